@@ -1,0 +1,88 @@
+version: "2"
+
+run:
+  tests: true
+  allow-parallel-runners: true
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - depguard
+    - errorlint
+    - funlen
+    - gocritic
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    errcheck:
+      exclude-functions:
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+    funlen:
+      lines: 70 # a function fits on a screen
+      statements: 50
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    depguard:
+      rules:
+        proto-is-pure:
+          files: ["**/proto/**", "!$test"]
+          deny:
+            - { pkg: net, desc: proto has no sockets }
+            - { pkg: time, desc: proto has no clock }
+            - { pkg: github.com/arena/arena, desc: proto is the bottom of the import order }
+        games-are-pure:
+          files: ["**/server/game/**", "!$test"]
+          deny:
+            - { pkg: net, desc: a game has no sockets }
+            - { pkg: time, desc: a game has no clock }
+            - { pkg: github.com/arena/arena/server/internal, desc: a game uses exported names only }
+        server-is-judged:
+          files: ["**/server/**", "!$test"]
+          deny:
+            - { pkg: github.com/arena/arena/botclient, desc: the judged does not know the judge }
+            - { pkg: github.com/arena/arena/scenarios, desc: the judged does not know the judge }
+            - { pkg: github.com/arena/arena/reports, desc: the judged does not know the judge }
+        transport-knows-no-game:
+          files: ["**/server/internal/transport/**", "!$test"]
+          deny:
+            - { pkg: github.com/arena/arena/server/internal/sim, desc: the halves meet only at the channel }
+            - { pkg: github.com/arena/arena/server/game/, desc: transport knows no particular game }
+        sim-knows-no-socket:
+          files: ["**/server/internal/sim/**", "!$test"]
+          deny:
+            - { pkg: net, desc: simulation has no sockets }
+            - { pkg: github.com/arena/arena/internal/poll, desc: simulation has no sockets }
+            - { pkg: github.com/arena/arena/server/internal/transport, desc: the halves meet only at the channel }
+        judge-is-independent:
+          files: ["**/botclient/**", "**/scenarios/**", "**/reports/**", "**/internal/measure/**", "**/internal/judge/**", "!$test"]
+          deny:
+            - { pkg: github.com/arena/arena/server, desc: the judge is independent of the judged }
+        scenarios-precede-bots:
+          files: ["**/scenarios/**", "**/reports/**", "**/internal/measure/**", "**/internal/judge/**", "!$test"]
+          deny:
+            - { pkg: github.com/arena/arena/botclient, desc: "imports run botclient → scenarios → reports" }
+        reports-come-last:
+          files: ["**/reports/**", "!$test"]
+          deny:
+            - { pkg: github.com/arena/arena/scenarios, desc: "imports run botclient → scenarios → reports" }
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - { path: _test\.go, linters: [funlen] }
+
+formatters:
+  enable: [gofmt, goimports]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

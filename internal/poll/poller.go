@@ -1,0 +1,101 @@
+// Package poll serves many sockets from one goroutine, in batches. The server
+// and the bots both use it: their loop wakes on its own schedule, calls Poll to
+// take whatever has arrived, and writes without ever blocking.
+//
+// On Linux, TCP and UDP sockets are read straight from epoll. Any other
+// net.Conn, such as TLS, and every socket on other systems, gets two goroutines
+// behind the same interface.
+//
+// gnet and nbio do not fit. Both own the loop and block in epoll_wait, so they
+// wake for each packet, and that wake-up is the cost to be saved. Neither reads
+// with recvmsg, so neither can tell when the kernel received a packet.
+package poll
+
+import (
+	"net"
+	"slices"
+	"time"
+)
+
+// Interval is how often a busy loop should poll: long enough to share one
+// wake-up among many sockets, and short against a tick.
+const Interval = 2 * time.Millisecond
+
+// Handler hears about one socket, and only ever from inside Poll.
+type Handler interface {
+	// Received gets the next bytes of a stream, or one datagram, valid only
+	// during the call. They had all arrived by at, on the monotonic clock.
+	Received(data []byte, at time.Time)
+	// Closed reports that the peer closed (io.EOF) or the connection failed.
+	// The socket is released. It does not follow the owner's Close or Shutdown.
+	Closed(err error)
+}
+
+// Options set up a Poller.
+type Options struct {
+	// Timestamps asks for the kernel's receive times, where it has them, so
+	// that a late read does not look like a late packet.
+	Timestamps bool
+	// MaxBacklog is how many bytes a socket may queue beyond the kernel's buffer.
+	MaxBacklog int
+}
+
+// Poller owns a set of sockets. It and they belong to one goroutine.
+type Poller struct {
+	options  Options
+	kernel   kernel
+	arrivals chan arrival // from the sockets that have goroutines
+	sockets  map[*Socket]struct{}
+	waiting  []*Socket // those with a backlog, or shutting down
+	now      time.Time // of the latest Poll
+}
+
+// New returns an empty Poller, which must be closed.
+func New(options Options) *Poller {
+	return &Poller{
+		options:  options,
+		arrivals: make(chan arrival, maxArrivals),
+		sockets:  map[*Socket]struct{}{},
+		now:      time.Now(),
+	}
+}
+
+// Add takes conn over. The caller must not use conn again, even after an error.
+func (p *Poller) Add(conn net.Conn, handler Handler) (*Socket, error) {
+	_, datagrams := conn.(net.PacketConn)
+	s := &Socket{poller: p, handler: handler, datagrams: datagrams}
+	link, err := p.kernel.adopt(conn, s)
+	if err != nil {
+		return nil, err
+	}
+	if link == nil {
+		link = startPortable(conn, s, p.arrivals)
+	}
+	s.link = link
+	p.sockets[s] = struct{}{}
+	return s, nil
+}
+
+// Poll hands what has arrived to the handlers, and sends what was waiting for
+// room. It never blocks. now is the current time.
+func (p *Poller) Poll(now time.Time) {
+	previous := p.now
+	p.now = now
+	p.kernel.poll(previous)
+	for range len(p.arrivals) {
+		a := <-p.arrivals
+		a.socket.deliver(a.data, a.at, a.err)
+	}
+	p.waiting = slices.DeleteFunc(p.waiting, (*Socket).settle)
+}
+
+// Len counts the open sockets, with those that are still shutting down.
+func (p *Poller) Len() int { return len(p.sockets) }
+
+// Close cuts every socket.
+func (p *Poller) Close() {
+	for s := range p.sockets {
+		s.Close()
+	}
+	p.kernel.close()
+}

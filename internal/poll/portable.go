@@ -1,0 +1,91 @@
+package poll
+
+import (
+	"bytes"
+	"net"
+	"time"
+)
+
+const (
+	maxArrivals     = 4096 // reads waiting for Poll; past it, the readers wait
+	maxQueuedWrites = 8
+	streamReadSize  = 4 << 10
+	maxReadSize     = 64 << 10 // holds any datagram
+)
+
+// arrival is the result of one read by a portable link.
+type arrival struct {
+	socket *Socket
+	data   []byte
+	at     time.Time
+	err    error
+}
+
+// portable serves any net.Conn with a reading and a writing goroutine. It never
+// splits what it is given to write, so a WebSocket message holds whole frames.
+type portable struct {
+	conn   net.Conn
+	writes chan []byte // closed to half-close
+	done   chan struct{}
+}
+
+func startPortable(conn net.Conn, s *Socket, arrivals chan<- arrival) *portable {
+	l := &portable{conn: conn, writes: make(chan []byte, maxQueuedWrites), done: make(chan struct{})}
+	go l.readAll(s, arrivals)
+	go l.writeAll()
+	return l
+}
+
+func (l *portable) readAll(s *Socket, arrivals chan<- arrival) {
+	size := streamReadSize
+	if s.datagrams {
+		size = maxReadSize
+	}
+	buf := make([]byte, size)
+	for {
+		n, err := l.conn.Read(buf)
+		select {
+		case arrivals <- arrival{socket: s, data: bytes.Clone(buf[:n]), at: time.Now(), err: err}:
+		case <-l.done:
+			return
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+func (l *portable) writeAll() {
+	// Closing can block, as TLS does to say goodbye, so it happens here and not in close.
+	defer l.conn.Close()
+	for writes := l.writes; ; {
+		select {
+		case <-l.done:
+			return
+		case data, more := <-writes:
+			if more {
+				_, _ = l.conn.Write(data)
+				continue
+			}
+			writes = nil
+			if half, ok := l.conn.(interface{ CloseWrite() error }); ok {
+				_ = half.CloseWrite()
+			}
+		}
+	}
+}
+
+func (l *portable) write(data []byte) int {
+	if len(l.writes) == cap(l.writes) {
+		return 0
+	}
+	l.writes <- bytes.Clone(data)
+	return len(data)
+}
+
+func (l *portable) closeWrite() { close(l.writes) }
+
+func (l *portable) close() {
+	close(l.done)
+	_ = l.conn.SetDeadline(time.Now()) // frees both goroutines
+}

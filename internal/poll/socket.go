@@ -1,0 +1,138 @@
+package poll
+
+import (
+	"errors"
+	"time"
+)
+
+// Linger is the longest that Shutdown waits for the peer to close.
+const Linger = time.Second
+
+// ErrBacklog means that the peer is more than Options.MaxBacklog behind.
+var ErrBacklog = errors.New("the peer is not reading")
+
+// link is what a Socket needs from the system. No method blocks.
+type link interface {
+	// write returns how much of data it took. A broken connection takes
+	// everything, because the reading side is the one that reports it.
+	write(data []byte) int
+	closeWrite()
+	close()
+}
+
+type phase uint8
+
+const (
+	open       phase = iota
+	flushing         // shutting down, with bytes still to send
+	halfClosed       // shutting down, until the peer closes
+	closed
+)
+
+// Socket is one connection of a Poller.
+type Socket struct {
+	poller    *Poller
+	link      link
+	handler   Handler
+	datagrams bool
+	phase     phase
+	listed    bool // in poller.waiting
+	backlog   []byte
+	since     time.Time // when the backlog or the shutdown began
+}
+
+// Write sends data, or queues what the system has no room for. It takes all of
+// data or, with ErrBacklog, none. A datagram without room is lost, as it could
+// be on the way. A socket that is no longer open discards data.
+func (s *Socket) Write(data []byte) error {
+	switch {
+	case s.phase != open:
+	case len(s.backlog) == 0:
+		if n := s.link.write(data); n < len(data) && !s.datagrams {
+			s.enqueue(data[n:])
+		}
+	case len(s.backlog)+len(data) > s.poller.options.MaxBacklog:
+		return ErrBacklog
+	default:
+		s.backlog = append(s.backlog, data...)
+	}
+	return nil
+}
+
+// Behind returns for how long the socket has had a backlog without a break.
+func (s *Socket) Behind() time.Duration {
+	if len(s.backlog) == 0 {
+		return 0
+	}
+	return s.poller.now.Sub(s.since)
+}
+
+// Shutdown sends the backlog and farewell, half-closes, and discards input
+// until the peer closes or Linger has passed. Closing at once, with input
+// unread, would reset the connection and could destroy the farewell.
+func (s *Socket) Shutdown(farewell []byte) {
+	switch {
+	case s.phase != open:
+	case s.datagrams:
+		s.Close()
+	default:
+		s.phase = flushing
+		s.enqueue(farewell)
+		s.flush()
+	}
+}
+
+// Close releases the socket at once.
+func (s *Socket) Close() {
+	if s.phase != closed {
+		s.phase, s.backlog = closed, nil
+		s.link.close()
+		delete(s.poller.sockets, s)
+	}
+}
+
+func (s *Socket) enqueue(data []byte) {
+	s.backlog, s.since = append(s.backlog, data...), time.Now()
+	if !s.listed {
+		s.listed = true
+		s.poller.waiting = append(s.poller.waiting, s)
+	}
+}
+
+func (s *Socket) flush() {
+	if len(s.backlog) > 0 {
+		s.backlog = s.backlog[s.link.write(s.backlog):]
+	}
+	if len(s.backlog) > 0 {
+		return
+	}
+	s.backlog = nil
+	if s.phase == flushing {
+		s.phase = halfClosed
+		s.link.closeWrite()
+	}
+}
+
+// settle moves a waiting socket along, and reports whether its wait is over.
+func (s *Socket) settle() bool {
+	s.flush()
+	if s.phase != open && s.poller.now.Sub(s.since) >= Linger {
+		s.Close()
+	}
+	s.listed = len(s.backlog) > 0 || s.phase == halfClosed
+	return !s.listed
+}
+
+// deliver takes the result of one read.
+func (s *Socket) deliver(data []byte, at time.Time, err error) {
+	if len(data) > 0 && s.phase == open {
+		s.handler.Received(data, at)
+	}
+	if err != nil {
+		wasOpen := s.phase == open
+		s.Close()
+		if wasOpen {
+			s.handler.Closed(err)
+		}
+	}
+}
