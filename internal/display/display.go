@@ -1,0 +1,66 @@
+// Package display words figures and foreign text the same way in every output.
+package display
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Milliseconds converts d for a report.
+func Milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
+
+// Duration gives d to about three digits, as in 0.04ms, 51.2ms, 2.05s or 9m30s.
+func Duration(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return Number(Milliseconds(d)) + "ms"
+	case d < time.Minute:
+		return Number(d.Seconds()) + "s"
+	default:
+		return d.Round(time.Second).String()
+	}
+}
+
+// Ms is Duration for a figure in milliseconds.
+func Ms(ms float64) string { return Duration(time.Duration(ms * float64(time.Millisecond))) }
+
+// Moment gives a time since the start of a run, as in 4.2s or 9m30s.
+func Moment(since time.Duration) string {
+	if since < time.Minute {
+		return strconv.FormatFloat(since.Seconds(), 'f', 1, 64) + "s"
+	}
+	return Duration(since)
+}
+
+// Number gives v to three digits or three decimals, without trailing zeros.
+func Number(v float64) string {
+	scale := 1000.0
+	for bound := 1.0; bound <= 100 && math.Abs(v) >= bound; bound *= 10 {
+		scale /= 10
+	}
+	return strconv.FormatFloat(math.Round(v*scale)/scale, 'f', -1, 64)
+}
+
+// Plural counts things, as in "1 bot" or "20 bots".
+func Plural[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.FormatInt(int64(n), 10) + " " + noun
+}
+
+// Printable spells out every character that could act on a terminal or break a line.
+func Printable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,231 @@
+package measure
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+const (
+	// An input still unacked at the end counts only once it is this many periods old.
+	ackPatience = 3
+	// A stall this long may cost a bot its join or its seat: servers have timeouts.
+	fatalStall  = 5 * time.Second
+	stallMemory = 15 * time.Second
+	maxText     = 300 // bytes kept of a server's or a script's text
+)
+
+// Standing is a bot's record over all its stays.
+type Standing uint8
+
+const (
+	untried Standing = iota
+	alwaysJoined
+	failedToJoin
+)
+
+// State is what a message that holds a state says about the server's pace.
+type State struct {
+	Tick, Ack       int64
+	HasTick, HasAck bool
+	Work            time.Duration // of a recent tick; 0 if not reported
+}
+
+// Meter follows one bot through one stay, from dialling to leaving.
+type Meter struct {
+	recorder    *Recorder
+	standing    *Standing
+	bot         int
+	inputPeriod time.Duration
+	dialled     time.Duration
+
+	room   string
+	open   *openRoom // nil until the bot has joined
+	shares []Share   // by series
+	spell  spell
+
+	sent, acked int64
+	lastPlanned time.Duration // of input number sent
+	acks        bool          // the protocol has supplied one
+}
+
+// NewMeter starts a stay of bot number bot, which dials now.
+func (r *Recorder) NewMeter(bot int, standing *Standing, inputPeriod, now time.Duration) *Meter {
+	return &Meter{recorder: r, standing: standing, bot: bot, inputPeriod: inputPeriod, dialled: now}
+}
+
+// Joined notes that the bot got in. States are due from now on.
+func (m *Meter) Joined(room string, at time.Duration) {
+	tally := &m.recorder.tally
+	m.room = clip(room)
+	m.open = m.recorder.rooms.enter(m.room)
+	tally.Joins++
+	tally.Present++
+	if *m.standing == untried {
+		*m.standing = alwaysJoined
+		tally.Joined++
+	}
+	m.sampleSince(joinSeries, m.dialled, at)
+	m.Resume(at)
+	m.spell.doubt = m.recorder.stalls.longest(m.dialled, at)
+}
+
+// Planned notes that the bot's next input, due at planned, goes out now, and
+// returns its seq. Inputs must be planned one input period apart.
+func (m *Meter) Planned(planned, now time.Duration) (seq int64, late bool) {
+	m.sent++
+	m.lastPlanned = planned
+	late = now-planned > m.recorder.period
+	m.recorder.tally.Inputs++
+	if late {
+		m.recorder.tally.LateInputs++
+	}
+	m.sample(lagSeries, planned, now-planned, now-planned)
+	return m.sent, late
+}
+
+func (m *Meter) acknowledged(ack int64, at time.Duration) {
+	m.acks = true
+	m.recorder.tally.WithAck++
+	if ack > m.sent {
+		m.Violation("an ack of an input that was never sent", fmt.Sprintf("ack %d after seq %d", ack, m.sent), at)
+		return
+	}
+	for m.acked < ack {
+		m.sampleNextAck(at)
+	}
+}
+
+func (m *Meter) oldestUnacked() (planned time.Duration) {
+	return m.lastPlanned - time.Duration(m.sent-m.acked-1)*m.inputPeriod
+}
+
+func (m *Meter) sampleNextAck(at time.Duration) {
+	planned := m.oldestUnacked()
+	sending, reading := m.recorder.stalls.longestTwo(planned, at)
+	m.sample(inputAckSeries, planned, at-planned, sending+reading)
+	m.acked++
+}
+
+// countUnacked gives each overdue input its age. Those past the histogram's
+// range go in at once, or a day-long run without acks could not end on time.
+func (m *Meter) countUnacked(now time.Duration) {
+	age := now - m.oldestUnacked()
+	if ancient := min(int64((age-longest)/m.inputPeriod), m.sent-m.acked); ancient > 0 {
+		m.sampleMany(inputAckSeries, now-age, age, 0, ancient)
+		m.acked += ancient
+	}
+	for m.acked < m.sent && now-m.oldestUnacked() > ackPatience*m.recorder.period {
+		m.sampleNextAck(now)
+	}
+}
+
+// Record adds a sample, which ended now, to a custom measure.
+func (m *Meter) Record(name string, value, now time.Duration) error {
+	index, err := m.recorder.customSeries(name)
+	if err == nil {
+		m.sampleSince(index, now-value, now)
+	}
+	return err
+}
+
+// Count adds one to a custom counter.
+func (m *Meter) Count(name string) error {
+	index, err := m.recorder.customSeries(name)
+	if err == nil {
+		m.recorder.count(m.recorder.series[index].name)
+	}
+	return err
+}
+
+// Violation counts something that the protocol forbids.
+func (m *Meter) Violation(name, detail string, at time.Duration) {
+	m.cause(Violation, name, detail, at, false)
+}
+
+// GeneratorFault counts a failure of the bots themselves.
+func (m *Meter) GeneratorFault(name, detail string, at time.Duration) {
+	m.cause(GeneratorFault, name, detail, at, true)
+}
+
+// Lost ends the stay against the plan: as a drop or, before the join, as a failure to join.
+func (m *Meter) Lost(name, detail string, now time.Duration) {
+	kind := Drop
+	if m.open == nil {
+		kind = JoinFailure
+		if *m.standing == alwaysJoined {
+			m.recorder.tally.Joined--
+		}
+		*m.standing = failedToJoin
+	}
+	own := m.recorder.stalls.longest(max(m.dialled, now-stallMemory), now) >= fatalStall
+	m.cause(kind, name, detail, now, own)
+	m.Left(now)
+}
+
+// Left ends the stay.
+func (m *Meter) Left(now time.Duration) {
+	if m.open == nil {
+		return
+	}
+	m.Suspend(now)
+	shares := map[string]Share{}
+	for index, share := range m.shares {
+		if share.Count > 0 && index != lagSeries {
+			shares[m.recorder.series[index].name] = share
+		}
+	}
+	m.addToRoom(Room{Shares: shares})
+	m.recorder.tally.Present--
+	m.recorder.rooms.leave(m.room)
+	m.open = nil
+}
+
+func (m *Meter) addToRoom(part Room) {
+	mergeMap(&m.recorder.tally.Rooms, map[string]Room{m.room: part}, (*Room).merge)
+}
+
+func (m *Meter) cause(kind Kind, name, detail string, at time.Duration, own bool) {
+	c := Cause{Kind: kind, Name: clip(name), Count: 1, Detail: clip(detail), At: at, Room: m.room}
+	if own {
+		c.Own = 1
+	}
+	m.recorder.tally.AddCause(c)
+}
+
+func (m *Meter) sampleSince(index int, from, to time.Duration) {
+	m.sample(index, from, to-from, m.recorder.stalls.longest(from, to))
+}
+
+func (m *Meter) sample(index int, began, value, own time.Duration) {
+	m.sampleMany(index, began, value, own, 1)
+}
+
+// sampleMany records n equal samples, of which own may be the generator's doing.
+func (m *Meter) sampleMany(index int, began, value, own time.Duration, n int64) {
+	for len(m.shares) <= index {
+		m.shares = append(m.shares, Share{})
+	}
+	s, share := m.recorder.series[index], &m.shares[index]
+	value = max(0, value)
+	net := max(0, value-own)
+	s.all.add(value, n)
+	s.net.add(net, n)
+	share.Count += n
+	if value > s.limit {
+		share.Over += n
+	}
+	if net > s.limit {
+		share.NetOver += n
+	}
+	peak := Peak{Value: value, At: max(0, began), Room: m.room}
+	s.peak.merge(peak)
+	share.Peak.merge(peak)
+}
+
+func clip(text string) string {
+	if len(text) <= maxText {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxText], "") + "…"
+}

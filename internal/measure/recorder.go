@@ -1,0 +1,97 @@
+package measure
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"time"
+)
+
+const maxCustomNames = 32
+
+var customName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+
+// Recorder holds the samples of one cohort's bots on one worker, and belongs to
+// that worker's goroutine. Recording a sample allocates nothing.
+type Recorder struct {
+	cohort Cohort
+	period time.Duration // between two states, at the target rate
+	stalls *Stalls
+	rooms  *OpenRooms
+
+	series []*series      // TimedNames, then the custom measures
+	custom map[string]int // a custom name's series
+	tally  Tally          // all but the histograms
+
+	playing      int // bots to which a state is due
+	playingSince time.Duration
+}
+
+type series struct {
+	name     string
+	limit    time.Duration
+	all, net histogram
+	peak     Peak
+}
+
+// NewRecorder returns a recorder for a worker with the given stalls.
+func NewRecorder(cohort Cohort, stalls *Stalls, rooms *OpenRooms) *Recorder {
+	r := &Recorder{cohort: cohort, period: Period(cohort.StateRate), stalls: stalls, rooms: rooms, custom: map[string]int{}}
+	for _, name := range TimedNames {
+		r.addSeries(name)
+	}
+	return r
+}
+
+func (r *Recorder) addSeries(name string) {
+	limit, checked := r.cohort.P99Limits[name]
+	if !checked {
+		limit = math.MaxInt64
+	}
+	r.series = append(r.series, &series{name: name, limit: limit})
+}
+
+func (r *Recorder) customSeries(name string) (int, error) {
+	if index, known := r.custom[name]; known {
+		return index, nil
+	}
+	if !customName.MatchString(name) {
+		return 0, fmt.Errorf("%.70q cannot name a measure: use up to 64 letters, digits, _ and -", name)
+	}
+	if len(r.custom) == maxCustomNames {
+		return 0, fmt.Errorf("%q is one measure more than the limit of %d: keep ids and figures out of names", name, maxCustomNames)
+	}
+	r.custom[name] = len(r.series)
+	r.addSeries(CustomPrefix + name)
+	return r.custom[name], nil
+}
+
+func (r *Recorder) count(name string) {
+	if r.tally.Counters == nil {
+		r.tally.Counters = map[string]int64{}
+	}
+	r.tally.Counters[name]++
+}
+
+// changePlaying keeps the integral of the number of playing bots.
+func (r *Recorder) changePlaying(by int, at time.Duration) {
+	at = max(at, r.playingSince)
+	r.tally.Playing += float64(r.playing) * (at - r.playingSince).Seconds()
+	r.playing, r.playingSince = r.playing+by, at
+}
+
+// Flush returns what has been recorded since the last flush.
+func (r *Recorder) Flush(now time.Duration) Tally {
+	r.changePlaying(0, now)
+	flushed := r.tally
+	flushed.Stall, r.stalls.worst = r.stalls.worst, Peak{}
+	flushed.Timed = map[string]Timed{}
+	for _, s := range r.series {
+		if all := s.all.take(); all.Count > 0 {
+			flushed.Timed[s.name] = Timed{All: all, Net: s.net.take(), Peak: s.peak}
+			s.peak = Peak{}
+		}
+	}
+	r.tally = Tally{}
+	return flushed
+}

@@ -1,0 +1,149 @@
+// Package reports holds the result of a run, as one [Report] value, and draws
+// it in each output format.
+package reports
+
+import "time"
+
+// Format is the version of the report file that this package writes.
+const Format = 1
+
+// Verdict is a run's answer.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass        Verdict = "PASS"        // every check holds, on real samples
+	Fail        Verdict = "FAIL"        // the server missed a check
+	Invalid     Verdict = "INVALID"     // the generator, not the server, fell short
+	Interrupted Verdict = "INTERRUPTED" // the run was stopped early
+)
+
+// Report is all that is known about one run. Fields that end in S are seconds,
+// and a moment is in seconds since the run began. Text in it may come from the
+// server under test.
+type Report struct {
+	Format   int      `json:"format"`
+	Verdict  Verdict  `json:"verdict"`
+	Findings []string `json:"findings,omitempty"` // plain sentences on why it is no PASS
+
+	Run       Run               `json:"run"`
+	Bots      Bots              `json:"bots"`
+	Metrics   map[string]Metric `json:"metrics"`            // the timed measures, by name
+	Rates     map[string]Rate   `json:"rates"`              // tick_rate and state_rate
+	Counters  map[string]int64  `json:"counters,omitempty"` // stale_ticks, and scripts' own
+	Checks    []Check           `json:"checks"`
+	Off       []string          `json:"off,omitempty"` // what the user chose not to check
+	Generator Generator         `json:"generator"`
+	Errors    []Cause           `json:"errors,omitempty"`
+	Rooms     Rooms             `json:"rooms"`
+	Timeline  []Interval        `json:"timeline"`
+	ServerLog []string          `json:"server_log,omitempty"` // the last lines of a child server that died
+}
+
+// Run says what was run, where and when.
+type Run struct {
+	Name      string    `json:"name"`
+	Addr      string    `json:"addr"`
+	Seed      uint64    `json:"seed"`
+	TickRate  float64   `json:"tick_rate"`
+	StateRate float64   `json:"state_rate"`
+	Started   time.Time `json:"started"`
+	DurationS float64   `json:"duration_s"` // from the first dial to the last leave
+	Version   string    `json:"version"`
+}
+
+// Bots counts the bots of a run.
+type Bots struct {
+	Requested int `json:"requested"`
+	Joined    int `json:"joined"`  // those that got in each time they tried
+	Dropped   int `json:"dropped"` // connections lost; a planned leave is none
+}
+
+// Metric sums up the samples of one timed measure.
+type Metric struct {
+	Count int64   `json:"count"`
+	P50Ms float64 `json:"p50_ms"`
+	P90Ms float64 `json:"p90_ms"`
+	P99Ms float64 `json:"p99_ms"`
+	MaxMs float64 `json:"max_ms"` // exact, even past the histogram's range
+
+	MaxAtS  float64 `json:"max_at_s"` // when the longest sample began
+	MaxRoom string  `json:"max_room,omitempty"`
+
+	// Histogram is HdrHistogram's compressed V2 encoding in base64, in nanoseconds.
+	Histogram string `json:"histogram"`
+}
+
+// Rate sums up tick_rate over the rooms, or state_rate over the bots.
+type Rate struct {
+	Mean  float64 `json:"mean"`
+	Worst float64 `json:"worst"`
+}
+
+// Check is one limit and how the run did against it.
+type Check struct {
+	Name  string `json:"name"`
+	Group string `json:"group,omitempty"` // set where groups have different target rates
+	Limit string `json:"limit"`
+	Value string `json:"value"`
+	OK    bool   `json:"ok"`
+
+	// NotReported marks a default check whose field the protocol never
+	// supplied. It has neither passed nor failed.
+	NotReported bool `json:"not_reported,omitempty"`
+	// LimitMs is the limit of a check on a time.
+	LimitMs float64 `json:"limit_ms,omitempty"`
+}
+
+// Failed reports whether the check counts against the run.
+func (c Check) Failed() bool { return !c.OK && !c.NotReported }
+
+// Generator says how well the bots kept to their own plan.
+type Generator struct {
+	Inputs         int64   `json:"inputs"`
+	LateInputs     int64   `json:"late_inputs"` // over one period behind the plan
+	LongestStallMs float64 `json:"longest_stall_ms"`
+}
+
+// Cause counts the errors that had one cause.
+type Cause struct {
+	Kind  string `json:"kind"` // join, drop, violation or generator
+	Cause string `json:"cause"`
+	Count int64  `json:"count"`
+
+	// The first of them.
+	Detail string  `json:"detail,omitempty"`
+	AtS    float64 `json:"at_s"`
+	Room   string  `json:"room,omitempty"`
+}
+
+// Rooms counts the rooms that bots were in, and lists the worst few, worst first.
+type Rooms struct {
+	Count int    `json:"count"`
+	Worst []Room `json:"worst"`
+}
+
+// Room is how one room did.
+type Room struct {
+	Name     string                `json:"name"`
+	TickRate float64               `json:"tick_rate"`
+	Metrics  map[string]RoomMetric `json:"metrics"`
+}
+
+// RoomMetric is one room's part of a timed measure.
+type RoomMetric struct {
+	Count     int64   `json:"count"`
+	OverLimit int64   `json:"over_limit"` // samples past the limit of the measure's p99 check
+	MaxMs     float64 `json:"max_ms"`
+	MaxAtS    float64 `json:"max_at_s"`
+}
+
+// Interval is one step of the timeline. A longer run has longer steps, not more of them.
+type Interval struct {
+	StartS    float64           `json:"start_s"`
+	LengthS   float64           `json:"length_s"`
+	Bots      float64           `json:"bots"` // in a room, on average
+	TickRate  float64           `json:"tick_rate"`
+	StateRate float64           `json:"state_rate"`
+	Metrics   map[string]Metric `json:"metrics"`
+}
