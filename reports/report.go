@@ -25,6 +25,8 @@ type Report struct {
 	Format   int      `json:"format"`
 	Verdict  Verdict  `json:"verdict"`
 	Findings []string `json:"findings,omitempty"` // plain sentences on why it is no PASS
+	// Diagnosis says what kind of fault the figures of a FAIL point to.
+	Diagnosis []string `json:"diagnosis,omitempty"`
 
 	Run       Run               `json:"run"`
 	Bots      Bots              `json:"bots"`
@@ -38,6 +40,10 @@ type Report struct {
 	Rooms     Rooms             `json:"rooms"`
 	Timeline  []Interval        `json:"timeline"`
 	ServerLog []string          `json:"server_log,omitempty"` // the last lines of a child server that died
+
+	Workers  []Worker  `json:"workers,omitempty"`  // of a run on several machines
+	Watch    *Watch    `json:"watch,omitempty"`    // of a run that looked for leaks
+	Capacity *Capacity `json:"capacity,omitempty"` // of a search; the rest is then one of its steps
 }
 
 // Run says what was run, where and when.
@@ -50,6 +56,16 @@ type Run struct {
 	Started   time.Time `json:"started"`
 	DurationS float64   `json:"duration_s"` // from the first dial to the last leave
 	Version   string    `json:"version"`
+	Machine   Machine   `json:"machine"`
+	Scenario  string    `json:"scenario"` // as YAML, without any token
+}
+
+// Machine describes the computer that ran the bots.
+type Machine struct {
+	OS        string `json:"os"`
+	Arch      string `json:"arch"`
+	CPUs      int    `json:"cpus"`
+	GoVersion string `json:"go_version"`
 }
 
 // Bots counts the bots of a run.
@@ -103,6 +119,17 @@ type Generator struct {
 	Inputs         int64   `json:"inputs"`
 	LateInputs     int64   `json:"late_inputs"` // over one period behind the plan
 	LongestStallMs float64 `json:"longest_stall_ms"`
+}
+
+// Worker is one machine's part of a run.
+type Worker struct {
+	Name           string  `json:"name"`
+	Bots           int     `json:"bots"`
+	Inputs         int64   `json:"inputs"`
+	LateInputs     int64   `json:"late_inputs"`
+	LagP99Ms       float64 `json:"lag_p99_ms"`
+	LongestStallMs float64 `json:"longest_stall_ms"`
+	Lost           bool    `json:"lost,omitempty"` // it stopped answering before the end
 }
 
 // Cause counts the errors that had one cause.
