@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/version"
+)
+
+// execute runs one command line and returns its exit code.
+func (p *process) execute(ctx context.Context, args []string) int {
+	root := p.rootCommand()
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return int(exitPass)
+	}
+	if code, said := errors.AsType[exitCode](err); said {
+		return int(code)
+	}
+	prefix := "arena: "
+	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
+		fmt.Fprintf(p.stderr, "%s%s\n", prefix, display.Printable(strings.TrimSpace(line)))
+		prefix = "  "
+	}
+	return int(exitUsage)
+}
+
+func (p *process) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "arena",
+		Short: "Learn whether a game server holds its tick rate, with how many players, and why not",
+		Example: `  arena bots --count 20 --serve    # try it on a server of its own
+  arena soak --minutes 10          # the nightly job`,
+		Version:       version.String(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetIn(p.stdin)
+	root.SetOut(p.stdout)
+	root.SetErr(p.stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nSee %s --help.", err, cmd.CommandPath())
+	})
+	addGroup := func(title string, verbs []*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, verb := range verbs {
+			verb.GroupID = title
+			root.AddCommand(verb)
+		}
+	}
+	addGroup("Test a server:", slices.Concat(p.loadVerbs(), p.checkVerbs()))
+	addGroup("Get answers:", p.resultVerbs())
+	addGroup("Run the reference server:", p.serverVerbs())
+	root.AddCommand(p.versionCommand())
+	return root
+}

@@ -1,0 +1,7 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func (p *process) serverVerbs() []*cobra.Command {
+	return []*cobra.Command{}
+}
