@@ -44,9 +44,9 @@ func (m Join) Append(dst []byte) []byte {
 
 // Decode reads and validates a Join's body. Another version is ErrVersion, whatever follows it.
 func (m *Join) Decode(body []byte) error {
-	r := reader{rest: body}
-	if version := r.u8(); version != Version && len(body) > 0 {
-		return fmt.Errorf("%w %d: use version %d", ErrVersion, version, Version)
+	r, err := afterVersion(body)
+	if err != nil {
+		return err
 	}
 	*m = Join{Name: r.str(), Room: r.str(), Token: r.str()}
 	if err := r.finish("Join"); err != nil {
@@ -56,6 +56,15 @@ func (m *Join) Decode(body []byte) error {
 		return fmt.Errorf("%w: %w", ErrMalformed, err)
 	}
 	return nil
+}
+
+// afterVersion starts to read the body of a connection's first frame.
+func afterVersion(body []byte) (reader, error) {
+	r := reader{rest: body}
+	if version := r.u8(); version != Version && len(body) > 0 {
+		return r, fmt.Errorf("%w %d: use version %d", ErrVersion, version, Version)
+	}
+	return r, nil
 }
 
 // Keys is the set of direction keys that a player holds.

@@ -19,9 +19,18 @@ func beginFrame(dst []byte, t Type) writer {
 	return writer{buf: append(dst, 0, 0, byte(t)), start: len(dst)}
 }
 
-func (w *writer) u8(v uint8)   { w.buf = append(w.buf, v) }
-func (w *writer) u16(v uint16) { w.buf = binary.BigEndian.AppendUint16(w.buf, v) }
-func (w *writer) u32(v uint32) { w.buf = binary.BigEndian.AppendUint32(w.buf, v) }
+func (w *writer) u8(v uint8)      { w.buf = append(w.buf, v) }
+func (w *writer) u16(v uint16)    { w.buf = binary.BigEndian.AppendUint16(w.buf, v) }
+func (w *writer) u32(v uint32)    { w.buf = binary.BigEndian.AppendUint32(w.buf, v) }
+func (w *writer) varint(v uint32) { w.buf = binary.AppendUvarint(w.buf, uint64(v)) }
+
+func (w *writer) flag(v bool) {
+	if v {
+		w.u8(1)
+	} else {
+		w.u8(0)
+	}
+}
 
 // str cuts a text that is too long between two characters.
 func (w *writer) str(s string) {
@@ -70,6 +79,32 @@ func (r *reader) u8() uint8   { return uint8(r.number(1)) }
 func (r *reader) u16() uint16 { return uint16(r.number(2)) }
 func (r *reader) u32() uint32 { return r.number(4) }
 
+func (r *reader) varint() uint32 {
+	v, n := binary.Uvarint(r.rest)
+	if n <= 0 || v > math.MaxUint32 {
+		r.rest, r.problem = nil, "has a bad varint"
+		return 0
+	}
+	r.take(n)
+	return uint32(v)
+}
+
+func (r *reader) flag() bool {
+	v := r.u8()
+	if v > 1 {
+		r.problem = "has a flag that is neither 0 nor 1"
+	}
+	return v == 1
+}
+
+// list reads a u16 count, then that many items of varying size.
+func list[T any](r *reader, item func() T) (items []T) {
+	for n := r.u16(); n > 0 && r.problem == ""; n-- {
+		items = append(items, item())
+	}
+	return items
+}
+
 func (r *reader) str() string {
 	text := r.take(int(r.u8()))
 	if !utf8.Valid(text) {
@@ -89,4 +124,16 @@ func (r *reader) finish(message string) error {
 		return fmt.Errorf("%w: %s has %d trailing bytes", ErrMalformed, message, len(r.rest))
 	}
 	return nil
+}
+
+// appendRaw adds a frame whose body is not made of fields.
+func appendRaw(dst []byte, t Type, body []byte) []byte {
+	w := beginFrame(dst, t)
+	w.buf = append(w.buf, body...)
+	return w.finish()
+}
+
+func decodeEmpty(body []byte, message string) error {
+	r := reader{rest: body}
+	return r.finish(message)
 }

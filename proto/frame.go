@@ -42,6 +42,39 @@ const (
 	TypeClose      Type = 0x84
 )
 
+// The further messages of a client.
+const (
+	TypeResume Type = 0x03 + iota
+	TypeLeave
+	TypeKeepAlive
+	TypeSubscribe
+	TypeConfigure
+	TypeStart
+	TypeMove
+	TypeCommand
+)
+
+// The further messages of a server. A client may skip those that it does not know.
+const (
+	TypePadding Type = 0x85 + iota
+	TypeRefused
+	TypeDelta
+	TypeNamed
+	TypeLobby
+	TypeResults
+	TypeMissed
+	TypeRoster
+	TypeEntered
+	TypeMoved
+	TypeNotice
+)
+
+// Message is any message of this package.
+type Message interface {
+	// Append adds the message's frame to dst.
+	Append(dst []byte) []byte
+}
+
 // Frame is one message whose body is not decoded yet.
 type Frame struct {
 	Type Type

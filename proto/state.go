@@ -3,6 +3,7 @@ package proto
 import "encoding/binary"
 
 const (
+	idSize     = 2
 	playerSize = 8
 	coinSize   = 4
 	ackOffset  = lengthSize + 1 + 4 // after the length, the type and the tick
@@ -32,10 +33,7 @@ func (m State) Append(dst []byte) []byte {
 	w.u32(m.TickMicros)
 	w.u16(uint16(len(m.Players)))
 	for _, p := range m.Players {
-		w.u16(p.ID)
-		w.u16(p.X)
-		w.u16(p.Y)
-		w.u16(p.Score)
+		w.player(p)
 	}
 	w.u16(uint16(len(m.Coins)))
 	for _, c := range m.Coins {
@@ -43,6 +41,10 @@ func (m State) Append(dst []byte) []byte {
 		w.u16(c.Y)
 	}
 	return w.finish()
+}
+
+func (w *writer) player(p Player) {
+	w.buf = binary.BigEndian.AppendUint64(w.buf, uint64(p.ID)<<48|uint64(p.X)<<32|uint64(p.Y)<<16|uint64(p.Score))
 }
 
 // Decode reads a State's body. It reuses the memory of m's slices.

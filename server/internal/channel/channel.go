@@ -1,0 +1,59 @@
+// Package channel is where the server's two halves meet. Transport opens a
+// room and posts a batch for each tick; simulation answers each with a result.
+// Only plain data crosses, so the simulation may be in another process.
+package channel
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/arena/arena/server/game"
+)
+
+// ErrCapacity means that no simulation has space for another room.
+var ErrCapacity = errors.New("no space for another room")
+
+// Channel leads to a simulation. It is safe for concurrent use.
+type Channel interface {
+	// Open starts a room, and may block until ctx ends. ctx governs the opening only.
+	//
+	// receive gets one Result for each Batch, or a failed Result at any time,
+	// which is the room's last. It never blocks, may be called from any
+	// goroutine, and ignores what comes after Close. A Result must stay
+	// unchanged until the next Post.
+	Open(ctx context.Context, spec Spec, receive func(*Result)) (Room, error)
+}
+
+// Room is one open room. Its methods never block, and are not called concurrently.
+type Room interface {
+	// Post asks for one step. The caller leaves the batch alone, and posts no
+	// other, until it has the result. A match's lobby posts nothing.
+	Post(*Batch)
+	// Close ends the room. It is called once, also after a failure.
+	Close()
+}
+
+// Spec says what room to open.
+type Spec struct {
+	Game string // a game.Definition's Name
+	Room string // for logs
+}
+
+// Batch is the input of one step.
+type Batch struct {
+	// Begin, if set, starts a new game before the step. A room's first batch
+	// has it, as has the first of each match.
+	Begin  *game.Setup
+	Events []game.Event
+}
+
+// Result is the outcome of one step.
+type Result struct {
+	// Output is within game's limits, with its players in ascending order of id.
+	Output game.Output
+	// Step is how long the game took.
+	Step time.Duration
+	// Failure, if not empty, says why the room is dead. It is for the log.
+	Failure string
+}

@@ -1,0 +1,99 @@
+// Package sim steps games on a pool of workers. It knows no socket, and keeps
+// no schedule: a room steps when a batch is posted to it.
+package sim
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"github.com/arena/arena/server/game"
+	"github.com/arena/arena/server/internal/channel"
+)
+
+// minWorkers lets a small machine pass a few slow rooms too.
+const minWorkers = 4
+
+// Pool is the channel to a simulation in this process.
+type Pool struct {
+	games    []game.Definition
+	maxRooms int64
+	open     atomic.Int64
+	queue    chan *room // never full: a room is in it at most once, and counts as open while it is
+}
+
+// NewPool starts the workers for up to maxRooms rooms of the given games.
+func NewPool(games []game.Definition, maxRooms int) *Pool {
+	p := &Pool{games: games, maxRooms: int64(maxRooms), queue: make(chan *room, maxRooms)}
+	for range max(minWorkers, runtime.GOMAXPROCS(0)) {
+		go p.work()
+	}
+	return p
+}
+
+// Open implements channel.Channel.
+func (p *Pool) Open(_ context.Context, spec channel.Spec, receive func(*channel.Result)) (channel.Room, error) {
+	i := slices.IndexFunc(p.games, func(d game.Definition) bool { return d.Name == spec.Game })
+	if i < 0 {
+		return nil, fmt.Errorf("the simulation has no game %q", spec.Game)
+	}
+	if p.open.Add(1) > p.maxRooms {
+		p.open.Add(-1)
+		return nil, channel.ErrCapacity
+	}
+	return &room{pool: p, stepper: Stepper{New: p.games[i].New}, receive: receive}, nil
+}
+
+// Rooms counts the open rooms.
+func (p *Pool) Rooms() int { return int(p.open.Load()) }
+
+// Close lets the workers go. Nothing may be posted afterwards.
+func (p *Pool) Close() { close(p.queue) }
+
+func (p *Pool) work() {
+	for r := range p.queue {
+		if !r.state.CompareAndSwap(queued, stepping) {
+			p.open.Add(-1)
+			continue
+		}
+		result := r.stepper.Step(r.batch)
+		if !r.state.CompareAndSwap(stepping, resting) {
+			return // Close has replaced this worker
+		}
+		r.receive(result)
+	}
+}
+
+// The states of a room.
+const (
+	resting int32 = iota
+	queued
+	stepping
+	closed
+)
+
+type room struct {
+	pool    *Pool
+	stepper Stepper
+	receive func(*channel.Result)
+	batch   *channel.Batch
+	state   atomic.Int32
+}
+
+func (r *room) Post(batch *channel.Batch) {
+	r.batch = batch
+	r.state.Store(queued)
+	r.pool.queue <- r
+}
+
+func (r *room) Close() {
+	switch r.state.Swap(closed) {
+	case queued:
+		return // the worker that finds it does the counting
+	case stepping:
+		go r.pool.work() // the step may never end
+	}
+	r.pool.open.Add(-1)
+}

@@ -1,0 +1,54 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/arena/arena/proto"
+	"github.com/arena/arena/server/game"
+	"github.com/arena/arena/server/internal/channel"
+)
+
+// Stepper turns one room's batches into results, on the caller's goroutine.
+type Stepper struct {
+	New func(game.Setup) game.Game
+
+	game   game.Game
+	result channel.Result
+}
+
+// Step runs one batch. A game that panics gives a failed result. The result is valid until the next Step.
+func (s *Stepper) Step(batch *channel.Batch) (result *channel.Result) {
+	result, out := &s.result, &s.result.Output
+	*out = game.Output{Players: out.Players[:0], Coins: out.Coins[:0], Messages: out.Messages[:0]}
+	defer func() {
+		if cause := recover(); cause != nil {
+			*result = channel.Result{Failure: fmt.Sprintf("the game panicked: %v\n%s", cause, debug.Stack())}
+		}
+	}()
+	start := time.Now()
+	if batch.Begin != nil {
+		s.game = s.New(*batch.Begin)
+	}
+	s.game.Step(batch.Events, out)
+	slices.SortFunc(out.Players, func(a, b proto.Player) int { return cmp.Compare(a.ID, b.ID) })
+	result.Step, result.Failure = time.Since(start), flaw(out)
+	return result
+}
+
+// flaw says why out cannot be sent, if it cannot.
+func flaw(out *game.Output) string {
+	if len(out.Players) > game.MaxPlayers || len(out.Coins) > game.MaxCoins {
+		return fmt.Sprintf("the game showed %d players and %d coins; the limits are %d and %d",
+			len(out.Players), len(out.Coins), game.MaxPlayers, game.MaxCoins)
+	}
+	for i := 1; i < len(out.Players); i++ {
+		if id := out.Players[i].ID; id == out.Players[i-1].ID {
+			return fmt.Sprintf("the game showed player %d twice", id)
+		}
+	}
+	return ""
+}
