@@ -1,0 +1,77 @@
+package page
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/arena/arena/internal/display"
+)
+
+var signs = map[Tone]string{Good: "✅ ", Bad: "❌ ", Unsure: "⚠️ "}
+
+// WriteMarkdown writes the page in GitHub's flavour of Markdown.
+func (p Page) WriteMarkdown(w io.Writer) error {
+	var out bytes.Buffer
+	fmt.Fprintf(&out, "## %s%s\n\n", signs[p.Tone], escape(p.Verdict))
+	if p.Answer != "" {
+		fmt.Fprintf(&out, "**%s**\n\n", escape(p.Answer))
+	}
+	for _, paragraph := range p.Reasons {
+		fmt.Fprintf(&out, "%s\n\n", escape(paragraph))
+	}
+	fmt.Fprintf(&out, "%s\n\n", escape(p.Subject))
+	for _, s := range p.Sections {
+		if s.hasText() {
+			s.writeMarkdown(&out)
+		}
+	}
+	_, err := out.WriteTo(w)
+	return err
+}
+
+func (s Section) writeMarkdown(out *bytes.Buffer) {
+	if s.Detail {
+		fmt.Fprintf(out, "<details><summary>%s</summary>\n\n", escape(s.Title))
+		defer out.WriteString("</details>\n\n")
+	} else {
+		fmt.Fprintf(out, "### %s\n\n", escape(s.Title))
+	}
+	if len(s.Table.Rows) > 0 {
+		s.Table.writeMarkdown(out)
+	}
+	if len(s.Lines) > 0 {
+		// An indented block has no fence that its own text could close.
+		fmt.Fprintf(out, "    %s\n\n", strings.Join(each(s.Lines, display.Printable), "\n    "))
+	}
+}
+
+func (t Table) writeMarkdown(out *bytes.Buffer) {
+	fmt.Fprintf(out, "| %s |\n|", strings.Join(each(t.Header, escape), " | "))
+	fmt.Fprintln(out, strings.NewReplacer("l", " --- |", "r", " --: |").Replace(t.Align))
+	for _, row := range t.Rows {
+		cells := each(row.Cells, escape)
+		cells[len(cells)-1] = signs[row.Tone] + cells[len(cells)-1]
+		fmt.Fprintf(out, "| %s |\n", strings.Join(cells, " | "))
+	}
+	fmt.Fprintln(out)
+}
+
+// markup matches what could start a tag, link, mention, emoji, formula, list or
+// emphasis, or end a cell. An underscore within a word does none of these.
+var markup = regexp.MustCompile("[\\\\`*\\[\\]|~&#$@]|<[^= ]|<$|\\b_+|_+\\b|:[/a-z+-]|www\\.|^[-+>=]|^[0-9]+[.)] ")
+
+func escape(text string) string {
+	return markup.ReplaceAllStringFunc(strings.TrimSpace(display.Printable(text)), func(match string) string {
+		var out strings.Builder
+		for _, r := range match {
+			if strings.ContainsRune("\\`*[]|~&#$@<>_:/.)+-=!?", r) {
+				out.WriteByte('\\')
+			}
+			out.WriteRune(r)
+		}
+		return out.String()
+	})
+}

@@ -1,0 +1,63 @@
+// Package page lays out a result as text, Markdown or HTML. It knows nothing of
+// runs. Every string in a [Page] is plain text, which each format escapes in its own way.
+package page
+
+// Page is a verdict and the evidence for it.
+type Page struct {
+	Verdict  string
+	Tone     Tone
+	Answer   string   // a sentence that goes with the verdict
+	Reasons  []string // further sentences
+	Subject  string   // what was run
+	Sections []Section
+}
+
+// Tone is the colour of a result.
+type Tone string
+
+// The tones. Only Good is green.
+const (
+	Plain  Tone = ""
+	Good   Tone = "good"
+	Bad    Tone = "bad"
+	Unsure Tone = "unsure"
+)
+
+// Section is a heading and what stands under it. Only HTML has charts.
+type Section struct {
+	Title  string
+	Note   string
+	Charts []Chart
+	Table  Table
+	Lines  []string // shown as they are, such as a log
+	Detail bool     // too much for a terminal, and folded in Markdown
+}
+
+func (s Section) hasText() bool { return len(s.Table.Rows) > 0 || len(s.Lines) > 0 }
+
+// Table is left out if it has no rows.
+type Table struct {
+	Align  string // a letter for each column: l or r
+	Header []string
+	Rows   []Row
+}
+
+// Row is a line of a table. Its tone colours the last cell.
+type Row struct {
+	Cells []string
+	Tone  Tone
+}
+
+// NewTable returns a table without rows.
+func NewTable(align string, header ...string) Table { return Table{Align: align, Header: header} }
+
+// Add appends a row.
+func (t *Table) Add(tone Tone, cells ...string) { t.Rows = append(t.Rows, Row{cells, tone}) }
+
+func each(texts []string, escape func(string) string) []string {
+	escaped := make([]string, len(texts))
+	for i, text := range texts {
+		escaped[i] = escape(text)
+	}
+	return escaped
+}

@@ -1,0 +1,62 @@
+package page
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+
+	"github.com/arena/arena/internal/display"
+)
+
+// WriteText writes the page for a terminal, where the verdict comes last.
+func (p Page) WriteText(w io.Writer, colour bool) error {
+	var out bytes.Buffer
+	fmt.Fprintf(&out, "%s\n\n", display.Printable(p.Subject))
+	for _, s := range p.Sections {
+		if s.Detail {
+			continue
+		}
+		if err := s.Table.writeText(&out, colour); err != nil {
+			return err
+		}
+		if len(s.Lines) > 0 {
+			fmt.Fprintf(&out, "\n%s:\n", display.Printable(s.Title))
+			indent(&out, s.Lines...)
+		}
+	}
+	fmt.Fprintf(&out, "\nVerdict: %s\n", p.Tone.paint(display.Printable(p.Verdict), colour))
+	if p.Answer != "" {
+		indent(&out, p.Answer)
+	}
+	indent(&out, p.Reasons...)
+	_, err := out.WriteTo(w)
+	return err
+}
+
+func indent(out *bytes.Buffer, lines ...string) {
+	for _, line := range lines {
+		fmt.Fprintf(out, "  %s\n", display.Printable(line))
+	}
+}
+
+func (t Table) writeText(w io.Writer, colour bool) error {
+	if len(t.Rows) == 0 {
+		return nil
+	}
+	rows := make([][]string, len(t.Rows))
+	for i, row := range t.Rows {
+		rows[i] = each(row.Cells, display.Printable)
+		last := &rows[i][len(row.Cells)-1]
+		*last = row.Tone.paint(*last, colour)
+	}
+	return display.Table(w, t.Align, each(t.Header, display.Printable), rows)
+}
+
+var ansiColours = map[Tone]string{Good: "32", Bad: "31", Unsure: "33"}
+
+func (t Tone) paint(text string, colour bool) string {
+	if !colour || t == Plain {
+		return text
+	}
+	return "\x1b[1;" + ansiColours[t] + "m" + text + "\x1b[0m"
+}
