@@ -35,6 +35,12 @@ func Moment(since time.Duration) string {
 	return Duration(since)
 }
 
+// MomentS is Moment for a figure in seconds.
+func MomentS(s float64) string { return Moment(time.Duration(s * float64(time.Second))) }
+
+// Share gives part as a percentage of whole.
+func Share(part, whole int64) string { return Number(100*float64(part)/float64(whole)) + "%" }
+
 // Number gives v to three digits or three decimals, without trailing zeros.
 func Number(v float64) string {
 	scale := 1000.0

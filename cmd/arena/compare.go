@@ -1,0 +1,47 @@
+package main
+
+import (
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/arena/arena/reports"
+)
+
+func (p *process) compareCommand() *cobra.Command {
+	var thresholds reports.Thresholds
+	var out destinations[*reports.Comparison]
+	cmd := &cobra.Command{
+		Use:   "compare OLD.json NEW.json",
+		Short: "Tell whether a run is worse than an earlier one",
+		Long: `Set two runs' measures side by side, and exit with 1 on a regression: a figure that
+got worse by more than both thresholds, or a check that fails now and did not before.`,
+		Example: `  arena compare last-night.json tonight.json
+  arena compare old.json new.json --percent 10 --absolute 500us --html diff.html`,
+		Args: reportFiles(2),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if !(thresholds.Percent >= 0 && thresholds.Percent <= 1e6) || thresholds.Absolute < 0 {
+				return errors.New("--percent and --absolute must be 0 or more, as in --percent 25 --absolute 2ms")
+			}
+			before, errBefore := readReport(args[0])
+			after, errAfter := readReport(args[1])
+			if err := errors.Join(errBefore, errAfter, out.check(args...)); err != nil {
+				return err
+			}
+			comparison, err := reports.Compare(before, after, thresholds)
+			if err != nil {
+				return err
+			}
+			if err := out.write(p, comparison); err != nil || len(comparison.Regressions) == 0 {
+				return err
+			}
+			return exitFail
+		},
+	}
+	cmd.Flags().Float64Var(&thresholds.Percent, "percent", 25, "a figure must get worse by over `N` percent")
+	cmd.Flags().DurationVar(&thresholds.Absolute, "absolute", 2*time.Millisecond, "and by over this much `TIME`")
+	out.add(cmd, "html", "a page that overlays the runs", (*reports.Comparison).WriteHTML)
+	out.add(cmd, "markdown", "a job summary", (*reports.Comparison).WriteMarkdown)
+	return cmd
+}

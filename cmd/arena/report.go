@@ -1,0 +1,56 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/arena/arena/reports"
+)
+
+func (p *process) reportCommand() *cobra.Command {
+	var out outputs
+	cmd := &cobra.Command{
+		Use:   "report RUN.json",
+		Short: "Draw a saved report again, in any format",
+		Long:  "Draw a saved report again, in any format. The exit code is 0 whatever the run's verdict was.",
+		Example: `  arena report run.json
+  arena report run.json --html run.html --junit run.xml`,
+		Args: reportFiles(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			report, err := readReport(args[0])
+			if err != nil {
+				return err
+			}
+			if err := out.check(args...); err != nil {
+				return err
+			}
+			return out.write(p, report)
+		},
+	}
+	out.addFlags(cmd)
+	return cmd
+}
+
+func reportFiles(n int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != n {
+			return fmt.Errorf("usage: %s\nA run saves such a file with --json FILE.", cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+func readReport(path string) (*reports.Report, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	report, err := reports.Read(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return report, nil
+}

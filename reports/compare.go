@@ -1,0 +1,116 @@
+package reports
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/page"
+)
+
+// Comparison sets a run beside an earlier one.
+type Comparison struct {
+	// Regressions has a sentence for each thing that got worse.
+	Regressions []string
+
+	before, after *Report
+	thresholds    Thresholds
+	table         page.Table
+}
+
+// Compare judges after against before. It refuses a run that is INVALID or
+// INTERRUPTED, since the figures of such a run do not describe the server.
+func Compare(before, after *Report, thresholds Thresholds) (*Comparison, error) {
+	if !before.Verdict.conclusive() {
+		return nil, fmt.Errorf("the old run is %s, so it is no baseline: compare with a run that ended in PASS or FAIL", before.Verdict)
+	}
+	if !after.Verdict.conclusive() {
+		return nil, fmt.Errorf("the new run is %s, so its figures do not describe the server: repeat it", after.Verdict)
+	}
+	c := &Comparison{
+		before: before, after: after, thresholds: thresholds,
+		table: page.NewTable("lrrrrl", "measure", "old", "new", "change", "allowed", "result"),
+	}
+	// Each search shows its own last good step, so only their answers can be compared.
+	if c.ofSearches() {
+		c.compareCapacity()
+	} else {
+		c.compareTimes()
+		c.compareRates()
+	}
+	c.compareChecks()
+	return c, nil
+}
+
+func (c *Comparison) ofSearches() bool { return c.before.Capacity != nil && c.after.Capacity != nil }
+
+// WriteText writes the two runs' measures side by side, with ANSI colours if colour is set.
+func (c *Comparison) WriteText(w io.Writer, colour bool) error {
+	return c.page().WriteText(w, colour)
+}
+
+// WriteMarkdown writes the same for a CI job's summary.
+func (c *Comparison) WriteMarkdown(w io.Writer) error { return c.page().WriteMarkdown(w) }
+
+// WriteHTML writes the same with charts, on which the new run lies over the old.
+func (c *Comparison) WriteHTML(w io.Writer) error {
+	views := []view{{Report: c.before, prefix: "old ", before: true}, {Report: c.after, prefix: "new "}}
+	p := c.page()
+	p.Sections = slices.Concat(p.Sections, timeCharts(views...), percentileCharts(views...))
+	return p.WriteHTML(w)
+}
+
+func (c *Comparison) page() page.Page {
+	runs := page.NewTable("lllll", "run", "started", "load", "arena", "verdict")
+	for i, r := range []*Report{c.before, c.after} {
+		runs.Add(r.Verdict.tone(), []string{"old", "new"}[i], r.Run.Started.UTC().Format(time.DateTime), r.load(), r.Run.Version, string(r.Verdict))
+	}
+	p := page.Page{
+		Verdict: "NO REGRESSION", Tone: page.Good,
+		Reasons: slices.Concat(c.Regressions, c.caveats()),
+		Subject: fmt.Sprintf("A regression is a change for the worse of over %s%% and over %s",
+			display.Number(c.thresholds.Percent), display.Duration(c.thresholds.Absolute)),
+		Sections: []page.Section{{Title: "Side by side", Table: c.table}, {Title: "The runs", Table: runs}},
+	}
+	if len(c.Regressions) > 0 {
+		p.Verdict, p.Tone = "REGRESSION", page.Bad
+	} else if len(p.Reasons) > 0 {
+		p.Tone = page.Unsure
+	}
+	return p
+}
+
+func (r *Report) load() string {
+	return fmt.Sprintf("%s for %s at %s Hz", display.Plural(r.Bots.Requested, "bot"), seconds(r.Run.DurationS), display.Number(r.Run.TickRate))
+}
+
+// notLoad matches the lines of a scenario that differ between two runs of the same load.
+var notLoad = regexp.MustCompile(`(?m)^(name|addr|seed):.*\n?`)
+
+// caveats says what else than the server may have made the runs differ.
+func (c *Comparison) caveats() (caveats []string) {
+	const sameLength = 0.25
+	before, after := c.before.Run, c.after.Run
+	switch {
+	case c.ofSearches():
+		if c.after.Capacity.Limit != ServerLimit {
+			caveats = append(caveats, "The new search did not reach the server's limit, so a loss of capacity could go unseen.")
+		}
+	case c.before.Bots.Requested != c.after.Bots.Requested || before.TickRate != after.TickRate ||
+		math.Abs(after.DurationS-before.DurationS) > max(1, sameLength*before.DurationS):
+		caveats = append(caveats, fmt.Sprintf("The runs had different loads: %s, then %s.", c.before.load(), c.after.load()))
+	case before.StateRate != after.StateRate || notLoad.ReplaceAllString(before.Scenario, "") != notLoad.ReplaceAllString(after.Scenario, ""):
+		caveats = append(caveats, "The runs may have had different loads: their scenarios differ.")
+	}
+	if before.Machine.OS != after.Machine.OS || before.Machine.Arch != after.Machine.Arch || before.Machine.CPUs != after.Machine.CPUs {
+		caveats = append(caveats, fmt.Sprintf("The bots ran on different machines: %s, then %s.", before.Machine.describe(), after.Machine.describe()))
+	}
+	if c.before.Verdict == Fail && c.after.Verdict == Fail {
+		caveats = append(caveats, "Both runs are a FAIL.")
+	}
+	return caveats
+}

@@ -1,0 +1,153 @@
+package reports
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/page"
+)
+
+// Thresholds says how much worse a figure must get to be a regression. It must
+// pass both: a percentage alone is an alarm whenever 0.1ms becomes 0.2ms.
+type Thresholds struct {
+	Percent  float64
+	Absolute time.Duration
+}
+
+const (
+	// A percentile with fewer samples than this beyond it moves with a single
+	// hiccup, so it is allowed several times the absolute threshold.
+	fewestBeyond = 5
+	thinLeeway   = 5
+)
+
+var percentiles = []struct {
+	name   string
+	beyond float64 // the share of the samples
+	of     func(Metric) float64
+}{
+	{"p50", 0.5, func(m Metric) float64 { return m.P50Ms }},
+	{"p90", 0.1, func(m Metric) float64 { return m.P90Ms }},
+	{"p99", 0.01, func(m Metric) float64 { return m.P99Ms }},
+}
+
+func (c *Comparison) compareTimes() {
+	names := slices.Concat(c.before.metricNames(), c.after.metricNames())
+	slices.SortFunc(names, byWeight)
+	for _, name := range slices.Compact(names) {
+		before, after := c.before.Metrics[name], c.after.Metrics[name]
+		switch {
+		case before.Count == 0 && after.Count == 0:
+		case name == "generator_lag": // says nothing about the server
+			c.show(name+".p99", before.P99Ms, after.P99Ms, display.Ms)
+		case before.Count == 0:
+			c.table.Add(page.Plain, name+".p99", "no samples", display.Ms(after.P99Ms), none, none, none)
+		case after.Count == 0:
+			c.table.Add(page.Bad, name+".p99", display.Ms(before.P99Ms), "no samples", none, none, "WORSE")
+			c.Regressions = append(c.Regressions, name+" has no samples any more.")
+		default:
+			for _, p := range percentiles {
+				allowed := max(p.of(before)*c.thresholds.Percent/100, c.noiseMs(name, p.beyond))
+				c.judge(name+"."+p.name, p.of(before), p.of(after), allowed, display.Ms)
+			}
+			c.show(name+".max", before.MaxMs, after.MaxMs, display.Ms) // one sample is no trend
+		}
+	}
+}
+
+// noiseMs is the absolute change that a percentile of a measure is allowed.
+func (c *Comparison) noiseMs(name string, beyond float64) float64 {
+	noise := display.Milliseconds(c.thresholds.Absolute)
+	if min(c.before.independentSamples(name), c.after.independentSamples(name))*beyond < fewestBeyond {
+		noise *= thinLeeway
+	}
+	return max(noise, c.before.phaseNoiseMs(name), c.after.phaseNoiseMs(name))
+}
+
+// independentSamples counts a moment once: one hiccup reaches every bot.
+func (r *Report) independentSamples(name string) float64 {
+	return min(float64(r.Metrics[name].Count), r.Run.DurationS*r.Run.StateRate)
+}
+
+// phaseNoiseMs is how much a wait for the next tick differs between two runs,
+// only by where in the period each bot happens to fall. For the median of n
+// bots, 2/√n periods is about three standard deviations. Bots join together, so there n is 1.
+func (r *Report) phaseNoiseMs(name string) float64 {
+	if r.Run.StateRate <= 0 {
+		return 0
+	}
+	period := 1000 / r.Run.StateRate
+	switch name {
+	case "join":
+		return period
+	case "input_ack":
+		return period * min(1, 2/math.Sqrt(float64(max(1, r.Bots.Joined))))
+	default:
+		return 0
+	}
+}
+
+func (c *Comparison) compareRates() {
+	for _, name := range []string{"tick_rate", "state_rate"} {
+		before, after := c.before.Rates[name].Worst, c.after.Rates[name].Worst
+		if before <= 0 {
+			continue
+		}
+		// The absolute threshold applies to the period.
+		slower := 1 / (1/before + c.thresholds.Absolute.Seconds())
+		c.judge(name, before, after, -max(before*c.thresholds.Percent/100, before-slower), display.Number)
+	}
+}
+
+func (c *Comparison) compareCapacity() {
+	before, after := float64(c.before.Capacity.Bots), float64(c.after.Capacity.Bots)
+	if c.after.Capacity.Limit == ServerLimit {
+		c.judge("capacity", before, after, -max(1, before*c.thresholds.Percent/100), display.Number)
+	} else {
+		c.show("capacity", before, after, display.Number)
+	}
+}
+
+// compareChecks finds the checks that fail now and did not before, however small the change.
+func (c *Comparison) compareChecks() {
+	for _, check := range c.after.Checks {
+		failedBefore := slices.ContainsFunc(c.before.Checks, func(old Check) bool { return old.title() == check.title() && old.Failed() })
+		if check.Failed() && !failedBefore {
+			c.Regressions = append(c.Regressions, fmt.Sprintf("%s now fails: %s, limit %s.", check.title(), check.Value, check.Limit))
+		}
+	}
+	if len(c.Regressions) == 0 && c.before.Verdict == Pass && c.after.Verdict == Fail {
+		c.Regressions = append(c.Regressions, "The verdict went from PASS to FAIL.")
+	}
+}
+
+// judge adds a figure that may change by allowed, whose sign says which way is worse.
+func (c *Comparison) judge(name string, before, after, allowed float64, word func(float64) string) {
+	change := after - before
+	if math.Signbit(allowed) {
+		change = -change
+	}
+	result, tone := "same", page.Plain
+	if change > math.Abs(allowed) {
+		result, tone = "WORSE", page.Bad
+		c.Regressions = append(c.Regressions, fmt.Sprintf("%s went from %s to %s.", name, word(before), word(after)))
+	} else if -change > math.Abs(allowed) {
+		result, tone = "better", page.Good
+	}
+	c.table.Add(tone, name, word(before), word(after), signed(after-before, word), signed(allowed, word), result)
+}
+
+// show adds a figure that is not judged.
+func (c *Comparison) show(name string, before, after float64, word func(float64) string) {
+	c.table.Add(page.Plain, name, word(before), word(after), signed(after-before, word), none, none)
+}
+
+func signed(change float64, word func(float64) string) string {
+	if change < 0 {
+		return "-" + word(-change)
+	}
+	return "+" + word(math.Abs(change))
+}
