@@ -86,9 +86,9 @@ func (d Distribution) Percentile(p float64) time.Duration {
 }
 
 // Encode returns HdrHistogram's compressed V2 encoding, in base64.
-func (d Distribution) Encode() (string, error) {
-	encoded, err := d.histogram().Encode(hdr.V2CompressedEncodingCookieBase)
-	return string(encoded), err
+func (d Distribution) Encode() string {
+	encoded, _ := d.histogram().Encode(hdr.V2CompressedEncodingCookieBase) // fails only for another cookie
+	return string(encoded)
 }
 
 // bucketCount is how many buckets a histogram has.

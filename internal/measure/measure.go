@@ -30,8 +30,11 @@ const (
 	lagSeries
 )
 
-// StaleTicks counts the states whose tick did not advance.
-const StaleTicks = "stale_ticks"
+// The built-in counters.
+const (
+	StaleTicks   = "stale_ticks"   // states whose tick did not advance
+	PromisesKept = "promises_kept" // offences that the server answered as it should
+)
 
 // Target is the pace that the user expects, in events a second.
 type Target struct {
@@ -44,6 +47,8 @@ func Period(rate float64) time.Duration { return time.Duration(float64(time.Seco
 // Cohort describes the bots that share a target, and so share their checks.
 type Cohort struct {
 	Target
+	// Offends marks bots that misbehave on purpose. They are no part of a run's sums.
+	Offends bool
 	// P99Limits holds the limit of each measure's p99 check. Rooms are too many
 	// for a histogram each, so a room only counts its samples past that limit.
 	P99Limits map[string]time.Duration

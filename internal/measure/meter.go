@@ -54,6 +54,9 @@ func (r *Recorder) NewMeter(bot int, standing *Standing, inputPeriod, now time.D
 	return &Meter{recorder: r, standing: standing, bot: bot, inputPeriod: inputPeriod, dialled: now}
 }
 
+// Connected notes that something listens at the server's address.
+func (m *Meter) Connected() { m.recorder.tally.Sockets++ }
+
 // Joined notes that the bot got in. States are due from now on.
 func (m *Meter) Joined(room string, at time.Duration) {
 	tally := &m.recorder.tally
@@ -129,14 +132,17 @@ func (m *Meter) Record(name string, value, now time.Duration) error {
 	return err
 }
 
-// Count adds one to a custom counter.
-func (m *Meter) Count(name string) error {
+// Count adds n to a custom counter.
+func (m *Meter) Count(name string, n int64) error {
 	index, err := m.recorder.customSeries(name)
 	if err == nil {
-		m.recorder.count(m.recorder.series[index].name)
+		m.recorder.count(m.recorder.series[index].name, n)
 	}
 	return err
 }
+
+// PromiseKept counts an offence that the server answered as it should.
+func (m *Meter) PromiseKept() { m.recorder.count(PromisesKept, 1) }
 
 // Violation counts something that the protocol forbids.
 func (m *Meter) Violation(name, detail string, at time.Duration) {

@@ -66,11 +66,11 @@ func (r *Recorder) customSeries(name string) (int, error) {
 	return r.custom[name], nil
 }
 
-func (r *Recorder) count(name string) {
+func (r *Recorder) count(name string, n int64) {
 	if r.tally.Counters == nil {
 		r.tally.Counters = map[string]int64{}
 	}
-	r.tally.Counters[name]++
+	r.tally.Counters[name] += n
 }
 
 // changePlaying keeps the integral of the number of playing bots.

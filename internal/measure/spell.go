@@ -65,7 +65,7 @@ func (m *Meter) advance(tick int64, at time.Duration) bool {
 		s.ticked, s.first = true, tickAt{tick, at}
 		m.recorder.tally.Ticks++
 	case tick <= s.last.tick:
-		m.recorder.count(StaleTicks)
+		m.recorder.count(StaleTicks, 1)
 		return false
 	default:
 		m.recorder.tally.Ticks += tick - s.last.tick

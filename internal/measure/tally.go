@@ -19,6 +19,7 @@ type Tally struct {
 	Joined  int     // the change in bots that have got in each time they tried
 	Present int     // the change in bots that are in a room
 	Joins   int64   // rejoins too
+	Sockets int64   // connections made
 	Playing float64 // seconds in which a state was due, summed over bots
 
 	States     int64
@@ -64,6 +65,7 @@ func (t *Tally) Merge(other *Tally) {
 	t.Joined += other.Joined
 	t.Present += other.Present
 	t.Joins += other.Joins
+	t.Sockets += other.Sockets
 	t.Playing += other.Playing
 	t.States += other.States
 	t.Ticks += other.Ticks
@@ -182,4 +184,12 @@ func (t *Tally) CausesOf(kind Kind) []Cause {
 	causes := slices.DeleteFunc(slices.Clone(t.Causes), func(c Cause) bool { return c.Kind != kind })
 	slices.SortStableFunc(causes, func(a, b Cause) int { return cmp.Compare(a.At, b.At) })
 	return causes
+}
+
+// Count returns the number of errors of one kind.
+func (t *Tally) Count(kind Kind) (n int64) {
+	for _, cause := range t.CausesOf(kind) {
+		n += cause.Count
+	}
+	return n
 }

@@ -19,6 +19,7 @@ const (
 type Batch struct {
 	From, To time.Duration
 	Tallies  []Tally // by cohort
+	Settled  bool    // in this one batch: the first ramp is over, and each of its bots is in or has failed
 }
 
 // Totals adds up the batches of a run, in memory that does not grow with its length.
@@ -44,6 +45,9 @@ func (t *Totals) Add(batch Batch) {
 	for i, tally := range batch.Tallies {
 		t.Tallies[i].Merge(&tally)
 		t.forgetBestRooms(i)
+		if t.Cohorts[i].Offends {
+			continue
+		}
 
 		brief := Tally{Timed: map[string]Timed{}, Playing: tally.Playing, States: tally.States, Ticks: tally.Ticks}
 		for name, timed := range tally.Timed {
@@ -53,11 +57,15 @@ func (t *Totals) Add(batch Batch) {
 	}
 }
 
-// Sum returns the tally of all cohorts together.
+// Sum returns the tally of all honest cohorts together.
 func (t *Totals) Sum() *Tally {
 	sum := &Tally{}
-	for i := range t.Tallies {
-		sum.Merge(&t.Tallies[i])
+	for i, cohort := range t.Cohorts {
+		if cohort.Offends {
+			sum.Merge(&Tally{Causes: t.Tallies[i].CausesOf(GeneratorFault)})
+		} else {
+			sum.Merge(&t.Tallies[i])
+		}
 	}
 	return sum
 }

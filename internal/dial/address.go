@@ -1,0 +1,40 @@
+// Package dial connects to a server by any address that arena takes.
+package dial
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Parse reads the address of a server that speaks arena's protocol:
+// host:port, tcp://host:port, or a ws:// or wss:// URL, whose path is /ws by default.
+func Parse(address string) (*url.URL, error) {
+	text := strings.TrimSpace(address)
+	if !strings.Contains(text, "://") {
+		text = "tcp://" + text
+	}
+	u, err := url.Parse(text)
+	if err == nil && IsWebSocket(u) && u.Host != "" {
+		if u.Path == "" {
+			u.Path = "/ws"
+		}
+		return u, nil
+	}
+	if err == nil && u.Scheme == "tcp" && strings.Trim(u.Path, "/") == "" {
+		if port, err := strconv.ParseUint(u.Port(), 10, 16); err == nil && port > 0 {
+			return u, nil
+		}
+	}
+	return nil, fmt.Errorf("%.100q is not an address: write host:port, as in 127.0.0.1:7777, or a tcp://, ws:// or wss:// URL", Redacted(address))
+}
+
+// IsWebSocket reports whether u is a ws:// or wss:// URL.
+func IsWebSocket(u *url.URL) bool { return u.Scheme == "ws" || u.Scheme == "wss" }
+
+var secretParts = regexp.MustCompile(`[^/@?]*@|[?#].*`)
+
+// Redacted returns an address without the parts that may hold a secret: user, password and query.
+func Redacted(address string) string { return secretParts.ReplaceAllString(address, "") }

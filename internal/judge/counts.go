@@ -1,0 +1,91 @@
+package judge
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/reports"
+)
+
+const maxCausesInFinding = 5
+
+// holdsCount takes a percentage as one of the run's bots.
+func (e evidence) holdsCount(r Requirement, n int64) bool {
+	if r.percent {
+		return r.holds(100 * float64(n) / float64(e.bots))
+	}
+	return r.holds(float64(n))
+}
+
+func (e evidence) joined(r Requirement) outcome {
+	o := outcome{value: fmt.Sprintf("%d of %d", e.Joined, e.bots), ok: e.holdsCount(r, int64(e.Joined))}
+	o.finding = fmt.Sprintf("%s bots got in%s", o.value, listCauses(e.CausesOf(measure.JoinFailure)))
+	o.certain = !e.holdsCount(r, max(int64(e.Joined), int64(e.bots)-e.serversFault(measure.JoinFailure)))
+	return o
+}
+
+// errors checks the count of drops or of violations.
+func (e evidence) errors(r Requirement, kind measure.Kind) outcome {
+	n := e.Count(kind)
+	if n == 0 && e.Joins == 0 {
+		return e.noSamples(r)
+	}
+	what := display.Plural(n, "connection") + " dropped"
+	if kind == measure.Violation {
+		what = display.Plural(n, "violation") + " of the protocol"
+	}
+	return outcome{
+		value: strconv.FormatInt(n, 10), ok: e.holdsCount(r, n),
+		finding: what + listCauses(e.CausesOf(kind)), certain: !e.holdsCount(r, e.serversFault(kind)),
+	}
+}
+
+// counted checks a counter, or the number of a timed measure's samples.
+func (e evidence) counted(r Requirement) outcome {
+	n, known := e.Counters[r.measure]
+	n += e.Timed[r.measure].All.Count
+	if n == 0 && !known && (r.measure != measure.StaleTicks || e.WithTick == 0) {
+		return e.noSamples(r)
+	}
+	o := outcome{value: strconv.FormatInt(n, 10), ok: r.holds(float64(n))}
+	o.finding = fmt.Sprintf("%s was %d, where %s is required.", r.name(), n, r.limitText())
+	o.certain = r.op.isCeiling() || (!e.cutShort && !isLate(e.Tally))
+	return o
+}
+
+// promise checks that the server dealt with one kind of offender as the protocol says.
+func (e evidence) promise(cohort Cohort) judged {
+	kept, broken := e.Counters[measure.PromisesKept], e.Count(measure.Violation)+e.Count(measure.JoinFailure)
+	j := judged{Check: reports.Check{
+		Name: "offender", Group: cohort.Name, Limit: cohort.Promise,
+		Value: fmt.Sprintf("%d of %d times", kept, kept+broken), OK: kept > 0 && broken == 0,
+	}}
+	if kept+broken == 0 {
+		j.Value, j.NotReported = "run too short to tell", true
+	}
+	j.finding = fmt.Sprintf("The bots of group %q got what the protocol promises only %s%s", cohort.Name, j.Value, listCauses(e.Causes))
+	j.certain = e.serversFault(measure.Violation)+e.serversFault(measure.JoinFailure) > 0
+	return j
+}
+
+// listCauses ends a sentence with each cause, its count and its first case.
+func listCauses(causes []measure.Cause) string {
+	if len(causes) == 0 {
+		return "."
+	}
+	var parts []string
+	for _, cause := range causes[:min(len(causes), maxCausesInFinding)] {
+		first := where(cause.At, cause.Room)
+		if cause.Detail != "" {
+			first += ": " + cause.Detail
+		}
+		parts = append(parts, fmt.Sprintf("%d × %s (first %s)", cause.Count, cause.Name, first))
+	}
+	if more := len(causes) - len(parts); more > 0 {
+		parts = append(parts, display.Plural(more, "more cause")+" in the JSON report")
+	}
+	return ": " + strings.Join(parts, "; ") + "."
+}

@@ -1,0 +1,137 @@
+package scenarios
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/internal/suggest"
+	"github.com/arena/arena/internal/textfile"
+)
+
+const (
+	maxFileMiB   = 4
+	maxScriptMiB = 4
+)
+
+// file is a scenario as it is stored.
+type file struct {
+	Format   int `yaml:"format"`
+	Scenario `yaml:",inline"`
+}
+
+// Load reads and validates a scenario file, with its scripts. If there is no
+// such file, name may be one of the built-in scenarios. ownBehaviors is as for Validate.
+func Load(name string, ownBehaviors ...string) (Scenario, error) {
+	if info, err := os.Stat(name); (err != nil || info.IsDir()) && slices.Contains(Names(), name) {
+		text, err := Text(name)
+		if err != nil {
+			return Scenario{}, err
+		}
+		return parse(name, text, ownBehaviors)
+	}
+	text, err := textfile.Read(name, maxFileMiB)
+	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, `./\`) {
+		return Scenario{}, fmt.Errorf("%q is neither a file nor a built-in scenario: %s", name, suggest.Among(name, Names()))
+	} else if err != nil {
+		return Scenario{}, err
+	}
+	return parse(name, text, ownBehaviors)
+}
+
+func parse(path, text string, ownBehaviors []string) (Scenario, error) {
+	root, err := parseYAML(path, text)
+	if err != nil {
+		return Scenario{}, err
+	}
+	var stored file
+	d := decoder{nodes: map[string]*yaml.Node{}}
+	err = cmp.Or(checkFormat(root), d.decode(root, reflect.ValueOf(&stored).Elem(), ""))
+	s := stored.Scenario
+	err = cmp.Or(err, s.Validate(ownBehaviors...))
+	for i := 0; err == nil && i < len(s.Groups); i++ {
+		err = d.loadScript(&s.Groups[i], path, fmt.Sprintf("groups.%d.", i))
+	}
+	for i := range s.Stages {
+		key := fmt.Sprintf("stages.%d.count", i)
+		err = cmp.Or(err, unless(d.nodes[key] != nil, key, "a stage needs a count: the number of bots at its end"))
+	}
+	if bad, ok := errors.AsType[*valueError](err); ok {
+		return Scenario{}, fmt.Errorf("%s:%d: %w", path, d.lineOf(bad.path), bad)
+	}
+	s.Name = cmp.Or(s.Name, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+	return s, err
+}
+
+func parseYAML(path, text string) (*yaml.Node, error) {
+	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+		return nil, fmt.Errorf("%s is not UTF-8, nor UTF-16 with a byte order mark: save it as UTF-8", path)
+	}
+	var documents []yaml.Node
+	err := yaml.Load([]byte(text), &documents, yaml.WithAllDocuments())
+	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
+		return nil, fmt.Errorf("%s:%d: this is not valid YAML (%s): indent with spaces, and put text with special characters in quotes",
+			path, max(1, syntax.Mark.Line), syntax.Message)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	documents = slices.DeleteFunc(documents, func(d yaml.Node) bool { return len(d.Content) == 0 || d.Content[0].ShortTag() == "!!null" })
+	switch len(documents) {
+	case 0:
+		return nil, fmt.Errorf("%s is empty: \"arena scenarios steady\" prints a scenario to start from", path)
+	case 1:
+		return documents[0].Content[0], nil
+	default:
+		return nil, fmt.Errorf("%s:%d: a second YAML document starts here: keep one scenario in a file", path, documents[1].Line)
+	}
+}
+
+// checkFormat comes before all else, since a newer file would fail on keys that are not its fault.
+func checkFormat(root *yaml.Node) error {
+	var head struct{ Format int }
+	_ = root.Decode(&head) // decode reports what is wrong here
+	return unless(head.Format <= Format, "format",
+		fmt.Sprintf("this scenario has format %d, and this arena reads up to %d: upgrade arena", head.Format, Format))
+}
+
+func (d *decoder) loadScript(g *Group, scenarioPath, key string) (err error) {
+	switch {
+	case g.Script != "" && g.Source != "":
+		return &valueError{key + "source", "a group has a script file or its source: remove one of them"}
+	case g.Source != "":
+		// With these lines before it, a script's errors name the lines of the scenario.
+		g.Script, g.Source = scenarioPath, strings.Repeat("\n", d.lineOf(key+"source"))+g.Source
+	case g.Script != "":
+		if g.Script = filepath.FromSlash(strings.ReplaceAll(g.Script, `\`, "/")); !filepath.IsAbs(g.Script) {
+			g.Script = filepath.Join(filepath.Dir(scenarioPath), g.Script)
+		}
+		if g.Source, err = ReadScript(g.Script); err != nil {
+			return &valueError{key + "script", err.Error() + "; a script's path is relative to the scenario file"}
+		}
+	}
+	return nil
+}
+
+// ReadScript reads a script file for a Group's Source.
+func ReadScript(path string) (string, error) { return textfile.Read(path, maxScriptMiB) }
+
+// YAML returns s as a scenario file that is fit to share. Secrets can stand in
+// scripts and addresses, so it has no script's source, and no password or query.
+func (s Scenario) YAML() string {
+	s.Addr, s.Groups = dial.Redacted(s.Addr), slices.Clone(s.Groups)
+	for i := range s.Groups {
+		s.Groups[i].Source = ""
+	}
+	text, _ := yaml.Marshal(file{Format: Format, Scenario: s}) // fails only for types that YAML lacks
+	return string(text)
+}
