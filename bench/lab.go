@@ -1,0 +1,105 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log"
+	"os/exec"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
+
+	"github.com/arena/arena/reports"
+)
+
+// lab is the machine, the built programs, and what has been measured on them so far.
+type lab struct {
+	ctx                  context.Context
+	root, bin            string
+	machine              string
+	serverCore, botsCore int
+	runs                 int
+	window               time.Duration
+	results              []result
+}
+
+// newLab builds arena and the floor into bin.
+func newLab(ctx context.Context, bin string, runs int, window time.Duration) (*lab, error) {
+	var allowed unix.CPUSet
+	if err := unix.SchedGetaffinity(0, &allowed); err != nil {
+		return nil, err
+	}
+	var cores []int
+	for core := 0; len(cores) < allowed.Count(); core++ {
+		if allowed.IsSet(core) {
+			cores = append(cores, core)
+		}
+	}
+	if len(cores) < 2 {
+		return nil, errors.New("two cores are needed, one for each side")
+	}
+	l := &lab{ctx: ctx, bin: bin, machine: describeMachine(), serverCore: cores[0], botsCore: cores[1], runs: runs, window: window}
+	root, err := l.tool("go", "list", "-m", "-f", "{{.Dir}}")
+	if err != nil {
+		return nil, err
+	}
+	l.root = strings.TrimSpace(root)
+	log.Print("building arena and the floor")
+	_, err = l.tool("go", "build", "-o", bin, "./cmd/arena", "./bench/floor")
+	return l, err
+}
+
+func describeMachine() string {
+	model := runtime.GOARCH
+	if fs, err := procfs.NewDefaultFS(); err == nil {
+		if cpus, _ := fs.CPUInfo(); len(cpus) > 0 && cpus[0].ModelName != "" {
+			model = cpus[0].ModelName
+		}
+	}
+	return model + ", " + runtime.Version()
+}
+
+// tool runs a command in the repository's root, and returns what it printed.
+func (l *lab) tool(name string, args ...string) (string, error) {
+	var stderr strings.Builder
+	cmd := exec.CommandContext(l.ctx, name, args...)
+	cmd.Dir, cmd.Stderr = l.root, &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		err = fmt.Errorf("%s %s: %w\n%s", name, args[0], err, stderr.String())
+	}
+	return string(out), err
+}
+
+func (l *lab) installColyseus() error {
+	_, err := l.tool("npm", "ci", "--prefix", "bench/colyseus", "--prefer-offline", "--ignore-scripts", "--no-audit")
+	return err
+}
+
+// report runs an arena command against a server to its end, and returns the report, whatever its verdict.
+func (l *lab) report(against program, verb string) (*reports.Report, error) {
+	log.Printf("arena %s, against the %s server", verb, against.name)
+	server, port, err := l.serve(against)
+	if err != nil {
+		return nil, err
+	}
+	defer server.stop()
+	bots, err := l.start(program{name: "arena", command: "{bin}/arena " + verb + " --addr 127.0.0.1:{port} --json -"}, l.botsCore, port, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer bots.stop()
+	<-bots.exited
+	var report reports.Report
+	if json.Unmarshal(bots.stdout.Bytes(), &report) != nil {
+		return nil, bots.failure()
+	}
+	return &report, nil
+}

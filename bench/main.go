@@ -1,0 +1,124 @@
+//go:build linux
+
+// Bench measures what arena's server and bots cost, beside the kernel's floor
+// and beside Colyseus, and holds each figure against its target.
+// docs/performance.md explains the method.
+//
+//	go run ./bench                               # everything, in about 8 minutes
+//	go run ./bench -only cost -runs 1 -window 2s # a first look, in under one
+//
+// It needs Linux, taskset, two idle cores and, for Colyseus, Node.js with npm.
+// It exits with 1 unless every target is met.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/arena/arena/internal/display"
+)
+
+func main() {
+	log.SetFlags(0)
+	only := flag.String("only", strings.Join(sectionNames(), ","), "the `sections` to run")
+	runs := flag.Int("runs", 3, "how many runs each median is taken from")
+	window := flag.Duration("window", 5*time.Second, "how long each run is measured")
+	flag.Parse()
+
+	chosen, err := choose(*only)
+	if flag.NArg() > 0 || *runs < 1 || *window < time.Second {
+		err = errors.New("give only flags, with -runs of 1 or more and -window of 1s or more")
+	}
+	if err != nil {
+		log.Print("bench: ", err)
+		os.Exit(2)
+	}
+	if err := run(chosen, *runs, *window); err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func sectionNames() (names []string) {
+	for _, s := range sections {
+		names = append(names, s.name)
+	}
+	return names
+}
+
+func choose(list string) (chosen []section, err error) {
+	for name := range strings.SplitSeq(list, ",") {
+		i := slices.Index(sectionNames(), name)
+		if i < 0 {
+			return nil, fmt.Errorf("there is no section %q: choose from %s", name, strings.Join(sectionNames(), ", "))
+		}
+		chosen = append(chosen, sections[i])
+	}
+	return chosen, nil
+}
+
+func run(chosen []section, runs int, window time.Duration) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	dir, err := os.MkdirTemp("", "arena-bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	l, err := newLab(ctx, dir, runs, window)
+	if err != nil {
+		return err
+	}
+	var targets []target
+	for _, s := range chosen {
+		found, err := s.measure(l)
+		if err != nil {
+			log.Printf("%s: %v", s.name, err)
+			found = []target{{what: s.name, measured: "not measured"}}
+		}
+		targets = append(targets, found...)
+	}
+	if err := printResults(os.Stdout, l, targets); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(targets, func(t target) bool { return !t.met }) {
+		return errors.New("not every target is met")
+	}
+	return nil
+}
+
+func printResults(w io.Writer, l *lab, targets []target) error {
+	var costs, verdicts [][]string
+	for _, r := range l.results {
+		costs = append(costs, []string{
+			r.server.name, r.bots.name, fmt.Sprint(r.count),
+			fmt.Sprintf("%.1f", r.serverMicros), fmt.Sprintf("%.1f", r.botsMicros),
+			fmt.Sprintf("%.1f", r.serverMB), fmt.Sprintf("%.1f", r.botsMB), fmt.Sprintf("%.2f", r.segments),
+		})
+	}
+	for _, t := range targets {
+		result := "MISSED"
+		if t.met {
+			result = "met"
+		}
+		verdicts = append(verdicts, []string{t.what, t.goal, t.measured, result})
+	}
+	fmt.Fprintf(w, "%s, one core a side. Medians of %s of %s.\n", l.machine, display.Plural(l.runs, "run"), l.window)
+	if len(costs) > 0 {
+		fmt.Fprintln(w, "CPU time and TCP segments are for one bot-tick: an input up and a state down.")
+		header := []string{"server", "generator", "bots", "server µs", "generator µs", "server MB", "generator MB", "segments"}
+		if err := display.Table(w, "llrrrrrr", header, costs); err != nil {
+			return err
+		}
+	}
+	return display.Table(w, "lrrl", []string{"figure", "target", "measured", "result"}, verdicts)
+}

@@ -1,0 +1,188 @@
+//go:build linux
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log"
+	"strings"
+	"time"
+
+	"github.com/arena/arena/internal/display"
+)
+
+// section measures a few related figures. To add one, write its function and list it here.
+type section struct {
+	name    string
+	measure func(*lab) ([]target, error)
+}
+
+var sections = []section{
+	{"cost", cost},
+	{"colyseus", colyseus},
+	{"scripted", scripted},
+	{"memory", memory},
+	{"allocations", allocations},
+	{"jitter", jitter},
+	{"capacity", capacity},
+}
+
+// The generators run for longer than any trial, which stops them.
+var (
+	floorServer = program{"floor", "{bin}/floor serve {port}", time.Second}
+	floorBots   = program{"floor", "{bin}/floor bots {port} {count}", time.Second}
+	arenaServer = program{"arena", "{bin}/arena serve --listen 127.0.0.1:{port}", 2 * time.Second}
+	arenaBots   = program{"arena", "{bin}/arena bots --addr 127.0.0.1:{port} --count {count} --duration 1h", 2 * time.Second}
+	scriptBots  = program{"arena script", "{bin}/arena run colyseus --addr 127.0.0.1:{port} --count {count} --duration 1h", 2 * time.Second}
+	// Node compiles its hot code during the first seconds.
+	colyseusServer = program{"Colyseus", "node bench/colyseus/server.js {port}", 5 * time.Second}
+	colyseusBots   = program{"Colyseus SDK", "node bench/colyseus/bots.js 127.0.0.1:{port} {count} 3600", 5 * time.Second}
+)
+
+var (
+	bothFloor     = trial{floorServer, floorBots, 2000}
+	bothArena     = trial{arenaServer, arenaBots, 2000}
+	generatorOnly = trial{floorServer, arenaBots, 2000}
+)
+
+// target is one figure beside its goal.
+type target struct {
+	what, goal, measured string
+	met                  bool
+}
+
+func atMost(what string, measured, limit float64, unit string) target {
+	return target{what, "≤ " + display.Number(limit) + unit, display.Number(measured) + unit, measured <= limit}
+}
+
+func atLeast(what string, measured, limit float64, unit string) target {
+	return target{what, "≥ " + display.Number(limit) + unit, display.Number(measured) + unit, measured >= limit}
+}
+
+// botsPerCore is how many bots fill a core, at a cost for each bot-tick.
+func botsPerCore(micros float64) float64 { return 1e6 / tickRate / micros }
+
+// cost puts each half of arena opposite the floor, so that only that half differs.
+func cost(l *lab) ([]target, error) {
+	r, err := l.alternate(bothFloor, trial{arenaServer, floorBots, 2000}, generatorOnly, bothArena, trial{arenaServer, arenaBots, 200})
+	if err != nil {
+		return nil, err
+	}
+	floor, server, generator, many, few := r[0], r[1], r[2], r[3], r[4]
+	return []target{
+		atMost("server CPU ÷ the floor's, 2,000 players", server.serverMicros/floor.serverMicros, 1.25, "×"),
+		atMost("generator CPU ÷ the floor's, 2,000 bots", generator.botsMicros/floor.botsMicros, 1.25, "×"),
+		atMost("server CPU a bot-tick, 2,000 ÷ 200", many.serverMicros/few.serverMicros, 1, "×"),
+		atMost("generator CPU a bot-tick, 2,000 ÷ 200", many.botsMicros/few.botsMicros, 1, "×"),
+	}, nil
+}
+
+func colyseus(l *lab) ([]target, error) {
+	if err := l.installColyseus(); err != nil {
+		return nil, err
+	}
+	r, err := l.alternate(trial{arenaServer, arenaBots, 500}, trial{colyseusServer, colyseusBots, 500})
+	if err != nil {
+		return nil, err
+	}
+	ours, theirs := r[0], r[1]
+	return []target{
+		atLeast("Colyseus's CPU ÷ the server's, 500 players", theirs.serverMicros/ours.serverMicros, 2, "×"),
+		atLeast("the SDK's CPU ÷ the generator's, 500 bots", theirs.botsMicros/ours.botsMicros, 3, "×"),
+	}, nil
+}
+
+// scripted takes a bot's memory from two counts, which leaves out what the process needs anyway.
+func scripted(l *lab) ([]target, error) {
+	if err := l.installColyseus(); err != nil {
+		return nil, err
+	}
+	r, err := l.alternate(trial{colyseusServer, colyseusBots, 500}, trial{colyseusServer, scriptBots, 500}, trial{colyseusServer, scriptBots, 100})
+	if err != nil {
+		return nil, err
+	}
+	sdk, many, few := r[0], r[1], r[2]
+	return []target{
+		atMost("a scripted bot's CPU ÷ an SDK bot's, 500 bots", many.botsMicros/sdk.botsMicros, 0.5, "×"),
+		atMost("memory for each further scripted bot", 1000*(many.botsMB-few.botsMB)/float64(many.count-few.count), 50, " KB"),
+	}, nil
+}
+
+// memory calls a side flat if it grows by 1 MB at most in the second half of a longer run.
+func memory(l *lab) ([]target, error) {
+	const windows = 8
+	log.Printf("%s, for %s", bothArena, windows*l.window)
+	r, err := l.observe(bothArena, windows)
+	if err != nil {
+		return nil, err
+	}
+	middle, end, span := r[windows/2-1], r[windows-1], windows/2*l.window
+	return []target{
+		atMost("server memory, 2,000 players", end.serverMB, 40, " MB"),
+		atMost("generator memory, 2,000 bots", end.botsMB, 40, " MB"),
+		atMost(fmt.Sprint("server growth in the last ", span), end.serverMB-middle.serverMB, 1, " MB"),
+		atMost(fmt.Sprint("generator growth in the last ", span), end.botsMB-middle.botsMB, 1, " MB"),
+	}, medianResult(r).keptUp()
+}
+
+// allocations cannot be seen from outside a process, so it runs the tests that count them.
+func allocations(l *lab) (targets []target, err error) {
+	for _, half := range []string{"server", "botclient"} {
+		log.Printf("the allocation tests of %s", half)
+		out, err := l.tool("go", "test", "-v", "-run", "Allocat", "./"+half+"/...")
+		t := target{what: "allocations in a steady tick, by the tests of " + half, goal: "0"}
+		switch {
+		case strings.Contains(out, "\n--- FAIL"):
+			t.measured = "some"
+		case err != nil:
+			return nil, err
+		case strings.Contains(out, "\n--- PASS"):
+			t.measured, t.met = "0", true
+		default:
+			t.measured = "not measured"
+		}
+		targets = append(targets, t)
+	}
+	return targets, nil
+}
+
+// jitter charges the generator with all of arrival.p99 above one period,
+// although some of that is the floor's own unsteadiness.
+func jitter(l *lab) ([]target, error) {
+	generator, err := l.known(generatorOnly)
+	if err != nil {
+		return nil, err
+	}
+	count := int(botsPerCore(generator.botsMicros) / 2)
+	var added []float64
+	for range l.runs {
+		report, err := l.report(floorServer, fmt.Sprintf("bots --count %d --duration %s", count, 2*l.window))
+		if err != nil {
+			return nil, err
+		}
+		arrival := report.Metrics["arrival"]
+		if report.Bots.Joined < count || report.Bots.Dropped > 0 || arrival.Count == 0 {
+			return nil, fmt.Errorf("not all of %d bots played: %s", count, strings.Join(report.Findings, " "))
+		}
+		added = append(added, arrival.P99Ms-1000/tickRate)
+	}
+	return []target{atMost(fmt.Sprintf("added to arrival.p99 by %d bots, half a core", count), median(added), 1, " ms")}, nil
+}
+
+func capacity(l *lab) ([]target, error) {
+	floor, err := l.known(bothFloor)
+	if err != nil {
+		return nil, err
+	}
+	ceiling := botsPerCore(max(floor.serverMicros, floor.botsMicros))
+	report, err := l.report(arenaServer, fmt.Sprintf("capacity --max %.0f --step-duration %s", ceiling, l.window))
+	if err != nil {
+		return nil, err
+	}
+	if report.Capacity == nil {
+		return nil, errors.New("the search did not end")
+	}
+	what := fmt.Sprintf("most bots that PASS, against 70%% of the floor's %.0f", ceiling)
+	return []target{atLeast(what, float64(report.Capacity.Bots), 0.7*ceiling, "")}, nil
+}
