@@ -129,6 +129,9 @@ func (f *Framer) Feed(data []byte, handle func(Frame) error) error {
 	return nil
 }
 
+// Partial reports whether the stream so far ends inside a frame.
+func (f *Framer) Partial() bool { return len(f.partial) > 0 }
+
 // ReadFrame reads one frame, and not a byte more, for callers that can block.
 // It returns io.EOF only between frames.
 func ReadFrame(r io.Reader, limit int) (Frame, error) {

@@ -59,6 +59,9 @@ func (s *Socket) Write(data []byte) error {
 	return nil
 }
 
+// Backlog returns how many bytes wait for room in the system's buffer.
+func (s *Socket) Backlog() int { return len(s.backlog) }
+
 // Behind returns for how long the socket has had a backlog without a break.
 func (s *Socket) Behind() time.Duration {
 	if len(s.backlog) == 0 {

@@ -1,0 +1,198 @@
+package transport
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"time"
+
+	"github.com/arena/arena/internal/poll"
+	"github.com/arena/arena/proto"
+	"github.com/arena/arena/server/internal/channel"
+)
+
+const (
+	authTimeout = 5 * time.Second
+	openTimeout = 3 * time.Second
+)
+
+var errHungUp = proto.Close{Reason: proto.ReasonLeft, Text: "the connection ended before Join"}
+
+// Admit takes over a connection that carries bare frames. It does not block.
+func (t *Transport) Admit(conn net.Conn) { t.admit(conn, newWire(false), nil) }
+
+// AdmitWebSocket takes over a connection after its handshake. early is what was read beyond that.
+func (t *Transport) AdmitWebSocket(conn net.Conn, early []byte) { t.admit(conn, newWire(true), early) }
+
+func (t *Transport) admit(conn net.Conn, w wire, early []byte) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	g := &guest{conn: conn, wire: w, cancel: cancel}
+	if !t.door.enter(g) {
+		cancel(nil)
+		_ = conn.Close()
+		return
+	}
+	go func() {
+		defer t.door.inside.Done()
+		defer cancel(nil)
+		r, arrive, err := t.findSeat(ctx, g, early)
+		if err != nil {
+			t.turnAway(ctx, g, err)
+			t.door.forget(g)
+			return
+		}
+		t.door.forget(g)
+		_ = conn.SetDeadline(time.Time{})
+		r.loop.mailbox.put(letter{task: arrive})
+	}()
+}
+
+// findSeat returns g's room, and what its loop must do to seat g.
+func (t *Transport) findSeat(ctx context.Context, g *guest, early []byte) (*room, func(), error) {
+	if err := g.awaitFrame(ctx, early); err != nil {
+		return nil, nil, err
+	}
+	switch first := g.frames[0]; first.Type {
+	case proto.TypeJoin:
+		var join proto.Join
+		if err := join.Decode(first.Body); err != nil {
+			return nil, nil, err
+		}
+		r, err := t.reserve(ctx, join)
+		return r, func() { r.join(g, join.Name) }, err
+	case proto.TypeResume:
+		var resume proto.Resume
+		if err := resume.Decode(first.Body); err != nil {
+			return nil, nil, err
+		}
+		r, err := t.directory.roomOf(resume.Token)
+		return r, func() { r.resume(g, resume.Token) }, err
+	default:
+		return nil, nil, fmt.Errorf("%w: the first frame must be Join, not type %#02x", proto.ErrMalformed, uint8(first.Type))
+	}
+}
+
+// awaitFrame reads until g has a frame. It counts its patience a second at a
+// time, so that a pause of the server costs the guest one second at most.
+func (g *guest) awaitFrame(ctx context.Context, early []byte) error {
+	g.take(early)
+	buf := make([]byte, 512)
+	for waited := time.Duration(0); waited < idleLimit; waited += time.Second {
+		_ = g.conn.SetDeadline(time.Now().Add(time.Second))
+		err := ctx.Err()
+		for err == nil && len(g.frames) == 0 && g.broken == nil {
+			var n int
+			n, err = g.conn.Read(buf)
+			g.take(buf[:n])
+		}
+		switch {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case len(g.frames) > 0:
+			return nil
+		case g.broken != nil:
+			return g.broken
+		case !errors.Is(err, os.ErrDeadlineExceeded):
+			return errHungUp
+		}
+	}
+	return errIdle
+}
+
+func (g *guest) take(data []byte) {
+	g.broken = g.wire.feed(data, func(f proto.Frame) error {
+		g.frames = append(g.frames, proto.Frame{Type: f.Type, Body: bytes.Clone(f.Body)})
+		return nil
+	}, func(pong []byte) error {
+		if _, err := g.conn.Write(pong); err != nil {
+			return errHungUp
+		}
+		return nil
+	})
+}
+
+// reserve returns an open room with a seat kept for join.
+func (t *Transport) reserve(ctx context.Context, join proto.Join) (*room, error) {
+	if err := t.authenticate(ctx, join); err != nil {
+		return nil, err
+	}
+	r, err := t.directory.reserve(join.Room)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.open(); err != nil {
+		t.directory.unlist(r)
+		t.directory.release(r, "")
+		return nil, err
+	}
+	return r, nil
+}
+
+// openRoom runs once for each room, on the goroutine of one of its first guests.
+func (t *Transport) openRoom(r *room) (err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), openTimeout)
+	defer cancel()
+	r.channel, err = t.config.Channel.Open(ctx, channel.Spec{Game: r.game.Name, Room: r.name}, func(result *channel.Result) {
+		r.loop.mailbox.put(letter{room: r, result: result})
+	})
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, channel.ErrCapacity):
+		return proto.Close{Reason: proto.ReasonCapacity, Text: "the server has no space for another room"}
+	default:
+		t.config.Monitor.Error("a room could not open", slog.String("room", r.name), slog.String("cause", err.Error()))
+		return errRoomFailed
+	}
+}
+
+// authenticate keeps its time limit even if the hook does not.
+func (t *Transport) authenticate(ctx context.Context, join proto.Join) error {
+	if t.config.Authenticate == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, authTimeout, proto.Close{Reason: proto.ReasonDenied, Text: "authentication took too long"})
+	defer cancel()
+	select {
+	case t.hooks <- struct{}{}:
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	verdict := make(chan error, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				t.config.Monitor.Error("the authentication hook panicked", slog.Any("cause", cause))
+				verdict <- errors.New("authentication failed")
+			}
+			<-t.hooks
+		}()
+		verdict <- t.config.Authenticate(ctx, join)
+	}()
+	select {
+	case err := <-verdict:
+		if err != nil && ctx.Err() == nil {
+			return proto.Close{Reason: proto.ReasonDenied, Text: err.Error()}
+		}
+	case <-ctx.Done():
+	}
+	return context.Cause(ctx)
+}
+
+// turnAway ends g's connection as poll.Socket.Shutdown would. An evicted guest cannot linger.
+func (t *Transport) turnAway(ctx context.Context, g *guest, cause error) {
+	defer g.conn.Close()
+	farewell, reason := g.wire.farewell(cause)
+	t.config.Monitor.Closed(reason)
+	_ = g.conn.SetDeadline(time.Now().Add(poll.Linger))
+	_, _ = g.conn.Write(farewell)
+	if half, ok := g.conn.(interface{ CloseWrite() error }); ok && !errors.Is(context.Cause(ctx), errEvicted) {
+		_ = half.CloseWrite()
+		_, _ = io.Copy(io.Discard, g.conn)
+	}
+}

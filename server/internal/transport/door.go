@@ -1,0 +1,72 @@
+package transport
+
+import (
+	"container/list"
+	"context"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/arena/arena/proto"
+)
+
+// maxWaiting bounds the connections without a seat. Past it the oldest goes, so
+// that silent connections cannot lock out a player, whose Join comes at once.
+const maxWaiting = 2048
+
+var errEvicted = proto.Close{Reason: proto.ReasonCapacity, Text: "too many connections are waiting to join"}
+
+// door keeps track of the guests.
+type door struct {
+	mu      sync.Mutex
+	waiting list.List // of *guest, the oldest first
+	closed  bool
+	inside  sync.WaitGroup
+}
+
+// guest is a connection that has no seat yet.
+type guest struct {
+	conn   net.Conn
+	wire   wire
+	cancel context.CancelCauseFunc
+	place  *list.Element
+
+	frames []proto.Frame // the first one, and any that came with it
+	broken error         // what was wrong with the bytes after those
+}
+
+// enter lists g. It reports false once the door is shut.
+func (d *door) enter(g *guest) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.closed {
+		return false
+	}
+	if d.waiting.Len() == maxWaiting {
+		d.waiting.Remove(d.waiting.Front()).(*guest).interrupt(errEvicted)
+	}
+	g.place = d.waiting.PushBack(g)
+	d.inside.Add(1)
+	return true
+}
+
+// forget makes sure that g is not interrupted from now on.
+func (d *door) forget(g *guest) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.waiting.Remove(g.place)
+}
+
+func (d *door) shut() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.closed = true
+	for e := d.waiting.Front(); e != nil; e = e.Next() {
+		e.Value.(*guest).interrupt(errShutdown)
+	}
+}
+
+func (g *guest) interrupt(cause proto.Close) {
+	g.cancel(cause)
+	_ = g.conn.SetReadDeadline(time.Now())
+}

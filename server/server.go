@@ -1,0 +1,114 @@
+// Package server is arena's authoritative game server. Clients send keys and
+// nothing else; PROTOCOL.md specifies the wire, and package game what a game is.
+//
+// It has two halves that do not know each other. Transport owns the sockets and
+// the clock, simulation owns the games, and a batch for each room and tick
+// passes between them.
+package server
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/arena/arena/server/internal/monitor"
+	"github.com/arena/arena/server/internal/sim"
+	"github.com/arena/arena/server/internal/transport"
+)
+
+const (
+	acceptRetry = 50 * time.Millisecond
+	logPatience = time.Second // for the last lines, at shutdown
+)
+
+// Server hosts rooms for the connections of any number of listeners.
+type Server struct {
+	config    Config
+	monitor   *monitor.Monitor
+	transport *transport.Transport
+
+	stopping context.Context
+	stop     context.CancelFunc
+	stopped  chan struct{}
+}
+
+// New starts a server that has no listener yet. [Server.Shutdown] releases it.
+func New(config Config) (*Server, error) {
+	config, err := config.resolve()
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{config: config, monitor: monitor.New(config.Logger), stopped: make(chan struct{})}
+	s.stopping, s.stop = context.WithCancel(context.Background())
+	// A room that has emptied takes one more step, while its successor may have opened.
+	pool := sim.NewPool(config.Games, 2*config.MaxRooms)
+	s.transport = transport.New(transport.Config{
+		Games: config.Games, MaxPlayers: config.MaxPlayers, MaxRooms: config.MaxRooms, ViewRadius: config.ViewRadius,
+		Grace: config.Grace, Seed: config.Seed, Authenticate: config.Authenticate, Channel: pool, Monitor: s.monitor,
+	})
+	s.monitor.Gauge("arena_players", "Seats that are taken, held ones too.", s.transport.Players)
+	s.monitor.Gauge("arena_rooms", "Open rooms.", s.transport.Rooms)
+	s.monitor.Gauge("arena_waiting_connections", "Connections that have no seat.", s.transport.Waiting)
+	go s.run(s.transport.Stop, pool.Close)
+	return s, nil
+}
+
+// run keeps the log going until the server has stopped and each part is closed.
+func (s *Server) run(closers ...func()) {
+	defer close(s.stopped)
+	closed, logged := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(logged)
+		s.monitor.Run(closed, s.transport.Players, s.transport.Rooms)
+	}()
+	<-s.stopping.Done()
+	for _, closePart := range closers {
+		closePart()
+	}
+	close(closed)
+	select {
+	case <-logged:
+	case <-time.After(logPatience):
+	}
+}
+
+// Serve accepts connections until Shutdown, when it returns nil, or until the
+// listener is closed. It closes the listener.
+func (s *Server) Serve(listener net.Listener) error {
+	closeListener := sync.OnceFunc(func() { _ = listener.Close() })
+	defer closeListener()
+	defer context.AfterFunc(s.stopping, closeListener)()
+	for failing := false; ; {
+		conn, err := listener.Accept()
+		switch {
+		case err == nil:
+			s.transport.Admit(conn)
+		case s.stopping.Err() != nil:
+			return nil
+		case errors.Is(err, net.ErrClosed):
+			return err
+		default: // such as a lack of file descriptors, which passes
+			if !failing {
+				s.monitor.Error("cannot accept connections for now", slog.String("cause", err.Error()))
+			}
+			time.Sleep(acceptRetry)
+		}
+		failing = err != nil
+	}
+}
+
+// Shutdown stops accepting and sends every client Close(shutdown). It returns
+// when they have gone, which each has a second to do, and finished matches are
+// stored. If ctx ends first, it returns ctx's error and the shutdown goes on.
+func (s *Server) Shutdown(ctx context.Context) error {
+	s.stop()
+	select {
+	case <-s.stopped:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
