@@ -2,6 +2,7 @@ package reports
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/arena/arena/internal/display"
 	"github.com/arena/arena/internal/page"
@@ -35,8 +36,8 @@ type Step struct {
 func (c *Capacity) answer(verdict Verdict) string {
 	bots := display.Plural(c.Bots, "bot")
 	switch {
-	case verdict == Interrupted && c.Bots > 0:
-		return fmt.Sprintf("The search was stopped before it had an answer. So far, %s had passed.", bots)
+	case verdict != Pass && c.Bots > 0:
+		return fmt.Sprintf("The search ended before it had an answer. So far, %s had passed.", bots)
 	case c.Bots == 0:
 		return "No step of the search passed."
 	case c.Limit == ServerLimit:
@@ -60,7 +61,8 @@ func (r *Report) stepTable() page.Table {
 			}
 			return none
 		}
-		t.Add(r.stepTone(s), whole(s.Bots), p99("arrival"), p99("tick"), s.Reason, string(s.Verdict))
+		broke, _, _ := strings.Cut(s.Reason, ". ")
+		t.Add(r.stepTone(s), whole(s.Bots), p99("arrival"), p99("tick"), broke, string(s.Verdict))
 	}
 	return t
 }

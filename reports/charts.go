@@ -49,7 +49,7 @@ func timeCharts(views ...view) []page.Section {
 	}
 	if last.Watch != nil {
 		for _, trend := range last.Watch.Trends {
-			charts = append(charts, trendChart(trend.Name, views))
+			charts = append(charts, trendChart(trend, views))
 		}
 	}
 	return []page.Section{{Title: "Over time", Note: "Drag to zoom; double-click to go back.", Charts: withData(charts)}}
@@ -132,9 +132,9 @@ func (v Verdict) missTone() page.Tone {
 	return page.Unsure
 }
 
-func trendChart(name string, views []view) page.Chart {
-	chart := page.Chart{Title: "Server " + name, X: page.Seconds, Y: page.Count}
-	if name == "memory" {
+func trendChart(of Trend, views []view) page.Chart {
+	chart := page.Chart{Title: "Server " + of.Name, X: page.Seconds, Y: page.Count}
+	if of.Bytes {
 		chart.Y = page.Bytes
 	}
 	for _, v := range views {
@@ -142,7 +142,7 @@ func trendChart(name string, views []view) page.Chart {
 			continue
 		}
 		for _, trend := range v.Watch.Trends {
-			if trend.Name != name {
+			if trend.Name != of.Name {
 				continue
 			}
 			s := v.series(trend.Source, 0)

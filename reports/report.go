@@ -104,8 +104,10 @@ type Check struct {
 	Value string `json:"value"`
 	OK    bool   `json:"ok"`
 
-	// NotReported marks a default check whose field the protocol never
-	// supplied. It has neither passed nor failed.
+	// Doubtful marks a failure that the generator may have caused.
+	Doubtful bool `json:"doubtful,omitempty"`
+	// NotReported marks a default check that there was no data for, such as a
+	// field that the protocol never supplied. It has neither passed nor failed.
 	NotReported bool `json:"not_reported,omitempty"`
 	// LimitMs is the limit of a check on a time.
 	LimitMs float64 `json:"limit_ms,omitempty"`
@@ -146,8 +148,14 @@ type Cause struct {
 
 // Rooms counts the rooms that bots were in, and lists the worst few, worst first.
 type Rooms struct {
-	Count int    `json:"count"`
-	Worst []Room `json:"worst"`
+	Count  int    `json:"count"`
+	Missed int    `json:"missed"` // those that did not keep pace
+	Worst  []Room `json:"worst"`
+
+	// How many rooms had bots during the run's longest gap between two states,
+	// and how many of those were silent too.
+	OpenInLongestGap   int `json:"open_in_longest_gap"`
+	SilentInLongestGap int `json:"silent_in_longest_gap"`
 }
 
 // Room is how one room did.

@@ -1,0 +1,168 @@
+// Package capacity searches for the most bots with which a run still passes.
+package capacity
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/reports"
+)
+
+const (
+	precision = 0.05
+	// A number of bots at the edge is settled by this many runs that agree, so
+	// that neither one hiccup nor one lucky run decides the answer.
+	agreeing = 2
+)
+
+// RunStep runs the load once with the given number of bots. An error ends the search.
+type RunStep func(bots int) (*reports.Report, error)
+
+// Search doubles the bots from start, up to most, until a run does not pass. It
+// then bisects, and repeats the runs on both sides of the edge. The report is
+// that of the best step, with the search's verdict and its Capacity. An error
+// means that the first step could not start.
+func Search(start, most int, run RunStep) (*reports.Report, error) {
+	s := search{start: min(start, most), most: most, tried: map[int]trials{}}
+	for bots := s.next(); bots > 0; bots = s.next() {
+		report, err := run(bots)
+		if err != nil && len(s.steps) == 0 {
+			return nil, err
+		}
+		if err != nil {
+			last := display.Plural(s.steps[len(s.steps)-1].Bots, "bot")
+			return s.cutShort(reports.Fail, fmt.Sprintf("After the step with %s, the next could not start: %v", last, err)), nil
+		}
+		s.record(bots, report)
+		if report.Verdict == reports.Interrupted {
+			return s.cutShort(reports.Interrupted), nil
+		}
+	}
+	return s.answer(), nil
+}
+
+type search struct {
+	start, most int
+	tried       map[int]trials
+	steps       []reports.Step
+	last        *reports.Report
+}
+
+// trials sums up the runs with one number of bots.
+type trials struct {
+	passes, misses, fails int             // a miss is a FAIL or INVALID
+	passed, missed        *reports.Report // the latest of each
+}
+
+func (s *search) record(bots int, report *reports.Report) {
+	s.steps, s.last = append(s.steps, StepOf(bots, report)), report
+	t := s.tried[bots]
+	switch report.Verdict {
+	case reports.Interrupted:
+		return
+	case reports.Pass:
+		t.passes, t.passed = t.passes+1, report
+	case reports.Fail:
+		t.fails++
+		fallthrough
+	default:
+		t.misses, t.missed = t.misses+1, report
+	}
+	s.tried[bots] = t
+}
+
+// edge returns the fewest bots that mostly miss, and the most below them. Either is 0 if there is none.
+func (s *search) edge() (good, bad int) {
+	for _, bots := range slices.Sorted(maps.Keys(s.tried)) {
+		if t := s.tried[bots]; t.misses >= t.passes {
+			return good, bots
+		}
+		good = bots
+	}
+	return good, 0
+}
+
+// next returns the bots of the next step, or 0 once the answer is known.
+func (s *search) next() int {
+	good, bad := s.edge()
+	switch {
+	case good == 0 && bad == 0:
+		return s.start
+	case bad > 0 && s.tried[bad].misses == s.tried[bad].passes:
+		return bad
+	case bad == 0 && good < s.most:
+		return min(2*good, s.most)
+	case float64(bad-good) > max(1, precision*float64(good)):
+		return (good + bad) / 2
+	case bad > 0 && s.tried[bad].misses < agreeing:
+		return bad
+	case good > 0 && s.tried[good].passes < agreeing:
+		return good
+	default:
+		return 0
+	}
+}
+
+func (s *search) answer() *reports.Report {
+	good, bad := s.edge()
+	report := *cmp.Or(s.tried[good].passed, s.tried[bad].missed)
+	report.Capacity = &reports.Capacity{Bots: good, Limit: s.limit(bad), Steps: s.steps}
+	if broke := s.tried[bad].missed; good > 0 && broke != nil {
+		what := "the first check to break was " + reason(broke) + "."
+		if broke.Verdict != reports.Fail {
+			what = "the run was INVALID. " + reason(broke)
+		}
+		report.Findings = slices.Concat([]string{fmt.Sprintf("With %s, %s", display.Plural(bad, "bot"), what)}, broke.Diagnosis)
+	}
+	return &report
+}
+
+// limit blames the server only if it failed again when the step was repeated.
+func (s *search) limit(bad int) reports.Limit {
+	switch t := s.tried[bad]; {
+	case t.misses == 0:
+		return reports.MaxLimit
+	case t.fails >= min(agreeing, t.misses):
+		return reports.ServerLimit
+	default:
+		return reports.GeneratorLimit
+	}
+}
+
+// cutShort reports a search that has no answer, with the figures of its last step.
+func (s *search) cutShort(verdict reports.Verdict, why ...string) *reports.Report {
+	good, bad := s.edge()
+	report := *s.last
+	report.Verdict, report.Findings = verdict, slices.Concat(why, report.Findings)
+	report.Capacity = &reports.Capacity{Bots: good, Limit: s.limit(bad), Steps: s.steps}
+	return &report
+}
+
+// StepOf sums up one run of a search.
+func StepOf(bots int, report *reports.Report) reports.Step {
+	step := reports.Step{Bots: bots, Verdict: report.Verdict, Reason: reason(report), P99Ms: map[string]float64{}}
+	for name, m := range report.Metrics {
+		if m.Count > 0 {
+			step.P99Ms[name] = m.P99Ms
+		}
+	}
+	return step
+}
+
+func reason(report *reports.Report) string {
+	broke := slices.IndexFunc(report.Checks, func(c reports.Check) bool { return c.Failed() && !c.Doubtful })
+	switch {
+	case report.Verdict == reports.Interrupted:
+		return ""
+	case report.Verdict == reports.Fail && broke >= 0:
+		c := report.Checks[broke]
+		return fmt.Sprintf("%s: %s, limit %s", c.Name, c.Value, c.Limit)
+	case len(report.Findings) > 0:
+		return report.Findings[0]
+	default:
+		return ""
+	}
+}

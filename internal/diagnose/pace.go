@@ -1,0 +1,88 @@
+package diagnose
+
+import (
+	"fmt"
+
+	"github.com/arena/arena/internal/display"
+)
+
+const (
+	rateTolerance = 0.01
+	maxLateShare  = 0.01
+)
+
+// pace explains what went wrong all through the run.
+func (e evidence) pace() string {
+	rate := e.Rates["tick_rate"].Mean
+	slow := e.failed("tick_rate") && rate < e.Run.TickRate*(1-rateTolerance)
+	// What a freeze does to the rates and the tail is no second fault. The median shows one.
+	frozen := e.freeze() != ""
+	switch {
+	case e.failed("tick.") && (!frozen || e.tick.P90Ms > e.periodMs/2):
+		return e.longTicks()
+	case float64(e.Generator.LateInputs) > maxLateShare*float64(e.Generator.Inputs):
+		return "" // only the server's own figures can be trusted
+	case frozen && e.arrival.P50Ms < 1.05*1000/e.Run.StateRate:
+		return ""
+	case slow:
+		return e.slowTicks(rate)
+	case e.failed("tick_rate") && rate > e.Run.TickRate*(1+rateTolerance):
+		return fmt.Sprintf("The server ticks faster than the target: %s, not %s. If that is its rate, say so with --tick-rate.", perSecond(rate), perSecond(e.Run.TickRate))
+	case e.failed("tick_rate") || rate == 0:
+		return ""
+	case e.failed("state_rate") && e.Rates["state_rate"].Mean < 0.9*e.Run.StateRate:
+		return fmt.Sprintf("The server keeps its tick rate, but not every tick's state arrives: %s, not %s. If it sends less often by design, say so with --state-rate.",
+			perSecond(e.Rates["state_rate"].Mean), perSecond(e.Run.StateRate))
+	case e.failed("input_ack.", "arrival.") && e.ack.P50Ms > max(e.arrival.P90Ms, 1000/e.Run.StateRate):
+		// A wait for the next state cannot make the usual ack longer than a long gap.
+		return fmt.Sprintf("A steady server behind a slow path: it ticks at %s%s, yet the median input waits %s for its ack, with states %s apart. "+
+			"The time goes outside the tick: in the network, a proxy, or a queue in the server.", perSecond(rate), e.shortTicks(), display.Ms(e.ack.P50Ms), display.Ms(e.arrival.P50Ms))
+	case e.failed("arrival.p"):
+		return e.uneven(rate)
+	default:
+		return ""
+	}
+}
+
+func (e evidence) longTicks() string {
+	what := fmt.Sprintf("Ticks take too long: the server reports %s of work at the median and %s at p99, in a period of %s.",
+		display.Ms(e.tick.P50Ms), display.Ms(e.tick.P99Ms), display.Ms(e.periodMs))
+	if e.failed("tick_rate") {
+		return what + " It ticked at " + perSecond(e.Rates["tick_rate"].Mean) + "."
+	}
+	return what
+}
+
+// slowTicks explains a tick rate below the target.
+func (e evidence) slowTicks(rate float64) string {
+	seen := fmt.Sprintf("%s, not %s", perSecond(rate), perSecond(e.Run.TickRate))
+	// If the missing ticks did happen and are stuck on their way, acks are as far behind.
+	missingMs := (1 - rate/e.Run.TickRate) * e.Run.DurationS * 1000
+	switch {
+	case e.ack.MaxMs > missingMs/2 && e.ack.P50Ms > 2*e.arrival.P90Ms:
+		return fmt.Sprintf("States fall behind on their way: ticks are seen at %s, while acks take up to %s. That fits a path or a send queue that cannot carry them.", seen, display.Ms(e.ack.MaxMs))
+	case e.tick.Count == 0:
+		return fmt.Sprintf("The server ticks at %s. It reports no tick time, so ticks that take too long and ticks that start late both fit.", seen)
+	case e.tick.P99Ms > e.periodMs/2:
+		return e.longTicks()
+	default:
+		return fmt.Sprintf("Ticks are short but start late: their work takes %s at p99, yet they come at %s. "+
+			"That fits a loop that sleeps a whole period after its work, or a server that waits for a CPU, a lock or other rooms.", display.Ms(e.tick.P99Ms), seen)
+	}
+}
+
+// uneven explains irregular states from a server that keeps its rate.
+func (e evidence) uneven(rate float64) string {
+	what := fmt.Sprintf("States come unevenly, up to %s apart at p99, though the server ticks at %s%s.", display.Ms(e.arrival.P99Ms), perSecond(rate), e.shortTicks())
+	if e.tick.Count == 0 || e.tick.P99Ms > e.periodMs/2 {
+		return what + " Long ticks, ticks that start late and a path with jitter all fit."
+	}
+	return what + " Either those short ticks start late and then catch up, or the path has jitter: a run on the server's own host tells which."
+}
+
+func (e evidence) shortTicks() string {
+	if e.tick.Count == 0 {
+		return ""
+	}
+	return " with " + display.Ms(e.tick.P99Ms) + " of work at p99"
+}
