@@ -5,37 +5,40 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/arena/arena/internal/textfile"
 )
 
 // The limits lie well above what the longest run writes. Bytes alone would not
 // bound the memory, since two of them make a whole empty object.
 const (
-	maxFileBytes = 64 << 20
-	maxObjects   = 30_000
-	maxValues    = 500_000
+	maxFileMiB = 64
+	maxObjects = 30_000
+	maxValues  = 500_000
 )
 
 var errNotAReport = errors.New("not an arena report: give the file that --json wrote")
 
-// Read reads what [Report.WriteJSON] wrote, in this format or an earlier one,
+// ReadFile reads what [Report.WriteJSON] wrote, in this format or an earlier one,
 // also after a shell has added a byte order mark or turned it into UTF-16.
-func Read(file io.Reader) (*Report, error) {
-	text := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
-	data, err := io.ReadAll(io.LimitReader(text, maxFileBytes+1))
+func ReadFile(path string) (*Report, error) {
+	text, err := textfile.Read(path, maxFileMiB)
 	if err != nil {
 		return nil, err
 	}
+	r, err := parse([]byte(text))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return r, nil
+}
+
+func parse(data []byte) (*Report, error) {
 	data = bytes.TrimSpace(data)
 	switch {
 	case len(data) == 0:
 		return nil, fmt.Errorf("empty, so %w", errNotAReport)
-	case len(data) > maxFileBytes:
-		return nil, fmt.Errorf("over %d MB, so %w", maxFileBytes>>20, errNotAReport)
 	case bytes.Count(data, []byte("{")) > maxObjects, bytes.Count(data, []byte(",")) > maxValues:
 		return nil, fmt.Errorf("too many entries, so %w", errNotAReport)
 	case data[0] != '{':

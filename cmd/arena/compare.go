@@ -24,8 +24,8 @@ got worse by more than both thresholds, or a check that fails now and did not be
 			if !(thresholds.Percent >= 0 && thresholds.Percent <= 1e6) || thresholds.Absolute < 0 {
 				return errors.New("--percent and --absolute must be 0 or more, as in --percent 25 --absolute 2ms")
 			}
-			before, errBefore := readReport(args[0])
-			after, errAfter := readReport(args[1])
+			before, errBefore := reports.ReadFile(args[0])
+			after, errAfter := reports.ReadFile(args[1])
 			if err := errors.Join(errBefore, errAfter, out.check(args...)); err != nil {
 				return err
 			}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +18,7 @@ func (p *process) reportCommand() *cobra.Command {
   arena report run.json --html run.html --junit run.xml`,
 		Args: reportFiles(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			report, err := readReport(args[0])
+			report, err := reports.ReadFile(args[0])
 			if err != nil {
 				return err
 			}
@@ -40,17 +39,4 @@ func reportFiles(n int) cobra.PositionalArgs {
 		}
 		return nil
 	}
-}
-
-func readReport(path string) (*reports.Report, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	report, err := reports.Read(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return report, nil
 }

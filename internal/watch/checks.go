@@ -3,6 +3,7 @@ package watch
 import (
 	"fmt"
 
+	"github.com/arena/arena/internal/dial"
 	"github.com/arena/arena/internal/display"
 	"github.com/arena/arena/internal/judge"
 	"github.com/arena/arena/reports"
@@ -24,7 +25,7 @@ func (w *Watcher) Amend(report *reports.Report) {
 	level := levelLoad(report.Timeline)
 	judged := level
 	judged.fromS += warmUp * level.lengthS()
-	report.Watch = &reports.Watch{URL: withoutSecrets(w.url), Scrapes: w.scrapes, FailedScrapes: w.failures}
+	report.Watch = &reports.Watch{URL: dial.Redacted(w.url.String()), Scrapes: w.scrapes, FailedScrapes: w.failures}
 
 	tooShort := level.lengthS() < shortestS
 	if tooShort {

@@ -37,11 +37,6 @@ func parseURL(text string) (*url.URL, error) {
 	return u, nil
 }
 
-// withoutSecrets leaves out the parts of a URL that can hold a password or a token.
-func withoutSecrets(u *url.URL) string {
-	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
-}
-
 // scrape returns the value of each metric that a gauge can come from, summed over its labels.
 func scrape(ctx context.Context, client *http.Client, u *url.URL) (map[string]float64, error) {
 	ctx, cancel := context.WithTimeout(ctx, scrapeTimeout)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/arena/arena/internal/dial"
 	"github.com/arena/arena/reports"
 )
 
@@ -57,7 +58,7 @@ func Start(ctx context.Context, client *http.Client, endpoint string) (*Watcher,
 	}
 	values, err := scrape(ctx, client, u)
 	if err != nil {
-		return nil, fmt.Errorf("cannot watch %s: %w", withoutSecrets(u), err)
+		return nil, fmt.Errorf("cannot watch %s: %w", dial.Redacted(u.String()), err)
 	}
 	w := &Watcher{client: client, url: u, started: time.Now(), stopped: make(chan struct{})}
 	for _, g := range gauges {
@@ -66,7 +67,7 @@ func Start(ctx context.Context, client *http.Client, endpoint string) (*Watcher,
 		}
 	}
 	if len(w.tracks) == 0 {
-		return nil, fmt.Errorf("cannot watch %s: it offers none of process_resident_memory_bytes, process_open_fds and go_goroutines", withoutSecrets(u))
+		return nil, fmt.Errorf("cannot watch %s: it offers none of process_resident_memory_bytes, process_open_fds and go_goroutines", dial.Redacted(u.String()))
 	}
 	ctx, w.stop = context.WithCancel(ctx)
 	go w.run(ctx)

@@ -1,0 +1,132 @@
+package capacity
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/arena/arena/reports"
+)
+
+// fake runs a step by asking verdict, which also learns how often that number of bots has run before.
+func fake(verdict func(bots, earlier int) reports.Verdict) RunStep {
+	runs := map[int]int{}
+	return func(bots int) (*reports.Report, error) {
+		r := &reports.Report{Verdict: verdict(bots, runs[bots]), Bots: reports.Bots{Requested: bots}}
+		runs[bots]++
+		switch r.Verdict {
+		case reports.Fail:
+			r.Checks = []reports.Check{{Name: "tick_rate", OK: true}, {Name: "arrival.p99", Value: "90ms", Limit: "<= 75ms"}, {Name: "tick.p99"}}
+		case reports.Invalid:
+			r.Findings = []string{"The generator could not keep up."}
+		}
+		return r, nil
+	}
+}
+
+func upTo(edge int, beyond reports.Verdict) func(int, int) reports.Verdict {
+	return func(bots, _ int) reports.Verdict {
+		if bots > edge {
+			return beyond
+		}
+		return reports.Pass
+	}
+}
+
+func mustSearch(t rapid.TB, start, most int, run RunStep) *reports.Report {
+	report, err := Search(start, most, run)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func TestFindsTheEdgeDespiteOneWrongStep(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		edge, start := rapid.IntRange(1, 20_000).Draw(t, "edge"), rapid.IntRange(1, 500).Draw(t, "start")
+		wrong, step := rapid.IntRange(0, 30).Draw(t, "wrong step"), 0
+		report := mustSearch(t, start, 50_000, fake(func(bots, _ int) reports.Verdict {
+			step++
+			if (bots <= edge) != (step == wrong) {
+				return reports.Pass
+			}
+			return reports.Fail
+		}))
+		got := report.Capacity
+		if got.Bots > edge || float64(edge) > 1.05*float64(got.Bots) || got.Limit != reports.ServerLimit {
+			t.Fatalf("got %d bots, limit %s", got.Bots, got.Limit)
+		}
+		if report.Verdict != reports.Pass || report.Bots.Requested != got.Bots || len(got.Steps) > 40 {
+			t.Fatalf("got the %s of %d bots after %d steps", report.Verdict, report.Bots.Requested, len(got.Steps))
+		}
+	})
+}
+
+func TestDoublesBisectsAndConfirms(t *testing.T) {
+	report := mustSearch(t, 20, 1000, fake(upTo(100, reports.Fail)))
+	var bots []int
+	for _, step := range report.Capacity.Steps {
+		bots = append(bots, step.Bots)
+	}
+	if want := []int{20, 40, 80, 160, 120, 100, 110, 105, 105, 100}; !slices.Equal(bots, want) {
+		t.Errorf("steps %v, want %v", bots, want)
+	}
+	if want := "With 105 bots, the first check to break was arrival.p99: 90ms, limit <= 75ms."; report.Findings[0] != want {
+		t.Errorf("findings %q", report.Findings)
+	}
+}
+
+func TestWhoseLimit(t *testing.T) {
+	failsOnlyOnce := func(bots, earlier int) reports.Verdict {
+		return upTo(100, []reports.Verdict{reports.Fail, reports.Invalid}[min(earlier, 1)])(bots, earlier)
+	}
+	stoppedAt80 := upTo(40, reports.Interrupted)
+	for name, c := range map[string]struct {
+		verdictOf func(int, int) reports.Verdict
+		verdict   reports.Verdict
+		bots      int
+		limit     reports.Limit
+		says      string
+	}{
+		"server":         {upTo(100, reports.Fail), reports.Pass, 100, reports.ServerLimit, "Capacity: 100 bots"},
+		"generator":      {upTo(100, reports.Invalid), reports.Pass, 100, reports.GeneratorLimit, "at least 100 bots"},
+		"unconfirmed":    {failsOnlyOnce, reports.Pass, 100, reports.GeneratorLimit, "at least 100 bots"},
+		"max":            {upTo(999, reports.Fail), reports.Pass, 300, reports.MaxLimit, "at least 300 bots"},
+		"always fails":   {upTo(0, reports.Fail), reports.Fail, 0, reports.ServerLimit, "No step"},
+		"always invalid": {upTo(0, reports.Invalid), reports.Invalid, 0, reports.GeneratorLimit, "No step"},
+		"interrupted":    {stoppedAt80, reports.Interrupted, 40, reports.MaxLimit, "So far, 40 bots"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			report := mustSearch(t, 20, 300, fake(c.verdictOf))
+			if report.Verdict != c.verdict || report.Capacity.Bots != c.bots || report.Capacity.Limit != c.limit {
+				t.Errorf("got %s, %d bots, limit %s", report.Verdict, report.Capacity.Bots, report.Capacity.Limit)
+			}
+			var text strings.Builder
+			if err := report.WriteText(&text, false); err != nil || !strings.Contains(text.String(), c.says) {
+				t.Errorf("want %q in\n%s%v", c.says, &text, err)
+			}
+		})
+	}
+}
+
+func TestStepThatCannotStart(t *testing.T) {
+	refused := errors.New("nothing listens")
+	if _, err := Search(20, 100, func(int) (*reports.Report, error) { return nil, refused }); !errors.Is(err, refused) {
+		t.Errorf("the first step gave %v", err)
+	}
+
+	run, dead := fake(upTo(50, reports.Fail)), false
+	report := mustSearch(t, 20, 100, func(bots int) (*reports.Report, error) {
+		if dead {
+			return nil, refused
+		}
+		dead = bots > 50
+		return run(bots)
+	})
+	if report.Verdict != reports.Fail || len(report.Capacity.Steps) != 3 || !strings.Contains(report.Findings[0], "80 bots, the next could not start: nothing listens") {
+		t.Errorf("a server that died gave %s: %q", report.Verdict, report.Findings)
+	}
+}
