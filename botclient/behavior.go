@@ -1,0 +1,72 @@
+package botclient
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/arena/arena/proto"
+)
+
+// Behavior sets one bot up, each time that it joins. index is the bot's number
+// in the run, and random is its own seeded source.
+type Behavior func(index int, random *rand.Rand) Steer
+
+// Steer chooses the keys of a bot's next input from the newest state, which is
+// empty until one has come. It must not block, nor keep state.
+type Steer func(me proto.Player, state *proto.State) proto.Keys
+
+var behaviors = map[string]Behavior{"random": Random, "idle": Idle, "chaser": Chaser}
+
+// Random holds any keys, and changes them on one input in ten.
+func Random(_ int, random *rand.Rand) Steer {
+	const combinations = 16
+	keys := proto.Keys(random.IntN(combinations))
+	return func(proto.Player, *proto.State) proto.Keys {
+		if random.IntN(10) == 0 {
+			keys = proto.Keys(random.IntN(combinations))
+		}
+		return keys
+	}
+}
+
+// Idle sends inputs with no keys.
+func Idle(int, *rand.Rand) Steer {
+	return func(proto.Player, *proto.State) proto.Keys { return 0 }
+}
+
+// Chaser heads for the nearest coin.
+func Chaser(int, *rand.Rand) Steer {
+	return func(me proto.Player, state *proto.State) proto.Keys {
+		var dx, dy int
+		nearest := math.MaxInt
+		for _, coin := range state.Coins {
+			x, y := int(coin.X)-int(me.X), int(coin.Y)-int(me.Y)
+			if x*x+y*y < nearest {
+				dx, dy, nearest = x, y, x*x+y*y
+			}
+		}
+		return toward(dx, proto.Left, proto.Right) | toward(dy, proto.Up, proto.Down)
+	}
+}
+
+func toward(distance int, back, forth proto.Keys) proto.Keys {
+	const closeEnough = 5 // half a step, or the bot would swing to and fro
+	switch {
+	case distance < -closeEnough:
+		return back
+	case distance > closeEnough:
+		return forth
+	default:
+		return 0
+	}
+}
+
+// steered is the mind of a bot with a Behavior.
+type steered struct {
+	steer Steer
+	me    proto.Player
+	state *proto.State
+}
+
+func (s *steered) See(me proto.Player, state *proto.State) { s.me, s.state = me, state }
+func (s *steered) Keys(int64) proto.Keys                   { return s.steer(s.me, s.state) }

@@ -1,0 +1,30 @@
+package botclient
+
+import (
+	"context"
+
+	"github.com/arena/arena/botclient/internal/native"
+	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/proto"
+	"github.com/arena/arena/scenarios"
+)
+
+// newFactory picks the drivers of one group on one worker.
+func newFactory(_ context.Context, addr string, group scenarios.Group, options Options) (swarm.Factory, error) {
+	address, err := dial.Parse(addr)
+	if err != nil {
+		return nil, err
+	}
+	if err := (proto.Join{Name: "bot", Token: options.Token}).Validate(); err != nil {
+		return nil, err
+	}
+	team := &native.Team{Address: address, Token: options.Token, TickRate: group.TickRate}
+	behavior, own := options.Behaviors[group.Behavior]
+	if !own {
+		behavior = behaviors[group.Behavior]
+	}
+	return func(bot *swarm.Bot) swarm.Driver {
+		return team.NewDriver(bot, &steered{steer: behavior(bot.Index, bot.Random), state: &proto.State{}})
+	}, nil
+}

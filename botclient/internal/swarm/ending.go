@@ -1,0 +1,106 @@
+package swarm
+
+import (
+	"errors"
+	"io"
+	"net"
+	"net/url"
+	"os"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/arena/arena/internal/wsframe"
+	"github.com/arena/arena/proto"
+)
+
+// minRetry keeps a bot with churn from hammering a server that refuses it.
+const minRetry = time.Second
+
+// Leave ends the stay as planned. It is no drop.
+func (b *Bot) Leave() { b.leaveAt(b.worker.turn) }
+
+func (b *Bot) leaveAt(now time.Duration) {
+	if b.phase != ended {
+		b.Meter.Left(now)
+		b.end(b.group.Churn.Stay > 0, b.slot.around(b.group.Churn.Away))
+	}
+}
+
+// Rejoin ends the stay as planned, and starts another after a pause.
+func (b *Bot) Rejoin(pause time.Duration) {
+	if b.phase != ended {
+		b.Meter.Left(b.worker.turn)
+		b.end(true, pause)
+	}
+}
+
+// Lost ends the stay against the plan: as a drop or, before Joined, as a failure
+// to join. cause is the same for all such cases, and detail is about this one.
+func (b *Bot) Lost(cause, detail string) {
+	if b.phase != ended {
+		b.Meter.Lost(cause, detail, b.worker.turn)
+		b.end(b.group.Churn.Stay > 0, max(minRetry, b.slot.around(b.group.Churn.Away)))
+	}
+}
+
+// Abort ends the stay for a fault of the generator's own, which makes the run INVALID.
+func (b *Bot) Abort(cause, detail string) {
+	b.Meter.GeneratorFault(cause, detail, b.Now())
+	if b.phase != ended {
+		b.Meter.Left(b.worker.turn)
+		b.end(false, 0)
+	}
+}
+
+// ownLimits are the errors that mean that this machine, not the server, ran out of something.
+var ownLimits = []syscall.Errno{syscall.EMFILE, syscall.ENFILE, syscall.EADDRNOTAVAIL, syscall.EADDRINUSE, syscall.ENOBUFS, syscall.ENOMEM}
+
+// Fail ends the stay for an error of the network or the server, and lays the blame.
+func (b *Bot) Fail(err error) {
+	if b.phase == ended {
+		return
+	}
+	if errno, ok := errors.AsType[syscall.Errno](err); ok && slices.Contains(ownLimits, errno) {
+		b.Abort(errno.Error(), "this machine is out of descriptors, ports or memory: raise ulimit -n, add --source addresses, or use fewer bots")
+		return
+	}
+	b.Lost(describe(err))
+}
+
+// describe splits an error into what it shares with others of its kind, and the rest.
+func describe(err error) (cause, detail string) {
+	if closed, ok := errors.AsType[proto.Close](err); ok {
+		return "Close(" + closed.Reason.String() + ")", closed.Text
+	}
+	if closed, ok := errors.AsType[wsframe.Closed](err); ok {
+		return wsframe.Closed{Code: closed.Code}.Error(), closed.Reason
+	}
+	if errors.Is(err, io.EOF) {
+		return "the server closed the connection", ""
+	}
+	// These wrappers add addresses, which differ from bot to bot and may hold a secret.
+	if inner, ok := errors.AsType[*url.Error](err); ok {
+		err = inner.Err
+	}
+	if inner, ok := errors.AsType[*net.OpError](err); ok {
+		err = inner.Err
+	}
+	if inner, ok := errors.AsType[*os.SyscallError](err); ok {
+		err = inner.Err
+	}
+	return err.Error(), ""
+}
+
+func (b *Bot) end(comesBack bool, after time.Duration) {
+	b.phase = ended
+	b.cancel()
+	timers := &b.worker.timers
+	timers.cancel(&b.input)
+	timers.cancel(&b.deadline)
+	for t := range b.delayed {
+		timers.cancel(t)
+	}
+	b.driver.Stop()
+	b.worker.roster.vacated(b.slot, comesBack, after)
+}

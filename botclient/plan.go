@@ -1,0 +1,48 @@
+package botclient
+
+import (
+	"context"
+	"slices"
+
+	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/apportion"
+	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/internal/judge"
+	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/scenarios"
+)
+
+// newPlan turns a scenario with its defaults into what the bots do, and the rules that judge the result.
+func newPlan(s scenarios.Scenario, options Options) (swarm.Plan, *judge.Rules, error) {
+	cohorts, cohortOf := cohortsOf(s)
+	rules, err := judge.NewRules(cohorts, s.Require)
+	if err != nil {
+		return swarm.Plan{}, nil, err
+	}
+	return swarm.Plan{
+		Scenario: s, Cohorts: rules.Cohorts(), CohortOf: cohortOf, Share: swarm.Share{Of: 1},
+		Dialer: &dial.Dialer{Sources: options.Sources, Insecure: s.Insecure, Network: options.Dial},
+		Drivers: func(ctx context.Context, group scenarios.Group) (swarm.Factory, error) {
+			return newFactory(ctx, s.Addr, group, options)
+		},
+	}, rules, nil
+}
+
+// cohortsOf puts the honest groups that share a target together. It returns the cohort of each group.
+func cohortsOf(s scenarios.Scenario) (cohorts []judge.Cohort, cohortOf []int) {
+	var weights []int
+	for _, group := range s.Groups {
+		own := judge.Cohort{Name: group.Name, Target: measure.Target{TickRate: group.TickRate, StateRate: group.StateRate}}
+		i := slices.IndexFunc(cohorts, func(c judge.Cohort) bool { return c.Target == own.Target && c.Promise+own.Promise == "" })
+		if i < 0 {
+			i, cohorts = len(cohorts), append(cohorts, own)
+		} else {
+			cohorts[i].Name += ", " + own.Name
+		}
+		cohortOf, weights = append(cohortOf, i), append(weights, group.Count)
+	}
+	for _, group := range apportion.Order(weights, s.Peak()) {
+		cohorts[cohortOf[group]].Bots++
+	}
+	return cohorts, cohortOf
+}

@@ -1,0 +1,80 @@
+// Package botclient plays against a game server. [Dial] gives one bot to steer
+// by hand, and [Run] runs a whole scenario and judges the server.
+package botclient
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/netip"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/version"
+	"github.com/arena/arena/reports"
+	"github.com/arena/arena/scenarios"
+)
+
+// Options hold what is no part of a scenario. The zero value works.
+type Options struct {
+	// Token goes into each Join, and into no report.
+	Token string
+	// Behaviors adds to the built-in behaviours, under the names that groups use.
+	Behaviors map[string]Behavior
+	// Progress is called about once a second.
+	Progress func(Progress)
+	// Log gets what scripts print.
+	Log io.Writer
+	// Sources are local addresses to connect from, in turn. Each brings a range of ports.
+	Sources []netip.Addr
+	// Dial stands in for the system's network.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+}
+
+// UnreachableError means that no bot could connect to the server.
+type UnreachableError struct {
+	Addr, Cause string
+}
+
+func (e *UnreachableError) Error() string {
+	return fmt.Sprintf("cannot connect to %s: %s", e.Addr, e.Cause)
+}
+
+// Run runs a scenario and judges the server. An error means that the run could
+// not start. If ctx ends first, the report has what was measured until then.
+func Run(ctx context.Context, scenario scenarios.Scenario, options Options) (*reports.Report, error) {
+	if err := scenario.Validate(slices.Sorted(maps.Keys(options.Behaviors))...); err != nil {
+		return nil, err
+	}
+	scenario = scenario.WithDefaults()
+	plan, rules, err := newPlan(scenario, options)
+	if err != nil {
+		return nil, err
+	}
+	bots, err := swarm.New(plan)
+	if err != nil {
+		return nil, err
+	}
+	defer bots.Stop()
+
+	run := describe(scenario)
+	c := conductor{scenario: scenario, totals: measure.NewTotals(plan.Cohorts), progress: options.Progress}
+	if err := c.conduct(ctx, bots); err != nil {
+		return nil, err
+	}
+	return rules.Report(run, c.totals, c.interrupted), nil
+}
+
+func describe(s scenarios.Scenario) reports.Run {
+	return reports.Run{
+		Name: s.Name, Addr: dial.Redacted(s.Addr), Seed: s.Seed, TickRate: s.TickRate, StateRate: s.StateRate,
+		Started: time.Now().UTC().Truncate(time.Millisecond), Version: version.String(), Scenario: s.YAML(),
+		Machine: reports.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, CPUs: runtime.NumCPU(), GoVersion: runtime.Version()},
+	}
+}

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/arena/arena/scenarios"
+)
+
+func (p *process) botsCommand() *cobra.Command {
+	var flags loadFlags
+	cmd := &cobra.Command{
+		Use:   "bots",
+		Short: "Run a number of bots against a server, and judge it",
+		Example: `  arena bots --count 20 --serve
+  arena bots --addr game.internal:7777 --count 500 --duration 2m --require 'arrival.p99<=60ms'
+  arena bots --addr localhost:8080 --script my-game.js --tick-rate 30`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			group, err := flags.group(flags.count)
+			if err != nil {
+				return err
+			}
+			return p.runLoad(cmd.Context(), &flags, scenarios.Scenario{Name: "bots", Duration: flags.duration, Groups: []scenarios.Group{group}})
+		},
+	}
+	cmd.Flags().IntVar(&flags.count, "count", 20, "the `NUMBER` of bots")
+	cmd.Flags().DurationVar(&flags.duration, "duration", 10*time.Second, "the `TIME` that they play, once all have joined")
+	flags.addPlayerFlags(cmd)
+	flags.addRunFlags(cmd, defaultAddr)
+	return cmd
+}

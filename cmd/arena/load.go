@@ -1,0 +1,111 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/cmd/arena/internal/child"
+	"github.com/arena/arena/internal/judge"
+	"github.com/arena/arena/reports"
+	"github.com/arena/arena/scenarios"
+)
+
+// lastWords is how long a run goes on after its own server has died, so that the bots see their drops.
+const lastWords = 250 * time.Millisecond
+
+// runLoad is the whole of a verb that runs one scenario.
+func (p *process) runLoad(ctx context.Context, flags *loadFlags, scenario scenarios.Scenario) error {
+	scenario, err := flags.override(scenario)
+	if err = errors.Join(err, flags.outputs.check()); err != nil {
+		return err
+	}
+	target, err := p.openTarget(flags, scenario)
+	if err != nil {
+		return err
+	}
+	defer target.close()
+	report, err := target.run(ctx, scenario)
+	if err != nil {
+		return err
+	}
+	if err := flags.outputs.write(p, report); err != nil {
+		return err
+	}
+	return exitFor(report.Verdict)
+}
+
+// target is the server under test, and the way to it.
+type target struct {
+	process *process
+	options botclient.Options
+	own     *child.Server // nil unless the run has a server of its own
+}
+
+func (p *process) openTarget(flags *loadFlags, scenario scenarios.Scenario) (t *target, err error) {
+	t = &target{process: p, options: botclient.Options{Token: p.token()}}
+	if t.options.Sources, err = flags.sourceAddresses(); err != nil || !flags.serve {
+		return t, err
+	}
+	tickRate := strconv.FormatFloat(scenario.WithDefaults().TickRate, 'f', -1, 64)
+	t.own, err = child.Start("--tick-rate", tickRate, "--max-players", strconv.Itoa(maxCount))
+	return t, err
+}
+
+func (t *target) close() {
+	if t.own != nil {
+		t.own.Stop()
+	}
+}
+
+// run runs one scenario, with its progress on stderr.
+func (t *target) run(ctx context.Context, scenario scenarios.Scenario) (*reports.Report, error) {
+	progress := t.process.newProgress()
+	defer progress.clear()
+	options := t.options
+	options.Progress, options.Log = progress.show, progress
+	if t.own != nil {
+		return t.runOnOwn(ctx, scenario, options)
+	}
+	report, err := botclient.Run(ctx, scenario, options)
+	return report, withRemedy(err)
+}
+
+func (t *target) runOnOwn(ctx context.Context, scenario scenarios.Scenario, options botclient.Options) (*reports.Report, error) {
+	whileAlive, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		select {
+		case <-t.own.Exited():
+			time.AfterFunc(lastWords, cancel)
+		case <-whileAlive.Done():
+		}
+	}()
+	scenario.Addr = t.own.Addr
+	report, err := botclient.Run(whileAlive, scenario, options)
+	if err != nil || ctx.Err() != nil {
+		return report, err
+	}
+	// Bots that all dropped can end the run before the process's death is known.
+	var wait time.Duration
+	if report.Bots.Dropped > 0 {
+		wait = lastWords
+	}
+	if t.own.DiesWithin(wait) {
+		report.Verdict, report.ServerLog = reports.Fail, t.own.LastLines()
+		judge.Amend(report, reports.Check{Name: "server", Limit: "keeps running", Value: t.own.Exit()},
+			fmt.Sprintf("The server died during the run (%s).", t.own.Exit()))
+	}
+	return report, nil
+}
+
+// withRemedy tells a user whose server is not there how to get one.
+func withRemedy(err error) error {
+	if _, unreachable := errors.AsType[*botclient.UnreachableError](err); unreachable {
+		return fmt.Errorf("%w\nStart a server with \"arena serve\", point --addr at yours, or let a run start its own with --serve.", err)
+	}
+	return err
+}

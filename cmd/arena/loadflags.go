@@ -1,0 +1,131 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/netip"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/arena/arena/scenarios"
+)
+
+const defaultAddr = "127.0.0.1:7777"
+
+// loadFlags are the flags of the verbs that run bots. Each means the same in all of them.
+type loadFlags struct {
+	set *pflag.FlagSet
+
+	addr     string
+	serve    bool
+	insecure bool
+	sources  []string
+
+	count     int
+	duration  time.Duration
+	seed      uint64
+	tickRate  float64
+	stateRate float64
+	require   []string
+
+	player  scenarios.Group // for a verb without a scenario file
+	outputs outputs
+}
+
+// addRunFlags adds what every run takes. addr is the default that the help shows.
+func (f *loadFlags) addRunFlags(cmd *cobra.Command, addr string) {
+	f.set = cmd.Flags()
+	f.set.SortFlags = false
+	f.set.StringVar(&f.addr, "addr", addr, "the server's `ADDRESS`: host:port, tcp://, ws:// or wss://")
+	f.set.BoolVar(&f.serve, "serve", false, "start a reference server for this run, and test that")
+	f.set.Float64Var(&f.tickRate, "tick-rate", 20, "the `TICKS` a second that the server should hold")
+	f.set.Float64Var(&f.stateRate, "state-rate", 0, "the `STATES` a second that it should send (default: the tick rate)")
+	f.set.StringArrayVar(&f.require, "require", nil, "add or replace a `CHECK`, as in 'arrival.p99<=60ms' or 'tick off'; repeatable")
+	f.set.Uint64Var(&f.seed, "seed", 0, "the `NUMBER` that the bots' random choices follow from")
+	f.set.StringSliceVar(&f.sources, "source", nil, "connect from these local `IPS` in turn, for more bots than one address has ports")
+	f.set.BoolVar(&f.insecure, "insecure", false, "accept any TLS certificate")
+	f.outputs.addFlags(cmd)
+}
+
+// addPlayerFlags adds the flags that say how the bots play.
+func (f *loadFlags) addPlayerFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.player.Script, "script", "", "a JavaScript `FILE` that drives each bot")
+	cmd.Flags().StringVar(&f.player.Behavior, "behavior", "", "how bots without a script play, by `NAME`: random (default), idle, chaser, …")
+	cmd.Flags().StringVar(&f.player.Room, "room", "", "the `ROOM` to join (default: any open one)")
+}
+
+// group returns count bots that play as the flags say.
+func (f *loadFlags) group(count int) (g scenarios.Group, err error) {
+	g = f.player
+	g.Count = count
+	if g.Script != "" {
+		g.Source, err = scenarios.ReadScript(g.Script)
+	}
+	return g, err
+}
+
+// override lays the flags that the user gave over a scenario, and validates the result.
+func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
+	given := f.set.Changed
+	if err := cmp.Or(
+		refuse(f.serve && given("addr"), "--serve starts a server of its own, on a free port: leave out either --serve or --addr"),
+		refuse(given("addr") && f.addr == "", "--addr is empty: give host:port, as in "+defaultAddr),
+		refuse(given("count") && (f.count < 1 || f.count > maxCount), fmt.Sprintf("--count must be from 1 to %d", maxCount)),
+		refuse(given("duration") && f.duration <= 0, "--duration must be above zero, as in 30s"),
+		refuse(given("tick-rate") && f.tickRate == 0, "--tick-rate must be above zero, as in 20"),
+		refuse(given("state-rate") && f.stateRate == 0, "--state-rate must be above zero, as in 10"),
+	); err != nil {
+		return s, err
+	}
+	if given("addr") {
+		s.Addr = f.addr
+	}
+	if given("count") {
+		s = s.WithPeak(f.count)
+	}
+	if given("duration") {
+		s.Duration, s.Ramp, s.Stages, s.Groups = f.duration, 0, nil, atPeak(s).Groups
+	}
+	if given("seed") {
+		s.Seed = f.seed
+	}
+	if given("tick-rate") {
+		s.TickRate = f.tickRate
+	}
+	if given("state-rate") {
+		s.StateRate = f.stateRate
+	}
+	s.Insecure = s.Insecure || f.insecure
+	s.Require = append(s.Require, f.require...)
+	return s, s.Validate()
+}
+
+const maxCount = 2_000_000
+
+// atPeak returns s without its stages, with the most bots that they reached.
+func atPeak(s scenarios.Scenario) scenarios.Scenario {
+	peak := s.Peak()
+	s.Stages = nil
+	return s.WithPeak(peak)
+}
+
+func (f *loadFlags) sourceAddresses() (addresses []netip.Addr, err error) {
+	for _, text := range f.sources {
+		address, err := netip.ParseAddr(text)
+		if err != nil {
+			return nil, fmt.Errorf("--source %q is not an IP address: list this machine's own, as in 127.0.0.2,127.0.0.3", text)
+		}
+		addresses = append(addresses, address)
+	}
+	return addresses, nil
+}
+
+func refuse(wrong bool, message string) error {
+	if wrong {
+		return errors.New(message)
+	}
+	return nil
+}

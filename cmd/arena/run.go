@@ -1,0 +1,35 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/arena/arena/scenarios"
+)
+
+func (p *process) runCommand() *cobra.Command {
+	var flags loadFlags
+	cmd := &cobra.Command{
+		Use:   "run FILE|NAME",
+		Short: "Run a scenario file, or a built-in scenario",
+		Long:  "Run a scenario file, or a built-in scenario. A flag that you give overrides the scenario.",
+		Example: `  arena run spike --serve
+  arena run evening-peak.yaml --addr game.internal:7777 --html report.html`,
+		ValidArgsFunction: cobra.FixedCompletions(scenarios.Names(), cobra.ShellCompDirectiveDefault),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("name one scenario: a YAML file, or one that \"arena scenarios\" lists")
+			}
+			scenario, err := scenarios.Load(args[0])
+			if err != nil {
+				return err
+			}
+			return p.runLoad(cmd.Context(), &flags, scenario)
+		},
+	}
+	cmd.Flags().IntVar(&flags.count, "count", 0, "scale the scenario to this `NUMBER` of bots at its peak")
+	cmd.Flags().DurationVar(&flags.duration, "duration", 0, "play at the peak for this `TIME`, in place of the ramp and stages")
+	flags.addRunFlags(cmd, "")
+	return cmd
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/arena/arena/scenarios"
+)
+
+func (p *process) soakCommand() *cobra.Command {
+	const maxMinutes = 30 * 24 * 60
+	var flags loadFlags
+	var minutes float64
+	cmd := &cobra.Command{
+		Use:   "soak",
+		Short: "Hold a load for a long time, with a fifth of the bots coming and going",
+		Example: `  arena soak --minutes 10
+  arena soak --addr game.internal:7777 --count 1000 --minutes 60 --html soak.html`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !(minutes >= 0.001 && minutes <= maxMinutes) {
+				return errors.New("--minutes must be from 0.001 to 43200, as in 10 or 0.5")
+			}
+			group, err := flags.group(flags.count)
+			if err != nil {
+				return err
+			}
+			flags.serve = flags.serve || !cmd.Flags().Changed("addr")
+			return p.runLoad(cmd.Context(), &flags, soakScenario(group, time.Duration(minutes*float64(time.Minute))))
+		},
+	}
+	cmd.Flags().Float64Var(&minutes, "minutes", 10, "how many `MINUTES` to run; fractions work")
+	cmd.Flags().IntVar(&flags.count, "count", 100, "the `NUMBER` of bots")
+	flags.addPlayerFlags(cmd)
+	flags.addRunFlags(cmd, "")
+	cmd.Flag("addr").Usage += " (default: a server of its own)"
+	return cmd
+}
+
+// soakScenario gives a fifth of the bots churn, since joins and leaves are where leaks show.
+func soakScenario(regulars scenarios.Group, duration time.Duration) scenarios.Scenario {
+	visitors := regulars
+	visitors.Name, visitors.Count = "visitors", regulars.Count/5
+	visitors.Churn = scenarios.Churn{Stay: min(max(duration/4, 2*time.Second), 15*time.Second), Away: time.Second}
+	regulars.Name, regulars.Count = "regulars", regulars.Count-visitors.Count
+	s := scenarios.Scenario{Name: "soak", Duration: duration, Groups: []scenarios.Group{regulars}}
+	if visitors.Count > 0 {
+		s.Groups = append(s.Groups, visitors)
+	}
+	return s
+}
