@@ -1,0 +1,168 @@
+// Package conformance tries a server against the core of PROTOCOL.md, rule by
+// rule. It sends only Join and Input, and judges by ticks and acks rather than
+// by the clock wherever a rule allows, so that a busy machine changes no result.
+package conformance
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/proto"
+)
+
+const (
+	patience      = 5 * time.Second  // for any one answer
+	budget        = 42 * time.Second // for the whole check
+	timedAttempts = 3
+	retryPause    = 250 * time.Millisecond
+)
+
+// Target is the server to check.
+type Target struct {
+	Addr   *url.URL // from dial.Parse
+	Token  string
+	Dialer *dial.Dialer
+}
+
+// rule is one promise of the protocol, and the way to try it.
+type rule struct {
+	name     string
+	expected string
+	try      func(*attempt) (saw string)
+	timed    bool // a stall can fail it, so it gets further attempts
+	tcpOnly  bool // a WebSocket message holds whole frames, and has its own way to close
+}
+
+var rules = slices.Concat(joinRules, frameRules, inputRules, worldRules, limitRules)
+
+// Check tries all rules at once, each in a room of its own. It returns an
+// error only if it cannot start. If ctx ends early, the result is Interrupted.
+func Check(ctx context.Context, target Target) (*Result, error) {
+	limited, cancel := context.WithTimeout(ctx, budget)
+	defer cancel()
+	if err := target.reach(limited); err != nil && ctx.Err() == nil {
+		return nil, err
+	}
+	chosen := slices.DeleteFunc(slices.Clone(rules), func(r rule) bool { return r.tcpOnly && dial.IsWebSocket(target.Addr) })
+	findings := make([]Finding, len(chosen))
+	var all sync.WaitGroup
+	for i, r := range chosen {
+		all.Go(func() { findings[i] = target.judge(limited, r) })
+	}
+	all.Wait()
+	return newResult(dial.Redacted(target.Addr.String()), findings, ctx.Err() != nil), nil
+}
+
+// reach finds what would keep every rule from being tried: no server, or the wrong token.
+func (t Target) reach(ctx context.Context) error {
+	if err := (proto.Join{Name: playerName, Token: t.Token}).Validate(); err != nil {
+		return fmt.Errorf("ARENA_TOKEN cannot be sent: %w", err)
+	}
+	var problem error
+	t.attempt(ctx, func(a *attempt) string {
+		conn, err := a.dial()
+		if err != nil {
+			problem = fmt.Errorf("cannot connect to %s: %w\nStart the server, or give its address with --addr.", dial.Redacted(t.Addr.String()), err)
+			return ""
+		}
+		c := a.newClient(conn)
+		c.send(a.joinFrame(playerName))
+		if refusal, ok := c.next("Welcome", patience).(*proto.Close); ok && refusal.Reason == proto.ReasonDenied {
+			problem = fmt.Errorf("the server answers Join with %w\nPut its token in the environment variable ARENA_TOKEN.", refusal)
+		}
+		return ""
+	})
+	return problem
+}
+
+// judge makes attempts at a rule until one settles it or the time is up.
+func (t Target) judge(ctx context.Context, r rule) Finding {
+	finding := Finding{Rule: r.name, Expected: r.expected, Saw: "the check ended first", Outcome: NotTried}
+	for failures := 0; ; {
+		a := t.attempt(ctx, r.try)
+		if ctx.Err() != nil {
+			return finding
+		}
+		if a.outcome == Failed {
+			failures++
+		}
+		if a.outcome != NotTried || failures == 0 {
+			finding.Outcome, finding.Saw = a.outcome, a.saw
+		}
+		if !a.worthRepeating && (a.outcome != Failed || !r.timed || failures == timedAttempts) {
+			return finding
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(retryPause):
+		}
+	}
+}
+
+// attempt is one try at a rule. As with a testing.T, the methods that settle
+// it end its goroutine, so a rule reads as the conversation that it expects.
+type attempt struct {
+	Target
+	ctx  context.Context // ends with the attempt, and closes its connections
+	room string
+	step string // which part of the rule is being tried, if it has several
+
+	outcome        Outcome
+	saw            string
+	worthRepeating bool
+}
+
+func (t Target) attempt(ctx context.Context, try func(*attempt) string) *attempt {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	a := &attempt{Target: t, ctx: ctx, room: newRoomName()}
+	var done sync.WaitGroup
+	done.Go(func() { a.saw, a.outcome = try(a), Passed })
+	done.Wait()
+	return a
+}
+
+func newRoomName() string { return "check-" + rand.Text()[:10] }
+
+func (a *attempt) settle(outcome Outcome, saw string) {
+	if a.step != "" {
+		saw = a.step + ": " + saw
+	}
+	a.outcome, a.saw = outcome, saw
+	runtime.Goexit()
+}
+
+func (a *attempt) failf(format string, args ...any) { a.settle(Failed, fmt.Sprintf(format, args...)) }
+
+// repeat gives up an attempt that luck or the other rules' players got in the way of.
+func (a *attempt) repeat(why string) {
+	a.worthRepeating = true
+	a.settle(NotTried, why)
+}
+
+func (a *attempt) dial() (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(a.ctx, patience)
+	defer cancel()
+	conn, err := a.Dialer.Stream(ctx, a.Addr)
+	if err != nil {
+		return nil, withoutAddresses(err)
+	}
+	context.AfterFunc(a.ctx, func() { _ = conn.Close() })
+	return conn, nil
+}
+
+func withoutAddresses(err error) error {
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		return op.Err
+	}
+	return err
+}
