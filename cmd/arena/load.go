@@ -10,6 +10,7 @@ import (
 	"github.com/arena/arena/botclient"
 	"github.com/arena/arena/cmd/arena/internal/child"
 	"github.com/arena/arena/internal/judge"
+	"github.com/arena/arena/internal/watch"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )
@@ -19,23 +20,48 @@ const lastWords = 250 * time.Millisecond
 
 // runLoad is the whole of a verb that runs one scenario.
 func (p *process) runLoad(ctx context.Context, flags *loadFlags, scenario scenarios.Scenario) error {
-	scenario, err := flags.override(scenario)
-	if err = errors.Join(err, flags.outputs.check()); err != nil {
-		return err
-	}
-	target, err := p.openTarget(flags, scenario)
+	scenario, err := flags.prepare(scenario)
 	if err != nil {
 		return err
 	}
-	defer target.close()
-	report, err := target.run(ctx, scenario)
+	report, err := p.runOnce(ctx, flags, scenario)
 	if err != nil {
 		return err
 	}
+	return p.finish(flags, report)
+}
+
+func (p *process) finish(flags *loadFlags, report *reports.Report) error {
 	if err := flags.outputs.write(p, report); err != nil {
 		return err
 	}
 	return exitFor(report.Verdict)
+}
+
+// runOnce runs a scenario, and watches the server for leaks if there is an endpoint.
+func (p *process) runOnce(ctx context.Context, flags *loadFlags, scenario scenarios.Scenario) (*reports.Report, error) {
+	target, err := p.openTarget(flags, scenario)
+	if err != nil {
+		return nil, err
+	}
+	defer target.close()
+	endpoint := flags.watch
+	if endpoint == "" && target.own != nil {
+		endpoint = target.own.HTTPAddr
+	}
+	if endpoint == "" || endpoint == watchOff {
+		return target.run(ctx, scenario)
+	}
+	watcher, err := watch.Start(ctx, flags.watchClient(), endpoint)
+	if err != nil {
+		return nil, fmt.Errorf("%w\nGive --watch the server's Prometheus endpoint, or \"off\".", err)
+	}
+	defer watcher.Stop()
+	report, err := target.run(ctx, scenario)
+	if err == nil {
+		watcher.Amend(report)
+	}
+	return report, err
 }
 
 // target is the server under test, and the way to it.

@@ -2,9 +2,12 @@ package main
 
 import (
 	"cmp"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/netip"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,7 +16,10 @@ import (
 	"github.com/arena/arena/scenarios"
 )
 
-const defaultAddr = "127.0.0.1:7777"
+const (
+	defaultAddr = "127.0.0.1:7777"
+	watchOff    = "off"
+)
 
 // loadFlags are the flags of the verbs that run bots. Each means the same in all of them.
 type loadFlags struct {
@@ -23,6 +29,7 @@ type loadFlags struct {
 	serve    bool
 	insecure bool
 	sources  []string
+	watch    string
 
 	count     int
 	duration  time.Duration
@@ -32,6 +39,7 @@ type loadFlags struct {
 	require   []string
 
 	player  scenarios.Group // for a verb without a scenario file
+	file    string          // the scenario's, for a verb with one
 	outputs outputs
 }
 
@@ -45,6 +53,7 @@ func (f *loadFlags) addRunFlags(cmd *cobra.Command, addr string) {
 	f.set.Float64Var(&f.stateRate, "state-rate", 0, "the `STATES` a second that it should send (default: the tick rate)")
 	f.set.StringArrayVar(&f.require, "require", nil, "add or replace a `CHECK`, as in 'arrival.p99<=60ms' or 'tick off'; repeatable")
 	f.set.Uint64Var(&f.seed, "seed", 0, "the `NUMBER` that the bots' random choices follow from")
+	f.set.StringVar(&f.watch, "watch", "", "look for leaks in the server's Prometheus metrics at `URL`, or \"off\" (default: on with --serve)")
 	f.set.StringSliceVar(&f.sources, "source", nil, "connect from these local `IPS` in turn, for more bots than one address has ports")
 	f.set.BoolVar(&f.insecure, "insecure", false, "accept any TLS certificate")
 	f.outputs.addFlags(cmd)
@@ -67,12 +76,23 @@ func (f *loadFlags) group(count int) (g scenarios.Group, err error) {
 	return g, err
 }
 
+// prepare returns the scenario to run, once it and the outputs are known to be good.
+func (f *loadFlags) prepare(s scenarios.Scenario) (scenarios.Scenario, error) {
+	s, err := f.override(s)
+	inputs := []string{f.file, f.player.Script}
+	for _, g := range s.Groups {
+		inputs = append(inputs, filepath.Join(filepath.Dir(f.file), g.Script))
+	}
+	return s, errors.Join(err, f.outputs.check(inputs...))
+}
+
 // override lays the flags that the user gave over a scenario, and validates the result.
 func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 	given := f.set.Changed
 	if err := cmp.Or(
 		refuse(f.serve && given("addr"), "--serve starts a server of its own, on a free port: leave out either --serve or --addr"),
 		refuse(given("addr") && f.addr == "", "--addr is empty: give host:port, as in "+defaultAddr),
+		refuse(given("watch") && f.watch == "", "--watch is empty: give a URL, as in http://127.0.0.1:9090/metrics, or \"off\""),
 		refuse(given("count") && (f.count < 1 || f.count > maxCount), fmt.Sprintf("--count must be from 1 to %d", maxCount)),
 		refuse(given("duration") && f.duration <= 0, "--duration must be above zero, as in 30s"),
 		refuse(given("tick-rate") && f.tickRate == 0, "--tick-rate must be above zero, as in 20"),
@@ -121,6 +141,10 @@ func (f *loadFlags) sourceAddresses() (addresses []netip.Addr, err error) {
 		addresses = append(addresses, address)
 	}
 	return addresses, nil
+}
+
+func (f *loadFlags) watchClient() *http.Client {
+	return &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{InsecureSkipVerify: f.insecure}}}
 }
 
 func refuse(wrong bool, message string) error {

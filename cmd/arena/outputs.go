@@ -56,7 +56,9 @@ func (d *destinations[R]) add(cmd *cobra.Command, flag, what string, draw func(R
 func (d *destinations[R]) check(inputs ...string) error {
 	taken := map[string]string{}
 	for _, input := range inputs {
-		taken[resolve(input)] = "an input"
+		if info, err := os.Stat(input); err == nil && info.Mode().IsRegular() {
+			taken[resolve(input)] = "an input"
+		}
 	}
 	for _, to := range d.all {
 		if to.path == "" {

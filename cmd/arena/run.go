@@ -21,7 +21,8 @@ func (p *process) runCommand() *cobra.Command {
 			if len(args) != 1 {
 				return errors.New("name one scenario: a YAML file, or one that \"arena scenarios\" lists")
 			}
-			scenario, err := scenarios.Load(args[0])
+			flags.file = args[0]
+			scenario, err := scenarios.Load(flags.file)
 			if err != nil {
 				return err
 			}

@@ -3,9 +3,12 @@ package capacity
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/arena/arena/internal/display"
 	"github.com/arena/arena/reports"
@@ -32,9 +35,13 @@ func Search(start, most int, run RunStep) (*reports.Report, error) {
 		if err != nil && len(s.steps) == 0 {
 			return nil, err
 		}
+		if errors.Is(err, context.Canceled) {
+			return s.cutShort(reports.Interrupted), nil
+		}
 		if err != nil {
 			last := display.Plural(s.steps[len(s.steps)-1].Bots, "bot")
-			return s.cutShort(reports.Fail, fmt.Sprintf("After the step with %s, the next could not start: %v", last, err)), nil
+			cause, _, _ := strings.Cut(err.Error(), "\n")
+			return s.cutShort(reports.Fail, fmt.Sprintf("After the step with %s, the next could not start: %s.", last, cause)), nil
 		}
 		s.record(bots, report)
 		if report.Verdict == reports.Interrupted {
@@ -58,7 +65,7 @@ type trials struct {
 }
 
 func (s *search) record(bots int, report *reports.Report) {
-	s.steps, s.last = append(s.steps, StepOf(bots, report)), report
+	s.steps, s.last = append(s.steps, stepOf(bots, report)), report
 	t := s.tried[bots]
 	switch report.Verdict {
 	case reports.Interrupted:
@@ -111,9 +118,9 @@ func (s *search) answer() *reports.Report {
 	report := *cmp.Or(s.tried[good].passed, s.tried[bad].missed)
 	report.Capacity = &reports.Capacity{Bots: good, Limit: s.limit(bad), Steps: s.steps}
 	if broke := s.tried[bad].missed; good > 0 && broke != nil {
-		what := "the first check to break was " + reason(broke) + "."
+		what := "the first check to break was " + Reason(broke) + "."
 		if broke.Verdict != reports.Fail {
-			what = "the run was INVALID. " + reason(broke)
+			what = "the run was INVALID. " + Reason(broke)
 		}
 		report.Findings = slices.Concat([]string{fmt.Sprintf("With %s, %s", display.Plural(bad, "bot"), what)}, broke.Diagnosis)
 	}
@@ -141,9 +148,8 @@ func (s *search) cutShort(verdict reports.Verdict, why ...string) *reports.Repor
 	return &report
 }
 
-// StepOf sums up one run of a search.
-func StepOf(bots int, report *reports.Report) reports.Step {
-	step := reports.Step{Bots: bots, Verdict: report.Verdict, Reason: reason(report), P99Ms: map[string]float64{}}
+func stepOf(bots int, report *reports.Report) reports.Step {
+	step := reports.Step{Bots: bots, Verdict: report.Verdict, Reason: Reason(report), P99Ms: map[string]float64{}}
 	for name, m := range report.Metrics {
 		if m.Count > 0 {
 			step.P99Ms[name] = m.P99Ms
@@ -152,7 +158,8 @@ func StepOf(bots int, report *reports.Report) reports.Step {
 	return step
 }
 
-func reason(report *reports.Report) string {
+// Reason returns the first check that broke in a run, or why the run is INVALID.
+func Reason(report *reports.Report) string {
 	broke := slices.IndexFunc(report.Checks, func(c reports.Check) bool { return c.Failed() && !c.Doubtful })
 	switch {
 	case report.Verdict == reports.Interrupted:

@@ -5,12 +5,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/arena/arena/internal/diagnose"
 	"github.com/arena/arena/internal/display"
 	"github.com/arena/arena/internal/measure"
 	"github.com/arena/arena/reports"
 )
-
-const maxRoomsListed = 10
 
 // Report judges a run that has ended.
 func (r *Rules) Report(run reports.Run, totals *measure.Totals, interrupted bool) *reports.Report {
@@ -22,7 +21,7 @@ func (r *Rules) Report(run reports.Run, totals *measure.Totals, interrupted bool
 		Bots:    reports.Bots{Dropped: int(all.Count(measure.Drop))},
 		Metrics: metrics(all.Timed), Rates: all.rates(), Counters: all.Counters,
 		Generator: reports.Generator{Inputs: all.Inputs, LateInputs: all.LateInputs, LongestStallMs: display.Milliseconds(all.Stall.Value)},
-		Rooms:     all.rooms(totals.ForgottenRooms), Timeline: timeline(totals),
+		Rooms:     r.listRooms(totals, all.Tally), Timeline: timeline(totals),
 	}
 	for _, name := range measure.TimedNames {
 		report.Metrics[name] = metric(all.Timed[name]) // a row even without samples
@@ -43,6 +42,7 @@ func (r *Rules) Report(run reports.Run, totals *measure.Totals, interrupted bool
 
 	checks := r.checks(totals, all)
 	for _, check := range checks {
+		check.Doubtful = check.Failed() && !check.certain
 		report.Checks = append(report.Checks, check.Check)
 	}
 	report.Verdict, report.Findings = decide(checks, shortcomings(all.Tally), all.Stall)
@@ -51,6 +51,7 @@ func (r *Rules) Report(run reports.Run, totals *measure.Totals, interrupted bool
 		report.Findings = slices.Insert(report.Findings, 0,
 			fmt.Sprintf("The run was stopped after %s. The figures cover that time.", display.Duration(totals.Length)))
 	}
+	report.Diagnosis = diagnose.Explain(report)
 	return report
 }
 
@@ -81,20 +82,6 @@ func (e evidence) rates() map[string]reports.Rate {
 	return rates
 }
 
-func (e evidence) rooms(forgotten int) reports.Rooms {
-	rooms := reports.Rooms{Count: len(e.Rooms) + forgotten, Worst: []reports.Room{}}
-	for _, name := range measure.WorstFirst(e.Rooms, e.target)[:min(len(e.Rooms), maxRoomsListed)] {
-		room := reports.Room{Name: name, TickRate: e.Rooms[name].Ticks.PerSecond(), Metrics: map[string]reports.RoomMetric{}}
-		for measured, share := range e.Rooms[name].Shares {
-			room.Metrics[measured] = reports.RoomMetric{
-				Count: share.Count, OverLimit: share.Over, MaxMs: display.Milliseconds(share.Peak.Value), MaxAtS: share.Peak.At.Seconds(),
-			}
-		}
-		rooms.Worst = append(rooms.Worst, room)
-	}
-	return rooms
-}
-
 func causes(counted []measure.Cause) (all []reports.Cause) {
 	for _, c := range counted {
 		all = append(all, reports.Cause{Kind: string(c.Kind), Cause: c.Name, Count: c.Count, Detail: c.Detail, AtS: c.At.Seconds(), Room: c.Room})
@@ -103,11 +90,21 @@ func causes(counted []measure.Cause) (all []reports.Cause) {
 }
 
 func timeline(totals *measure.Totals) []reports.Interval {
-	intervals := make([]reports.Interval, len(totals.Timeline))
-	for i, tally := range totals.Timeline {
-		start := time.Duration(i) * totals.Step
-		length := max(min(totals.Step, totals.Length-start), time.Millisecond).Seconds()
-		intervals[i] = reports.Interval{StartS: start.Seconds(), LengthS: length, Bots: tally.Playing / length, Metrics: metrics(tally.Timed)}
+	steps := totals.Timeline
+	// A sliver at the end holds too few states for a rate, so it joins the step before.
+	if last := len(steps) - 1; last > 0 && totals.Length-time.Duration(last)*totals.Step < totals.Step/2 {
+		var both measure.Tally
+		both.Merge(&steps[last-1])
+		both.Merge(&steps[last])
+		steps = append(slices.Clone(steps[:last-1]), both)
+	}
+	intervals := make([]reports.Interval, len(steps))
+	for i, tally := range steps {
+		start, length := time.Duration(i)*totals.Step, totals.Step
+		if i == len(steps)-1 {
+			length = max(totals.Length-start, time.Millisecond)
+		}
+		intervals[i] = reports.Interval{StartS: start.Seconds(), LengthS: length.Seconds(), Bots: tally.Playing / length.Seconds(), Metrics: metrics(tally.Timed)}
 		intervals[i].TickRate, intervals[i].StateRate = tally.MeanRates()
 	}
 	return intervals

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/internal/capacity"
+	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/reports"
+	"github.com/arena/arena/scenarios"
+)
+
+type capacityFlags struct {
+	loadFlags
+	start, most int
+	drain       time.Duration
+}
+
+func (p *process) capacityCommand() *cobra.Command {
+	var flags capacityFlags
+	cmd := &cobra.Command{
+		Use:   "capacity [FILE|NAME]",
+		Short: "Find the most bots with which the server still passes",
+		Long: `Find the most bots with which the server still passes, to within 5%: double them until
+a step fails, bisect, and repeat the steps at the edge. A scenario is scaled to each step.`,
+		Example: `  arena capacity --serve
+  arena capacity evening-peak.yaml --addr game.internal:7777 --max 5000 --html capacity.html`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.FixedCompletions(scenarios.Names(), cobra.ShellCompDirectiveDefault),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			scenario, err := flags.scenario(args)
+			if err != nil {
+				return err
+			}
+			report, err := capacity.Search(max(flags.start, len(scenario.Groups)), flags.most, p.stepper(cmd.Context(), &flags, scenario))
+			if err != nil {
+				return err
+			}
+			if flags.serve {
+				report.Findings = append(report.Findings, "The server shared this machine's CPUs with the bots. On its own it may hold more.")
+			}
+			return p.finish(&flags.loadFlags, report)
+		},
+	}
+	cmd.Flags().IntVar(&flags.start, "start", 20, "the `NUMBER` of bots in the first step")
+	cmd.Flags().IntVar(&flags.most, "max", 10_000, "the greatest `NUMBER` of bots to try")
+	cmd.Flags().DurationVar(&flags.duration, "step-duration", 10*time.Second, "the `TIME` that the bots of a step play")
+	cmd.Flags().DurationVar(&flags.drain, "drain", 2*time.Second, "the `TIME` that the server gets between steps to let the bots go")
+	flags.addPlayerFlags(cmd)
+	flags.addRunFlags(cmd, defaultAddr)
+	cmd.Flag("watch").Usage = "look for leaks during each step in the server's Prometheus metrics at `URL`"
+	return cmd
+}
+
+// scenario returns the load of one step, yet to be scaled.
+func (f *capacityFlags) scenario(args []string) (s scenarios.Scenario, err error) {
+	if err := cmp.Or(
+		refuse(min(f.start, f.most) < 1 || f.most > maxCount, fmt.Sprintf("--start and --max must be from 1 to %d", maxCount)),
+		refuse(f.duration <= 0, "--step-duration must be above zero, as in 30s"),
+		refuse(f.drain < 0, "--drain must be zero or more, as in 5s"),
+		refuse(len(args) > 0 && f.player != scenarios.Group{}, "a scenario says how its bots play: leave out --script, --behavior and --room"),
+	); err != nil {
+		return s, err
+	}
+	if len(args) > 0 {
+		f.file = args[0]
+		s, err = scenarios.Load(f.file)
+	} else {
+		s = scenarios.Scenario{Name: "capacity", Groups: make([]scenarios.Group, 1)}
+		s.Groups[0], err = f.group(1)
+	}
+	if err != nil {
+		return s, err
+	}
+	s = atPeak(s)
+	s.Duration = f.duration
+	if !f.set.Changed("watch") {
+		f.watch = watchOff // a step is too short to tell
+	}
+	return f.prepare(s)
+}
+
+// stepper runs each step of a search, and shows its result on stderr.
+func (p *process) stepper(ctx context.Context, flags *capacityFlags, scenario scenarios.Scenario) capacity.RunStep {
+	steps := 0
+	return func(bots int) (*reports.Report, error) {
+		if steps++; steps > 1 && !flags.serve { // a server of its own is new in each step
+			select {
+			case <-time.After(flags.drain):
+			case <-ctx.Done():
+			}
+		}
+		if ctx.Err() != nil && steps > 1 {
+			return nil, ctx.Err()
+		}
+		report, err := p.runOnce(ctx, &flags.loadFlags, scenario.WithPeak(bots))
+		if _, tooMany := errors.AsType[*botclient.MachineError](err); tooMany && steps > 1 {
+			report, err = &reports.Report{Format: reports.Format, Verdict: reports.Invalid, Findings: []string{err.Error() + "."}}, nil
+		}
+		if err == nil {
+			line := fmt.Sprintf("step %d: %s: %s  %s", steps, display.Plural(bots, "bot"), report.Verdict, capacity.Reason(report))
+			fmt.Fprintln(p.stderr, display.Printable(strings.TrimSpace(line)))
+		}
+		return report, err
+	}
+}
