@@ -18,6 +18,9 @@ import (
 // lastWords is how long a run goes on after its own server has died, so that the bots see their drops.
 const lastWords = 250 * time.Millisecond
 
+// ownSeats is the most that the server allows, so that its seats do not limit a run.
+const ownSeats = "1000000"
+
 // runLoad is the whole of a verb that runs one scenario.
 func (p *process) runLoad(ctx context.Context, flags *loadFlags, scenario scenarios.Scenario) error {
 	scenario, err := flags.prepare(scenario)
@@ -77,7 +80,7 @@ func (p *process) openTarget(flags *loadFlags, scenario scenarios.Scenario) (t *
 		return t, err
 	}
 	tickRate := strconv.FormatFloat(scenario.WithDefaults().TickRate, 'f', -1, 64)
-	t.own, err = child.Start("--tick-rate", tickRate, "--max-players", strconv.Itoa(maxCount))
+	t.own, err = child.Start("--tick-rate", tickRate, "--max-players", ownSeats)
 	return t, err
 }
 
