@@ -1,0 +1,207 @@
+package botclient_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/arena/arena/internal/faultserver"
+	"github.com/arena/arena/proto"
+	"github.com/arena/arena/reports"
+	"github.com/arena/arena/scenarios"
+)
+
+type tick = faultserver.Tick
+
+func withFault(fault func(*tick)) faultserver.Config { return faultserver.Config{Fault: fault} }
+
+func TestHealthyServerPassesWithTrueFigures(t *testing.T) {
+	r := trial{server: withFault(func(t *tick) { t.Work = 3 * time.Millisecond }), scenario: bots(20, 10*time.Second)}.run(t).is(reports.Pass)
+	arrival, work, ack := r.Metrics["arrival"], r.Metrics["tick"], r.Metrics["input_ack"]
+	r.near("arrivals", float64(arrival.Count), 20*199, 20).near("arrival.p50", arrival.P50Ms, 50, 0.05).near("arrival.max", arrival.MaxMs, 50, 3)
+	r.near("ticks, once for each of two rooms", float64(work.Count), 2*199, 2).near("tick.p99", work.P99Ms, 3, 0.01)
+	r.near("input_ack.p50, with inputs spread over the tick", ack.P50Ms, 25, 5).near("input_ack.max", ack.MaxMs, 50, 4)
+	r.near("tick_rate", r.Rates["tick_rate"].Worst, 20, 0.01).near("seconds", r.took.Seconds(), 10, 0.02)
+	if r.Bots != (reports.Bots{Requested: 20, Joined: 20}) || r.Rooms.Count != 2 {
+		t.Errorf("bots %+v in %d rooms", r.Bots, r.Rooms.Count)
+	}
+}
+
+func TestTickRateOffTarget(t *testing.T) {
+	for rate, failed := range map[float64][]string{
+		19.85: nil, 20.15: nil,
+		19.7: {"tick_rate", "state_rate"}, 20.3: {"tick_rate", "state_rate"}, 40: {"tick_rate", "state_rate"},
+		10: {"tick_rate", "state_rate", "arrival.p99"},
+	} {
+		verdict := reports.Fail
+		if failed == nil {
+			verdict = reports.Pass
+		}
+		r := trial{server: faultserver.Config{TickRate: rate}, scenario: bots(2, 30*time.Second)}.run(t).is(verdict, failed...)
+		r.near("tick_rate", r.Rates["tick_rate"].Worst, rate, 0.04)
+	}
+}
+
+func TestTargetIsTheUsersWhateverWelcomeClaims(t *testing.T) {
+	trial{server: faultserver.Config{TickRate: 15, Claims: 15}}.run(t).is(reports.Fail, "tick_rate", "state_rate")
+	trial{server: faultserver.Config{TickRate: 60, Claims: 20}, scenario: scenarios.Scenario{TickRate: 60}}.run(t).is(reports.Pass)
+}
+
+func TestOneFreezeInALongRun(t *testing.T) {
+	r := trial{scenario: bots(1, 5*time.Minute), server: withFault(func(t *tick) {
+		if t.Due == 200*time.Second {
+			t.Late = 2 * time.Second
+		}
+	})}.run(t).is(reports.Fail, "arrival.max").says("2.05s", "at 3m20s", `in room "room-1"`)
+	r.near("arrival.p99", r.Metrics["arrival"].P99Ms, 50, 0.1)
+	if len(r.Timeline) > 128 {
+		t.Errorf("the timeline has %d steps", len(r.Timeline))
+	}
+}
+
+func TestGapStillOpenAtTheEndKeepsItsTrueLength(t *testing.T) {
+	r := trial{scenario: bots(1, 90*time.Second), server: withFault(func(t *tick) { t.Withhold = t.Due > 10*time.Second })}.run(t)
+	r.is(reports.Fail, "tick_rate", "state_rate", "arrival.max", "input_ack.p99")
+	r.near("arrival.max, past the histogram's minute", r.Metrics["arrival"].MaxMs, 80_000, 50)
+}
+
+func TestOneBadRoomDoesNotHideInTheCrowd(t *testing.T) {
+	config := faultserver.Config{RoomSize: 1, Fault: func(t *tick) {
+		if t.Room == 7 && t.Number%10 == 0 {
+			t.Late = 40 * time.Millisecond
+		}
+	}}
+	r := trial{server: config, scenario: bots(20, 10*time.Second)}.run(t).is(reports.Fail, "arrival.p99").says("1 of 20 rooms", `in room "room-7"`)
+	if r.Metrics["arrival"].P99Ms > 75 || r.Rooms.Worst[0].Name != "room-7" {
+		t.Errorf("want a good p99 overall and room-7 first, got:\n%s", r)
+	}
+}
+
+func TestSlowTicks(t *testing.T) {
+	r := trial{server: withFault(func(t *tick) { t.Work = 30 * time.Millisecond })}.run(t).is(reports.Fail, "tick.p99")
+	r.near("tick.p50", r.Metrics["tick"].P50Ms, 30, 0.05)
+}
+
+func TestSkippedStates(t *testing.T) {
+	everyOther := withFault(func(t *tick) { t.Withhold = t.Number%2 == 0 })
+	r := trial{server: everyOther}.run(t).is(reports.Fail, "state_rate", "arrival.p99")
+	r.near("state_rate", r.Rates["state_rate"].Worst, 10, 0.1).near("tick_rate", r.Rates["tick_rate"].Worst, 20, 0.1)
+	trial{server: everyOther, scenario: scenarios.Scenario{StateRate: 10}}.run(t).is(reports.Pass)
+}
+
+func TestNoStatesAtAll(t *testing.T) {
+	none := withFault(func(t *tick) { t.Withhold = true })
+	trial{server: none}.run(t).says("no state ever arrived").
+		is(reports.Fail, "tick_rate", "state_rate", "arrival.p99", "arrival.max", "tick.p99", "input_ack.p99")
+}
+
+func TestSlowPath(t *testing.T) {
+	r := trial{server: withFault(func(t *tick) { t.Lag = 200 * time.Millisecond }), scenario: bots(4, time.Minute)}.run(t)
+	r.is(reports.Fail, "arrival.max", "input_ack.p99").near("input_ack.p50", r.Metrics["input_ack"].P50Ms, 225, 25)
+}
+
+func TestOnlySomeBotsGetIn(t *testing.T) {
+	r := trial{server: faultserver.Config{Seats: 15}, scenario: bots(20, time.Second)}.run(t)
+	r.is(reports.Fail, "joined").says("15 of 20", "5 × Close(capacity)")
+	trial{server: faultserver.Config{Seats: 15}, scenario: bots(20, time.Second, "joined >= 75%")}.run(t).is(reports.Pass)
+}
+
+func TestNoWelcome(t *testing.T) {
+	r := trial{server: faultserver.Config{Mute: true}, scenario: bots(100, time.Hour)}.run(t).says("0 of 100", "100 × not welcomed within 10 s")
+	if r.Verdict != reports.Fail || r.took > 12*time.Second {
+		t.Errorf("want a FAIL as soon as all bots are gone, got after %s:\n%s", r.took, r)
+	}
+}
+
+func TestDrops(t *testing.T) {
+	r := trial{server: withFault(func(t *tick) {
+		t.Send = func(id uint16, state proto.State) []byte {
+			switch {
+			case t.Number == 40 && id == 1:
+				return nil
+			case t.Number == 60 && id == 2:
+				return proto.Close{Reason: proto.ReasonSlow, Text: "\x1b[2Jgone\n"}.Append(nil)
+			}
+			return state.Append(nil)
+		}
+	})}.run(t).is(reports.Fail, "dropped").says("1 × the server closed the connection (first at 2.0s", `1 × Close(slow)`, `\x1b[2Jgone\n`)
+	if r.Bots.Dropped != 2 || strings.Contains(r.String(), "\x1b") {
+		t.Errorf("want 2 drops and no raw escape, got:\n%q", r)
+	}
+}
+
+func TestViolations(t *testing.T) {
+	edit := func(change func(*proto.State)) func(proto.State) []byte {
+		return func(s proto.State) []byte {
+			change(&s)
+			return s.Append(nil)
+		}
+	}
+	before := func(frame ...byte) func(proto.State) []byte {
+		return func(s proto.State) []byte { return s.Append(frame[:len(frame):len(frame)]) }
+	}
+	for cause, send := range map[string]func(proto.State) []byte{
+		"a tick that did not advance":            func(s proto.State) []byte { return s.Append(s.Append(nil)) },
+		"a position out of bounds":               edit(func(s *proto.State) { s.Coins[0].Y = 1001 }),
+		"a move faster than the rules allow":     edit(func(s *proto.State) { s.Players[1].X += 9; s.Players[1].Y += 9 }),
+		"an ack of an input that was never sent": edit(func(s *proto.State) { s.Ack += 50 }),
+		"an ack that went backward":              edit(func(s *proto.State) { s.Ack = 1 }),
+		"a state without the bot's own player":   edit(func(s *proto.State) { s.Players = nil }),
+		"a malformed frame":                      before(0, 2, byte(proto.TypePlayerLeft), 0),
+		"a second Welcome":                       before(proto.Welcome{}.Append(nil)...),
+		"":                                       before(0, 3, 0xfe, 1, 2), // an unknown type is skipped
+	} {
+		r := trial{scenario: bots(2, 3*time.Second), server: withFault(func(t *tick) {
+			if t.Number == 20 {
+				t.Send = func(_ uint16, state proto.State) []byte { return send(state) }
+			}
+		})}.run(t)
+		if cause == "" {
+			r.is(reports.Pass)
+		} else {
+			r.is(reports.Fail, "violations").says(cause + " (first at 1.0s")
+		}
+	}
+}
+
+func TestSpeedIsJudgedByTheRulesEvenIfWelcomeUnderstatesTheRate(t *testing.T) {
+	swinging := func(claims uint8, step uint16) faultserver.Config {
+		return faultserver.Config{Claims: claims, Fault: func(t *tick) {
+			t.Send = func(_ uint16, state proto.State) []byte {
+				state.Players[0].X += step * uint16(t.Number%2)
+				if t.Number%3 == 0 { // the order of players is free
+					state.Players[0], state.Players[len(state.Players)-1] = state.Players[len(state.Players)-1], state.Players[0]
+				}
+				return state.Append(nil)
+			}
+		}}
+	}
+	trial{server: swinging(20, 11)}.run(t).is(reports.Pass)
+	trial{server: swinging(20, 12)}.run(t).is(reports.Fail, "violations")
+	trial{server: swinging(10, 20)}.run(t).is(reports.Fail, "violations")
+}
+
+func TestInputsThatAreNeverAcked(t *testing.T) {
+	r := trial{server: withFault(func(t *tick) {
+		t.Send = func(_ uint16, state proto.State) []byte {
+			state.Ack = 0
+			return state.Append(nil)
+		}
+	})}.run(t).is(reports.Fail, "input_ack.p99")
+	r.near("input_ack.max", r.Metrics["input_ack"].MaxMs, 10_000, 60)
+}
+
+func TestUnreportedTickTimeIsNeverAPass(t *testing.T) {
+	unmeasured := withFault(func(t *tick) { t.Work = 0 })
+	trial{server: unmeasured}.run(t).is(reports.Pass).says("not reported")
+	trial{server: unmeasured, scenario: bots(1, time.Second, "tick.p99<=10ms")}.run(t).is(reports.Fail, "tick.p99").says("no samples")
+}
+
+func TestRequirementsReplaceAndAdd(t *testing.T) {
+	slow := withFault(func(t *tick) { t.Work = 30 * time.Millisecond })
+	trial{server: slow, scenario: bots(1, 10*time.Second, "tick.p99<=31ms")}.run(t).is(reports.Pass)
+	trial{server: slow, scenario: bots(1, 10*time.Second, "tick off")}.run(t).is(reports.Pass).says("not checked")
+	trial{server: slow, scenario: bots(1, 10*time.Second, "tick.p50<=40ms")}.run(t).is(reports.Fail, "tick.p99")
+	trial{scenario: bots(1, time.Second, "arrival.p90<50ms", "tick_rate>=21", "custom.login.p99<1s")}.run(t).
+		is(reports.Fail, "arrival.p90", "tick_rate", "custom.login.p99")
+}
