@@ -55,22 +55,22 @@ func (e evidence) badRooms() string {
 	room := e.Rooms.Worst[0]
 	var figures []string
 	if room.TickRate > 0 {
-		figures = append(figures, "it ticked at "+perSecond(room.TickRate))
+		figures = append(figures, "tick rate "+perSecond(room.TickRate))
 	}
 	if gaps := room.Metrics[measure.Arrival]; gaps.Count > 0 {
-		figures = append(figures, fmt.Sprintf("%s of its states came late, the longest gap was %s", display.Share(gaps.OverLimit, gaps.Count), display.Ms(gaps.MaxMs)))
+		figures = append(figures, "longest gap "+display.Ms(gaps.MaxMs))
 	}
 	if ticks := room.Metrics[measure.Tick]; ticks.Count > 0 {
-		figures = append(figures, "the longest tick took "+display.Ms(ticks.MaxMs))
+		figures = append(figures, "longest tick "+display.Ms(ticks.MaxMs))
 	}
 	if acks := room.Metrics[measure.InputAck]; acks.OverLimit > 0 {
-		figures = append(figures, "the slowest ack took "+display.Ms(acks.MaxMs))
+		figures = append(figures, "slowest ack "+display.Ms(acks.MaxMs))
 	}
 	which := fmt.Sprintf("One bad room: only %q", room.Name)
 	if bad > 1 {
 		which = fmt.Sprintf("%d bad rooms: the worst, %q,", bad, room.Name)
 	}
-	return fmt.Sprintf("%s fell short, while the other %s kept pace. There %s.", which, display.Plural(rest, "room"), strings.Join(figures, ", "))
+	return fmt.Sprintf("%s fell short, while the other %s kept pace. Its figures: %s.", which, display.Plural(rest, "room"), strings.Join(figures, ", "))
 }
 
 // silentTogether reports whether the run's longest gap reached nearly all the rooms that were open.
@@ -80,12 +80,16 @@ func (e evidence) silentTogether() bool {
 
 // freeze explains the longest gap, if it stands out from the rest.
 func (e evidence) freeze() string {
-	if !e.silentTogether() || e.arrival.MaxMs < 3*e.arrival.P90Ms {
+	// Behind a slow path, the wait for the first state is as long as any ack.
+	if !e.failed("arrival.max") || e.arrival.MaxMs < 3*e.arrival.P90Ms || (e.slowPath() && e.arrival.MaxMs < 2*e.ack.P50Ms) {
 		return ""
 	}
-	who := fmt.Sprintf("A freeze of all rooms at once: %d of %d rooms", e.Rooms.SilentInLongestGap, e.Rooms.OpenInLongestGap)
-	if e.Rooms.OpenInLongestGap == 1 {
+	silent, open := e.Rooms.SilentInLongestGap, e.Rooms.OpenInLongestGap
+	who := fmt.Sprintf("A freeze: at least %d of %d rooms", silent, open)
+	if open == 1 {
 		who = "A freeze: the only room"
+	} else if e.silentTogether() {
+		who = fmt.Sprintf("A freeze of all rooms at once: %d of %d rooms", silent, open)
 	}
 	what := fmt.Sprintf("%s went silent at %s, for up to %s.", who, display.MomentS(e.arrival.MaxAtS), display.Ms(e.arrival.MaxMs))
 	switch {
@@ -94,7 +98,7 @@ func (e evidence) freeze() string {
 	case e.tick.MaxMs >= e.arrival.MaxMs/2:
 		return what + fmt.Sprintf(" The server's longest tick took %s, so look for what a tick can block on.", display.Ms(e.tick.MaxMs))
 	default:
-		return what + fmt.Sprintf(" No tick took over %s, so look between ticks: a pause of the whole process or host, or a break in the path.", display.Ms(e.tick.MaxMs))
+		return what + fmt.Sprintf(" No tick took over %s, so look between ticks: a pause of the process or its host, or a break in the path.", display.Ms(e.tick.MaxMs))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/measure"
 )
 
 const (
@@ -22,7 +23,10 @@ func (e evidence) pace() string {
 		return e.longTicks()
 	case float64(e.Generator.LateInputs) > maxLateShare*float64(e.Generator.Inputs):
 		return "" // only the server's own figures can be trusted
-	case frozen && e.arrival.P50Ms < 1.05*1000/e.Run.StateRate:
+	case e.slowPath():
+		return fmt.Sprintf("A steady server behind a slow path: its states come %s apart%s, yet the median input waits %s for its ack. "+
+			"The time goes outside the tick: in the network, a proxy, or a queue in the server.", display.Ms(e.arrival.P50Ms), e.shortTicks(), display.Ms(e.ack.P50Ms))
+	case frozen && e.mostlyOnTime():
 		return ""
 	case slow:
 		return e.slowTicks(rate)
@@ -33,15 +37,28 @@ func (e evidence) pace() string {
 	case e.failed("state_rate") && e.Rates["state_rate"].Mean < 0.9*e.Run.StateRate:
 		return fmt.Sprintf("The server keeps its tick rate, but not every tick's state arrives: %s, not %s. If it sends less often by design, say so with --state-rate.",
 			perSecond(e.Rates["state_rate"].Mean), perSecond(e.Run.StateRate))
-	case e.failed("input_ack.", "arrival.") && e.ack.P50Ms > max(e.arrival.P90Ms, 1000/e.Run.StateRate):
-		// A wait for the next state cannot make the usual ack longer than a long gap.
-		return fmt.Sprintf("A steady server behind a slow path: it ticks at %s%s, yet the median input waits %s for its ack, with states %s apart. "+
-			"The time goes outside the tick: in the network, a proxy, or a queue in the server.", perSecond(rate), e.shortTicks(), display.Ms(e.ack.P50Ms), display.Ms(e.arrival.P50Ms))
 	case e.failed("arrival.p"):
 		return e.uneven(rate)
 	default:
 		return ""
 	}
+}
+
+func (e evidence) mostlyOnTime() bool { return e.arrival.P50Ms < 1.03*1000/e.Run.StateRate }
+
+// slowPath reports whether, for most of the run, the usual ack took longer than
+// a long gap. Waiting for the next state cannot do that.
+func (e evidence) slowPath() bool {
+	lead := 0
+	for _, interval := range e.Timeline {
+		gaps, acks := interval.Metrics[measure.Arrival], interval.Metrics[measure.InputAck]
+		if acks.P50Ms > max(gaps.P99Ms, 1000/e.Run.StateRate) {
+			lead++
+		} else {
+			lead--
+		}
+	}
+	return lead > 0 && e.mostlyOnTime() && e.failed("input_ack.", "arrival.")
 }
 
 func (e evidence) longTicks() string {
@@ -73,7 +90,7 @@ func (e evidence) slowTicks(rate float64) string {
 
 // uneven explains irregular states from a server that keeps its rate.
 func (e evidence) uneven(rate float64) string {
-	what := fmt.Sprintf("States come unevenly, up to %s apart at p99, though the server ticks at %s%s.", display.Ms(e.arrival.P99Ms), perSecond(rate), e.shortTicks())
+	what := fmt.Sprintf("States come unevenly, %s apart at p99, though the server ticks at %s%s.", display.Ms(e.arrival.P99Ms), perSecond(rate), e.shortTicks())
 	if e.tick.Count == 0 || e.tick.P99Ms > e.periodMs/2 {
 		return what + " Long ticks, ticks that start late and a path with jitter all fit."
 	}
@@ -84,5 +101,5 @@ func (e evidence) shortTicks() string {
 	if e.tick.Count == 0 {
 		return ""
 	}
-	return " with " + display.Ms(e.tick.P99Ms) + " of work at p99"
+	return " and a tick takes " + display.Ms(e.tick.P99Ms) + " at p99"
 }

@@ -61,13 +61,13 @@ func (t Table) writeMarkdown(out *bytes.Buffer) {
 
 // markup matches what could start a tag, link, mention, emoji, formula, list or
 // emphasis, or end a cell. An underscore within a word does none of these.
-var markup = regexp.MustCompile("[\\\\`*\\[\\]|~&#$@]|<[^= ]|<$|\\b_+|_+\\b|:[/a-z+-]|www\\.|^[-+>=]|^[0-9]+[.)] ")
+var markup = regexp.MustCompile("[\\\\`*\\[\\]|~&#$@]|<[^= ]|<$|\\b_+|_+\\b|:[/a-z+-]|www\\.|^[-+] |^>|^[0-9]+[.)] ")
 
 func escape(text string) string {
 	return markup.ReplaceAllStringFunc(strings.TrimSpace(display.Printable(text)), func(match string) string {
 		var out strings.Builder
 		for _, r := range match {
-			if strings.ContainsRune("\\`*[]|~&#$@<>_:/.)+-=!?", r) {
+			if strings.ContainsRune("\\`*[]|~&#$@<>_:/.)+-!?", r) {
 				out.WriteByte('\\')
 			}
 			out.WriteRune(r)

@@ -1,0 +1,98 @@
+package reports
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+)
+
+func browser(t *testing.T) context.Context {
+	var path string
+	for _, name := range []string{"google-chrome", "chromium", "chromium-browser"} {
+		if path, _ = exec.LookPath(name); path != "" {
+			break
+		}
+	}
+	need(t, "Chromium", path != "")
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Flag("disable-component-update", true))
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox) // it does not start as root otherwise
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	return ctx
+}
+
+// shown is what inspect finds on a page.
+type shown struct {
+	Verdict  string   `json:"verdict"`
+	Drawn    []string `json:"drawn"` // the charts that have coloured lines
+	Figures  int      `json:"figures"`
+	Foreign  int      `json:"foreign"` // images and fetches
+	Overflow bool     `json:"overflow"`
+	Dark     bool     `json:"dark"`
+}
+
+const inspect = `(() => {
+	const coloured = (canvas) => canvas?.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data
+		.some((red, i, all) => i % 4 == 0 && all[i + 3] > 100 && Math.abs(red - all[i + 2]) > 60);
+	const figures = [...document.querySelectorAll("figure")];
+	return {
+		verdict: document.body.innerText.split("\n")[0],
+		drawn: figures.filter((f) => coloured(f.querySelector("canvas"))).map((f) => f.firstChild.innerText),
+		figures: figures.length,
+		foreign: document.images.length + performance.getEntriesByType("resource").length,
+		overflow: document.documentElement.scrollWidth > document.documentElement.clientWidth,
+		dark: parseInt(getComputedStyle(document.body).backgroundColor.slice(4)) < 128,
+	};
+})()`
+
+func TestPagesInChromium(t *testing.T) {
+	ctx := browser(t)
+	capacity := sample(t)
+	capacity.Capacity = &Capacity{Bots: 20, Limit: ServerLimit, Steps: []Step{
+		{Bots: 20, Verdict: Pass, P99Ms: map[string]float64{"tick": 5}},
+		{Bots: 40, Verdict: Fail, P99Ms: map[string]float64{"tick": 50}},
+		{Bots: 20, Verdict: Pass, P99Ms: map[string]float64{"tick": 6}},
+	}}
+	nothing := &Report{Verdict: Invalid}
+	for name, c := range map[string]struct {
+		write   func(io.Writer) error
+		verdict string
+		charts  int
+	}{
+		"pass":       {sample(t).WriteHTML, "PASS", 11},
+		"capacity":   {capacity.WriteHTML, "PASS", 12},
+		"comparison": {must(Compare(sample(t), failing(t, Fail), usual))(t).WriteHTML, "REGRESSION", 11},
+		"hostile":    {hostileReport(t).WriteHTML, "FAIL", 14},
+		"no samples": {nothing.WriteHTML, "INVALID", 0},
+	} {
+		url := "file://" + saved(t, "run.html", drawn(t, c.write))
+		for scheme, width := range map[string]int64{"light": 1280, "dark": 360} {
+			must(chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
+			}))(t)
+			must(0, chromedp.Do(ctx, chromedp.EmulateViewport(width, 800), chromedp.Navigate(url)))(t)
+			got := must(chromedp.Run(ctx, chromedp.Evaluate[shown](inspect)))(t)
+			if got.Verdict != c.verdict || got.Foreign > 0 || got.Overflow || got.Dark != (scheme == "dark") {
+				t.Errorf("%s in %s: %+v", name, scheme, got)
+			}
+			hasArrival := slices.ContainsFunc(got.Drawn, func(title string) bool { return strings.HasPrefix(title, "Arrival") })
+			if len(got.Drawn) != got.Figures || got.Figures < c.charts || hasArrival != (c.charts > 0) {
+				t.Errorf("%s in %s: %d figures, want %d; drawn are %q", name, scheme, got.Figures, c.charts, got.Drawn)
+			}
+		}
+	}
+}

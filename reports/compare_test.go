@@ -1,0 +1,89 @@
+package reports
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+var usual = Thresholds{Percent: 25, Absolute: 2 * time.Millisecond}
+
+// edit changes a report.
+type edit func(*Report)
+
+func times(name string, p50, p99 float64) edit {
+	return func(r *Report) {
+		r.Metrics[name] = Metric{Count: r.Metrics[name].Count, P50Ms: p50, P90Ms: p50, P99Ms: p99, MaxMs: p99}
+	}
+}
+
+func long(e edit) edit {
+	return func(r *Report) {
+		r.Run.DurationS, r.Metrics["tick"] = 600, Metric{Count: 12_000}
+		e(r)
+	}
+}
+
+func search(bots int, limit Limit) edit {
+	return func(r *Report) { r.Capacity, r.Bots.Requested = &Capacity{Bots: bots, Limit: limit}, bots }
+}
+
+func TestCompare(t *testing.T) {
+	same := func(*Report) {}
+	fails := func(r *Report) { *r = *failing(t, Fail) }
+	for name, c := range map[string]struct {
+		before, after edit
+		thresholds    Thresholds
+		regressed     bool
+		says          string
+	}{
+		"identical":              {same, same, usual, false, "NO REGRESSION"},
+		"2ms to 6ms":             {times("tick", 2, 2), times("tick", 6, 6), usual, true, "tick.p50 went from 2ms to 6ms."},
+		"6ms to 2ms":             {times("tick", 6, 6), times("tick", 2, 2), usual, false, "better"},
+		"only relative":          {times("tick", 0.1, 0.1), times("tick", 0.9, 0.9), usual, false, ""},
+		"only absolute":          {times("arrival", 50, 51), times("arrival", 55, 56), usual, false, ""},
+		"lower absolute":         {times("tick", 0.1, 0.1), times("tick", 0.9, 0.9), Thresholds{25, time.Millisecond / 2}, true, ""},
+		"lower percent":          {times("arrival", 50, 51), times("arrival", 55, 56), Thresholds{5, usual.Absolute}, true, ""},
+		"hiccup in a short run":  {times("tick", 1, 1), times("tick", 1, 6), usual, false, ""},
+		"tail of a long run":     {long(times("tick", 1, 1)), long(times("tick", 1, 6)), usual, true, "tick.p99"},
+		"the phase of few bots":  {times("input_ack", 20, 50), times("input_ack", 32, 50), usual, false, ""},
+		"slower acks":            {times("input_ack", 20, 50), times("input_ack", 70, 100), usual, true, "input_ack.p50"},
+		"a slower generator":     {same, times("generator_lag", 20, 40), usual, false, ""},
+		"a measure went missing": {same, func(r *Report) { delete(r.Metrics, "tick") }, usual, true, "tick has no samples"},
+		"a slower tick rate":     {same, func(r *Report) { r.Rates["tick_rate"] = Rate{Worst: 10} }, usual, true, "tick_rate went from"},
+		"a check now fails":      {same, fails, usual, true, "arrival.max now fails"},
+		"both fail":              {fails, fails, usual, false, "Both runs are a FAIL."},
+		"more bots":              {same, func(r *Report) { r.Bots.Requested *= 2 }, usual, false, "different loads"},
+		"another behaviour":      {same, func(r *Report) { r.Run.Scenario += "churn: {}\n" }, usual, false, "scenarios differ"},
+		"another machine":        {same, func(r *Report) { r.Run.Machine.CPUs++ }, usual, false, "different machines"},
+		"less capacity":          {search(1000, ServerLimit), search(600, ServerLimit), usual, true, "capacity went from 1000 to 600."},
+		"a weaker generator":     {search(1000, ServerLimit), search(600, GeneratorLimit), usual, false, "could go unseen"},
+	} {
+		before, after := sample(t), sample(t)
+		c.before(before)
+		c.after(after)
+		comparison := must(Compare(before, after, c.thresholds))(t)
+		out := drawn(t, comparison.WriteMarkdown)
+		if len(comparison.Regressions) > 0 != c.regressed || !strings.Contains(out, c.says) {
+			t.Errorf("%s: want regressed=%v and %q in\n%s", name, c.regressed, c.says, out)
+		}
+	}
+}
+
+func TestSeedAndAddressAreNoLoad(t *testing.T) {
+	before, after := sample(t), sample(t)
+	before.Run.Scenario, after.Run.Scenario = "addr: a:1\nseed: 1\ngroups: []\n", "addr: b:2\nseed: 2\ngroups: []\n"
+	if caveats := must(Compare(before, after, usual))(t).caveats(); len(caveats) > 0 {
+		t.Errorf("got %q", caveats)
+	}
+}
+
+func TestCompareRefusesAnInconclusiveRun(t *testing.T) {
+	for _, verdict := range []Verdict{Invalid, Interrupted} {
+		_, asOld := Compare(failing(t, verdict), sample(t), usual)
+		_, asNew := Compare(sample(t), failing(t, verdict), usual)
+		if asOld == nil || asNew == nil || !strings.Contains(asNew.Error(), "new run is "+string(verdict)) {
+			t.Errorf("%s: got %v and %v", verdict, asOld, asNew)
+		}
+	}
+}
