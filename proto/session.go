@@ -127,7 +127,13 @@ func (m *Missed) Decode(body []byte) error {
 type Padding struct{ Size int }
 
 // Append adds m's frame to dst.
-func (m Padding) Append(dst []byte) []byte { return appendRaw(dst, TypePadding, make([]byte, m.Size)) }
+func (m Padding) Append(dst []byte) []byte {
+	w := beginFrame(dst, TypePadding)
+	for range m.Size {
+		w.u8(0)
+	}
+	return w.finish()
+}
 
 // Decode notes the size of a Padding's body.
 func (m *Padding) Decode(body []byte) error {

@@ -15,7 +15,9 @@ import (
 	"time"
 
 	"github.com/arena/arena/server/internal/monitor"
+	"github.com/arena/arena/server/internal/record"
 	"github.com/arena/arena/server/internal/sim"
+	"github.com/arena/arena/server/internal/store"
 	"github.com/arena/arena/server/internal/transport"
 )
 
@@ -42,17 +44,26 @@ func New(config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{config: config, monitor: monitor.New(config.Logger), stopped: make(chan struct{})}
+	var save func(*record.Match, func(uint32))
+	closeStore := func() {}
+	if config.DB != "" {
+		writer, err := store.NewWriter(config.DB, s.monitor)
+		if err != nil {
+			return nil, err
+		}
+		save, closeStore = writer.Save, writer.Close
+	}
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	// A room that has emptied takes one more step, while its successor may have opened.
 	pool := sim.NewPool(config.Games, 2*config.MaxRooms)
 	s.transport = transport.New(transport.Config{
 		Games: config.Games, MaxPlayers: config.MaxPlayers, MaxRooms: config.MaxRooms, ViewRadius: config.ViewRadius,
-		Grace: config.Grace, Seed: config.Seed, Authenticate: config.Authenticate, Channel: pool, Monitor: s.monitor,
+		Grace: config.Grace, Seed: config.Seed, Authenticate: config.Authenticate, Channel: pool, Monitor: s.monitor, Save: save,
 	})
 	s.monitor.Gauge("arena_players", "Seats that are taken, held ones too.", s.transport.Players)
 	s.monitor.Gauge("arena_rooms", "Open rooms.", s.transport.Rooms)
 	s.monitor.Gauge("arena_waiting_connections", "Connections that have no seat.", s.transport.Waiting)
-	go s.run(s.transport.Stop, pool.Close)
+	go s.run(s.transport.Stop, pool.Close, closeStore)
 	return s, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unsafe"
 
+	"golang.org/x/sys/cpu"
 	"golang.org/x/sys/unix"
 )
 
@@ -154,6 +155,22 @@ func (d *descriptor) write(data []byte) int {
 	default:
 		return len(data)
 	}
+}
+
+func (d *descriptor) window() (size, unit int) {
+	var info unix.TCPInfo
+	length := uint32(unsafe.Sizeof(info))
+	_, _, errno := unix.RawSyscall6(unix.SYS_GETSOCKOPT, uintptr(d.fd), unix.IPPROTO_TCP, unix.TCP_INFO,
+		uintptr(unsafe.Pointer(&info)), uintptr(unsafe.Pointer(&length)), 0)
+	if errno != 0 || uintptr(length) <= unsafe.Offsetof(info.Snd_wnd) {
+		return 0, 0 // not TCP, or a kernel before 5.4
+	}
+	// The peer's scale is the first bit field after Options, which TCPInfo leaves as padding.
+	scales := *(*uint8)(unsafe.Add(unsafe.Pointer(&info), unsafe.Offsetof(info.Options)+1))
+	if cpu.IsBigEndian {
+		scales >>= 4
+	}
+	return int(info.Snd_wnd), 1 << (scales & 0xf)
 }
 
 func (d *descriptor) closeWrite() { _ = unix.Shutdown(d.fd, unix.SHUT_WR) }

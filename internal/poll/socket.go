@@ -62,6 +62,15 @@ func (s *Socket) Write(data []byte) error {
 // Backlog returns how many bytes wait for room in the system's buffer.
 func (s *Socket) Backlog() int { return len(s.backlog) }
 
+// Window returns the receive window that a TCP peer last advertised, and the
+// unit that it rounds that to. Both are 0 where the system does not tell.
+func (s *Socket) Window() (size, unit int) {
+	if l, ok := s.link.(interface{ window() (int, int) }); ok && s.phase == open {
+		return l.window()
+	}
+	return 0, 0
+}
+
 // Behind returns for how long the socket has had a backlog without a break.
 func (s *Socket) Behind() time.Duration {
 	if len(s.backlog) == 0 {

@@ -42,6 +42,7 @@ type client struct {
 	view       view.Client
 	wantsNames bool
 	lag        lag
+	probe      probe
 
 	heardAt, keptUpAt time.Duration // on the awake clock
 	paidUntil         time.Duration // when the frames so far would have come at the highest rate allowed
@@ -54,7 +55,7 @@ func (r *room) connect(g *guest) *client {
 	if tcp, ok := g.conn.(*net.TCPConn); ok {
 		_ = tcp.SetWriteBuffer(max(minSendBuffer, sendBufferPerSeat*r.game.RoomSize))
 	}
-	c := &client{room: r, wire: g.wire, heardAt: l.awake, keptUpAt: l.awake}
+	c := &client{room: r, wire: g.wire, heardAt: l.awake, keptUpAt: l.awake, probe: probe{due: l.awake + probeInterval}}
 	var err error
 	if c.socket, err = l.poller.Add(g.conn, c); err != nil {
 		r.config.Monitor.Error("a connection was lost", slog.String("cause", err.Error()))
@@ -103,6 +104,9 @@ func (c *client) deliver(messages []game.Message) {
 		frames = m.Append(frames)
 	}
 	if !r.game.EventDriven {
+		if r.loop.awake >= c.probe.due && c.socket.Backlog() == 0 {
+			frames = c.probe.step(frames, r.loop.awake, c.socket)
+		}
 		frames = r.view.Append(frames, &c.view, c.seat.id, c.ack)
 	}
 	if r.loop.frames = frames; len(frames) > 0 {
