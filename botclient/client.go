@@ -8,6 +8,7 @@ import (
 	"net"
 	"time"
 
+	"github.com/arena/arena/botclient/internal/native"
 	"github.com/arena/arena/internal/dial"
 	"github.com/arena/arena/proto"
 )
@@ -41,7 +42,7 @@ func Dial(ctx context.Context, addr string, join proto.Join) (*Client, error) {
 	c := &Client{conn: conn, reader: bufio.NewReader(conn)}
 	inTime := context.AfterFunc(ctx, func() { _ = conn.Close() })
 	if _, err = conn.Write(join.Append(nil)); err == nil {
-		err = c.await(proto.TypeWelcome, c.Welcome.Decode)
+		err = native.Await(c.reader, proto.TypeWelcome, c.Welcome.Decode)
 	}
 	if !inTime() {
 		err = context.Cause(ctx)
@@ -65,7 +66,7 @@ func (c *Client) Press(keys proto.Keys) error {
 // the connection with a reason, the error is a [proto.Close]. If ctx ends first, the Client is closed.
 func (c *Client) State(ctx context.Context) (state proto.State, err error) {
 	inTime := context.AfterFunc(ctx, func() { _ = c.Close() })
-	err = c.await(proto.TypeState, state.Decode)
+	err = native.Await(c.reader, proto.TypeState, state.Decode)
 	if !inTime() {
 		err = ctx.Err()
 	}
@@ -74,21 +75,3 @@ func (c *Client) State(ctx context.Context) (state proto.State, err error) {
 
 // Close leaves the game.
 func (c *Client) Close() error { return c.conn.Close() }
-
-func (c *Client) await(wanted proto.Type, decode func(body []byte) error) error {
-	for {
-		frame, err := proto.ReadFrame(c.reader, proto.MaxServerFrame)
-		switch {
-		case err != nil:
-			return err
-		case frame.Type == wanted:
-			return decode(frame.Body)
-		case frame.Type == proto.TypeClose:
-			var closed proto.Close
-			if err := closed.Decode(frame.Body); err != nil {
-				return err
-			}
-			return closed
-		}
-	}
-}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/arena/arena/botclient/internal/native"
+	"github.com/arena/arena/botclient/internal/offence"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/dial"
 	"github.com/arena/arena/proto"
@@ -19,9 +20,15 @@ func newFactory(_ context.Context, addr string, group scenarios.Group, options O
 	if err := (proto.Join{Name: "bot", Token: options.Token}).Validate(); err != nil {
 		return nil, err
 	}
-	team := &native.Team{Address: address, Token: options.Token, TickRate: group.TickRate}
+	team := native.NewTeam(address, options.Token, group)
 	behavior, own := options.Behaviors[group.Behavior]
-	if !own {
+	switch misdeed, offends := offence.ByName[group.Behavior]; {
+	case own:
+	case offends:
+		return misdeed.Factory(address, options.Token), nil
+	case group.Behavior == "wanderer":
+		return team.NewWanderer, nil
+	default:
 		behavior = behaviors[group.Behavior]
 	}
 	return func(bot *swarm.Bot) swarm.Driver {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/arena/arena/botclient/internal/offence"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/apportion"
 	"github.com/arena/arena/internal/dial"
@@ -14,7 +15,7 @@ import (
 
 // newPlan turns a scenario with its defaults into what the bots do, and the rules that judge the result.
 func newPlan(s scenarios.Scenario, options Options) (swarm.Plan, *judge.Rules, error) {
-	cohorts, cohortOf := cohortsOf(s)
+	cohorts, cohortOf := cohortsOf(s, options.Behaviors)
 	rules, err := judge.NewRules(cohorts, s.Require)
 	if err != nil {
 		return swarm.Plan{}, nil, err
@@ -29,10 +30,13 @@ func newPlan(s scenarios.Scenario, options Options) (swarm.Plan, *judge.Rules, e
 }
 
 // cohortsOf puts the honest groups that share a target together. It returns the cohort of each group.
-func cohortsOf(s scenarios.Scenario) (cohorts []judge.Cohort, cohortOf []int) {
+func cohortsOf(s scenarios.Scenario, ownBehaviors map[string]Behavior) (cohorts []judge.Cohort, cohortOf []int) {
 	var weights []int
 	for _, group := range s.Groups {
 		own := judge.Cohort{Name: group.Name, Target: measure.Target{TickRate: group.TickRate, StateRate: group.StateRate}}
+		if ownBehaviors[group.Behavior] == nil {
+			own.Promise = offence.ByName[group.Behavior].Promise
+		}
 		i := slices.IndexFunc(cohorts, func(c judge.Cohort) bool { return c.Target == own.Target && c.Promise+own.Promise == "" })
 		if i < 0 {
 			i, cohorts = len(cohorts), append(cohorts, own)

@@ -51,12 +51,17 @@ type Group struct {
 	TickRate  float64 `yaml:"tick_rate,omitempty"`  // default the scenario's
 	StateRate float64 `yaml:"state_rate,omitempty"` // default the group's TickRate if set, or else the scenario's StateRate
 	Churn     Churn   `yaml:"churn,omitempty"`
+	Deltas    bool    `yaml:"deltas,omitempty"` // ask for deltas in place of whole states
+	// MatchLength is what a bot chooses when it is the host of a match/ room; default the server's.
+	MatchLength time.Duration `yaml:"match_length,omitempty"`
 }
 
 // Churn makes each bot leave and rejoin. Both times are means: each one is drawn between half and one and a half of it.
 type Churn struct {
 	Stay time.Duration `yaml:"stay"`
 	Away time.Duration `yaml:"away"`
+	// Resume makes a bot in a match cut its connection and take its seat back, in place of leaving.
+	Resume bool `yaml:"resume,omitempty"`
 }
 
 // WithDefaults returns a copy of s with every default filled in.
@@ -73,7 +78,9 @@ func (s Scenario) WithDefaults() Scenario {
 		if g.Script == "" && g.Source == "" {
 			g.Behavior = cmp.Or(g.Behavior, "random")
 		}
-		g.Name = cmp.Or(g.Name, fmt.Sprintf("group %d", i+1))
+		if g.Name == "" {
+			g.Name = fmt.Sprintf("%d: %s", i+1, cmp.Or(g.Behavior, "script"))
+		}
 		g.StateRate = cmp.Or(g.StateRate, g.TickRate, s.StateRate)
 		g.TickRate = cmp.Or(g.TickRate, s.TickRate)
 		g.InputRate = cmp.Or(g.InputRate, g.TickRate)

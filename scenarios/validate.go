@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/arena/arena/internal/judge"
@@ -23,7 +24,7 @@ const (
 )
 
 var behaviors = []string{
-	"random", "idle", "chaser",
+	"random", "idle", "chaser", "wanderer",
 	"stop-reading", "silent", "flood", "garbage", "oversized", "old-seqs", "bad-keys", "dribble", "reset",
 }
 
@@ -69,6 +70,7 @@ func (s Scenario) Validate(ownBehaviors ...string) error {
 func (g Group) validate(path string, behaviors []string) error {
 	const longestSuffix = "-2000000"
 	roomProblem := proto.Join{Name: "bot", Room: g.Room + longestSuffix}.Validate()
+	inMatch := strings.HasPrefix(g.Room, "match/")
 	return cmp.Or(
 		checkCount(path, g.Count, 1),
 		unless(g.Behavior == "" || g.Script+g.Source == "", path+"behavior", "a group has a behavior or a script: remove one of them"),
@@ -79,6 +81,10 @@ func (g Group) validate(path string, behaviors []string) error {
 		unless(g.PerRoom == 0 || g.Room != "", path+"per_room", "per_room numbers a room's name: add one, as in \"room: match/cup\""),
 		checkRate(path, "input_rate", g.InputRate), checkRate(path, "tick_rate", g.TickRate), checkRate(path, "state_rate", g.StateRate),
 		checkDuration(path+"churn.", "stay", g.Churn.Stay), checkDuration(path+"churn.", "away", g.Churn.Away),
+		unless(g.MatchLength == 0 || (g.MatchLength%time.Second == 0 && g.MatchLength > 0 && g.MatchLength <= time.Hour), path+"match_length",
+			"match_length must be whole seconds, from 1s to 1h"),
+		unless(g.MatchLength == 0 || inMatch, path+"match_length", "match_length is for a match: add \"room: match/NAME\""),
+		unless(!g.Churn.Resume || inMatch, path+"churn.resume", "only a match holds a seat to resume: add \"room: match/NAME\""),
 		unless(g.Churn == Churn{} || g.Churn.Stay >= minStay, path+"churn.stay",
 			fmt.Sprintf("churn needs a stay of at least %s, as in \"churn: {stay: 30s, away: 2s}\"", minStay)),
 	)

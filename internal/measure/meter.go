@@ -64,6 +64,7 @@ func (m *Meter) Joined(room string, at time.Duration) {
 	m.open = m.recorder.rooms.enter(m.room)
 	tally.Joins++
 	tally.Present++
+	m.recorder.inRooms.change(+1, at)
 	if *m.standing == untried {
 		*m.standing = alwaysJoined
 		tally.Joined++
@@ -183,6 +184,7 @@ func (m *Meter) Left(now time.Duration) {
 	}
 	m.addToRoom(Room{Shares: shares})
 	m.recorder.tally.Present--
+	m.recorder.inRooms.change(-1, now)
 	m.recorder.rooms.leave(m.room)
 	m.open = nil
 }

@@ -23,8 +23,7 @@ type Recorder struct {
 	custom map[string]int // a custom name's series
 	tally  Tally          // all but the histograms
 
-	playing      int // bots to which a state is due
-	playingSince time.Duration
+	inRooms, playing botSeconds // a playing bot is one to which states are due
 }
 
 type series struct {
@@ -73,17 +72,28 @@ func (r *Recorder) count(name string, n int64) {
 	r.tally.Counters[name] += n
 }
 
-// changePlaying keeps the integral of the number of playing bots.
-func (r *Recorder) changePlaying(by int, at time.Duration) {
-	at = max(at, r.playingSince)
-	r.tally.Playing += float64(r.playing) * (at - r.playingSince).Seconds()
-	r.playing, r.playingSince = r.playing+by, at
+// botSeconds is the integral of a number of bots over time.
+type botSeconds struct {
+	bots  int
+	since time.Duration
+	sum   float64
+}
+
+func (b *botSeconds) change(by int, at time.Duration) {
+	at = max(at, b.since)
+	*b = botSeconds{bots: b.bots + by, since: at, sum: b.sum + float64(b.bots)*(at-b.since).Seconds()}
+}
+
+func (b *botSeconds) take(now time.Duration) (sum float64) {
+	b.change(0, now)
+	sum, b.sum = b.sum, 0
+	return sum
 }
 
 // Flush returns what has been recorded since the last flush.
 func (r *Recorder) Flush(now time.Duration) Tally {
-	r.changePlaying(0, now)
 	flushed := r.tally
+	flushed.InRooms, flushed.Playing = r.inRooms.take(now), r.playing.take(now)
 	flushed.Stall, r.stalls.worst = r.stalls.worst, Peak{}
 	flushed.Timed = map[string]Timed{}
 	for _, s := range r.series {

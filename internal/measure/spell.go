@@ -27,7 +27,7 @@ func (m *Meter) Resume(at time.Duration) {
 	}
 	m.spell = spell{active: true, began: at, lastState: at}
 	m.acked = m.sent
-	m.recorder.changePlaying(+1, at)
+	m.recorder.playing.change(+1, at)
 }
 
 // Ticked takes a state that arrived at the given moment.
@@ -98,7 +98,7 @@ func (m *Meter) Suspend(now time.Duration) {
 	if m.acks {
 		m.countUnacked(now)
 	}
-	m.recorder.changePlaying(-1, now)
+	m.recorder.playing.change(-1, now)
 
 	states := Rate{
 		Events: s.states, Time: now - s.began, Span: now - s.began, From: s.began, To: now,

@@ -20,6 +20,7 @@ type Tally struct {
 	Present int     // the change in bots that are in a room
 	Joins   int64   // rejoins too
 	Sockets int64   // connections made
+	InRooms float64 // seconds in a room, summed over bots
 	Playing float64 // seconds in which a state was due, summed over bots
 
 	States     int64
@@ -66,6 +67,7 @@ func (t *Tally) Merge(other *Tally) {
 	t.Present += other.Present
 	t.Joins += other.Joins
 	t.Sockets += other.Sockets
+	t.InRooms += other.InRooms
 	t.Playing += other.Playing
 	t.States += other.States
 	t.Ticks += other.Ticks

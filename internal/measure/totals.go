@@ -49,7 +49,7 @@ func (t *Totals) Add(batch Batch) {
 			continue
 		}
 
-		brief := Tally{Timed: map[string]Timed{}, Playing: tally.Playing, States: tally.States, Ticks: tally.Ticks}
+		brief := Tally{Timed: map[string]Timed{}, InRooms: tally.InRooms, Playing: tally.Playing, States: tally.States, Ticks: tally.Ticks}
 		for name, timed := range tally.Timed {
 			brief.Timed[name] = Timed{All: timed.All, Peak: timed.Peak}
 		}

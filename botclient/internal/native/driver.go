@@ -3,56 +3,34 @@ package native
 
 import (
 	"errors"
+	"fmt"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/arena/arena/botclient/internal/link"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/dial"
-	"github.com/arena/arena/internal/measure"
 	"github.com/arena/arena/internal/wsframe"
 	"github.com/arena/arena/proto"
+	"github.com/arena/arena/scenarios"
 )
-
-// Mind decides what one bot does.
-type Mind interface {
-	// See gets each state, valid until the next one. me is the bot's own player.
-	See(me proto.Player, state *proto.State)
-	// Keys returns the keys of the input numbered seq.
-	Keys(seq int64) proto.Keys
-}
 
 // Team is what the bots of one group share on one worker.
 type Team struct {
-	Address  *url.URL
-	Token    string
-	TickRate float64 // the target
+	address *url.URL
+	token   string
+	group   scenarios.Group
 
 	frame  []byte
 	places places
+	held   map[int]proto.Welcome // the seats that bots will resume, by the bot's index
 }
 
-// NewDriver returns the driver for one stay.
-func (t *Team) NewDriver(bot *swarm.Bot, mind Mind) swarm.Driver {
-	return &driver{team: t, bot: bot, mind: mind, framer: proto.Framer{Limit: proto.MaxServerFrame}}
-}
-
-type driver struct {
-	team    *Team
-	bot     *swarm.Bot
-	mind    Mind
-	link    *link.Link
-	framer  proto.Framer
-	referee referee
-}
-
-func (d *driver) Start()          { d.link = link.Open(d.bot, d.team.Address, dial.Handshake{}, d) }
-func (d *driver) Stop()           { d.link.Close() }
-func (d *driver) Ended(err error) { d.bot.Fail(err) }
-
-func (d *driver) Opened() {
-	d.link.Send(Join(d.bot, d.team.Token).Append(nil), false)
+// NewTeam returns the team for a group with its defaults.
+func NewTeam(address *url.URL, token string, group scenarios.Group) *Team {
+	return &Team{address: address, token: token, group: group, held: map[int]proto.Welcome{}}
 }
 
 // Join is the message with which a bot asks for its seat.
@@ -60,9 +38,61 @@ func Join(bot *swarm.Bot, token string) proto.Join {
 	return proto.Join{Name: "bot-" + strconv.Itoa(bot.Index), Room: bot.Room, Token: token}
 }
 
-func (d *driver) Input(seq int64) {
-	input := proto.Input{Seq: uint32(seq), Keys: d.mind.Keys(seq)}
-	d.team.frame = input.Append(d.team.frame[:0])
+// game is what a bot does between Welcome and the end of its stay.
+type game interface {
+	welcomed(at time.Duration)
+	// handle skips the types that it does not know.
+	handle(frame proto.Frame, at time.Duration) error
+	input(seq int64)
+	stop()
+}
+
+// driver is the part of a stay that all games share: the connection, the join and the goodbye.
+type driver struct {
+	team    *Team
+	bot     *swarm.Bot
+	game    game
+	link    *link.Link
+	framer  proto.Framer
+	welcome proto.Welcome
+}
+
+func (t *Team) newDriver(bot *swarm.Bot) *driver {
+	return &driver{team: t, bot: bot, framer: proto.Framer{Limit: proto.MaxServerFrame}}
+}
+
+func (d *driver) Start()          { d.link = link.Open(d.bot, d.team.address, dial.Handshake{}, d) }
+func (d *driver) Input(seq int64) { d.game.input(seq) }
+func (d *driver) Ended(err error) { d.bot.Fail(err) }
+
+func (d *driver) Opened() {
+	if seat, held := d.team.held[d.bot.Index]; held {
+		send(d, proto.Resume{Token: seat.ResumeToken})
+	} else {
+		send(d, Join(d.bot, d.team.token))
+	}
+}
+
+// Stop gives a seat up that the server would hold, unless the bot means to resume it.
+func (d *driver) Stop() {
+	d.game.stop()
+	delete(d.team.held, d.bot.Index)
+	switch {
+	case d.welcome.ResumeToken == "" || !d.inMatch():
+	case d.team.group.Churn.Resume && d.bot.ComesBack():
+		d.team.held[d.bot.Index] = d.welcome
+	default:
+		send(d, proto.Leave{})
+	}
+	d.link.Close()
+}
+
+// inMatch goes by the room that was asked for, since a server of the core protocol may use other types as it likes.
+func (d *driver) inMatch() bool { return strings.HasPrefix(d.bot.Room, "match/") }
+
+// send is generic so that a message need not move to the heap.
+func send[M proto.Message](d *driver, message M) {
+	d.team.frame = message.Append(d.team.frame[:0])
 	d.link.Send(d.team.frame, false)
 }
 
@@ -72,69 +102,48 @@ func (d *driver) Received(message wsframe.Message, at time.Duration) error {
 		return nil
 	}
 	err := d.framer.Feed(message.Data, func(frame proto.Frame) error {
-		if d.bot.Ended() {
-			return nil
+		if err := d.handle(frame, at); !d.noteMalformed(err, at) {
+			return err
 		}
-		err := d.handle(frame, at)
-		if errors.Is(err, proto.ErrMalformed) {
-			d.bot.Meter.Violation("a malformed frame", err.Error(), at)
-			return nil // its length held, so the stream goes on
-		}
-		return err
+		return nil // its length held, so the stream goes on
 	})
-	if errors.Is(err, proto.ErrMalformed) {
-		d.bot.Meter.Violation("a malformed frame", err.Error(), at)
-	}
+	d.noteMalformed(err, at)
 	return err
 }
 
-func (d *driver) handle(frame proto.Frame, at time.Duration) error {
-	switch frame.Type {
-	case proto.TypeState:
-		return d.state(frame.Body, at)
-	case proto.TypeWelcome:
-		return d.welcome(frame.Body, at)
-	case proto.TypePlayerLeft:
-		return new(proto.PlayerLeft).Decode(frame.Body)
-	case proto.TypeClose:
-		var closed proto.Close
-		if err := closed.Decode(frame.Body); err != nil {
-			return err
-		}
-		return closed
-	default:
-		return nil
+func (d *driver) noteMalformed(err error, at time.Duration) bool {
+	malformed := errors.Is(err, proto.ErrMalformed)
+	if malformed {
+		d.bot.Meter.Violation("a malformed frame", err.Error(), at)
 	}
+	return malformed
 }
 
-func (d *driver) welcome(body []byte, at time.Duration) error {
-	var welcome proto.Welcome
-	if err := welcome.Decode(body); err != nil {
-		return err
-	}
-	if d.bot.Playing() {
+func (d *driver) handle(frame proto.Frame, at time.Duration) error {
+	switch {
+	case d.bot.Ended():
+	case frame.Type == proto.TypeClose:
+		return closeError(frame.Body)
+	case frame.Type == proto.TypeWelcome && d.bot.Playing():
 		d.bot.Meter.Violation("a second Welcome", "", at)
-		return nil
+	case frame.Type == proto.TypeWelcome:
+		return d.welcomed(frame.Body, at)
+	case d.bot.Playing():
+		return d.game.handle(frame, at)
+	case frame.Type == proto.TypeState:
+		d.bot.Meter.Violation("a State before Welcome", "", at)
 	}
-	d.referee = newReferee(welcome, d.team.TickRate, &d.team.places, d.bot.Meter.Violation)
-	d.bot.Joined(welcome.Room, at)
 	return nil
 }
 
-func (d *driver) state(body []byte, at time.Duration) error {
-	if !d.bot.Playing() {
-		d.bot.Meter.Violation("a State before Welcome", "", at)
-		return nil
-	}
-	state := d.referee.blank()
-	if err := state.Decode(body); err != nil {
+func (d *driver) welcomed(body []byte, at time.Duration) error {
+	if err := d.welcome.Decode(body); err != nil {
 		return err
 	}
-	d.bot.Meter.Ticked(measure.State{
-		Tick: int64(state.Tick), HasTick: true, Ack: int64(state.Ack), HasAck: true, Work: time.Duration(state.TickMicros) * time.Microsecond,
-	}, at)
-	if me, current := d.referee.judge(at); current {
-		d.mind.See(me, state)
+	d.bot.Joined(d.welcome.Room, at)
+	if seat, held := d.team.held[d.bot.Index]; held && (seat.ID != d.welcome.ID || seat.Room != d.welcome.Room) {
+		d.bot.Meter.Violation("a resume that led to another seat", fmt.Sprintf("player %d of %q became %d", seat.ID, seat.Room, d.welcome.ID), at)
 	}
+	d.game.welcomed(at)
 	return nil
 }

@@ -28,6 +28,7 @@ type referee struct {
 
 	states    [2]proto.State // the next and the previous one take turns
 	judged    int
+	placed    bool // the previous state says where players are moving from
 	firstTick uint32
 	firstAt   time.Duration
 }
@@ -43,9 +44,23 @@ func newReferee(welcome proto.Welcome, targetRate float64, places *places, viola
 // blank returns the state to decode the next one into.
 func (r *referee) blank() *proto.State { return &r.states[r.judged%2] }
 
+// copyOfPrevious returns blank, filled in for a Delta to move on.
+func (r *referee) copyOfPrevious() *proto.State {
+	state, previous := r.blank(), r.previous()
+	players, coins := append(state.Players[:0], previous.Players...), append(state.Coins[:0], previous.Coins...)
+	*state = *previous
+	state.Players, state.Coins = players, coins
+	return state
+}
+
+func (r *referee) previous() *proto.State { return &r.states[(r.judged+1)%2] }
+
+// newPlaces notes that a match begins, which puts everyone somewhere else.
+func (r *referee) newPlaces() { r.placed = false }
+
 // judge checks the state from blank and finds the bot in it. A state whose tick did not advance is not current.
 func (r *referee) judge(at time.Duration) (me proto.Player, current bool) {
-	state, previous := r.blank(), &r.states[(r.judged+1)%2]
+	state, previous := r.blank(), r.previous()
 	switch {
 	case r.judged == 0:
 		r.firstTick, r.firstAt = state.Tick, at
@@ -57,9 +72,12 @@ func (r *referee) judge(at time.Duration) (me proto.Player, current bool) {
 			r.violation("an ack that went backward", fmt.Sprintf("ack %d after %d", state.Ack, previous.Ack), at)
 		}
 		r.doubtClaimedRate(state.Tick, at)
-		r.checkMoves(previous, state, at)
+		if r.placed {
+			r.checkMoves(previous, state, at)
+		}
 	}
 	r.judged++
+	r.placed = true
 	return r.checkPositions(state, at), true
 }
 

@@ -44,6 +44,8 @@ type Bot struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 
+	comesBack bool
+
 	period   time.Duration // between inputs
 	input    timer
 	deadline timer               // of the join, then of the stay
@@ -125,6 +127,9 @@ func (b *Bot) sendInput() {
 		b.driver.Input(seq)
 	}
 }
+
+// InputPlanned tells a driver's Input when it was due.
+func (b *Bot) InputPlanned() time.Duration { return b.input.at - b.period }
 
 // After calls action once the delay has passed, unless the stay has ended.
 func (b *Bot) After(delay time.Duration, action func()) {

@@ -92,8 +92,11 @@ func describe(err error) (cause, detail string) {
 	return err.Error(), ""
 }
 
+// ComesBack tells a driver's Stop whether another stay is planned.
+func (b *Bot) ComesBack() bool { return b.comesBack }
+
 func (b *Bot) end(comesBack bool, after time.Duration) {
-	b.phase = ended
+	b.phase, b.comesBack = ended, comesBack && b.slot.wanted && !b.worker.roster.dismissed
 	b.cancel()
 	timers := &b.worker.timers
 	timers.cancel(&b.input)
@@ -102,5 +105,5 @@ func (b *Bot) end(comesBack bool, after time.Duration) {
 		timers.cancel(t)
 	}
 	b.driver.Stop()
-	b.worker.roster.vacated(b.slot, comesBack, after)
+	b.worker.roster.vacated(b.slot, b.comesBack, after)
 }

@@ -82,12 +82,12 @@ func (r *roster) tested(s *slot) {
 	}
 }
 
-// vacated notes the end of a stay. The bot comes back if it has churn, or asks to.
+// vacated notes the end of a stay.
 func (r *roster) vacated(s *slot, comesBack bool, after time.Duration) {
 	r.tested(s)
 	s.stay = nil
 	r.stays--
-	if !s.wanted || !comesBack || r.dismissed {
+	if !comesBack {
 		return
 	}
 	r.away++
