@@ -1,0 +1,104 @@
+// @ts-check
+// The coin game, in a drop-in room or a match: the field, the scores and the clock.
+
+import { watchControls } from "./controls.js";
+import { byId, personRow, ranked, show } from "./dom.js";
+import { paint } from "./field.js";
+import { Interpolator, Predictor } from "./motion.js";
+import * as wire from "./wire.js";
+
+const LISTED_SCORES = 15;
+const canvas = /** @type {HTMLCanvasElement} */ (byId("field"));
+
+/** @type {import("./main.js").View} */
+export function coinsView(welcome, send, signal) {
+  const period = 1000 / welcome.tickRate;
+  const scores = new Scoreboard(welcome.id);
+  /** @type {{others: Interpolator, own: Predictor, coins: wire.Of<"state">["coins"]} | undefined} unset between matches */
+  let play;
+  let [seq, keys, lastTick] = [0, 0, 0];
+
+  function press() {
+    send(wire.input(++seq, keys));
+    play?.own.press(seq, keys, performance.now());
+  }
+
+  /** @param {wire.Of<"state">} state */
+  function advance(state) {
+    if (!play) {
+      play = { others: new Interpolator(period), own: new Predictor(period, welcome), coins: [] };
+      scores.reset();
+      press(); // the predictor has to learn what is held already
+      show("coins", canvas);
+    }
+    const me = state.players.find((player) => player.id === welcome.id);
+    if (me) play.own.confirm(me, state, performance.now());
+    play.others.add(state, performance.now());
+    play.coins = state.coins;
+    scores.update(state.players);
+    byId("clock").textContent = lastTick ? minutes(Math.ceil((lastTick - state.tick) / welcome.tickRate)) : "";
+  }
+
+  function draw() {
+    if (signal.aborted) return;
+    requestAnimationFrame(draw);
+    if (!play) return;
+    const own = play.own.at(performance.now());
+    const others = play.others.at(performance.now()).filter((player) => player.id !== welcome.id);
+    paint(canvas, welcome, play.coins, [...others, ...own ? [{ id: welcome.id, ...own }] : []].map((player) => (
+      { ...player, name: scores.nameOf(player.id), isMe: player.id === welcome.id, away: scores.away.has(player.id) }
+    )));
+  }
+
+  send(wire.subscribeToNames());
+  watchControls(canvas, signal, (held) => { keys = held; press(); });
+  draw();
+  return (message) => {
+    switch (message.type) {
+      case "state": return advance(message);
+      case "named": return scores.add(message.id, message.name);
+      case "playerLeft": return scores.remove(message.id);
+      case "lobby":
+        lastTick = message.lastTick;
+        scores.away = new Set(message.members.filter((member) => !member.connected).map((member) => member.id));
+        if (!message.playing) play = undefined;
+    }
+  };
+}
+
+/** @param {number} seconds */
+const minutes = (seconds) => `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+
+/** Remembers scores, because a server with a view radius tells only of those who are near. */
+class Scoreboard {
+  /** @type {Set<number>} those whose seat is held */
+  away = new Set();
+  /** @type {Map<number, {id: number, name: string, score: number}>} */
+  #players = new Map();
+  #me;
+  #shown = "";
+
+  /** @param {number} me */
+  constructor(me) { this.#me = me; }
+
+  /** @param {number} id @param {string} name */
+  add(id, name) { this.#players.set(id, { id, name, score: 0 }); }
+  /** @param {number} id */
+  remove(id) { this.#players.delete(id); }
+  /** @param {number} id */
+  nameOf(id) { return this.#players.get(id)?.name ?? ""; }
+  reset() { for (const player of this.#players.values()) player.score = 0; }
+
+  /** @param {{id: number, score: number}[]} seen */
+  update(seen) {
+    for (const { id, score } of seen) {
+      const player = this.#players.get(id);
+      if (player) player.score = score;
+    }
+    const listed = ranked([...this.#players.values()]).filter((player, i) => i < LISTED_SCORES || player.id === this.#me);
+    const content = JSON.stringify([listed, ...this.away]);
+    if (content === this.#shown) return;
+    this.#shown = content;
+    byId("scores").replaceChildren(...listed.map((player) => personRow(player, this.#me, this.away.has(player.id) && "away")));
+  }
+}

@@ -1,0 +1,73 @@
+// @ts-check
+// Small helpers for the page. Text gets in only as text nodes, never as markup.
+
+/** @param {string} id */
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+/** @param {string} id */
+export const inputById = (id) => /** @type {HTMLInputElement} */ (byId(id));
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {(Node | string)[]} children
+ */
+export function element(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}
+
+/**
+ * Shows one part of main. Focus follows, since it would be lost with the part that held it.
+ * @param {"entrance" | "lobby" | "coins" | "mud"} id
+ * @param {HTMLElement} focus
+ */
+export function show(id, focus) {
+  if (!byId(id).hidden) return;
+  for (const part of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("main > *"))) part.hidden = part.id !== id;
+  focus.focus({ preventScroll: true });
+}
+
+/**
+ * Steps by the golden angle, which keeps near ids far apart.
+ * @param {number} id
+ */
+export const colourOf = (id) => `oklch(0.66 0.15 ${(id * 137.5 + 120) % 360})`;
+
+/**
+ * A player's colour and name. bdi keeps a right-to-left name from reordering its neighbours.
+ * @param {{id: number, name: string}} player
+ */
+export function badge({ id, name }) {
+  const dot = element("i");
+  dot.className = "dot";
+  dot.style.background = colourOf(id);
+  return [dot, element("bdi", name)];
+}
+
+/**
+ * One line in a list of people.
+ * @param {{id: number, name: string, score?: number, rank?: number}} player
+ * @param {number} me
+ * @param {(string | false)[]} remarks
+ */
+export function personRow(player, me, ...remarks) {
+  const row = element("li", ...badge(player), element("small", [player.id === me && "you", ...remarks].filter(Boolean).join(" · ")));
+  row.classList.toggle("me", player.id === me);
+  if (player.rank) row.value = player.rank;
+  if (player.score !== undefined) row.append(element("b", String(player.score)));
+  return row;
+}
+
+/**
+ * Sorts the best first. Equal scores share a rank.
+ * @template {{score: number}} T
+ * @param {T[]} players
+ */
+export function ranked(players) {
+  let rank = 0;
+  return players.toSorted((a, b) => b.score - a.score).map((player, i, all) => {
+    if (player.score !== all[i - 1]?.score) rank = i + 1;
+    return { ...player, rank };
+  });
+}

@@ -1,0 +1,99 @@
+// @ts-check
+// The MUD: a map of who is where, and a log.
+
+import { directionOf } from "./controls.js";
+import { badge, byId, element, show } from "./dom.js";
+import * as wire from "./wire.js";
+
+const PLACES = [
+  "Forest Path", "Hilltop", "Abandoned Tower",
+  "Dark Forest", "Town Square", "Temple Courtyard",
+  "Riverbank", "Old Bridge", "Graveyard",
+];
+const SIDE = 3;
+const STEPS = { [wire.Key.up]: -SIDE, [wire.Key.down]: SIDE, [wire.Key.left]: -1, [wire.Key.right]: 1 };
+const LINES_IN_A_PLACE = 4;
+const LOG_LINES = 200;
+
+/** @typedef {wire.Of<"roster">["walkers"][number]} Walker */
+
+/** @param {number} a @param {number} b */
+const adjacent = (a, b) => b in PLACES && Math.abs(a % SIDE - b % SIDE) + Math.abs(Math.floor(a / SIDE) - Math.floor(b / SIDE)) === 1;
+
+/** @type {import("./main.js").View} */
+export function mudView(welcome, send, signal) {
+  /** @type {Map<number, Walker>} */
+  let walkers = new Map();
+  let drawing = 0;
+  const buttons = PLACES.map((_, place) => {
+    const button = element("button");
+    button.className = "place";
+    button.onclick = () => { if (place !== walkers.get(welcome.id)?.place) send(wire.move(place)); };
+    return button;
+  });
+  byId("map").replaceChildren(...buttons);
+  byId("log").replaceChildren();
+
+  addEventListener("keydown", (event) => {
+    const [step, from] = [STEPS[directionOf(event)], walkers.get(welcome.id)?.place];
+    if (!step || from === undefined || event.target === byId("log")) return;
+    event.preventDefault();
+    if (!event.repeat && adjacent(from, from + step)) send(wire.move(from + step));
+  }, { signal });
+  signal.addEventListener("abort", () => cancelAnimationFrame(drawing));
+
+  /** @param {Walker | undefined} walker @param {string} deed */
+  function tell(walker, deed) {
+    if (walker) log(element("bdi", walker.id === welcome.id ? "You" : walker.name), ` ${deed}.`);
+  }
+
+  return (message) => {
+    switch (message.type) {
+      case "roster":
+        walkers = new Map(message.walkers.map((walker) => [walker.id, walker]));
+        show("mud", byId("map"));
+        break;
+      case "entered":
+        walkers.set(message.id, message);
+        tell(message, `arrived in ${PLACES[message.place]}`);
+        break;
+      case "moved": {
+        const walker = walkers.get(message.id);
+        if (walker) walker.place = message.place;
+        tell(walker, `walked to ${PLACES[message.place]}`);
+        break;
+      }
+      case "playerLeft":
+        tell(walkers.get(message.id), "left");
+        walkers.delete(message.id);
+        break;
+      case "missed":
+        log(`The connection fell behind, and ${message.count} events were missed.`);
+    }
+    // A crowd makes more news than the screen has frames.
+    cancelAnimationFrame(drawing);
+    drawing = requestAnimationFrame(() => drawMap(buttons, [...walkers.values()], welcome.id));
+  };
+}
+
+/** @param {HTMLButtonElement[]} buttons @param {Walker[]} walkers @param {number} me */
+function drawMap(buttons, walkers, me) {
+  const self = walkers.find((walker) => walker.id === me);
+  if (!self) return;
+  byId("whereabouts").textContent = PLACES[self.place];
+  const meFirst = [self, ...walkers.filter((walker) => walker !== self)];
+  buttons.forEach((button, place) => {
+    const present = meFirst.filter((walker) => walker.place === place);
+    const named = present.length > LINES_IN_A_PLACE ? present.slice(0, LINES_IN_A_PLACE - 1) : present;
+    button.replaceChildren(element("b", PLACES[place]), ...named.map((walker) => element("span", ...badge(walker))));
+    if (named !== present) button.append(element("span", `and ${present.length - named.length} more`));
+    button.classList.toggle("exit", adjacent(self.place, place));
+    button.setAttribute("aria-current", String(place === self.place));
+  });
+}
+
+/** @param {(Node | string)[]} parts become the top line */
+function log(...parts) {
+  byId("log").prepend(element("p", ...parts));
+  byId("log").children[LOG_LINES]?.remove();
+}
