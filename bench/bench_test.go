@@ -3,6 +3,8 @@
 package main
 
 import (
+	"runtime"
+	"strings"
 	"testing"
 	"time"
 )
@@ -22,5 +24,23 @@ func TestCostIsForOneBotTick(t *testing.T) {
 func TestMedian(t *testing.T) {
 	if odd, even := median([]float64{9, 1, 2}), median([]float64{9, 1, 2, 4}); odd != 2 || even != 3 {
 		t.Errorf("got %v and %v, want 2 and 3", odd, even)
+	}
+}
+
+// The floor is only a fair opposite if arena's own bots find nothing wrong with what it sends.
+func TestArenaBotsCanPlayOnTheFloor(t *testing.T) {
+	if runtime.NumCPU() < 2 {
+		t.Skip("the benchmark needs two cores")
+	}
+	l, err := newLab(t.Context(), t.TempDir(), 1, time.Second)
+	if err != nil {
+		t.Fatal(err)
+	}
+	report, err := l.report(floorServer, "bots --count 30 --duration 1s")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if report.Bots.Joined != 30 || len(report.Errors) > 0 || report.Metrics["input_ack"].Count == 0 {
+		t.Errorf("%+v, errors %+v: %s", report.Bots, report.Errors, strings.Join(report.Findings, " "))
 	}
 }

@@ -83,7 +83,7 @@ func run(chosen []section, runs int, window time.Duration) error {
 		found, err := s.measure(l)
 		if err != nil {
 			log.Printf("%s: %v", s.name, err)
-			found = []target{{what: s.name, measured: "not measured"}}
+			found = []target{{what: s.name}}
 		}
 		targets = append(targets, found...)
 	}
@@ -109,6 +109,8 @@ func printResults(w io.Writer, l *lab, targets []target) error {
 		result := "MISSED"
 		if t.met {
 			result = "met"
+		} else if t.measured == "" {
+			result = "NOT MEASURED"
 		}
 		verdicts = append(verdicts, []string{t.what, t.goal, t.measured, result})
 	}

@@ -48,7 +48,7 @@ var (
 
 // target is one figure beside its goal.
 type target struct {
-	what, goal, measured string
+	what, goal, measured string // measured is empty if it could not be
 	met                  bool
 }
 
@@ -139,8 +139,6 @@ func allocations(l *lab) (targets []target, err error) {
 			return nil, err
 		case strings.Contains(out, "\n--- PASS"):
 			t.measured, t.met = "0", true
-		default:
-			t.measured = "not measured"
 		}
 		targets = append(targets, t)
 	}

@@ -47,17 +47,16 @@ func fuzzStream(f *testing.F, limit int) {
 	}
 	f.Fuzz(func(t *testing.T, stream []byte, size uint8) {
 		framer, blocking := proto.Framer{Limit: limit}, bytes.NewReader(stream)
-		handle := func(got proto.Frame) error {
+		compare := func(got proto.Frame) {
 			if want, err := proto.ReadFrame(blocking, limit); err != nil || got.Type != want.Type || !bytes.Equal(got.Body, want.Body) {
 				t.Fatalf("Feed gave %v, but ReadFrame %v, %v", got, want, err)
 			}
 			if m := blank(got.Type); m != nil && m.Decode(got.Body) == nil && !bytes.Equal(m.Append(nil)[3:], got.Body) {
 				t.Fatalf("%v decodes as %+v, which encodes differently", got, m)
 			}
-			return nil
 		}
 		for read := range slices.Chunk(stream, int(size)+1) {
-			if framer.Feed(read, handle) != nil {
+			if framer.Feed(read, func(got proto.Frame) error { compare(got); return nil }) != nil {
 				break
 			}
 		}

@@ -42,7 +42,7 @@ type rule struct {
 	tcpOnly  bool // a WebSocket message holds whole frames, and has its own way to close
 }
 
-var rules = slices.Concat(joinRules, frameRules, inputRules, worldRules, limitRules)
+var rules = slices.Concat(joinRules, frameRules, inputRules, worldRules, coinRules, limitRules)
 
 // Check tries all rules at once, each in a room of its own. It returns an
 // error only if it cannot start. If ctx ends early, the result is Interrupted.
@@ -71,13 +71,13 @@ func (t Target) reach(ctx context.Context) error {
 	t.attempt(ctx, func(a *attempt) string {
 		conn, err := a.dial()
 		if err != nil {
-			problem = fmt.Errorf("cannot connect to %s: %w\nStart the server, or give its address with --addr.", dial.Redacted(t.Addr.String()), err)
+			problem = fmt.Errorf("cannot connect to %s: %w\nStart the server, or give its address with --addr", dial.Redacted(t.Addr.String()), err)
 			return ""
 		}
 		c := a.newClient(conn)
 		c.send(a.joinFrame(playerName))
 		if refusal, ok := c.next("Welcome", patience).(*proto.Close); ok && refusal.Reason == proto.ReasonDenied {
-			problem = fmt.Errorf("the server answers Join with %w\nPut its token in the environment variable ARENA_TOKEN.", refusal)
+			problem = fmt.Errorf("the server answers Join with %w\nPut its token in the environment variable ARENA_TOKEN", refusal)
 		}
 		return ""
 	})

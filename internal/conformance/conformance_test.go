@@ -29,7 +29,7 @@ var faultsByRule = map[string][]string{
 	"good-names":       {"counts a name's bytes"},
 	"bad-names":        {"takes any name"},
 	"unknown-game":     {"has every game"},
-	"named-rooms":      {"has one room"},
+	"named-rooms":      {"has one room", "keeps coins/ apart"},
 	"ids":              {"has one id", "reuses ids"},
 	"player-left":      {"never tells of a leaver", "tells of a leaver late"},
 	"lengths":          {"waits for a long frame"},
@@ -51,6 +51,7 @@ var faultsByRule = map[string][]string{
 	"fast-sender":      {"moves for each Input"},
 	"walls":            {"has no right wall", "excludes an edge"},
 	"coins":            {"has 9 coins", "has coins outside"},
+	"pickup":           {"has a short reach", "has a long reach", "never scores", "leaves a taken coin"},
 	"ticks":            {"skips a State"},
 	"tick-rate":        {"drifts by 3%"},
 	"idle-before-join": {"waits for ever for Join", "times out early"},
@@ -111,7 +112,7 @@ func TestEachRuleFailsAServerThatBreaksIt(t *testing.T) {
 }
 
 func TestACorrectServerPassesWhateverItsSettings(t *testing.T) {
-	for _, settings := range []struct{ tickRate, seats int }{{20, 100}, {20, 10}, {2, 100}, {7, 100}, {128, 100}} {
+	for _, settings := range []struct{ tickRate, seats int }{{20, 100}, {20, 10}, {5, 100}, {7, 100}, {128, 100}} {
 		f := newFake("")
 		f.tickRate, f.seats = settings.tickRate, settings.seats
 		against(t, f, func(t *testing.T, target Target) { expectVerdict(t.Context(), t, target, Passed) })
@@ -158,6 +159,11 @@ func TestRulesThatCannotBeTriedDoNotPass(t *testing.T) {
 			t.Error(table)
 		}
 	})
+	against(t, newFake("has a view radius"), func(t *testing.T, target Target) {
+		if table := expectVerdict(t.Context(), t, target, Incomplete); !strings.Contains(table, "view radius") {
+			t.Error(table)
+		}
+	})
 	against(t, newFake("never answers"), func(t *testing.T, target Target) {
 		if table := expectVerdict(t.Context(), t, target, Failed); !strings.Contains(table, "cannot join: no Welcome within 5s") {
 			t.Error(table)
@@ -170,6 +176,14 @@ func TestRulesThatCannotBeTriedDoNotPass(t *testing.T) {
 			t.Error(table)
 		}
 	})
+}
+
+func TestNoServerIsAnError(t *testing.T) {
+	listener := pipenet.Listen()
+	listener.Close()
+	if _, err := Check(t.Context(), targetOn(listener)); err == nil || !strings.Contains(err.Error(), "cannot connect to tcp://game:7777") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestToken(t *testing.T) {

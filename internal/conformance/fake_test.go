@@ -28,12 +28,14 @@ type fake struct {
 	tick    uint32
 	lastID  uint16
 	players []*player
+	coins   map[string][]proto.Coin // by room
 }
 
 type player struct {
 	conn    net.Conn
 	room    string
 	id      uint16
+	score   uint16
 	x, y    float64
 	pending []proto.Input
 	newest  uint32
@@ -42,7 +44,7 @@ type player struct {
 }
 
 func newFake(fault string) *fake {
-	return &fake{fault: fault, tickRate: 20, seats: 100, random: rand.New(rand.NewPCG(1, 2))}
+	return &fake{fault: fault, tickRate: 20, seats: 100, random: rand.New(rand.NewPCG(1, 2)), coins: map[string][]proto.Coin{}}
 }
 
 // pick returns wrong if fault is the one that is switched on.
@@ -198,14 +200,17 @@ func (f *fake) join(p *player, body []byte) proto.Reason {
 		return proto.ReasonMalformed
 	case join.Token != pick(f, "wants a token", "secret", ""):
 		return proto.ReasonDenied
-	case strings.Contains(join.Room, "/") && f.fault != "has every game":
+	case strings.Contains(strings.TrimPrefix(join.Room, "coins/"), "/") && f.fault != "has every game":
 		return proto.ReasonUnknownGame
 	case len(f.players) == f.seats:
 		return proto.ReasonCapacity
 	case f.fault == "never answers":
 		return fine
 	}
-	p.room = pick(f, "has one room", "", join.Room)
+	p.room = pick(f, "has one room", "", strings.TrimPrefix(join.Room, pick(f, "keeps coins/ apart", "", "coins/")))
+	for len(f.coins[p.room]) < pick(f, "has 9 coins", 9, 10) {
+		f.coins[p.room] = append(f.coins[p.room], f.newCoin())
+	}
 	roommates := len(f.view(p.room))
 	f.lastID++
 	p.id = pick(f, "reuses ids", uint16(roommates+1), pick(f, "has one id", 1, f.lastID))
@@ -227,11 +232,14 @@ func (f *fake) step() {
 			f.apply(p)
 			f.move(p)
 		}
+		f.collect(p)
 		highestAck = max(highestAck, p.applied.Seq)
 	}
 	for _, p := range f.players {
 		state := proto.State{Tick: f.tick, Ack: pick(f, "shares one ack", highestAck, p.applied.Seq), Players: f.view(p.room)}
-		state.Coins = slices.Repeat([]proto.Coin{{X: pick[uint16](f, "has coins outside", 1001, side)}}, pick(f, "has 9 coins", 9, 10))
+		state.Coins = slices.DeleteFunc(slices.Clone(f.coins[p.room]), func(coin proto.Coin) bool {
+			return f.fault == "has a view radius" && p.distance(coin) > 400
+		})
 		if f.fault != "skips a State" || f.tick%30 != 0 {
 			_, _ = p.conn.Write(state.Append(nil))
 		}
@@ -267,8 +275,25 @@ func (f *fake) move(p *player) {
 func (f *fake) view(room string) (players []proto.Player) {
 	for _, p := range f.players {
 		if p.room == room {
-			players = append(players, proto.Player{ID: p.id, X: uint16(math.Round(p.x)), Y: uint16(math.Round(p.y))})
+			players = append(players, proto.Player{ID: p.id, X: uint16(math.Round(p.x)), Y: uint16(math.Round(p.y)), Score: p.score})
 		}
 	}
 	return players
+}
+
+func (f *fake) newCoin() proto.Coin {
+	return proto.Coin{X: pick(f, "has coins outside", side+1, uint16(f.random.IntN(side+1))), Y: uint16(f.random.IntN(side + 1))}
+}
+
+func (p *player) distance(coin proto.Coin) float64 {
+	return math.Hypot(p.x-float64(coin.X), p.y-float64(coin.Y))
+}
+
+func (f *fake) collect(p *player) {
+	for i, coin := range f.coins[p.room] {
+		if p.distance(coin) <= pick(f, "has a short reach", 8, pick(f, "has a long reach", 32.0, 20)) {
+			p.score += pick[uint16](f, "never scores", 0, 1)
+			f.coins[p.room][i] = pick(f, "leaves a taken coin", coin, f.newCoin())
+		}
+	}
 }

@@ -18,7 +18,7 @@ var joinRules = []rule{
 	{name: "bad-names", expected: "Close(malformed) for any other name", try: badNames},
 	{name: "unknown-game", expected: "Close(unknown game) for such a GAME/NAME", try: unknownGame},
 	{name: "named-rooms", expected: "players meet only in a room of one name", try: namedRooms},
-	{name: "ids", expected: "an id for each player, new on a rejoin", try: ids},
+	{name: "ids", expected: "unique ids, never 0, new on a rejoin", try: ids},
 	{name: "player-left", expected: "PlayerLeft(left) within 2 ticks", try: playerLeft, timed: true},
 }
 
@@ -74,7 +74,7 @@ func version(a *attempt) string {
 		join[headerSize] = version
 		return offence{what: fmt.Sprint("version ", version), data: join}
 	}
-	return a.expectRefusals(proto.ReasonVersion, with(0), with(200))
+	return a.expectRefusals(proto.ReasonVersion, with(0), with(200), offence{what: "version 200 alone", data: frame(proto.TypeJoin, 200)})
 }
 
 func goodNames(a *attempt) string {
@@ -97,7 +97,8 @@ func badNames(a *attempt) string {
 		offence{what: "an empty name", data: a.joinFrame("")},
 		offence{what: "33 characters", data: a.joinFrame(strings.Repeat("a", 33))},
 		offence{what: "a control character", data: a.joinFrame("a\x1bb")},
-		offence{what: "not UTF-8", data: a.joinFrame("a\xffb")})
+		offence{what: "not UTF-8", data: a.joinFrame("a\xffb")},
+		offence{what: "a control character in the room", data: proto.Join{Name: playerName, Room: "a\nb", Token: a.Token}.Append(nil)})
 }
 
 func unknownGame(a *attempt) string {
@@ -105,19 +106,33 @@ func unknownGame(a *attempt) string {
 	return a.expectRefusals(proto.ReasonUnknownGame, offence{data: a.joinFrame(playerName)})
 }
 
+// namedRooms goes by PlayerLeft too, since a view radius may hide a roommate from a State.
 func namedRooms(a *attempt) string {
-	first, second := a.join(), a.join()
-	a.room = newRoomName()
-	apart := a.join()
-	for _, c := range []*client{first, second, apart} {
-		c.press(0) // the State with this ack is later than all three joins
+	host, name := a.join(), a.room
+	for _, guest := range []struct {
+		what, room string
+		meets      bool
+	}{
+		{"another name", newRoomName(), false},
+		{"the same name", name, true},
+		{"coins/NAME", "coins/" + name, true},
+		{"the room in Welcome", host.welcome.Room, true},
+	} {
+		a.step, a.room, host.left = guest.what, guest.room, nil
+		c := a.connect()
+		c.send(a.joinFrame(playerName))
+		c.expectSeat()
+		host.press(0) // the State with this ack is later than the join
+		met := len(host.latest.Players) > 1
+		_ = c.conn.Close()
+		for start := time.Now(); guest.meets && len(host.left) == 0 && time.Since(start) < patience; {
+			host.watch(1, func() {})
+		}
+		if met = met || len(host.left) > 0; met != guest.meets {
+			a.failf("the players %s", map[bool]string{true: "met", false: "did not meet"}[met])
+		}
 	}
-	together, alone := min(len(first.latest.Players), len(second.latest.Players)), len(apart.latest.Players)
-	saw := fmt.Sprintf("%d players in one room, %d in the other", together, alone)
-	if together != 2 || alone != 1 {
-		a.failf("%s; 2 and 1 joined", saw)
-	}
-	return saw
+	return "met by 3 forms of a name, not by another"
 }
 
 func ids(a *attempt) string {
@@ -130,7 +145,7 @@ func ids(a *attempt) string {
 	stayer.until("State without the player who left", patience, func() bool { return !stayer.sees(leaver) })
 	back := a.join()
 	saw := fmt.Sprintf("ids %d and %d, then %d", stayer.welcome.ID, leaver.welcome.ID, back.welcome.ID)
-	if back.welcome.ID == leaver.welcome.ID || back.welcome.ID == stayer.welcome.ID {
+	if all := []uint16{0, stayer.welcome.ID, leaver.welcome.ID}; slices.Contains(all, back.welcome.ID) || slices.Contains(all[1:], 0) {
 		a.failf("%s", saw)
 	}
 	return saw
@@ -142,7 +157,11 @@ func playerLeft(a *attempt) string {
 	stayer.press(0)
 	_ = leaver.conn.Close()
 	stayer.press(0)
-	stayer.watch(2, func() {})
+	stayer.watch(2, func() {
+		if _, told := stayer.toldOf(leaver); told && stayer.sees(leaver) {
+			a.failf("PlayerLeft, but a later State lists the player")
+		}
+	})
 	reason, told := stayer.toldOf(leaver)
 	switch {
 	case !told:
@@ -150,8 +169,6 @@ func playerLeft(a *attempt) string {
 		a.failf("PlayerLeft came later")
 	case reason != proto.ReasonLeft:
 		a.failf("PlayerLeft(%s)", reason)
-	case stayer.sees(leaver):
-		a.failf("PlayerLeft, but States still list the player")
 	}
 	return "PlayerLeft(left), and gone from States"
 }

@@ -10,11 +10,10 @@ import (
 )
 
 const (
-	side      = 1000
-	speed     = 200 // units a second
-	rounding  = 1   // units on each axis
-	coinCount = 10
-	stride    = 500 * time.Millisecond // how long one movement is watched
+	side     = 1000
+	speed    = 200                    // units a second
+	rounding = 1                      // units on each axis
+	stride   = 500 * time.Millisecond // how long one movement is watched
 
 	horizontal = proto.Left | proto.Right
 	vertical   = proto.Up | proto.Down
@@ -26,7 +25,6 @@ var worldRules = []rule{
 	{name: "opposite-keys", expected: "opposite keys cancel", try: oppositeKeys},
 	{name: "fast-sender", expected: "no faster with 5 Inputs a tick", try: fastSender},
 	{name: "walls", expected: "a player stops at 0 and at 1000", try: walls},
-	{name: "coins", expected: "10 coins, inside the arena", try: coins},
 	{name: "ticks", expected: "one State for each tick, in order", try: ticks},
 	{name: "tick-rate", expected: "Welcome's rate, within 1% or 2 ticks", try: tickRate, timed: true},
 }
@@ -149,21 +147,6 @@ func walls(a *attempt) string {
 		})
 	}
 	return "stopped at all four"
-}
-
-func coins(a *attempt) string {
-	c := a.join()
-	c.watch(c.ticks(time.Second), func() {
-		if len(c.latest.Coins) != coinCount {
-			a.failf("%d coins", len(c.latest.Coins))
-		}
-		for _, coin := range c.latest.Coins {
-			if max(coin.X, coin.Y) > side {
-				a.failf("a coin at (%d, %d)", coin.X, coin.Y)
-			}
-		}
-	})
-	return "10 in every State"
 }
 
 func ticks(a *attempt) string {

@@ -38,22 +38,31 @@ func decode(sender Side, frame []byte) string {
 
 func event(op ws.OpCode, payload string) string { return fmt.Sprintf("%d:%s", op, payload) }
 
+// transcript lists what a framer called back with.
+type transcript struct {
+	side   Side
+	events []string
+}
+
+func (t *transcript) handle(m Message) error {
+	t.events = append(t.events, event(map[bool]ws.OpCode{true: ws.OpText, false: ws.OpBinary}[m.Text], string(m.Data)))
+	return nil
+}
+
+func (t *transcript) send(frame []byte) error {
+	t.events = append(t.events, decode(t.side, frame))
+	return nil
+}
+
 // feed returns what a framer makes of a stream that is read size bytes at a time.
 func feed(f Framer, stream []byte, size int) (events []string, err error) {
-	handle := func(m Message) error {
-		events = append(events, event(map[bool]ws.OpCode{true: ws.OpText, false: ws.OpBinary}[m.Text], string(m.Data)))
-		return nil
-	}
-	send := func(frame []byte) error {
-		events = append(events, decode(f.Side, frame))
-		return nil
-	}
+	t := transcript{side: f.Side}
 	for read := range slices.Chunk(stream, size) {
-		if err = f.Feed(read, handle, send); err != nil {
+		if err = f.Feed(read, t.handle, t.send); err != nil {
 			break
 		}
 	}
-	return events, err
+	return t.events, err
 }
 
 func TestAnyFragmentsPingsAndReadsGiveTheSameMessages(t *testing.T) {
@@ -144,11 +153,11 @@ func TestSteadyTrafficDoesNotAllocate(t *testing.T) {
 		f, payload, ping := Framer{Side: reader, Limit: 1024}, make([]byte, 200), frameFor(reader, ws.OpPing, true, "p")
 		var stream []byte
 		calls := 0
-		handle, send := func(Message) error { calls++; return nil }, func([]byte) error { calls++; return nil }
 		allocations := testing.AllocsPerRun(100, func() {
 			stream = append(sender.AppendBinary(stream[:0], payload), ping...)
-			_ = f.Feed(stream[:9], handle, send)
-			_ = f.Feed(stream[9:], handle, send)
+			for read := range slices.Chunk(stream, 150) {
+				_ = f.Feed(read, func(Message) error { calls++; return nil }, func([]byte) error { calls++; return nil })
+			}
 		})
 		if allocations != 0 || calls != 202 {
 			t.Errorf("side %d: %v allocations and %d calls; want 0 and 202", reader, allocations, calls)

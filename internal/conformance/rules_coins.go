@@ -1,0 +1,117 @@
+package conformance
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/proto"
+)
+
+const (
+	coinCount = 10
+	reach     = 20
+	blur      = rounding * math.Sqrt2 // how far rounding can put a distance off
+)
+
+var coinRules = []rule{
+	{name: "coins", expected: "10 coins, inside the arena", try: coins},
+	{name: "pickup", expected: "a coin within 20 units scores and moves", try: pickup},
+}
+
+// coins walks about, because a count that changes on the way means a view radius rather than too few coins.
+func coins(a *attempt) string {
+	c := a.join()
+	fewest, most := len(c.latest.Coins), len(c.latest.Coins)
+	count := func() {
+		fewest, most = min(fewest, len(c.latest.Coins)), max(most, len(c.latest.Coins))
+		for _, coin := range c.latest.Coins {
+			if max(coin.X, coin.Y) > side {
+				a.failf("a coin at (%d, %d)", coin.X, coin.Y)
+			}
+		}
+	}
+	across, down := c.inward()
+	for _, keys := range []proto.Keys{across, down, across ^ horizontal} {
+		c.press(keys)
+		c.watch(c.ticks(3*time.Second), count)
+	}
+	switch {
+	case most > coinCount || most == fewest && most < coinCount:
+		a.failf("%s", display.Plural(most, "coin"))
+	case fewest < coinCount:
+		a.settle(NotTried, fmt.Sprintf("%d to %d coins; turn any view radius off", fewest, most))
+	}
+	return "10 in every State"
+}
+
+func pickup(a *attempt) string {
+	const enough = 3
+	c := a.join()
+	taken := 0
+	for left := c.ticks(10 * time.Second); left > 0 && taken < enough; left-- {
+		before, score := c.latest, c.me.Score
+		c.send(c.inputs(1, c.towardsCoin()))
+		c.watch(1, func() {
+			if c.latest.Tick == before.Tick+1 {
+				points := int(c.me.Score) - int(score)
+				c.expectPickups(before.Coins, points)
+				taken += points
+			}
+		})
+	}
+	if taken == 0 {
+		a.repeat("never came within reach of a coin")
+	}
+	return display.Plural(taken, "coin") + " taken"
+}
+
+// expectPickups judges one step, from the coins that lay there before it.
+func (c *client) expectPickups(before []proto.Coin, points int) {
+	sure, possible := 0, 0
+	for _, coin := range before {
+		distance := c.distanceTo(coin)
+		if distance <= reach+blur {
+			possible++
+		}
+		if distance <= reach-blur {
+			sure++
+			if slices.Contains(c.latest.Coins, coin) {
+				c.failf("a coin %.0f units away stayed", distance)
+			}
+		}
+	}
+	if points < sure || points > possible {
+		c.failf("%s for %s in reach", display.Plural(points, "point"), display.Plural(possible, "coin"))
+	}
+}
+
+func (c *client) distanceTo(coin proto.Coin) float64 {
+	return math.Hypot(float64(coin.X)-float64(c.me.X), float64(coin.Y)-float64(c.me.Y))
+}
+
+// towardsCoin returns the keys that lead to the nearest coin or, with none in view, to the middle.
+func (c *client) towardsCoin() (keys proto.Keys) {
+	if rand.N(5) == 0 {
+		return rand.N(horizontal | vertical) // long steps could otherwise jump over a coin for ever
+	}
+	goal, nearest := proto.Coin{X: side / 2, Y: side / 2}, math.Inf(1)
+	for _, coin := range c.latest.Coins {
+		if distance := c.distanceTo(coin); distance < nearest {
+			goal, nearest = coin, distance
+		}
+	}
+	steer := func(from, to uint16, less, more proto.Keys) {
+		if gap := int(to) - int(from); gap < -reach/2 {
+			keys |= less
+		} else if gap > reach/2 {
+			keys |= more
+		}
+	}
+	steer(c.me.X, goal.X, proto.Left, proto.Right)
+	steer(c.me.Y, goal.Y, proto.Up, proto.Down)
+	return keys
+}
