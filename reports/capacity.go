@@ -1,7 +1,9 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/arena/arena/internal/display"
@@ -49,11 +51,34 @@ func (c *Capacity) answer(verdict Verdict) string {
 	}
 }
 
+func (r *Report) search() []page.Section {
+	if r.Capacity == nil {
+		return nil
+	}
+	steps := slices.SortedStableFunc(slices.Values(r.Capacity.Steps), func(a, b Step) int { return cmp.Compare(a.Bots, b.Bots) })
+	var charts []page.Chart
+	for _, m := range chartedMeasures {
+		chart := page.Chart{Title: m.title, X: page.Count, Y: page.Milliseconds, Limits: r.limits(m.name + ".p99")}
+		line := page.Series{Label: "p99"}
+		for _, step := range steps {
+			if ms, measured := step.P99Ms[m.name]; measured {
+				line.Add(float64(step.Bots), ms)
+				chart.Marks = append(chart.Marks, page.Mark{X: page.Value(step.Bots), Y: page.Value(ms), Tone: r.stepTone(step)})
+			}
+		}
+		chart.Series = []page.Series{line}
+		charts = append(charts, chart)
+	}
+	return []page.Section{{
+		Title:  "Steps of the search",
+		Table:  r.stepTable(),
+		Note:   fmt.Sprintf("A dot is one step, in the colour of its verdict. The sections below show the step with %s.", display.Plural(r.Bots.Requested, "bot")),
+		Charts: withData(charts),
+	}}
+}
+
 func (r *Report) stepTable() page.Table {
 	t := page.NewTable("rrrll", "bots", "arrival p99", "tick p99", "what broke", "result")
-	if r.Capacity == nil {
-		return t
-	}
 	for _, s := range r.Capacity.Steps {
 		p99 := func(name string) string {
 			if ms, measured := s.P99Ms[name]; measured {

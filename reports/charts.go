@@ -112,7 +112,7 @@ func (r *Report) worstMoments(name string) (marks []page.Mark) {
 	for i, interval := range worstFirst[:min(most, len(worstFirst))] {
 		m := interval.Metrics[name]
 		mark := page.Mark{
-			Label: fmt.Sprintf("%s at %s", display.Ms(m.MaxMs), display.MomentS(m.MaxAtS)),
+			Label: fmt.Sprintf("%s, from %s", display.Ms(m.MaxMs), display.MomentS(m.MaxAtS)),
 			X:     page.Value(interval.StartS + interval.LengthS/2), Y: page.Value(m.MaxMs),
 		}
 		if m.MaxMs > limit {
@@ -170,31 +170,6 @@ func percentileCharts(views ...view) []page.Section {
 		charts = append(charts, chart)
 	}
 	return []page.Section{{Title: "Percentiles", Charts: withData(charts)}}
-}
-
-func (r *Report) capacityCharts() []page.Section {
-	if r.Capacity == nil {
-		return nil
-	}
-	steps := slices.SortedStableFunc(slices.Values(r.Capacity.Steps), func(a, b Step) int { return cmp.Compare(a.Bots, b.Bots) })
-	var charts []page.Chart
-	for _, m := range chartedMeasures {
-		chart := page.Chart{Title: m.title, X: page.Count, Y: page.Milliseconds, Limits: r.limits(m.name + ".p99")}
-		line := page.Series{Label: "p99"}
-		for _, step := range steps {
-			if ms, measured := step.P99Ms[m.name]; measured {
-				line.Add(float64(step.Bots), ms)
-				chart.Marks = append(chart.Marks, page.Mark{X: page.Value(step.Bots), Y: page.Value(ms), Tone: r.stepTone(step)})
-			}
-		}
-		chart.Series = []page.Series{line}
-		charts = append(charts, chart)
-	}
-	return []page.Section{{
-		Title:  "By number of bots",
-		Note:   fmt.Sprintf("A dot is one step, in the colour of its verdict. The sections below show the step with %s.", display.Plural(r.Bots.Requested, "bot")),
-		Charts: withData(charts),
-	}}
 }
 
 // withData drops the lines that have no point, and the charts that then have no line.

@@ -71,13 +71,14 @@ func (c *Comparison) page() page.Page {
 	}
 	p := page.Page{
 		Verdict: "NO REGRESSION", Tone: page.Good,
-		Reasons: slices.Concat(c.Regressions, c.caveats()),
-		Subject: fmt.Sprintf("A regression is a change for the worse of over %s%% and over %s",
+		Reasons: c.caveats(), Points: c.Regressions,
+		Subject: fmt.Sprintf("A regression is a change for the worse of over %s%% and over %s.",
 			display.Number(c.thresholds.Percent), display.Duration(c.thresholds.Absolute)),
 		Sections: []page.Section{{Title: "Side by side", Table: c.table}, {Title: "The runs", Table: runs}},
 	}
 	if len(c.Regressions) > 0 {
 		p.Verdict, p.Tone = "REGRESSION", page.Bad
+		p.Answer = "The new run is worse than the old one."
 	} else if len(p.Reasons) > 0 {
 		p.Tone = page.Unsure
 	}

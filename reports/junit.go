@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/arena/arena/internal/display"
@@ -44,7 +45,7 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 		Time:      fmt.Sprintf("%.3f", r.Run.DurationS),
 		Timestamp: r.Run.Started.UTC().Format("2006-01-02T15:04:05"),
 	}
-	why := display.Printable(strings.Join(r.reasons(), " "))
+	why := display.Printable(strings.Join(slices.Concat(r.Diagnosis, r.Findings), " "))
 	for _, c := range r.Checks {
 		measured := display.Printable(fmt.Sprintf("measured %s, limit %s", c.Value, c.Limit))
 		switch {

@@ -22,27 +22,31 @@ func (r *Report) WriteMarkdown(w io.Writer) error { return r.page().WriteMarkdow
 // WriteHTML writes the verdict, the charts and the tables as one file that works offline.
 func (r *Report) WriteHTML(w io.Writer) error {
 	p := r.page()
-	p.Sections = slices.Concat(r.capacityCharts(), timeCharts(view{Report: r}), percentileCharts(view{Report: r}), p.Sections)
+	p.Sections = slices.Concat(r.search(), timeCharts(view{Report: r}), percentileCharts(view{Report: r}), r.tables())
 	return p.WriteHTML(w)
 }
 
 func (r *Report) page() page.Page {
 	return page.Page{
-		Verdict: string(r.Verdict),
-		Tone:    r.Verdict.tone(),
-		Answer:  r.answer(),
-		Reasons: r.reasons(),
-		Subject: r.subject(),
-		Sections: []page.Section{
-			{Title: "Measures", Table: r.measureTable()},
-			{Title: "Checks", Table: r.checkTable()},
-			{Title: "Steps of the search", Table: r.stepTable()},
-			{Title: "Workers", Table: r.workerTable()},
-			{Title: "The server's last log lines", Lines: r.ServerLog},
-			{Title: "Worst rooms", Table: r.roomTable(), Detail: true},
-			{Title: "Errors by cause", Table: r.errorTable(), Detail: true},
-			{Title: "To repeat this run", Table: r.runTable(), Lines: lines(r.Run.Scenario), Detail: true},
-		},
+		Verdict:  string(r.Verdict),
+		Tone:     r.Verdict.tone(),
+		Answer:   r.answer(),
+		Reasons:  r.Diagnosis,
+		Points:   r.Findings,
+		Subject:  r.subject(),
+		Sections: slices.Concat(r.tables(), r.search()),
+	}
+}
+
+func (r *Report) tables() []page.Section {
+	return []page.Section{
+		{Title: "Measures", Table: r.measureTable()},
+		{Title: "Checks", Table: r.checkTable()},
+		{Title: "Workers", Table: r.workerTable()},
+		{Title: "The server's last log lines", Lines: r.ServerLog},
+		{Title: "Worst rooms", Table: r.roomTable(), Detail: true},
+		{Title: "Errors by cause", Table: r.errorTable(), Detail: true},
+		{Title: "To repeat this run", Table: r.runTable(), Lines: lines(r.Run.Scenario), Detail: true},
 	}
 }
 
@@ -91,8 +95,6 @@ func (r *Report) answer() string {
 		return display.Plural(len(held), "check") + " held."
 	}
 }
-
-func (r *Report) reasons() []string { return slices.Concat(r.Diagnosis, r.Findings) }
 
 func (c Check) title() string {
 	if c.Group == "" {

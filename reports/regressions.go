@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -69,7 +70,8 @@ func (c *Comparison) noiseMs(name string, beyond float64) float64 {
 
 // independentSamples counts a moment once: one hiccup reaches every bot.
 func (r *Report) independentSamples(name string) float64 {
-	return min(float64(r.Metrics[name].Count), r.Run.DurationS*r.Run.StateRate)
+	count := float64(r.Metrics[name].Count)
+	return min(count, cmp.Or(r.Run.DurationS*r.Run.StateRate, count))
 }
 
 // phaseNoiseMs is how much a wait for the next tick differs between two runs,
@@ -130,7 +132,7 @@ func (c *Comparison) judge(name string, before, after, allowed float64, word fun
 	if math.Signbit(allowed) {
 		change = -change
 	}
-	result, tone := "same", page.Plain
+	result, tone := "within", page.Plain
 	if change > math.Abs(allowed) {
 		result, tone = "WORSE", page.Bad
 		c.Regressions = append(c.Regressions, fmt.Sprintf("%s went from %s to %s.", name, word(before), word(after)))

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/arena/arena/botclient"
 	"github.com/arena/arena/internal/display"
 	"github.com/arena/arena/reports"
 )
@@ -35,13 +36,8 @@ func Search(start, most int, run RunStep) (*reports.Report, error) {
 		if err != nil && len(s.steps) == 0 {
 			return nil, err
 		}
-		if errors.Is(err, context.Canceled) {
-			return s.cutShort(reports.Interrupted), nil
-		}
 		if err != nil {
-			last := display.Plural(s.steps[len(s.steps)-1].Bots, "bot")
-			cause, _, _ := strings.Cut(err.Error(), "\n")
-			return s.cutShort(reports.Fail, fmt.Sprintf("After the step with %s, the next could not start: %s.", last, cause)), nil
+			return s.cannotGoOn(err), nil
 		}
 		s.record(bots, report)
 		if report.Verdict == reports.Interrupted {
@@ -137,6 +133,20 @@ func (s *search) limit(bad int) reports.Limit {
 	default:
 		return reports.GeneratorLimit
 	}
+}
+
+// cannotGoOn reports a step that did not start. The server is to blame only if it has stopped listening.
+func (s *search) cannotGoOn(err error) *reports.Report {
+	if errors.Is(err, context.Canceled) {
+		return s.cutShort(reports.Interrupted)
+	}
+	verdict := reports.Invalid
+	if _, gone := errors.AsType[*botclient.UnreachableError](err); gone {
+		verdict = reports.Fail
+	}
+	cause, _, _ := strings.Cut(err.Error(), "\n")
+	last := display.Plural(s.steps[len(s.steps)-1].Bots, "bot")
+	return s.cutShort(verdict, fmt.Sprintf("After the step with %s, the next could not start: %s.", last, cause))
 }
 
 // cutShort reports a search that has no answer, with the figures of its last step.

@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/arena/arena/botclient"
 	"github.com/arena/arena/reports"
 )
 
@@ -113,20 +115,25 @@ func TestWhoseLimit(t *testing.T) {
 }
 
 func TestStepThatCannotStart(t *testing.T) {
-	refused := errors.New("nothing listens")
-	if _, err := Search(20, 100, func(int) (*reports.Report, error) { return nil, refused }); !errors.Is(err, refused) {
-		t.Errorf("the first step gave %v", err)
-	}
-
-	run, dead := fake(upTo(50, reports.Fail)), false
-	report := mustSearch(t, 20, 100, func(bots int) (*reports.Report, error) {
-		if dead {
-			return nil, refused
+	for cause, want := range map[error]reports.Verdict{
+		&botclient.UnreachableError{Addr: "a:1", Cause: "refused"}: reports.Fail,
+		errors.New("no worker answered"):                           reports.Invalid,
+		context.Canceled:                                           reports.Interrupted,
+	} {
+		if _, err := Search(20, 100, func(int) (*reports.Report, error) { return nil, cause }); !errors.Is(err, cause) {
+			t.Errorf("%v in the first step gave %v", cause, err)
 		}
-		dead = bots > 50
-		return run(bots)
-	})
-	if report.Verdict != reports.Fail || len(report.Capacity.Steps) != 3 || !strings.Contains(report.Findings[0], "80 bots, the next could not start: nothing listens") {
-		t.Errorf("a server that died gave %s: %q", report.Verdict, report.Findings)
+		run, over := fake(upTo(50, reports.Fail)), false
+		report := mustSearch(t, 20, 100, func(bots int) (*reports.Report, error) {
+			if over {
+				return nil, cause
+			}
+			over = bots > 50
+			return run(bots)
+		})
+		explained := slices.Contains(report.Findings, "After the step with 80 bots, the next could not start: "+cause.Error()+".")
+		if report.Verdict != want || len(report.Capacity.Steps) != 3 || explained == (want == reports.Interrupted) {
+			t.Errorf("%v in a later step gave %s: %q", cause, report.Verdict, report.Findings)
+		}
 	}
 }

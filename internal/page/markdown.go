@@ -22,6 +22,9 @@ func (p Page) WriteMarkdown(w io.Writer) error {
 	for _, paragraph := range p.Reasons {
 		fmt.Fprintf(&out, "%s\n\n", escape(paragraph))
 	}
+	if len(p.Points) > 0 {
+		fmt.Fprintf(&out, "- %s\n\n", strings.Join(each(p.Points, escape), "\n- "))
+	}
 	fmt.Fprintf(&out, "%s\n\n", escape(p.Subject))
 	for _, s := range p.Sections {
 		if s.hasText() {

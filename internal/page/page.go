@@ -7,7 +7,8 @@ type Page struct {
 	Verdict  string
 	Tone     Tone
 	Answer   string   // a sentence that goes with the verdict
-	Reasons  []string // further sentences
+	Reasons  []string // paragraphs on why
+	Points   []string // a list of the particulars
 	Subject  string   // what was run
 	Sections []Section
 }

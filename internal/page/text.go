@@ -29,6 +29,7 @@ func (p Page) WriteText(w io.Writer, colour bool) error {
 		indent(&out, p.Answer)
 	}
 	indent(&out, p.Reasons...)
+	indent(&out, p.Points...)
 	_, err := out.WriteTo(w)
 	return err
 }

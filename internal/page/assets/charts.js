@@ -60,7 +60,7 @@ function annotate(plot, chart) {
   const label = (text, x, y, fill) => {
     const width = ctx.measureText(text).width + 8 * px;
     const clamp = (left) => Math.max(bbox.left, Math.min(left, bbox.left + bbox.width - width));
-    const places = [0, -1, 1, -2, 2].flatMap((shift) => [y - height, y + 2 * px].map((top) => ({ left: clamp(x + shift * width), top, width })));
+    const places = [y - height, y + 2 * px].flatMap((top) => [0, -1, 1, -2].map((shift) => ({ left: clamp(x + shift * width), top, width })));
     const free = (a) => a.top >= 0 && taken.every((b) => Math.abs(a.top - b.top) >= height || a.left >= b.left + b.width || b.left >= a.left + a.width);
     const place = places.find(free) ?? places[0];
     taken.push(place);
@@ -80,7 +80,7 @@ function annotate(plot, chart) {
     ctx.moveTo(bbox.left, y);
     ctx.lineTo(bbox.left + bbox.width, y);
     ctx.stroke();
-    label(limit.label, Infinity, y, colour("faint"));
+    label(limit.label, chart.x === "seconds" ? Infinity : 0, y, colour("faint"));
   }
   for (const mark of chart.marks.filter((m) => m.x >= plot.scales.x.min && m.x <= plot.scales.x.max)) {
     const [x, y] = [plot.valToPos(mark.x, "x", true), plot.valToPos(mark.y, "y", true)];
