@@ -2,6 +2,7 @@ package botclient
 
 import (
 	"context"
+	"net/url"
 
 	"github.com/arena/arena/botclient/internal/native"
 	"github.com/arena/arena/botclient/internal/offence"
@@ -13,11 +14,11 @@ import (
 
 // newFactory picks the drivers of one group on one worker.
 func newFactory(_ context.Context, addr string, group scenarios.Group, options Options) (swarm.Factory, error) {
-	address, err := dial.Parse(addr)
-	if err != nil {
-		return nil, err
+	if group.Behavior == "" {
+		return newScriptFactory(addr, group, options)
 	}
-	if err := (proto.Join{Name: "bot", Token: options.Token}).Validate(); err != nil {
+	address, err := nativeAddress(addr, options.Token)
+	if err != nil {
 		return nil, err
 	}
 	team := native.NewTeam(address, options.Token, group)
@@ -34,4 +35,12 @@ func newFactory(_ context.Context, addr string, group scenarios.Group, options O
 	return func(bot *swarm.Bot) swarm.Driver {
 		return team.NewDriver(bot, &steered{steer: behavior(bot.Index, bot.Random), state: &proto.State{}})
 	}, nil
+}
+
+// nativeAddress checks what a bot needs to speak arena's protocol.
+func nativeAddress(addr, token string) (*url.URL, error) {
+	if err := (proto.Join{Name: "bot", Token: token}).Validate(); err != nil {
+		return nil, err
+	}
+	return dial.Parse(addr)
 }

@@ -31,6 +31,8 @@ type Options struct {
 	Progress func(Progress)
 	// Log gets what scripts print.
 	Log io.Writer
+	// Trace gets a line for all that each scripted bot sends, receives and reports. It is for a few bots.
+	Trace io.Writer
 	// Sources are local addresses to connect from, in turn. Each brings a range of ports.
 	Sources []netip.Addr
 	// Dial stands in for the system's network.

@@ -1,65 +1,100 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"fmt"
-	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/examples"
 	"github.com/arena/arena/internal/display"
-	"github.com/arena/arena/proto"
+	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/reports"
+	"github.com/arena/arena/scenarios"
+)
+
+const (
+	untilInterrupted = 30 * 24 * time.Hour // the longest run there is
+
+	// walker drives a client that has no script of its own.
+	walker = `function onInput(bot, seq) {
+  const maybe = () => bot.random() < 0.5;
+  if (seq % 10 === 1) bot.press({ up: maybe(), down: maybe(), left: maybe(), right: maybe() });
+}`
 )
 
 func (p *process) clientCommand() *cobra.Command {
-	var addr string
-	var duration time.Duration
-	var seed uint64
-	join := proto.Join{}
+	var types bool
 	cmd := &cobra.Command{
-		Use:     "client",
-		Short:   "Run one bot, and print the states that it receives",
-		Example: "  arena client --addr 127.0.0.1:7777 --duration 5s",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			join.Token = p.token()
-			client, err := botclient.Dial(cmd.Context(), addr, join)
-			if err != nil {
-				return withRemedy(err)
-			}
-			defer client.Close()
-			ctx := cmd.Context()
-			if duration > 0 {
-				var cancel context.CancelFunc
-				ctx, cancel = context.WithTimeout(ctx, duration)
-				defer cancel()
-			}
-			return p.printStates(ctx, client, botclient.Random(0, rand.New(rand.NewPCG(seed, 0))))
-		},
+		Use:   "client",
+		Short: "Run one bot, and print what it sends and receives",
+		Long:  "Run one bot, and print what it sends and receives. This is the way to debug a script.",
+		Example: `  arena client --addr 127.0.0.1:7777 --duration 5s
+  arena client --addr localhost:8080 --script my-game.js
+  arena client --types > arena.d.ts`,
+		Args: cobra.NoArgs,
 	}
-	cmd.Flags().StringVar(&addr, "addr", defaultAddr, "the server's `ADDRESS`: host:port, tcp://, ws:// or wss://")
-	cmd.Flags().DurationVar(&duration, "duration", 0, "the `TIME` to play (default: until Ctrl-C)")
-	cmd.Flags().StringVar(&join.Name, "name", "client", "the player's `NAME`")
-	cmd.Flags().StringVar(&join.Room, "room", "", "the `ROOM` to join (default: any open one)")
-	cmd.Flags().Uint64Var(&seed, "seed", 0, "the `NUMBER` that the bot's random choices follow from")
+	set := cmd.Flags()
+	flags := loadFlags{set: set}
+	set.SortFlags = false
+	set.StringVar(&flags.addr, "addr", defaultAddr, "the server's `ADDRESS`: host:port, tcp://, ws:// or wss://")
+	set.StringVar(&flags.player.Script, "script", "", "a JavaScript `FILE` that drives the bot")
+	set.StringVar(&flags.player.Room, "room", "", "the `ROOM` to join (default: any open one)")
+	set.DurationVar(&flags.duration, "duration", 0, "the `TIME` to play (default: until Ctrl-C)")
+	set.Float64Var(&flags.tickRate, "tick-rate", 20, "the server's `TICKS` a second, and so the bot's inputs")
+	set.Uint64Var(&flags.seed, "seed", 0, "the `NUMBER` that the bot's random choices follow from")
+	set.BoolVar(&flags.insecure, "insecure", false, "accept any TLS certificate")
+	set.BoolVar(&types, "types", false, "print TypeScript declarations of what a script can use, and exit")
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if types {
+			_, err := fmt.Fprint(p.stdout, examples.Types)
+			return err
+		}
+		scenario, err := clientScenario(&flags)
+		if err != nil {
+			return err
+		}
+		report, err := botclient.Run(cmd.Context(), scenario, botclient.Options{Token: p.token(), Log: p.stderr, Trace: p.stdout})
+		if err != nil {
+			return withRemedy(err)
+		}
+		return p.reportClientErrors(report.Errors)
+	}
 	return cmd
 }
 
-func (p *process) printStates(ctx context.Context, client *botclient.Client, steer botclient.Steer) error {
-	fmt.Fprintf(p.stdout, "joined room %q as player %d\n", client.Welcome.Room, client.Welcome.ID)
-	for {
-		state, err := client.State(ctx)
-		if err == nil {
-			fmt.Fprintf(p.stdout, "tick %d ack %d players %v\n", state.Tick, state.Ack, state.Players)
-			err = client.Press(steer(proto.Player{}, &state))
-		}
-		if ctx.Err() != nil {
-			return nil
-		} else if err != nil {
-			fmt.Fprintln(p.stderr, display.Printable(err.Error()))
-			return exitFail
-		}
+func clientScenario(flags *loadFlags) (scenarios.Scenario, error) {
+	group, err := flags.group(1)
+	if err != nil {
+		return scenarios.Scenario{}, err
 	}
+	if group.Script == "" {
+		group.Source = walker
+	}
+	return flags.override(scenarios.Scenario{Name: "client", Duration: untilInterrupted, Groups: []scenarios.Group{group}})
+}
+
+// reportClientErrors ends on what went wrong for the bot. The server's pace is not judged.
+func (p *process) reportClientErrors(causes []reports.Cause) error {
+	var code error
+	for _, c := range causes {
+		kind := measure.Kind(c.Kind)
+		if kind == measure.JoinFailure && strings.HasPrefix(c.Cause, "cannot connect to ") {
+			return fmt.Errorf("%s\nStart your server, or one with \"arena serve\", and point --addr at it.", c.Cause)
+		}
+		line := c.Kind + ": " + c.Cause
+		if c.Detail != "" {
+			line += " (" + c.Detail + ")"
+		}
+		fmt.Fprintln(p.stderr, "arena:", display.Printable(line))
+		if kind == measure.GeneratorFault {
+			code = exitInvalid
+		}
+		code = cmp.Or(code, error(exitFail))
+	}
+	return code
 }

@@ -16,6 +16,13 @@ import (
 	"github.com/arena/arena/internal/wsframe"
 )
 
+// Patience is the longest that a bot waits for a connection or an HTTP answer.
+// It is more than a join may take, so that a slow join has one cause.
+const Patience = 15 * time.Second
+
+// ErrNoAnswer means that Patience ran out.
+var ErrNoAnswer = errors.New("no answer within " + Patience.String())
+
 // Handler hears about one link, on its bot's worker. After Close it hears nothing more.
 type Handler interface {
 	Opened()
@@ -43,7 +50,12 @@ func Open(bot *swarm.Bot, u *url.URL, handshake dial.Handshake, handler Handler)
 		l.webSocket = &wsframe.Framer{Side: wsframe.Client, Limit: dial.MaxMessage}
 	}
 	bot.Go(func(ctx context.Context) func() {
+		ctx, cancel := context.WithTimeout(ctx, Patience)
+		defer cancel()
 		conn, early, err := bot.Dialer.Open(ctx, u, handshake)
+		if errors.Is(err, context.DeadlineExceeded) {
+			err = ErrNoAnswer
+		}
 		return func() { l.dialled(conn, early, err) }
 	})
 	return l

@@ -1,0 +1,69 @@
+package script
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"syscall"
+	"time"
+
+	"github.com/dop251/goja"
+
+	"github.com/arena/arena/internal/dial"
+)
+
+// pending is a fetch or connect that a script waits for.
+type pending struct {
+	bot            *bot
+	entry          string
+	fulfil, refuse func(any) error
+}
+
+func (b *bot) newPending() (promise goja.Value, p *pending) {
+	made, fulfil, refuse := b.team.vm.NewPromise()
+	return b.team.vm.ToValue(made), &pending{bot: b, entry: b.entry, fulfil: fulfil, refuse: refuse}
+}
+
+// resolve lets the script go on at once, so that it is ready before the next message.
+func (p *pending) resolve(arrival time.Duration, result func() goja.Value) {
+	p.bot.resume(p.entry, arrival, func() error { return p.fulfil(result()) })
+}
+
+func (p *pending) reject(r *refusal) {
+	t := p.bot.team
+	p.bot.resume(p.entry, noMessage, func() error {
+		t.output.trace(p.bot.stay, "failed: %s", r)
+		thrown := t.vm.NewTypeError("%s", r.text) // as the web's fetch does
+		_ = thrown.SetSymbol(t.refusal, r)        // cannot fail on a fresh object
+		return p.refuse(thrown)
+	})
+}
+
+// refusal is a fetch or connect that failed, which is the server's doing. Its
+// text is the same for all bots, and has no more of the URL than the host.
+type refusal struct {
+	text  string
+	errno error // tells the swarm when it is this machine that ran out of something
+}
+
+func (r *refusal) Error() string { return r.text }
+func (r *refusal) Unwrap() error { return r.errno }
+
+func newRefusal(host string, err error) *refusal {
+	r, format := &refusal{}, "the request to %s failed: %s"
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		r.errno = errno
+	}
+	if op, ok := errors.AsType[*net.OpError](err); (ok && op.Op == "dial") || errors.Is(err, syscall.ECONNREFUSED) {
+		format = "cannot connect to %s: %s"
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		format += "; --insecure accepts any certificate"
+	}
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	r.text = fmt.Sprintf(format, host, dial.Redacted(err.Error()))
+	return r
+}
