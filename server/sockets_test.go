@@ -1,0 +1,232 @@
+package server_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gobwas/ws"
+	"github.com/gobwas/ws/wsutil"
+
+	"github.com/arena/arena/proto"
+	"github.com/arena/arena/server"
+	"github.com/arena/arena/server/game"
+)
+
+// live is a real server on real sockets.
+type live struct {
+	*testing.T
+	server   *server.Server
+	tcp, web string
+}
+
+func startLive(t *testing.T, config server.Config) *live {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	config.Logger = slog.New(slog.DiscardHandler)
+	s := serve(t, config, listener)
+	web := httptest.NewServer(s.Handler())
+	t.Cleanup(web.Close)
+	return &live{T: t, server: s, tcp: listener.Addr().String(), web: web.Listener.Addr().String()}
+}
+
+func (l *live) keep(conn net.Conn, err error) net.Conn {
+	l.Helper()
+	if err != nil {
+		l.Fatal(err)
+	}
+	l.Cleanup(func() { _ = conn.Close() })
+	_ = conn.SetDeadline(time.Now().Add(time.Minute))
+	return conn
+}
+
+func (l *live) joinTCP(more ...proto.Message) net.Conn {
+	conn := l.keep(net.Dial("tcp", l.tcp))
+	data := proto.Join{Name: "tcp"}.Append(nil)
+	for _, m := range more {
+		data = m.Append(data)
+	}
+	_, _ = conn.Write(data)
+	l.await(conn, proto.TypeWelcome)
+	return conn
+}
+
+func (l *live) upgrade(origin string) (net.Conn, error) {
+	dialer := ws.Dialer{Header: ws.HandshakeHeaderHTTP(http.Header{"Origin": {origin}})}
+	conn, _, _, err := dialer.Dial(l.Context(), "ws://"+l.web+"/ws")
+	return conn, err
+}
+
+// await skips to the next frame of a type, and returns its body.
+func (l *live) await(stream io.Reader, t proto.Type) []byte {
+	l.Helper()
+	for {
+		f, err := proto.ReadFrame(stream, proto.MaxServerFrame)
+		if err != nil {
+			l.Fatalf("waiting for type %#x: %v", t, err)
+		}
+		if f.Type == t {
+			return f.Body
+		}
+	}
+}
+
+// messages reads a WebSocket's binary messages as one stream.
+type messages struct {
+	conn net.Conn
+	rest []byte
+}
+
+func (m *messages) Read(p []byte) (n int, err error) {
+	if len(m.rest) == 0 {
+		m.rest, err = wsutil.ReadServerBinary(m.conn)
+	}
+	n = copy(p, m.rest)
+	m.rest = m.rest[n:]
+	return n, err
+}
+
+func TestWebSocketAndTCPShareARoom(t *testing.T) {
+	l := startLive(t, server.Config{})
+	tcp, browser := l.joinTCP(), &messages{conn: l.keep(l.upgrade("http://" + l.web))}
+	_ = wsutil.WriteClientBinary(browser.conn, proto.Input{Seq: 5}.Append(proto.Join{Name: "web"}.Append(nil)))
+	var state proto.State
+	if err := state.Decode(l.await(browser, proto.TypeState)); err != nil || len(state.Players) != 2 || state.Ack != 5 {
+		t.Errorf("the first state is %+v, %v", state, err)
+	}
+	_ = wsutil.WriteClientMessage(browser.conn, ws.OpPing, []byte("hi"))
+	_ = wsutil.WriteClientMessage(browser.conn, ws.OpClose, ws.NewCloseFrameBody(ws.StatusGoingAway, ""))
+	var control []ws.OpCode
+	for f, err := ws.ReadFrame(browser.conn); err == nil; f, err = ws.ReadFrame(browser.conn) {
+		if f.Header.OpCode.IsControl() {
+			control = append(control, f.Header.OpCode)
+		}
+	}
+	wantAll(t, "control frames", control, ws.OpPong, ws.OpClose)
+	want(t, "PlayerLeft", string(l.await(tcp, proto.TypePlayerLeft)), "\x00\x02\x00")
+	want(t, "bytes were counted", metric(t, l.server, "arena_sent_bytes_total") > 0, true)
+}
+
+func TestWebSocketHasTheSameLimits(t *testing.T) {
+	l := startLive(t, server.Config{})
+	join := proto.Join{Name: "web"}.Append(nil)
+	for name, bad := range map[string]ws.Frame{
+		"text":         ws.NewTextFrame(join),
+		"empty":        ws.NewBinaryFrame(nil),
+		"half a frame": ws.NewBinaryFrame(join[:4]),
+		"a long frame": ws.NewBinaryFrame(make(proto.Command, 1024).Append(nil)),
+		"huge":         ws.NewBinaryFrame(make([]byte, 100_000)),
+	} {
+		for _, joined := range []bool{false, true} {
+			browser := &messages{conn: l.keep(l.upgrade(""))}
+			if joined {
+				_ = wsutil.WriteClientBinary(browser.conn, join)
+				l.await(browser, proto.TypeWelcome)
+			}
+			_ = ws.WriteFrame(browser.conn, ws.MaskFrame(bad))
+			want(t, name, proto.Reason(l.await(browser, proto.TypeClose)[0]), proto.ReasonMalformed)
+		}
+	}
+}
+
+func TestOnlyListedOriginsMayConnect(t *testing.T) {
+	l := startLive(t, server.Config{Origins: []string{"https://play.example.com/"}})
+	l.keep(l.upgrade("https://play.example.com"))
+	for _, origin := range []string{"https://example.com", "http://play.example.com", "null", "http://" + l.web + ".example.com"} {
+		if _, err := l.upgrade(origin); !errors.Is(err, ws.StatusError(http.StatusForbidden)) {
+			t.Errorf("%s: got %v, want 403", origin, err)
+		}
+	}
+}
+
+func TestHealthFollowsShutdown(t *testing.T) {
+	l := startLive(t, server.Config{})
+	for _, status := range []int{http.StatusOK, http.StatusServiceUnavailable} {
+		page := httptest.NewRecorder()
+		l.server.Handler().ServeHTTP(page, httptest.NewRequest(http.MethodGet, "/healthz", nil))
+		want(t, "status", page.Code, status)
+		_ = l.server.Shutdown(t.Context())
+	}
+}
+
+func TestUnreadInputCannotSwallowTheReason(t *testing.T) {
+	l := startLive(t, server.Config{})
+	conn := l.joinTCP()
+	_, _ = conn.Write([]byte(strings.Repeat(string(proto.Input{}.Append(nil)), 20_000)))
+	want(t, "reason", proto.Reason(l.await(conn, proto.TypeClose)[0]), proto.ReasonFlood)
+}
+
+func skipWithoutEpoll(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has the kernel's poller")
+	}
+}
+
+func TestASteadyTickAllocatesNothing(t *testing.T) {
+	skipWithoutEpoll(t)
+	for _, radius := range []int{0, 2000} {
+		t.Run(fmt.Sprint("radius ", radius), func(t *testing.T) {
+			l := startLive(t, server.Config{TickRate: 250, RoomSize: 3, ViewRadius: radius})
+			var conns []net.Conn
+			for i := range 6 {
+				conns = append(conns, l.joinTCP(proto.Subscribe{Deltas: i%2 == 0}))
+			}
+			buf, seq := make([]byte, 64<<10), uint32(0)
+			fiftyTicks := func() {
+				for range 50 {
+					seq++
+					for _, conn := range conns {
+						_, _ = conn.Write(proto.Input{Seq: seq, Keys: proto.Keys(seq % 16)}.Append(buf[:0]))
+						if _, err := conn.Read(buf); err != nil {
+							t.Fatal(err)
+						}
+					}
+				}
+			}
+			// Buffers warm up and the runtime allocates now and then; a tick that allocates does so in every try.
+			for try := 1; testing.AllocsPerRun(1, fiftyTicks) > 0; try++ {
+				if try == 10 {
+					t.Fatal("every 50 ticks allocated")
+				}
+			}
+		})
+	}
+}
+
+// With default buffers, the kernel of a client that never reads would take states for many minutes.
+func TestAClientThatNeverReadsIsDroppedFromARealSocket(t *testing.T) {
+	skipWithoutEpoll(t)
+	if testing.Short() {
+		t.Skip("takes some seconds of real time")
+	}
+	crowd := withGame(game.Definition{Name: "crowd"}, func(_ []game.Event, out *game.Output) {
+		for id := range uint16(70) { // a State still smaller than the window's unit
+			out.Players = append(out.Players, proto.Player{ID: id})
+		}
+	})
+	l := startLive(t, server.Config{Games: crowd[len(crowd)-1:]})
+	witness, deaf := l.joinTCP(), l.joinTCP()
+	for {
+		f, err := proto.ReadFrame(witness, proto.MaxServerFrame)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if f.Type == proto.TypePlayerLeft {
+			want(t, "PlayerLeft", string(f.Body), "\x00\x02\x05")
+			return
+		}
+		for _, conn := range []net.Conn{witness, deaf} {
+			_, _ = conn.Write(proto.KeepAlive{}.Append(nil))
+		}
+	}
+}
