@@ -10,12 +10,15 @@ import (
 
 	"github.com/gobwas/ws"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/arena/arena/server/internal/web"
 )
 
-// Handler serves the game over WebSocket at /ws, a health check at /healthz and
-// Prometheus metrics at /metrics.
+// Handler serves the browser client at /, the game over WebSocket at /ws, a
+// health check at /healthz and Prometheus metrics at /metrics.
 func (s *Server) Handler() http.Handler {
 	mux := http.NewServeMux()
+	mux.Handle("GET /", web.Handler())
 	mux.HandleFunc("GET /ws", s.serveWebSocket)
 	mux.HandleFunc("GET /healthz", s.serveHealth)
 	// Compressing costs a megabyte of buffers, more than it saves on a page this small.
