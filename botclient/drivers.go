@@ -8,6 +8,7 @@ import (
 	"github.com/arena/arena/botclient/internal/offence"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/internal/prefetch"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/scenarios"
 )
@@ -33,7 +34,9 @@ func newFactory(_ context.Context, addr string, group scenarios.Group, options O
 		behavior = behaviors[group.Behavior]
 	}
 	return func(bot *swarm.Bot) swarm.Driver {
-		return team.NewDriver(bot, &steered{steer: behavior(bot.Index, bot.Random), state: &proto.State{}})
+		mind := &steered{steer: behavior(bot.Index, bot.Random), state: &proto.State{}}
+		prefetch.Add(&bot.Hot, mind)
+		return team.NewDriver(bot, mind)
 	}, nil
 }
 

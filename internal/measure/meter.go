@@ -40,8 +40,9 @@ type Meter struct {
 	dialled     time.Duration
 
 	room   string
-	open   *openRoom // nil until the bot has joined
-	shares []Share   // by series
+	open   *openRoom             // nil until the bot has joined
+	shares []Share               // by series
+	usual  [joinSeries + 1]Share // where shares start out, beside the rest
 	spell  spell
 
 	sent, acked int64
@@ -51,7 +52,9 @@ type Meter struct {
 
 // NewMeter starts a stay of bot number bot, which dials now.
 func (r *Recorder) NewMeter(bot int, standing *Standing, inputPeriod, now time.Duration) *Meter {
-	return &Meter{recorder: r, standing: standing, bot: bot, inputPeriod: inputPeriod, dialled: now}
+	m := &Meter{recorder: r, standing: standing, bot: bot, inputPeriod: inputPeriod, dialled: now}
+	m.shares = m.usual[:]
+	return m
 }
 
 // Connected notes that something listens at the server's address.
@@ -84,7 +87,8 @@ func (m *Meter) Planned(planned, now time.Duration) (seq int64, late bool) {
 	if late {
 		m.recorder.tally.LateInputs++
 	}
-	m.sample(lagSeries, planned, now-planned, now-planned)
+	lag := max(0, now-planned)
+	m.recorder.series[lagSeries].add(Peak{Value: lag, At: planned, Room: m.room}, lag, 1)
 	return m.sent, late
 }
 
@@ -178,7 +182,7 @@ func (m *Meter) Left(now time.Duration) {
 	m.Suspend(now)
 	shares := map[string]Share{}
 	for index, share := range m.shares {
-		if share.Count > 0 && index != lagSeries {
+		if share.Count > 0 {
 			shares[m.recorder.series[index].name] = share
 		}
 	}
@@ -217,8 +221,6 @@ func (m *Meter) sampleMany(index int, began, value, own time.Duration, n int64) 
 	s, share := m.recorder.series[index], &m.shares[index]
 	value = max(0, value)
 	net := max(0, value-own)
-	s.all.add(value, n)
-	s.net.add(net, n)
 	share.Count += n
 	if value > s.limit {
 		share.Over += n
@@ -227,7 +229,7 @@ func (m *Meter) sampleMany(index int, began, value, own time.Duration, n int64) 
 		share.NetOver += n
 	}
 	peak := Peak{Value: value, At: max(0, began), Room: m.room}
-	s.peak.merge(peak)
+	s.add(peak, net, n)
 	share.Peak.merge(peak)
 }
 

@@ -27,10 +27,31 @@ type Recorder struct {
 }
 
 type series struct {
-	name     string
-	limit    time.Duration
-	all, net histogram
-	peak     Peak
+	name  string
+	limit time.Duration
+	peak  Peak
+	// Few samples overlap a stall, so the others are recorded only once.
+	clean, stalled, stalledNet histogram
+}
+
+// add records n equal samples, which without the generator's stalls might have been net.
+func (s *series) add(sample Peak, net time.Duration, n int64) {
+	s.peak.merge(sample)
+	if net == sample.Value {
+		s.clean.add(net, n)
+	} else {
+		s.stalled.add(sample.Value, n)
+		s.stalledNet.add(net, n)
+	}
+}
+
+func (s *series) take() Timed {
+	clean := s.clean.take()
+	timed := Timed{All: clean, Net: clean, Peak: s.peak}
+	timed.All.Merge(s.stalled.take())
+	timed.Net.Merge(s.stalledNet.take())
+	s.peak = Peak{}
+	return timed
 }
 
 // NewRecorder returns a recorder for a worker with the given stalls.
@@ -97,9 +118,8 @@ func (r *Recorder) Flush(now time.Duration) Tally {
 	flushed.Stall, r.stalls.worst = r.stalls.worst, Peak{}
 	flushed.Timed = map[string]Timed{}
 	for _, s := range r.series {
-		if all := s.all.take(); all.Count > 0 {
-			flushed.Timed[s.name] = Timed{All: all, Net: s.net.take(), Peak: s.peak}
-			s.peak = Peak{}
+		if timed := s.take(); timed.All.Count > 0 {
+			flushed.Timed[s.name] = timed
 		}
 	}
 	r.tally = Tally{}

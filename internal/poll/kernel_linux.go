@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/sys/cpu"
 	"golang.org/x/sys/unix"
+
+	"github.com/arena/arena/internal/prefetch"
 )
 
 // kernel reads sockets straight from a level-triggered epoll. None of its
@@ -20,6 +22,7 @@ type kernel struct {
 	epoll   int
 	sockets map[int32]*Socket // nil until the first one comes
 	events  []unix.EpollEvent // one for each socket, so that one call takes all
+	ready   []*Socket
 	buf     []byte
 	control struct {
 		header unix.Cmsghdr
@@ -56,7 +59,8 @@ func (k *kernel) adopt(conn net.Conn, s *Socket) (link, error) {
 	if len(k.events) < len(k.sockets) {
 		k.events = append(k.events, unix.EpollEvent{})
 	}
-	return &descriptor{kernel: k, fd: fd}, nil
+	s.descriptor = descriptor{kernel: k, fd: fd}
+	return &s.descriptor, nil
 }
 
 func (k *kernel) open() (err error) {
@@ -92,11 +96,19 @@ func (k *kernel) poll(previous time.Time) {
 	if errno != 0 {
 		return // interrupted; the sockets stay ready for the next poll
 	}
+	k.ready = k.ready[:0]
 	for _, event := range k.events[:ready] {
-		if s := k.sockets[event.Fd]; s != nil {
-			k.read(uintptr(event.Fd), s, previous)
+		k.ready = append(k.ready, k.sockets[event.Fd])
+	}
+	for i, s := range k.ready {
+		if i+2 < len(k.ready) {
+			prefetch.Ahead(k.ready[i+1].needs, k.ready[i+2].needs)
+		}
+		if s.phase != closed { // a handler may have closed it since
+			k.read(uintptr(k.events[i].Fd), s, previous)
 		}
 	}
+	clear(k.ready)
 }
 
 func (k *kernel) read(fd uintptr, s *Socket, previous time.Time) {

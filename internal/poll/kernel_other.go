@@ -10,6 +10,8 @@ import (
 // kernel adopts no socket on this system, so all of them are portable.
 type kernel struct{}
 
+type descriptor struct{}
+
 func (*kernel) adopt(net.Conn, *Socket) (link, error) { return nil, nil }
 func (*kernel) poll(time.Time)                        {}
 func (*kernel) close()                                {}

@@ -3,6 +3,8 @@ package poll
 import (
 	"errors"
 	"time"
+
+	"github.com/arena/arena/internal/prefetch"
 )
 
 // Linger is the longest that Shutdown waits for the peer to close.
@@ -31,14 +33,16 @@ const (
 
 // Socket is one connection of a Poller.
 type Socket struct {
-	poller    *Poller
-	link      link
-	handler   Handler
-	datagrams bool
-	phase     phase
-	listed    bool // in poller.waiting
-	backlog   []byte
-	since     time.Time // when the backlog or the shutdown began
+	poller     *Poller
+	link       link
+	descriptor descriptor // where link points, if the kernel serves the socket
+	handler    Handler
+	datagrams  bool
+	phase      phase
+	listed     bool // in poller.waiting
+	needs      *prefetch.List
+	backlog    []byte
+	since      time.Time // when the backlog or the shutdown began
 }
 
 // Write sends data, or queues what the system has no room for. It takes all of
@@ -69,6 +73,12 @@ func (s *Socket) Window() (size, unit int) {
 		return l.window()
 	}
 	return 0, 0
+}
+
+// Prefetch adds the socket to a list, and has that loaded before each read.
+func (s *Socket) Prefetch(needs *prefetch.List) {
+	s.needs = needs
+	prefetch.Add(needs, s)
 }
 
 // Behind returns for how long the socket has had a backlog without a break.

@@ -13,6 +13,7 @@ import (
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/dial"
 	"github.com/arena/arena/internal/poll"
+	"github.com/arena/arena/internal/prefetch"
 	"github.com/arena/arena/internal/wsframe"
 )
 
@@ -46,6 +47,7 @@ type Link struct {
 // Open starts to connect to a tcp://, udp://, ws:// or wss:// URL.
 func Open(bot *swarm.Bot, u *url.URL, handshake dial.Handshake, handler Handler) *Link {
 	l := &Link{bot: bot, handler: handler}
+	prefetch.Add(&bot.Hot, l)
 	if dial.IsWebSocket(u) {
 		l.webSocket = &wsframe.Framer{Side: wsframe.Client, Limit: dial.MaxMessage}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/prefetch"
 	"github.com/arena/arena/proto"
 )
 
@@ -19,7 +20,9 @@ type Mind interface {
 // NewDriver returns the driver for one stay in a coin room or a match.
 func (t *Team) NewDriver(bot *swarm.Bot, mind Mind) swarm.Driver {
 	d := t.newDriver(bot)
-	d.game = &coins{driver: d, mind: mind}
+	game := &coins{driver: d, mind: mind}
+	d.game = game
+	prefetch.Add(&bot.Hot, game)
 	return d
 }
 
@@ -31,7 +34,7 @@ type coins struct {
 }
 
 func (c *coins) welcomed(time.Duration) {
-	c.referee = newReferee(c.welcome, c.team.group.TickRate, &c.team.places, c.bot.Meter.Violation)
+	c.referee.begin(c.welcome, c.team.group.TickRate, &c.team.places, c.bot.Meter.Violation)
 	if c.team.group.Deltas {
 		send(c.driver, proto.Subscribe{Deltas: true})
 	}

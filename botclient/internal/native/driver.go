@@ -12,6 +12,7 @@ import (
 	"github.com/arena/arena/botclient/internal/link"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/internal/prefetch"
 	"github.com/arena/arena/internal/wsframe"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/scenarios"
@@ -58,7 +59,9 @@ type driver struct {
 }
 
 func (t *Team) newDriver(bot *swarm.Bot) *driver {
-	return &driver{team: t, bot: bot, framer: proto.Framer{Limit: proto.MaxServerFrame}}
+	d := &driver{team: t, bot: bot, framer: proto.Framer{Limit: proto.MaxServerFrame}}
+	prefetch.Add(&bot.Hot, d)
+	return d
 }
 
 func (d *driver) Start()          { d.link = link.Open(d.bot, d.team.address, dial.Handshake{}, d) }

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -31,14 +32,19 @@ type referee struct {
 	placed    bool // the previous state says where players are moving from
 	firstTick uint32
 	firstAt   time.Duration
+	// The states start out in here, where they are prefetched along with the rest.
+	usualRoom [2]struct {
+		players [20]proto.Player
+		coins   [10]proto.Coin
+	}
 }
 
-func newReferee(welcome proto.Welcome, targetRate float64, places *places, violation func(string, string, time.Duration)) referee {
-	r := referee{id: welcome.ID, tickRate: float64(welcome.TickRate), targetRate: targetRate, places: places, violation: violation}
-	if r.tickRate == 0 {
-		r.tickRate = targetRate
+func (r *referee) begin(welcome proto.Welcome, targetRate float64, places *places, violation func(string, string, time.Duration)) {
+	r.id, r.tickRate, r.targetRate = welcome.ID, cmp.Or(float64(welcome.TickRate), targetRate), targetRate
+	r.places, r.violation = places, violation
+	for i := range r.states {
+		r.states[i] = proto.State{Players: r.usualRoom[i].players[:0], Coins: r.usualRoom[i].coins[:0]}
 	}
-	return r
 }
 
 // blank returns the state to decode the next one into.

@@ -10,6 +10,7 @@ import (
 	"github.com/arena/arena/internal/dial"
 	"github.com/arena/arena/internal/measure"
 	"github.com/arena/arena/internal/poll"
+	"github.com/arena/arena/internal/prefetch"
 	"github.com/arena/arena/scenarios"
 )
 
@@ -34,6 +35,8 @@ type Bot struct {
 	Room   string // the room to ask for
 	Random *rand.Rand
 	Dialer *dial.Dialer
+	// Hot lists what each input and each state will touch. A driver adds its own objects.
+	Hot prefetch.List
 
 	worker *worker
 	slot   *slot
@@ -55,19 +58,22 @@ type Bot struct {
 func newBot(w *worker, s *slot) *Bot {
 	plan := &w.swarm.plan
 	b := &Bot{
-		Index: s.index, Addr: plan.Scenario.Addr, Room: s.room, Random: s.random, Dialer: plan.Dialer,
+		Index: s.index, Addr: plan.Scenario.Addr, Room: s.room, Random: &s.source.Rand, Dialer: plan.Dialer,
 		worker: w, slot: s, group: &plan.Scenario.Groups[s.group], began: w.swarm.now(),
 	}
 	b.period = measure.Period(b.group.InputRate)
 	b.Meter = w.recorders[plan.CohortOf[s.group]].NewMeter(s.index, &s.standing, b.period, b.began)
 	b.ctx, b.cancel = context.WithCancel(context.Background())
+	prefetch.Add(&b.Hot, b)
+	prefetch.Add(&b.Hot, b.Meter)
+	prefetch.Add(&b.Hot, &s.source)
 	b.driver = w.factories[s.group](b)
 	return b
 }
 
 func (b *Bot) start() {
 	b.deadline.action = func() { b.Lost("not welcomed within 10 s", "") }
-	b.worker.timers.set(&b.deadline, b.began+joinTimeout)
+	b.worker.timers.set(&b.deadline, b.began+joinTimeout, nil)
 	b.driver.Start()
 }
 
@@ -94,15 +100,15 @@ func (b *Bot) Joined(room string, at time.Duration) {
 	w.roster.tested(b.slot)
 
 	b.input.action = b.sendInput
-	w.timers.set(&b.input, firstInput(b.Index, b.period, b.Now()))
+	w.timers.set(&b.input, firstInput(b.Index, b.period, b.Now()), &b.Hot)
 	b.deadline.action = b.Leave
 	switch stay := b.group.Churn.Stay; {
 	case !b.slot.wanted:
-		w.timers.set(&b.deadline, at)
+		w.timers.set(&b.deadline, at, nil)
 	case stay > 0:
-		w.timers.set(&b.deadline, at+b.slot.around(stay))
+		w.timers.set(&b.deadline, at+b.slot.around(stay), nil)
 	default:
-		w.timers.cancel(&b.deadline)
+		b.deadline.cancel()
 	}
 }
 
@@ -122,7 +128,7 @@ func firstInput(index int, period, now time.Duration) time.Duration {
 func (b *Bot) sendInput() {
 	next := b.input.at + b.period
 	seq, late := b.Meter.Planned(b.input.at, b.Now())
-	b.worker.timers.set(&b.input, next)
+	b.worker.timers.set(&b.input, next, &b.Hot)
 	if !late || next > b.worker.turn {
 		b.driver.Input(seq)
 	}
@@ -145,7 +151,7 @@ func (b *Bot) After(delay time.Duration, action func()) {
 		action()
 	}
 	b.delayed[t] = struct{}{}
-	b.worker.timers.set(t, max(b.Now()+delay, b.worker.turn+1))
+	b.worker.timers.set(t, max(b.Now()+delay, b.worker.turn+1), nil)
 }
 
 // Go runs an errand that may block, on a goroutine of its own. ctx ends with the
@@ -158,5 +164,9 @@ func (b *Bot) Go(errand func(ctx context.Context) (then func())) {
 // Adopt hands conn to the worker's poller.
 func (b *Bot) Adopt(conn net.Conn, handler poll.Handler) (*poll.Socket, error) {
 	b.Meter.Connected()
-	return b.worker.poller.Add(conn, handler)
+	socket, err := b.worker.poller.Add(conn, handler)
+	if err == nil {
+		socket.Prefetch(&b.Hot)
+	}
+	return socket, err
 }

@@ -98,11 +98,10 @@ func (b *Bot) ComesBack() bool { return b.comesBack }
 func (b *Bot) end(comesBack bool, after time.Duration) {
 	b.phase, b.comesBack = ended, comesBack && b.slot.wanted && !b.worker.roster.dismissed
 	b.cancel()
-	timers := &b.worker.timers
-	timers.cancel(&b.input)
-	timers.cancel(&b.deadline)
+	b.input.cancel()
+	b.deadline.cancel()
 	for t := range b.delayed {
-		timers.cancel(t)
+		t.cancel()
 	}
 	b.driver.Stop()
 	b.worker.roster.vacated(b.slot, b.comesBack, after)

@@ -53,7 +53,7 @@ func (r *roster) want(bots int) {
 	for ; r.wanted > 0 && r.slots[r.wanted-1].index >= bots; r.wanted-- {
 		s := r.slots[r.wanted-1]
 		s.wanted = false
-		if r.worker.timers.cancel(&s.rejoin) {
+		if s.rejoin.cancel() {
 			r.away--
 		}
 		// One that is still joining leaves once it is in, so that a join that hangs is seen to fail.
@@ -95,7 +95,7 @@ func (r *roster) vacated(s *slot, comesBack bool, after time.Duration) {
 		r.away--
 		r.enqueue(s)
 	}
-	r.worker.timers.set(&s.rejoin, r.worker.turn+after)
+	r.worker.timers.set(&s.rejoin, r.worker.turn+after, nil)
 }
 
 // dismiss ends every stay now. A join that was still open counts neither way.

@@ -15,7 +15,7 @@ type slot struct {
 	index    int
 	group    int
 	room     string
-	random   *rand.Rand // the driver's
+	source   source     // the driver's
 	schedule *rand.Rand // for churn, apart so that a behaviour cannot shift it
 	standing measure.Standing
 
@@ -24,6 +24,12 @@ type slot struct {
 	tried  bool
 	stay   *Bot  // nil between stays
 	rejoin timer // pending while the bot is away
+}
+
+// source keeps a generator and its state in one cache line.
+type source struct {
+	rand.Rand
+	state rand.PCG
 }
 
 // deal returns the slots of each worker, in the order of their numbers.
@@ -44,7 +50,8 @@ func deal(plan Plan, workers int) [][]*slot {
 		if perRoom := groups[group].PerRoom; perRoom > 0 {
 			s.room = fmt.Sprintf("%s-%d", s.room, rank/perRoom+1)
 		}
-		s.random = rand.New(rand.NewPCG(plan.Scenario.Seed, uint64(2*index)))
+		s.source.state.Seed(plan.Scenario.Seed, uint64(2*index))
+		s.source.Rand = *rand.New(&s.source.state)
 		s.schedule = rand.New(rand.NewPCG(plan.Scenario.Seed, uint64(2*index+1)))
 		hand := &hands[index/plan.Share.Of%workers]
 		*hand = append(*hand, s)

@@ -13,7 +13,7 @@ const maxBacklog = 1 << 20 // bytes that a bot queues for a server that is not r
 type worker struct {
 	swarm     *Swarm
 	poller    *poll.Poller
-	timers    timers
+	timers    wheel
 	stalls    measure.Stalls
 	recorders []*measure.Recorder // by cohort
 	factories []Factory           // by group

@@ -1,0 +1,14 @@
+#include "textflag.h"
+
+TEXT ·hint(SB), NOSPLIT, $0-16
+	MOVQ start+0(FP), AX
+	MOVQ size+8(FP), BX
+	ADDQ AX, BX
+	ANDQ $~63, AX
+
+line:
+	PREFETCHT0 (AX)
+	ADDQ       $64, AX
+	CMPQ       AX, BX
+	JB         line
+	RET
