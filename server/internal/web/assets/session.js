@@ -5,8 +5,7 @@ import * as wire from "./wire.js";
 
 const STORAGE_KEY = "arena.ticket";
 const RETRY_DELAYS_MS = [250, 1000, 2000, ...Array(24).fill(5000)];
-// The server sends at least Padding every eight seconds. Counting beats, not time, forgives a tab that was asleep.
-const SILENT_BEATS = 10;
+const SILENT_BEATS = 6; // counting beats, not time, forgives a tab that was asleep
 
 /** Indexed by Close's reason. */
 const FAREWELLS = [
@@ -44,6 +43,7 @@ export class Session {
   #socket;
   #heartbeat = new Worker("heartbeat.js");
   #silence = 0;
+  #awaiting = false; // whether a Welcome or State is due; a lobby or the MUD may be silent for good
   #retries = RETRY_DELAYS_MS.length; // none until the first Welcome
   #retryTimer = 0;
 
@@ -71,6 +71,7 @@ export class Session {
     const socket = this.#socket = new WebSocket(url);
     const { name, room, token, resumeToken } = this.#ticket;
     this.#silence = 0;
+    this.#awaiting = true;
     socket.binaryType = "arraybuffer";
     socket.onopen = () => this.send(resumeToken ? wire.resume(resumeToken) : wire.join(name, room, token));
     socket.onclose = () => this.#retry();
@@ -83,7 +84,10 @@ export class Session {
   /** @param {wire.Message} message */
   #receive(message) {
     if (message.type === "close") return this.#closed(message);
+    if (message.type === "state") this.#awaiting = true;
+    if (message.type === "lobby") this.#awaiting = message.playing;
     if (message.type === "welcome") {
+      this.#awaiting = false;
       this.#retries = 0;
       this.#ticket = { ...this.#ticket, room: message.room, resumeToken: message.resumeToken };
       sessionStorage.setItem(STORAGE_KEY, JSON.stringify(this.#ticket));
@@ -107,7 +111,7 @@ export class Session {
 
   #beat() {
     this.send(wire.keepAlive());
-    if (this.#socket && ++this.#silence > SILENT_BEATS) this.#retry();
+    if (this.#socket && this.#awaiting && ++this.#silence > SILENT_BEATS) this.#retry();
   }
 
   #retry() {
