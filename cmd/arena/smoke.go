@@ -1,0 +1,41 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/arena/arena/cmd/arena/internal/smoke"
+)
+
+func (p *process) smokeCommand() *cobra.Command {
+	var o smoke.Options
+	cmd := &cobra.Command{
+		Use:   "smoke",
+		Short: "Play one whole match on a server of its own, and check each step",
+		Long: `Start a server and play one match on it, over TCP and WebSocket: the lobby, its settings,
+the start, the host dropping and resuming, the results, the stored record and its replay.`,
+		Example: `  arena smoke --players 8 --seconds 60
+  arena smoke --players 2 --seconds 2 --db matches.db`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := o.Validate(); err != nil {
+				return err
+			}
+			o.Token = p.token()
+			fmt.Fprintf(p.stderr, "Playing a match of %d s.\n", o.Seconds)
+			result, err := smoke.Run(cmd.Context(), o)
+			if err != nil {
+				return err
+			}
+			if err := result.WriteText(p.stdout, p.colour(p.stdout)); err != nil {
+				return err
+			}
+			return exitForCheck(result.Verdict)
+		},
+	}
+	cmd.Flags().IntVar(&o.Players, "players", 8, "players in the match")
+	cmd.Flags().IntVar(&o.Seconds, "seconds", 60, "how long the match lasts")
+	cmd.Flags().StringVar(&o.DB, "db", "", "keep the match in the SQLite `FILE` (default: a temporary one)")
+	return cmd
+}
