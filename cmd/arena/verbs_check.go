@@ -3,5 +3,5 @@ package main
 import "github.com/spf13/cobra"
 
 func (p *process) checkVerbs() []*cobra.Command {
-	return []*cobra.Command{p.checkCommand()}
+	return []*cobra.Command{p.checkCommand(), p.smokeCommand()}
 }
