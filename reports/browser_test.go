@@ -1,39 +1,16 @@
 package reports
 
 import (
-	"context"
 	"io"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
-)
 
-func browser(t *testing.T) context.Context {
-	var path string
-	for _, name := range []string{"google-chrome", "chromium", "chromium-browser"} {
-		if path, _ = exec.LookPath(name); path != "" {
-			break
-		}
-	}
-	need(t, "Chromium", path != "")
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Flag("disable-component-update", true))
-	if os.Geteuid() == 0 {
-		options = append(options, chromedp.NoSandbox) // it does not start as root otherwise
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
-	return ctx
-}
+	"github.com/arena/arena/internal/testtool"
+)
 
 // shown is what inspect finds on a page.
 type shown struct {
@@ -60,7 +37,7 @@ const inspect = `(() => {
 })()`
 
 func TestPagesInChromium(t *testing.T) {
-	ctx := browser(t)
+	ctx := testtool.Browser(t)
 	capacity := sample(t)
 	capacity.Capacity = &Capacity{Bots: 20, Limit: ServerLimit, Steps: []Step{
 		{Bots: 20, Verdict: Pass, P99Ms: map[string]float64{"tick": 5}},

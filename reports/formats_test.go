@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/arena/arena/internal/testtool"
 )
 
 func formats(r *Report) map[string]func(io.Writer) error {
@@ -48,14 +49,6 @@ func hostileReport(t *testing.T) *Report {
 }
 
 // need skips a test whose tool is missing, except in CI.
-func need(t *testing.T, tool string, found bool) {
-	if !found && os.Getenv("CI") != "" {
-		t.Fatalf("%s is missing", tool)
-	} else if !found {
-		t.Skipf("%s is missing", tool)
-	}
-}
-
 func TestOnlyAConclusiveRunLooksGreen(t *testing.T) {
 	green := map[string]string{"text": "\x1b[1;32m", "markdown": "✅", "html": `class="good"`, "junit": `errors="0"`, "hlog": "PASS"}
 	for _, verdict := range []Verdict{Pass, Invalid, Interrupted} {
@@ -134,7 +127,7 @@ func TestJUnit(t *testing.T) {
 func TestJavaReadsTheHlog(t *testing.T) {
 	jars, _ := filepath.Glob("/usr/share/java/[Hh]dr[Hh]istogram*.jar")
 	_, noJava := exec.LookPath("javac")
-	need(t, "a JDK with libhdrhistogram-java", noJava == nil && len(jars) > 0)
+	testtool.Need(t, "a JDK with libhdrhistogram-java", noJava == nil && len(jars) > 0)
 
 	r := sample(t)
 	log := saved(t, "run.hlog", drawn(t, r.WriteHlog))

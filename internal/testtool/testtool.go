@@ -1,0 +1,44 @@
+// Package testtool gives tests the outside programs that they need.
+package testtool
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+)
+
+// Need skips the test unless the tool was found. Under CI it fails the test instead.
+func Need(t *testing.T, tool string, found bool) {
+	t.Helper()
+	if !found && os.Getenv("CI") != "" {
+		t.Fatalf("%s is missing", tool)
+	} else if !found {
+		t.Skipf("%s is missing", tool)
+	}
+}
+
+// Browser returns the context of a headless Chromium, which ends with the test.
+func Browser(t *testing.T) context.Context {
+	var path string
+	for _, name := range []string{"google-chrome", "chromium", "chromium-browser"} {
+		if path, _ = exec.LookPath(name); path != "" {
+			break
+		}
+	}
+	Need(t, "Chromium", path != "")
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Flag("disable-component-update", true))
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox) // it does not start as root otherwise
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	return ctx
+}
