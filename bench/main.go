@@ -115,6 +115,9 @@ func printResults(w io.Writer, l *lab, targets []target) error {
 		verdicts = append(verdicts, []string{t.what, t.goal, t.measured, result})
 	}
 	fmt.Fprintf(w, "%s, one core a side. Medians of %s of %s.\n", l.machine, display.Plural(l.runs, "run"), l.window)
+	if slices.ContainsFunc(l.results, func(r result) bool { return r.segments > maxSegments }) {
+		fmt.Fprintln(w, "Other programs sent TCP traffic meanwhile, so do not rely on these figures.")
+	}
 	if len(costs) > 0 {
 		fmt.Fprintln(w, "CPU time and TCP segments are for one bot-tick: an input up and a state down.")
 		header := []string{"server", "generator", "bots", "server µs", "generator µs", "server MB", "generator MB", "segments"}

@@ -14,6 +14,8 @@ const (
 	tickRate = 20
 	// A bot-tick is two segments. With fewer, a side has shed work, and its cost looks too low.
 	minSegments = 1.9
+	// With more, other programs were at work too.
+	maxSegments = 2.1
 )
 
 // trial is one pairing of a server and a generator.

@@ -43,7 +43,7 @@ func (a *attempt) expectRefusals(reason proto.Reason, offences ...offence) (saw 
 		_ = c.conn.Close()
 	}
 	if len(offences) > 1 {
-		return fmt.Sprintf("Close(%s) in all %d cases", reason, len(offences))
+		return fmt.Sprintf("Close(%s) in each of %d cases", reason, len(offences))
 	}
 	return fmt.Sprintf("Close(%s)", reason)
 }
@@ -89,7 +89,7 @@ func goodNames(a *attempt) string {
 		c.expectSeat()
 		_ = c.conn.Close()
 	}
-	return "Welcome in all 3 cases"
+	return "Welcome in each of 3 cases"
 }
 
 func badNames(a *attempt) string {
