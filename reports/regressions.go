@@ -52,6 +52,9 @@ func (c *Comparison) compareTimes() {
 		default:
 			for _, p := range percentiles {
 				allowed := max(p.of(before)*c.thresholds.Percent/100, c.noiseMs(name, p.beyond))
+				if name != "tick" { // the bots time all the others, and a busier generator reads later
+					allowed += max(0, p.of(c.after.Metrics["generator_lag"])-p.of(c.before.Metrics["generator_lag"]))
+				}
 				c.judge(name+"."+p.name, p.of(before), p.of(after), allowed, display.Ms)
 			}
 			c.show(name+".max", before.MaxMs, after.MaxMs, display.Ms) // one sample is no trend

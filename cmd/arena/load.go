@@ -57,7 +57,7 @@ func (p *process) runOnce(ctx context.Context, flags *loadFlags, scenario scenar
 	}
 	watcher, err := watch.Start(ctx, flags.watchClient(), endpoint)
 	if err != nil {
-		return nil, fmt.Errorf("%w\nGive --watch the server's Prometheus endpoint, or \"off\".", err)
+		return nil, fmt.Errorf("%w; give --watch the server's Prometheus endpoint, or \"off\"", err)
 	}
 	defer watcher.Stop()
 	report, err := target.run(ctx, scenario)

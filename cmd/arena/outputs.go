@@ -116,7 +116,7 @@ func (to *destination[R]) failed(err error) error {
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inner.Err // its path is that of a temporary file
 	}
-	return fmt.Errorf("cannot write %s: %w\nGive --%s a file in a folder that exists and that you may write to.", to.path, err, to.flag)
+	return fmt.Errorf("cannot write %s: %w; give --%s a file in a folder that exists and that you may write to", to.path, err, to.flag)
 }
 
 // resolve follows links, so that replacing a file keeps a link to it.

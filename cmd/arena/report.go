@@ -35,7 +35,7 @@ func (p *process) reportCommand() *cobra.Command {
 func reportFiles(n int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) != n {
-			return fmt.Errorf("usage: %s\nA run saves such a file with --json FILE.", cmd.UseLine())
+			return fmt.Errorf("usage: %s; a run saves such a file with --json FILE", cmd.UseLine())
 		}
 		return nil
 	}

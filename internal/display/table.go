@@ -1,6 +1,7 @@
 package display
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/olekukonko/tablewriter"
@@ -25,17 +26,25 @@ func Table(w io.Writer, align string, header []string, rows [][]string) error {
 	return table.Render()
 }
 
+// Colour is a terminal's colour code.
+type Colour string
+
+// The colours of results.
+const (
+	Green  Colour = "32"
+	Red    Colour = "31"
+	Yellow Colour = "33"
+)
+
+// Paint gives text the colour c, if there is one and colour is on.
+func (c Colour) Paint(text string, on bool) string {
+	if !on || c == "" {
+		return text
+	}
+	return "\x1b[1;" + string(c) + "m" + text + "\x1b[0m"
+}
+
 // Paint colours a result word such as PASS or FAIL, if colour is on.
-func Paint(result string, colour bool) string {
-	if !colour {
-		return result
-	}
-	code := "33"
-	switch result {
-	case "PASS":
-		code = "32"
-	case "FAIL":
-		code = "31"
-	}
-	return "\x1b[1;" + code + "m" + result + "\x1b[0m"
+func Paint(result string, on bool) string {
+	return cmp.Or(map[string]Colour{"PASS": Green, "FAIL": Red}[result], Yellow).Paint(result, on)
 }

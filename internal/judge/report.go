@@ -104,7 +104,7 @@ func timeline(totals *measure.Totals) []reports.Interval {
 		if i == len(steps)-1 {
 			length = max(totals.Length-start, time.Millisecond)
 		}
-		intervals[i] = reports.Interval{StartS: start.Seconds(), LengthS: length.Seconds(), Bots: tally.Playing / length.Seconds(), Metrics: metrics(tally.Timed)}
+		intervals[i] = reports.Interval{StartS: start.Seconds(), LengthS: length.Seconds(), Bots: tally.InRooms / length.Seconds(), Metrics: metrics(tally.Timed)}
 		intervals[i].TickRate, intervals[i].StateRate = tally.MeanRates()
 	}
 	return intervals

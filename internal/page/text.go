@@ -24,7 +24,7 @@ func (p Page) WriteText(w io.Writer, colour bool) error {
 			indent(&out, s.Lines...)
 		}
 	}
-	fmt.Fprintf(&out, "\nVerdict: %s\n", p.Tone.paint(display.Printable(p.Verdict), colour))
+	fmt.Fprintf(&out, "\nVerdict: %s\n", colours[p.Tone].Paint(display.Printable(p.Verdict), colour))
 	if p.Answer != "" {
 		indent(&out, p.Answer)
 	}
@@ -48,16 +48,9 @@ func (t Table) writeText(w io.Writer, colour bool) error {
 	for i, row := range t.Rows {
 		rows[i] = each(row.Cells, display.Printable)
 		last := &rows[i][len(row.Cells)-1]
-		*last = row.Tone.paint(*last, colour)
+		*last = colours[row.Tone].Paint(*last, colour)
 	}
 	return display.Table(w, t.Align, each(t.Header, display.Printable), rows)
 }
 
-var ansiColours = map[Tone]string{Good: "32", Bad: "31", Unsure: "33"}
-
-func (t Tone) paint(text string, colour bool) string {
-	if !colour || t == Plain {
-		return text
-	}
-	return "\x1b[1;" + ansiColours[t] + "m" + text + "\x1b[0m"
-}
+var colours = map[Tone]display.Colour{Good: display.Green, Bad: display.Red, Unsure: display.Yellow}
