@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/arena/arena/botclient/internal/cluster"
 	"github.com/arena/arena/internal/dial"
 	"github.com/arena/arena/internal/measure"
 	"github.com/arena/arena/scenarios"
@@ -24,13 +25,6 @@ type Progress struct {
 	TickP99          time.Duration
 }
 
-// crew is the bots of a run, wherever they are.
-type crew interface {
-	Start() <-chan measure.Batch
-	Begin()
-	Stop()
-}
-
 // conductor leads a crew through a run, and adds up what it measures.
 type conductor struct {
 	scenario    scenarios.Scenario
@@ -41,7 +35,7 @@ type conductor struct {
 	interrupted bool
 }
 
-func (c *conductor) conduct(ctx context.Context, bots crew) error {
+func (c *conductor) conduct(ctx context.Context, bots cluster.Crew) error {
 	batches, interrupt := bots.Start(), ctx.Done()
 	report := time.NewTimer(measure.BatchPeriod * 5 / 4) // between two rounds of batches
 	defer report.Stop()
@@ -81,7 +75,7 @@ func (c *conductor) add(batch measure.Batch) {
 	}
 }
 
-// unreachable is an error if bots have dialled and none got through. What a script connects to is its own affair.
+// unreachable is an error if bots have dialled and none got through.
 func (c *conductor) unreachable() error {
 	var failures []measure.Cause
 	for _, tally := range c.totals.Tallies {
@@ -90,7 +84,7 @@ func (c *conductor) unreachable() error {
 		}
 		failures = append(failures, tally.CausesOf(measure.JoinFailure)...)
 	}
-	if len(failures) == 0 || slices.ContainsFunc(c.scenario.Groups, func(g scenarios.Group) bool { return g.Behavior == "" }) {
+	if len(failures) == 0 {
 		return nil
 	}
 	return &UnreachableError{Addr: dial.Redacted(c.scenario.Addr), Cause: failures[0].Name}

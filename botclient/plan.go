@@ -2,6 +2,7 @@ package botclient
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/arena/arena/botclient/internal/offence"
@@ -13,8 +14,12 @@ import (
 	"github.com/arena/arena/scenarios"
 )
 
-// newPlan turns a scenario with its defaults into what the bots do, and the rules that judge the result.
+// newPlan turns a scenario into what the bots do, and the rules that judge the result.
 func newPlan(s scenarios.Scenario, options Options) (swarm.Plan, *judge.Rules, error) {
+	if err := s.Validate(slices.Sorted(maps.Keys(options.Behaviors))...); err != nil {
+		return swarm.Plan{}, nil, err
+	}
+	s = s.WithDefaults()
 	cohorts, cohortOf := cohortsOf(s, options.Behaviors)
 	rules, err := judge.NewRules(cohorts, s.Require)
 	if err != nil {

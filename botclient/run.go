@@ -4,17 +4,20 @@ package botclient
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net"
 	"net/netip"
 	"runtime"
-	"slices"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
+	"github.com/arena/arena/botclient/internal/cluster"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/internal/judge"
 	"github.com/arena/arena/internal/measure"
 	"github.com/arena/arena/internal/version"
 	"github.com/arena/arena/reports"
@@ -37,6 +40,9 @@ type Options struct {
 	Sources []netip.Addr
 	// Dial stands in for the system's network.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+	// Workers, if above 0, spreads the bots over that many processes that [Work] on NATS.
+	Workers int
+	NATS    *nats.Conn
 }
 
 // UnreachableError means that no bot could connect to the server.
@@ -51,22 +57,36 @@ func (e *UnreachableError) Error() string {
 // Run runs a scenario and judges the server. An error means that the run could
 // not start. If ctx ends first, the report has what was measured until then.
 func Run(ctx context.Context, scenario scenarios.Scenario, options Options) (*reports.Report, error) {
-	if err := scenario.Validate(slices.Sorted(maps.Keys(options.Behaviors))...); err != nil {
-		return nil, err
-	}
-	scenario = scenario.WithDefaults()
 	plan, rules, err := newPlan(scenario, options)
 	if err != nil {
 		return nil, err
 	}
-	bots, err := swarm.New(plan)
+	if options.Workers == 0 {
+		bots, err := swarm.New(plan)
+		if err != nil {
+			return nil, err
+		}
+		defer bots.Stop()
+		return judged(ctx, bots, plan, rules, options)
+	}
+	if options.NATS == nil {
+		return nil, errors.New("workers are found on NATS: set Options.NATS too")
+	}
+	workers, err := cluster.Hire(ctx, options.NATS, options.Workers, cluster.Job{Scenario: plan.Scenario, Token: options.Token}, len(plan.Cohorts))
 	if err != nil {
 		return nil, err
 	}
-	defer bots.Stop()
+	defer workers.Release()
+	report, err := judged(ctx, workers, plan, rules, options)
+	if err == nil {
+		report.Workers = workers.Report()
+	}
+	return report, err
+}
 
-	run := describe(scenario)
-	c := conductor{scenario: scenario, totals: measure.NewTotals(plan.Cohorts), progress: options.Progress}
+func judged(ctx context.Context, bots cluster.Crew, plan swarm.Plan, rules *judge.Rules, options Options) (*reports.Report, error) {
+	run := describe(plan.Scenario)
+	c := conductor{scenario: plan.Scenario, totals: measure.NewTotals(plan.Cohorts), progress: options.Progress}
 	if err := c.conduct(ctx, bots); err != nil {
 		return nil, err
 	}

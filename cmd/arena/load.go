@@ -75,18 +75,26 @@ type target struct {
 }
 
 func (p *process) openTarget(flags *loadFlags, scenario scenarios.Scenario) (t *target, err error) {
-	t = &target{process: p, options: botclient.Options{Token: p.token()}}
-	if t.options.Sources, err = flags.sourceAddresses(); err != nil || !flags.serve {
-		return t, err
+	t = &target{process: p, options: botclient.Options{Token: p.token(), Sources: flags.sources, Workers: flags.workers}}
+	if flags.workers > 0 {
+		t.options.NATS, err = flags.nats.connect(p, "arena run")
 	}
-	tickRate := strconv.FormatFloat(scenario.WithDefaults().TickRate, 'f', -1, 64)
-	t.own, err = child.Start("--tick-rate", tickRate, "--max-players", ownSeats)
+	if flags.serve && err == nil {
+		tickRate := strconv.FormatFloat(scenario.WithDefaults().TickRate, 'f', -1, 64)
+		t.own, err = child.Start("--tick-rate", tickRate, "--max-players", ownSeats)
+	}
+	if err != nil {
+		t.close()
+	}
 	return t, err
 }
 
 func (t *target) close() {
 	if t.own != nil {
 		t.own.Stop()
+	}
+	if t.options.NATS != nil {
+		t.options.NATS.Close()
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"path/filepath"
 	"time"
 
@@ -28,7 +27,9 @@ type loadFlags struct {
 	addr     string
 	serve    bool
 	insecure bool
-	sources  []string
+	sources  sourceFlag
+	workers  int
+	nats     natsFlags
 	watch    string
 
 	count     int
@@ -54,9 +55,11 @@ func (f *loadFlags) addRunFlags(cmd *cobra.Command, addr string) {
 	f.set.StringArrayVar(&f.require, "require", nil, "add or replace a `CHECK`, as in 'arrival.p99<=60ms' or 'tick off'; repeatable")
 	f.set.Uint64Var(&f.seed, "seed", 0, "the `NUMBER` that the bots' random choices follow from")
 	f.set.StringVar(&f.watch, "watch", "", "look for leaks in the server's Prometheus metrics at `URL`, or \"off\" (default: on with --serve)")
-	f.set.StringSliceVar(&f.sources, "source", nil, "connect from these local `IPS` in turn, for more bots than one address has ports")
+	f.sources.add(cmd)
 	f.set.BoolVar(&f.insecure, "insecure", false, "accept any TLS certificate")
 	f.outputs.addFlags(cmd)
+	f.set.IntVar(&f.workers, "workers", 0, "spread the bots over this `NUMBER` of \"arena worker\" processes")
+	f.nats.addFlags(cmd, "on which the workers wait")
 }
 
 // addPlayerFlags adds the flags that say how the bots play.
@@ -93,6 +96,8 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 		refuse(f.serve && given("addr"), "--serve starts a server of its own, on a free port: leave out either --serve or --addr"),
 		refuse(given("addr") && f.addr == "", "--addr is empty: give host:port, as in "+defaultAddr),
 		refuse(given("watch") && f.watch == "", "--watch is empty: give a URL, as in http://127.0.0.1:9090/metrics, or \"off\""),
+		refuse(given("workers") != given("nats") || (given("workers") && f.workers < 1), "--workers and --nats go together, as in --workers 3 --nats nats://127.0.0.1:4222"),
+		refuse(given("workers") && given("source"), "the workers make the connections: give --source to \"arena worker\""),
 		refuse(given("count") && (f.count < 1 || f.count > maxCount), fmt.Sprintf("--count must be from 1 to %d", maxCount)),
 		refuse(given("duration") && f.duration <= 0, "--duration must be above zero, as in 30s"),
 		refuse(given("tick-rate") && f.tickRate == 0, "--tick-rate must be above zero, as in 20"),
@@ -130,17 +135,6 @@ func atPeak(s scenarios.Scenario) scenarios.Scenario {
 	peak := s.Peak()
 	s.Stages = nil
 	return s.WithPeak(peak)
-}
-
-func (f *loadFlags) sourceAddresses() (addresses []netip.Addr, err error) {
-	for _, text := range f.sources {
-		address, err := netip.ParseAddr(text)
-		if err != nil {
-			return nil, fmt.Errorf("--source %q is not an IP address: list this machine's own, as in 127.0.0.2,127.0.0.3", text)
-		}
-		addresses = append(addresses, address)
-	}
-	return addresses, nil
 }
 
 func (f *loadFlags) watchClient() *http.Client {

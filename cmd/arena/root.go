@@ -24,6 +24,9 @@ func (p *process) execute(ctx context.Context, args []string) int {
 	if code, said := errors.AsType[exitCode](err); said {
 		return int(code)
 	}
+	if errors.Is(err, context.Canceled) && ctx.Err() != nil {
+		return int(exitInterrupted)
+	}
 	prefix := "arena: "
 	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
 		fmt.Fprintf(p.stderr, "%s%s\n", prefix, display.Printable(strings.TrimSpace(line)))

@@ -52,7 +52,7 @@ func (e evidence) counted(r Requirement) outcome {
 	}
 	o := outcome{value: strconv.FormatInt(n, 10), ok: r.holds(float64(n))}
 	o.finding = fmt.Sprintf("%s was %d, where %s is required.", r.name(), n, r.limitText())
-	o.certain = r.op.isCeiling() || (!e.cutShort && !isLate(e.Tally))
+	o.certain = r.op.isCeiling() || (!e.cutShort && !e.IsLate())
 	return o
 }
 

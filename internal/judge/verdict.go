@@ -9,9 +9,6 @@ import (
 	"github.com/arena/arena/reports"
 )
 
-// maxLateShare is the share of inputs that may go out over a period late.
-const maxLateShare = 0.01
-
 // checks judges the default checks for each cohort, and the rest for all bots together.
 func (r *Rules) checks(totals *measure.Totals, all evidence) (checks []judged) {
 	honest := 0
@@ -71,17 +68,15 @@ func decide(checks []judged, shortcomings []string, stall measure.Peak) (reports
 // shortcomings says in what ways the generator fell short, whatever the checks show.
 func shortcomings(all *measure.Tally) (found []string) {
 	if faults := all.CausesOf(measure.GeneratorFault); len(faults) > 0 {
-		found = append(found, "The generator failed, so the run was stopped"+listCauses(faults))
+		found = append(found, "The generator failed, which ended the run"+listCauses(faults))
 	}
-	if isLate(all) {
+	if all.IsLate() {
 		found = append(found, fmt.Sprintf(
 			"The generator could not keep up: %s%% of its inputs went out over a period late, where 1%% may. Give it more CPU, or use fewer bots.",
 			display.Number(100*float64(all.LateInputs)/float64(all.Inputs))))
 	}
 	return found
 }
-
-func isLate(t *measure.Tally) bool { return float64(t.LateInputs) > maxLateShare*float64(t.Inputs) }
 
 // Amend adds a check that was made outside the bots, such as on the server's
 // process. If it failed, the server is to blame, and finding says why.

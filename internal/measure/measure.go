@@ -49,6 +49,8 @@ type Cohort struct {
 	Target
 	// Offends marks bots that misbehave on purpose. They are no part of a run's sums.
 	Offends bool
+	// Spread marks bots whose rooms may also have bots on other machines.
+	Spread bool
 	// P99Limits holds the limit of each measure's p99 check. Rooms are too many
 	// for a histogram each, so a room only counts its samples past that limit.
 	P99Limits map[string]time.Duration

@@ -218,19 +218,8 @@ func (m *Meter) sampleMany(index int, began, value, own time.Duration, n int64) 
 	for len(m.shares) <= index {
 		m.shares = append(m.shares, Share{})
 	}
-	s, share := m.recorder.series[index], &m.shares[index]
 	value = max(0, value)
-	net := max(0, value-own)
-	share.Count += n
-	if value > s.limit {
-		share.Over += n
-	}
-	if net > s.limit {
-		share.NetOver += n
-	}
-	peak := Peak{Value: value, At: max(0, began), Room: m.room}
-	s.add(peak, net, n)
-	share.Peak.merge(peak)
+	m.recorder.series[index].addShared(&m.shares[index], Peak{Value: value, At: max(0, began), Room: m.room}, max(0, value-own), n)
 }
 
 func clip(text string) string {

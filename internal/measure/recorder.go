@@ -2,7 +2,6 @@ package measure
 
 import (
 	"fmt"
-	"math"
 	"regexp"
 	"time"
 )
@@ -26,34 +25,6 @@ type Recorder struct {
 	inRooms, playing botSeconds // a playing bot is one to which states are due
 }
 
-type series struct {
-	name  string
-	limit time.Duration
-	peak  Peak
-	// Few samples overlap a stall, so the others are recorded only once.
-	clean, stalled, stalledNet histogram
-}
-
-// add records n equal samples, which without the generator's stalls might have been net.
-func (s *series) add(sample Peak, net time.Duration, n int64) {
-	s.peak.merge(sample)
-	if net == sample.Value {
-		s.clean.add(net, n)
-	} else {
-		s.stalled.add(sample.Value, n)
-		s.stalledNet.add(net, n)
-	}
-}
-
-func (s *series) take() Timed {
-	clean := s.clean.take()
-	timed := Timed{All: clean, Net: clean, Peak: s.peak}
-	timed.All.Merge(s.stalled.take())
-	timed.Net.Merge(s.stalledNet.take())
-	s.peak = Peak{}
-	return timed
-}
-
 // NewRecorder returns a recorder for a worker with the given stalls.
 func NewRecorder(cohort Cohort, stalls *Stalls, rooms *OpenRooms) *Recorder {
 	r := &Recorder{cohort: cohort, period: Period(cohort.StateRate), stalls: stalls, rooms: rooms, custom: map[string]int{}}
@@ -63,12 +34,16 @@ func NewRecorder(cohort Cohort, stalls *Stalls, rooms *OpenRooms) *Recorder {
 	return r
 }
 
-func (r *Recorder) addSeries(name string) {
-	limit, checked := r.cohort.P99Limits[name]
-	if !checked {
-		limit = math.MaxInt64
+func (r *Recorder) addSeries(name string) { r.series = append(r.series, newSeries(name, r.cohort)) }
+
+func (r *Recorder) logTick(room string, tick loggedTick) {
+	if r.tally.TickLogs == nil {
+		r.tally.TickLogs = map[string]*TickLog{}
 	}
-	r.series = append(r.series, &series{name: name, limit: limit})
+	if r.tally.TickLogs[room] == nil {
+		r.tally.TickLogs[room] = &TickLog{}
+	}
+	r.tally.TickLogs[room].add(tick)
 }
 
 func (r *Recorder) customSeries(name string) (int, error) {

@@ -47,9 +47,15 @@ func (m *Meter) Ticked(state State, at time.Duration) {
 	s.lastState = at
 	m.recorder.tally.States++
 
-	// Without a tick number there is no telling who else saw this state.
-	if fresh := !state.HasTick || m.advance(state.Tick, at); fresh && state.Work > 0 {
-		m.sample(tickSeries, at-state.Work, state.Work, 0)
+	switch {
+	case !state.HasTick: // so there is no telling who else saw this state
+		m.sampleWork(state.Work, at)
+	case !m.advance(state.Tick, at):
+	case m.recorder.cohort.Spread:
+		m.recorder.logTick(m.room, loggedTick{tick: state.Tick, work: state.Work, at: at})
+	default:
+		s.firstSeen++
+		m.sampleWork(state.Work, at)
 	}
 	if state.HasAck {
 		m.acknowledged(state.Ack, at)
@@ -71,11 +77,13 @@ func (m *Meter) advance(tick int64, at time.Duration) bool {
 		m.recorder.tally.Ticks += tick - s.last.tick
 	}
 	s.last = tickAt{tick, at}
-	if !m.open.claim(tick) {
-		return false
+	return m.open.claim(tick)
+}
+
+func (m *Meter) sampleWork(work, at time.Duration) {
+	if work > 0 {
+		m.sample(tickSeries, at-work, work, 0)
 	}
-	s.firstSeen++
-	return true
 }
 
 // countPartialGap counts the wait for the first state, or the one still open at

@@ -10,8 +10,9 @@ import (
 // two tallies of one cohort merge into the tally of both.
 type Tally struct {
 	Timed    map[string]Timed
-	Rooms    map[string]Room // from stays that have ended
-	Slowest  BotRate         // likewise
+	Rooms    map[string]Room     // from stays that have ended
+	Slowest  BotRate             // likewise
+	TickLogs map[string]*TickLog // by room, for a Spread cohort; Totals counts them
 	Causes   []Cause
 	Counters map[string]int64
 	Stall    Peak // the generator's longest
@@ -195,3 +196,6 @@ func (t *Tally) Count(kind Kind) (n int64) {
 	}
 	return n
 }
+
+// IsLate reports whether over 1% of the inputs went out more than a period late.
+func (t *Tally) IsLate() bool { return 100*t.LateInputs > t.Inputs }

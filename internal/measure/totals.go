@@ -31,19 +31,27 @@ type Totals struct {
 	Step     time.Duration
 	// ForgottenRooms counts the rooms given up for space. They were the best ones.
 	ForgottenRooms int
+
+	ticks []tickCounter // by cohort
 }
 
 // NewTotals returns the totals of a run that has not begun.
 func NewTotals(cohorts []Cohort) *Totals {
-	return &Totals{Cohorts: cohorts, Tallies: make([]Tally, len(cohorts)), Step: BatchPeriod}
+	t := &Totals{Cohorts: cohorts, Tallies: make([]Tally, len(cohorts)), Step: BatchPeriod}
+	for _, cohort := range cohorts {
+		t.ticks = append(t.ticks, tickCounter{series: newSeries(Tick, cohort), rooms: map[string]*countedRoom{}})
+	}
+	return t
 }
 
-// Add takes one batch.
+// Add takes one batch, and turns its tick logs into samples in place.
 func (t *Totals) Add(batch Batch) {
 	t.Length = max(t.Length, batch.To)
 	interval := t.intervalAt(batch.From)
-	for i, tally := range batch.Tallies {
-		t.Tallies[i].Merge(&tally)
+	for i := range batch.Tallies {
+		tally := &batch.Tallies[i]
+		t.ticks[i].count(tally, t.Length)
+		t.Tallies[i].Merge(tally)
 		t.forgetBestRooms(i)
 		if t.Cohorts[i].Offends {
 			continue

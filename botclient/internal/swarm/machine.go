@@ -15,6 +15,9 @@ const spareDescriptors = 64
 // MachineError means that this machine cannot hold a run's bots.
 type MachineError struct{ message string }
 
+// NewMachineError is for one that another machine reported.
+func NewMachineError(message string) error { return &MachineError{message} }
+
 func (e *MachineError) Error() string { return e.message }
 
 // checkMachine refuses a run that would fail part-way for want of descriptors or ports.

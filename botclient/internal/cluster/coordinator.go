@@ -1,0 +1,97 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/nats-io/nats.go"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/reports"
+)
+
+// Workers is the Crew of a run on other machines.
+type Workers struct {
+	remotes   []*remote
+	cohorts   int
+	unsettled atomic.Int32
+}
+
+// Hire claims count workers, and has each prepare its share of job. They must be released.
+func Hire(ctx context.Context, conn *nats.Conn, count int, job Job, cohorts int) (*Workers, error) {
+	remotes, err := claim(ctx, conn, count)
+	if err != nil {
+		return nil, err
+	}
+	w := &Workers{remotes: remotes, cohorts: cohorts}
+	w.unsettled.Store(int32(count))
+	defer context.AfterFunc(ctx, w.Release)()
+	var preparing errgroup.Group
+	for i, r := range remotes {
+		job := job
+		job.Share = swarm.Share{Index: i, Of: count}
+		r.bots = job.Share.Bots(job.Scenario.Peak())
+		preparing.Go(func() error {
+			if err := r.prepare(job); err != nil {
+				return fmt.Errorf("worker %q cannot run its share: %w", r.name, err)
+			}
+			return nil
+		})
+	}
+	if err := preparing.Wait(); err != nil {
+		w.Release()
+		return nil, err
+	}
+	return w, nil
+}
+
+// Start implements Crew.
+func (w *Workers) Start() <-chan measure.Batch {
+	w.tell(start)
+	batches := make(chan measure.Batch, len(w.remotes))
+	var listening sync.WaitGroup
+	for _, r := range w.remotes {
+		listening.Go(func() {
+			r.listen(w.cohorts, func(batch measure.Batch) {
+				batch.Settled = batch.Settled && w.unsettled.Add(-1) == 0
+				batches <- batch
+			})
+		})
+	}
+	go func() {
+		listening.Wait()
+		close(batches)
+	}()
+	return batches
+}
+
+// Begin implements Crew.
+func (w *Workers) Begin() { w.tell(begin) }
+
+// Stop implements Crew.
+func (w *Workers) Stop() { w.tell(stop) }
+
+func (w *Workers) tell(o order) {
+	for _, r := range w.remotes {
+		if r.told != stop {
+			r.told = o
+			_ = r.out.Encode(o) // listen hears of a broken line too
+		}
+	}
+}
+
+// Release frees the workers for another run.
+func (w *Workers) Release() { release(w.remotes) }
+
+// Report says how each worker did. Call it after the last batch.
+func (w *Workers) Report() []reports.Worker {
+	all := make([]reports.Worker, len(w.remotes))
+	for i, r := range w.remotes {
+		all[i] = r.report()
+	}
+	return all
+}

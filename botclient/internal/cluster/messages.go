@@ -1,0 +1,71 @@
+// Package cluster spreads the bots of one run over workers that NATS connects.
+//
+// A coordinator calls for workers and claims those that it needs, each with a
+// line of its own. It sends orders down the line, and the worker sends back the
+// same batches that a local swarm yields. Every moment in them is on the
+// worker's own clock, counted from its start.
+package cluster
+
+import (
+	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/version"
+	"github.com/arena/arena/scenarios"
+)
+
+// The subjects.
+const (
+	callSubject = "arena.workers.call"
+	claimPrefix = "arena.workers.claim."
+	linePrefix  = "arena.workers.line."
+)
+
+// ownVersion must be the same on both ends, so what follows a claim is free to change.
+var ownVersion = version.String()
+
+// offer answers a call. It is JSON, since every version must be able to read it.
+type offer struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	Busy    bool   `json:"busy"`
+	Claim   string `json:"claim"` // the end of its claim subject
+}
+
+// Job is a worker's part of a run. It is the first thing on a line.
+type Job struct {
+	Scenario scenarios.Scenario // with its defaults and its scripts' source
+	Share    swarm.Share
+	Token    string
+}
+
+// readiness is a worker's answer to its Job.
+type readiness struct {
+	Refusal  string
+	TooSmall bool // the refusal is a swarm.MachineError
+}
+
+// order follows the Job.
+type order int
+
+const (
+	start order = iota + 1
+	begin
+	stop
+)
+
+// news follows readiness.
+type news struct {
+	Batch measure.Batch
+	// Done ends the news of a worker that did its whole part. Any other end of a line is a loss.
+	Done bool
+}
+
+// Crew is the bots of a run, wherever they are.
+type Crew interface {
+	// Start begins the first ramp. The channel brings what the bots measure, and closes when all have gone.
+	Start() <-chan measure.Batch
+	// Begin starts the scenario's duration. It is the answer to the batch that is Settled.
+	Begin()
+	// Stop makes all bots leave now.
+	Stop()
+}

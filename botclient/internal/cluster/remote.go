@@ -1,0 +1,108 @@
+package cluster
+
+import (
+	"cmp"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/reports"
+)
+
+// overloadTime is for how long a worker may be late without a break before the run is given up.
+const overloadTime = 5 * time.Second
+
+// remote is one worker, as its coordinator sees it.
+type remote struct {
+	name string
+	bots int
+	line *line
+	in   *gob.Decoder
+	out  *gob.Encoder
+	told order
+
+	own      measure.Tally // only its inputs, lag and stalls
+	now      time.Duration // on its clock
+	punctual time.Duration // when its inputs were last on time
+	lost     bool
+}
+
+func (r *remote) prepare(job Job) error {
+	var answer readiness
+	switch err := cmp.Or(r.out.Encode(job), r.in.Decode(&answer)); {
+	case err != nil:
+		return err
+	case answer.TooSmall:
+		return swarm.NewMachineError(answer.Refusal)
+	case answer.Refusal != "":
+		return errors.New(answer.Refusal)
+	}
+	return nil
+}
+
+// listen passes the worker's batches on, and then one with its fault, if it had one.
+func (r *remote) listen(cohorts int, pass func(measure.Batch)) {
+	fault := func(what, detail string) {
+		batch := measure.Batch{From: r.now, To: r.now, Tallies: make([]measure.Tally, cohorts)}
+		batch.Tallies[0].AddCause(measure.Cause{
+			Kind: measure.GeneratorFault, Name: fmt.Sprintf("worker %q %s", r.name, what), Count: 1, Own: 1, Detail: detail, At: r.now,
+		})
+		pass(batch)
+	}
+	overloaded := false
+	for {
+		var n news
+		err := r.in.Decode(&n)
+		if err == nil && !n.Done && (len(n.Batch.Tallies) != cohorts || n.Batch.From < 0) {
+			err = errors.New("it sent a batch of another run")
+		}
+		if err != nil {
+			r.lost = true
+			fault("was lost", err.Error())
+			return
+		}
+		if !n.Done {
+			r.note(&n.Batch)
+			pass(n.Batch)
+		}
+		// Among many punctual workers, one that is not would stay under the limit for the whole run.
+		if !overloaded && (r.now-r.punctual >= overloadTime || (n.Done && r.own.IsLate())) {
+			overloaded = true
+			fault("was overloaded", fmt.Sprintf("%d of its %d inputs went out over a period late; add workers", r.own.LateInputs, r.own.Inputs))
+		}
+		if n.Done {
+			return
+		}
+	}
+}
+
+// note keeps the worker's own figures, and puts its name to its errors.
+func (r *remote) note(batch *measure.Batch) {
+	var part measure.Tally
+	for _, tally := range batch.Tallies {
+		part.Merge(&measure.Tally{
+			Inputs: tally.Inputs, LateInputs: tally.LateInputs, Stall: tally.Stall,
+			Timed: map[string]measure.Timed{measure.GeneratorLag: {All: tally.Timed[measure.GeneratorLag].All}},
+		})
+		for i, cause := range tally.Causes {
+			tally.Causes[i].Detail = strings.TrimSpace(fmt.Sprintf("%s [worker %q]", cause.Detail, r.name))
+		}
+	}
+	r.own.Merge(&part)
+	if r.now = max(r.now, batch.To); !part.IsLate() {
+		r.punctual = r.now
+	}
+}
+
+func (r *remote) report() reports.Worker {
+	return reports.Worker{
+		Name: r.name, Bots: r.bots, Inputs: r.own.Inputs, LateInputs: r.own.LateInputs, Lost: r.lost,
+		LagP99Ms:       display.Milliseconds(r.own.Timed[measure.GeneratorLag].All.Percentile(99)),
+		LongestStallMs: display.Milliseconds(r.own.Stall.Value),
+	}
+}

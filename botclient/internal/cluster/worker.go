@@ -1,0 +1,124 @@
+package cluster
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/gob"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync/atomic"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/arena/arena/botclient/internal/swarm"
+)
+
+// Worker does one job after another, for whoever claims it.
+type Worker struct {
+	Conn    *nats.Conn
+	Name    string
+	Log     *slog.Logger
+	Prepare func(Job) (Crew, error)
+
+	busy atomic.Bool
+}
+
+// Serve returns when ctx ends. A run in progress then loses this worker.
+func (w *Worker) Serve(ctx context.Context) error {
+	id, claims := rand.Text(), make(chan *line, 1)
+	calls, callErr := w.Conn.Subscribe(callSubject, func(call *nats.Msg) {
+		answer, _ := json.Marshal(offer{Name: w.Name, Version: ownVersion, Busy: w.busy.Load(), Claim: id})
+		_ = call.Respond(answer) // the coordinator calls again
+	})
+	claimed, claimErr := w.Conn.Subscribe(claimPrefix+id, func(claim *nats.Msg) { w.answer(claim, claims) })
+	defer func() { _, _ = calls.Unsubscribe(), claimed.Unsubscribe() }()
+	if err := errors.Join(callErr, claimErr); err != nil {
+		return err
+	}
+	w.Log.Info("waiting for work", "name", w.Name, "version", ownVersion)
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case l := <-claims:
+			hangUp := context.AfterFunc(ctx, l.Close)
+			if err := w.work(l); err != nil {
+				w.Log.Warn("run given up", "cause", err)
+			}
+			if hangUp() {
+				l.Close()
+			}
+			w.busy.Store(false)
+		}
+	}
+}
+
+// answer takes a claim, which holds the address of the coordinator's line, and
+// responds with that of its own. A busy worker responds with nothing.
+func (w *Worker) answer(claim *nats.Msg, claims chan<- *line) {
+	var address []byte
+	if peer := string(claim.Data); strings.HasPrefix(peer, linePrefix) && w.busy.CompareAndSwap(false, true) {
+		if l, err := listen(w.Conn); err == nil {
+			l.connect(peer)
+			address = []byte(l.address())
+			claims <- l
+		} else {
+			w.busy.Store(false)
+		}
+	}
+	_ = claim.Respond(address) // if this is lost, the line falls silent
+}
+
+func (w *Worker) work(l *line) error {
+	in, out := gob.NewDecoder(l), gob.NewEncoder(l)
+	var job Job
+	if err := in.Decode(&job); errors.Is(err, errHungUp) {
+		return nil // the coordinator did not get enough workers
+	} else if err != nil {
+		return err
+	}
+	bots, err := w.Prepare(job)
+	if err != nil {
+		_, tooSmall := errors.AsType[*swarm.MachineError](err)
+		_ = out.Encode(readiness{Refusal: err.Error(), TooSmall: tooSmall})
+		_ = in.Decode(new(order)) // the coordinator hangs up
+		return err
+	}
+	defer bots.Stop()
+	var first order
+	if err := errors.Join(out.Encode(readiness{}), in.Decode(&first)); err != nil || first != start {
+		return err
+	}
+
+	w.Log.Info("run started", "scenario", job.Scenario.Name, "bots", job.Share.Bots(job.Scenario.Peak()))
+	batches, lineEnded := bots.Start(), make(chan error, 1)
+	go func() { lineEnded <- obey(in, bots) }()
+	for batch := range batches {
+		_ = out.Encode(news{Batch: batch}) // obey hears of a broken line too
+	}
+	cutShort := out.Encode(news{Done: true})
+	if err := <-lineEnded; cutShort != nil || !errors.Is(err, errHungUp) {
+		return fmt.Errorf("lost the coordinator: %w", err)
+	}
+	w.Log.Info("run ended")
+	return nil
+}
+
+// obey follows orders until the line ends, and then stops the bots.
+func obey(in *gob.Decoder, bots Crew) error {
+	defer bots.Stop()
+	for {
+		var next order
+		if err := in.Decode(&next); err != nil {
+			return err
+		}
+		if next == begin {
+			bots.Begin()
+		} else {
+			bots.Stop()
+		}
+	}
+}
