@@ -20,9 +20,10 @@ type Thresholds struct {
 
 const (
 	// A percentile with fewer samples than this beyond it moves with a single
-	// hiccup, so it is allowed several times the absolute threshold.
+	// hiccup, so it is allowed a multiple of each threshold.
 	fewestBeyond = 5
-	thinLeeway   = 5
+	thinRelative = 2
+	thinAbsolute = 5
 )
 
 var percentiles = []struct {
@@ -51,24 +52,20 @@ func (c *Comparison) compareTimes() {
 			c.Regressions = append(c.Regressions, name+" has no samples any more.")
 		default:
 			for _, p := range percentiles {
-				allowed := max(p.of(before)*c.thresholds.Percent/100, c.noiseMs(name, p.beyond))
-				if name != "tick" { // the bots time all the others, and a busier generator reads later
-					allowed += max(0, p.of(c.after.Metrics["generator_lag"])-p.of(c.before.Metrics["generator_lag"]))
-				}
-				c.judge(name+"."+p.name, p.of(before), p.of(after), allowed, display.Ms)
+				c.judge(name+"."+p.name, p.of(before), p.of(after), c.allowedMs(name, p.of(before), p.beyond), display.Ms)
 			}
 			c.show(name+".max", before.MaxMs, after.MaxMs, display.Ms) // one sample is no trend
 		}
 	}
 }
 
-// noiseMs is the absolute change that a percentile of a measure is allowed.
-func (c *Comparison) noiseMs(name string, beyond float64) float64 {
-	noise := display.Milliseconds(c.thresholds.Absolute)
+// allowedMs is how much a percentile of a measure may rise from beforeMs.
+func (c *Comparison) allowedMs(name string, beforeMs, beyond float64) float64 {
+	relative, absolute := beforeMs*c.thresholds.Percent/100, display.Milliseconds(c.thresholds.Absolute)
 	if min(c.before.independentSamples(name), c.after.independentSamples(name))*beyond < fewestBeyond {
-		noise *= thinLeeway
+		relative, absolute = thinRelative*relative, thinAbsolute*absolute
 	}
-	return max(noise, c.before.phaseNoiseMs(name), c.after.phaseNoiseMs(name))
+	return max(relative, absolute, c.before.phaseNoiseMs(name), c.after.phaseNoiseMs(name))
 }
 
 // independentSamples counts a moment once: one hiccup reaches every bot.

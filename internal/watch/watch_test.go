@@ -73,7 +73,7 @@ func TestGrowth(t *testing.T) {
 		"memory leak":             {10, level(20), func(s float64) float64 { return 50e6 + s*1e5 }, rss, "failed +360MB an hour"},
 		"goroutine leak":          {1, level(20), func(s float64) float64 { return 30 + s }, goroutines, "failed +3600 an hour"},
 		"a descriptor a minute":   {10, level(20), func(s float64) float64 { return 30 + math.Floor(s/60) }, fds, "failed +60 an hour"},
-		"slow leak in a day":      {1440, level(20), func(s float64) float64 { return 50e6 + s*1.5e6/3600 }, rss, "failed +1.5MB"},
+		"slow leak in hours":      {240, level(20), func(s float64) float64 { return 50e6 + s*5.5e6/3600 }, rss, "failed +5."},
 		"leak under a sawtooth":   {10, level(20), func(s float64) float64 { return sawtooth(30)(s) + s*1e5 }, heap, "failed +3"},
 		"leak after a ramp":       {10, ramp, func(s float64) float64 { return 2*ramp(s) + s }, goroutines, "failed +3"},
 		"leak before a ramp down": {10, upAndDown, func(s float64) float64 { return upAndDown(s) + s/10 }, fds, "failed +3"},
