@@ -13,31 +13,6 @@ import (
 
 const maxTimers = 1000 // pending, for each bot
 
-// newObject makes the bot that a script sees. examples/arena.d.ts declares it.
-func (b *bot) newObject() *goja.Object {
-	vm := b.team.vm
-	o := vm.NewObject()
-	set(o, "index", vm.ToValue(b.stay.Index))
-	set(o, "addr", vm.ToValue(b.stay.Addr))
-	set(o, "room", vm.ToValue(b.stay.Room))
-	set(o, "token", vm.ToValue(b.team.token))
-	set(o, "data", vm.NewObject())
-	set(o, "random", vm.ToValue(b.random))
-	set(o, "fetch", vm.ToValue(b.fetch))
-	set(o, "connect", vm.ToValue(b.connect))
-	for _, method := range [...]struct {
-		name string
-		run  func(goja.FunctionCall)
-	}{
-		{"press", b.press}, {"send", b.send}, {"close", b.close}, {"after", b.after},
-		{"joined", b.join}, {"ticked", b.tick}, {"refused", b.refused},
-		{"record", b.record}, {"count", b.count}, {"fail", b.fail},
-	} {
-		set(o, method.name, b.team.procedure(method.run))
-	}
-	return o
-}
-
 // needsOnStart guards the methods that take the place of arena's own protocol.
 func (b *bot) needsOnStart(method string) {
 	if b.native != nil {

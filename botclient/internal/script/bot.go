@@ -14,6 +14,8 @@ type bot struct {
 	team   *Team
 	stay   *swarm.Bot
 	object *goja.Object // what the script knows as bot
+	data   goja.Value
+	added  map[string]goja.Value // what else the script has put on bot
 
 	native swarm.Driver // without onStart
 	keys   proto.Keys
@@ -39,7 +41,7 @@ func (b *bot) Start() {
 		t.retire(b)
 		return
 	}
-	b.object = b.newObject()
+	b.object, b.data = t.vm.NewDynamicObject((*botObject)(b)), t.vm.NewObject()
 	if t.native == nil {
 		b.stay.Meter.Connected() // where onStart connects is its own affair, so the run has started in any case
 		b.run(&t.onStart, noMessage)
@@ -66,11 +68,13 @@ func (b *bot) Stop() {
 
 // run calls a hook, if the script has it.
 func (b *bot) run(h *hook, arrival time.Duration, argument ...goja.Value) {
-	if h.run == nil && b.team.fault == nil {
+	t := b.team
+	if h.run == nil && t.fault == nil {
 		return
 	}
-	b.team.call(b, h.name, arrival, func() error {
-		_, err := h.run(goja.Undefined(), append([]goja.Value{b.object}, argument...)...)
+	t.call(b, h.name, arrival, func() error {
+		t.arguments = append(append(t.arguments[:0], b.object), argument...)
+		_, err := h.run(goja.Undefined(), t.arguments...)
 		return err
 	})
 }
@@ -126,4 +130,3 @@ func (b *bot) adviseOnSilence() {
 		t.output.advise("messages came, but " + t.file + " did not call " + missing + ": \"arena client --script\" shows them")
 	}
 }
-

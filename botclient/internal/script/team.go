@@ -41,6 +41,7 @@ type Team struct {
 
 	vm         *goja.Runtime
 	watchdog   watchdog
+	methods    map[string]goja.Value // of every bot
 	uint8Array goja.Constructor
 	refusal    *goja.Symbol // under this key, a JavaScript error holds its *refusal
 
@@ -50,7 +51,9 @@ type Team struct {
 	rejected []*goja.Promise // in this call, and so far without a handler
 	fault    *fault          // once set, the script runs no more
 	reported bool            // the fault is in the run's measures
-	frame    []byte
+
+	arguments []goja.Value // reused, like frame
+	frame     []byte
 }
 
 // hook is one of a script's top-level functions.
@@ -73,6 +76,7 @@ func NewTeam(config Config) (*Team, error) {
 	t.vm.SetPromiseRejectionTracker(t.trackRejection)
 	t.vm.SetRandSource(t.randomSource())
 	t.defineGlobals()
+	t.defineMethods()
 
 	switch t.fault = t.load(); {
 	case t.fault != nil && t.fault.unsupported:
