@@ -1,0 +1,54 @@
+package script
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestFramingsSurviveAnySplit(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		f := framings[rapid.SampledFrom([]string{"line", "u16be", "u16le", "u32be", "u32le"}).Draw(t, "framing")]
+		element := rapid.Byte().Filter(func(b byte) bool { return !f.isText() || (b != '\n' && b != '\r') })
+		sent := rapid.SliceOf(rapid.SliceOfN(element, 0, 300)).Draw(t, "messages")
+		var stream, partial []byte
+		for _, message := range sent {
+			stream = f.append(stream, message)
+		}
+		var got [][]byte
+		for part := range slices.Chunk(stream, rapid.IntRange(1, 400).Draw(t, "read size")) {
+			var err error
+			if partial, err = f.feed(partial, part, func(m []byte) { got = append(got, bytes.Clone(m)) }); err != nil {
+				t.Fatal(err)
+			}
+			clear(part) // as the poller reuses its buffer
+		}
+		if !slices.EqualFunc(got, sent, bytes.Equal) || partial != nil {
+			t.Fatalf("got %x and %x, want %x", got, partial, sent)
+		}
+	})
+}
+
+func TestFramingsOnTheWire(t *testing.T) {
+	for name, want := range map[string]string{
+		"line": "hi\n", "u16be": "\x00\x03hi\n", "u16le": "\x03\x00hi\n", "u32be": "\x00\x00\x00\x03hi\n", "u32le": "\x03\x00\x00\x00hi\n",
+	} {
+		if got := framings[name].append(nil, []byte("hi\n")); string(got) != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+	if line, size, _ := framings["line"].cut([]byte("hi\r\nrest")); string(line) != "hi" || size != 4 {
+		t.Errorf("CRLF: got %q in %d bytes", line, size)
+	}
+}
+
+func TestAnOverlongMessageIsRefusedBeforeItsEnd(t *testing.T) {
+	for name, start := range map[string][]byte{"u32be": {0, 0x10, 0, 1}, "u32le": {0xff, 0xff, 0xff, 0xff}, "line": make([]byte, 1<<20+1)} {
+		if _, err := framings[name].feed(nil, start, nil); !errors.Is(err, errTooLong) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
