@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -51,16 +50,16 @@ func (p *process) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee %s --help.", err, cmd.CommandPath())
 	})
-	addGroup := func(title string, verbs []*cobra.Command) {
+	addGroup := func(title string, verbs ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, verb := range verbs {
 			verb.GroupID = title
 			root.AddCommand(verb)
 		}
 	}
-	addGroup("Test a server:", slices.Concat(p.loadVerbs(), p.checkVerbs()))
-	addGroup("Get answers:", p.resultVerbs())
-	addGroup("Run the reference server:", p.serverVerbs())
+	addGroup("Test a server:", p.botsCommand(), p.soakCommand(), p.runCommand(), p.scenariosCommand(), p.clientCommand(), p.checkCommand(), p.workerCommand())
+	addGroup("Get answers:", p.capacityCommand(), p.compareCommand(), p.reportCommand())
+	addGroup("Run the reference server:", p.serveCommand(), p.matchesCommand(), p.replayCommand(), p.smokeCommand())
 	root.AddCommand(p.versionCommand())
 	return root
 }
