@@ -1,0 +1,141 @@
+package cluster
+
+import (
+	"bytes"
+	"encoding/gob"
+	"encoding/json"
+	"io"
+	"log/slog"
+	"math/rand/v2"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"go.uber.org/goleak"
+
+	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/natstest"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func startWorker(t testing.TB, conn *nats.Conn, name string, prepare func(Job) (Crew, error)) {
+	var serving sync.WaitGroup
+	serving.Go(func() {
+		if err := (&Worker{Conn: conn, Name: name, Log: slog.New(slog.DiscardHandler), Prepare: prepare}).Serve(t.Context()); err != nil {
+			t.Error(err)
+		}
+	})
+	t.Cleanup(serving.Wait)
+}
+
+func TestLineCarriesEveryByteThroughAnOutageAndASmallPayloadLimit(t *testing.T) {
+	t.Parallel()
+	broker := natstest.Start(t, func(o *server.Options) { o.MaxPayload = 1024 })
+	var ends [2]*line
+	for i := range ends {
+		var err error
+		if ends[i], err = listen(broker.Connect()); err != nil {
+			t.Fatal(err)
+		}
+		defer ends[i].Close()
+	}
+	ends[0].connect(ends[1].address())
+	ends[1].connect(ends[0].address())
+
+	sent := make([]byte, 3*window)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(sent)
+	_, _ = ends[0].Write(sent[:2*window])
+	got := make([]byte, len(sent))
+	if _, err := io.ReadFull(ends[1], got[:1000]); err != nil {
+		t.Fatal(err)
+	}
+	broker.Stop()
+	_, _ = ends[0].Write(sent[2*window:])
+	broker.Restart()
+	if _, err := io.ReadFull(ends[1], got[1000:]); err != nil || !bytes.Equal(got, sent) {
+		t.Errorf("the bytes differ, with error %v", err)
+	}
+}
+
+func TestTooFewWorkersNamesTheCause(t *testing.T) {
+	t.Parallel()
+	broker := natstest.Start(t)
+	startWorker(t, broker.Connect(), "fit", nil)
+	_, err := broker.Connect().Subscribe(callSubject, func(call *nats.Msg) {
+		for _, o := range []offer{{Name: "old", Version: "v0.0.1", Claim: "a"}, {Name: "taken", Version: ownVersion, Busy: true, Claim: "b"}} {
+			answer, _ := json.Marshal(o)
+			_ = call.Respond(answer)
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = claim(t.Context(), broker.Connect(), 2)
+	for _, want := range []string{"needs 2 workers, and found 1 free", "1 busy", `"old" with v0.0.1`, "run the same version"} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("no %q in %v", want, err)
+		}
+	}
+}
+
+// encoded is what a worker sends whose inputs were late in the seconds marked with an L.
+func encoded(seconds string, done bool) []byte {
+	var stream bytes.Buffer
+	out := gob.NewEncoder(&stream)
+	for i, second := range seconds {
+		tally := measure.Tally{Inputs: 1000}
+		if second == 'L' {
+			tally.LateInputs = 11
+		}
+		from := time.Duration(i) * time.Second
+		_ = out.Encode(news{Batch: measure.Batch{From: from, To: from + time.Second, Tallies: []measure.Tally{tally}}})
+	}
+	if done {
+		_ = out.Encode(news{Done: true})
+	}
+	return stream.Bytes()
+}
+
+func faultsIn(stream []byte) (faults []string) {
+	totals := measure.NewTotals([]measure.Cohort{{Target: measure.Target{TickRate: 20, StateRate: 20}, Spread: true}})
+	r := remote{name: "w", in: gob.NewDecoder(bytes.NewReader(stream))}
+	r.listen(1, totals.Add)
+	r.report()
+	for _, cause := range totals.Sum().CausesOf(measure.GeneratorFault) {
+		faults = append(faults, cause.Name)
+	}
+	return faults
+}
+
+func TestAWorkersFaults(t *testing.T) {
+	for _, c := range []struct {
+		seconds string
+		done    bool
+		want    string
+	}{
+		{"......", true, ""},
+		{".LLLL.LLLL.", true, ""},
+		{"....LLLLL....", true, `worker "w" was overloaded`},
+		{"LL", true, `worker "w" was overloaded`},
+		{"...", false, `worker "w" was lost`},
+	} {
+		if got := strings.Join(faultsIn(encoded(c.seconds, c.done)), "; "); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func FuzzNews(f *testing.F) {
+	f.Add(encoded("..L", true))
+	f.Add(encoded(".", false))
+	f.Fuzz(func(t *testing.T, stream []byte) {
+		if faults := faultsIn(stream[:len(stream)/2]); len(stream) < 8 && len(faults) == 0 {
+			t.Error("a stream without its end is no loss")
+		}
+		faultsIn(stream)
+	})
+}
