@@ -22,6 +22,13 @@ type Batch struct {
 	Settled  bool    // in this one batch: the first ramp is over, and each of its bots is in or has failed
 }
 
+// FaultBatch stands in for a worker that has failed, and can hand over nothing itself.
+func FaultBatch(cohorts int, cause, detail string, at time.Duration) Batch {
+	batch := Batch{From: at, To: at, Tallies: make([]Tally, cohorts)}
+	batch.Tallies[0].AddCause(Cause{Kind: GeneratorFault, Name: cause, Count: 1, Own: 1, Detail: detail, At: at})
+	return batch
+}
+
 // Totals adds up the batches of a run, in memory that does not grow with its length.
 type Totals struct {
 	Cohorts  []Cohort

@@ -48,11 +48,7 @@ func (r *remote) prepare(job Job) error {
 // listen passes the worker's batches on, and then one with its fault, if it had one.
 func (r *remote) listen(cohorts int, pass func(measure.Batch)) {
 	fault := func(what, detail string) {
-		batch := measure.Batch{From: r.now, To: r.now, Tallies: make([]measure.Tally, cohorts)}
-		batch.Tallies[0].AddCause(measure.Cause{
-			Kind: measure.GeneratorFault, Name: fmt.Sprintf("worker %q %s", r.name, what), Count: 1, Own: 1, Detail: detail, At: r.now,
-		})
-		pass(batch)
+		pass(measure.FaultBatch(cohorts, fmt.Sprintf("worker %q %s", r.name, what), detail, r.now))
 	}
 	overloaded := false
 	for {

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"time"
 
@@ -104,7 +103,9 @@ func (t *Team) load() *fault {
 		})
 	}()
 	result := <-done
-	t.watchdog.abandon = func(stay *swarm.Bot, entry string) { abandon(stay, t.stuck(entry)) }
+	t.watchdog.abandon = func(stay *swarm.Bot, entry string) {
+		stay.Abandon(t.stuck(entry).Error(), fmt.Sprintf("bot %d", stay.Index))
+	}
 	return result
 }
 
@@ -183,11 +184,7 @@ func (t *Team) guard(stay *swarm.Bot, entry string, run func() error) (failure *
 		if crash := recover(); crash != nil {
 			failure = t.explain(fmt.Errorf("the interpreter failed: %v", crash), entry)
 		}
-		overran, abandoned := t.watchdog.end()
-		if abandoned {
-			runtime.Goexit() // the run has gone on without this worker
-		}
-		if overran && (failure == nil || !failure.fatal) {
+		if overran := t.watchdog.end(); overran && (failure == nil || !failure.fatal) {
 			failure = t.explain(errOverrun, entry)
 		}
 	}()
@@ -215,5 +212,3 @@ func (t *Team) retire(b *bot) {
 }
 
 var errOverrun = errors.New("the script ran for half a second without returning, and was stopped: look for an endless loop, and wait with bot.after")
-
-func abandon(*swarm.Bot, *fault) {}

@@ -40,11 +40,11 @@ func (w *watchdog) begin(stay *swarm.Bot, entry string) {
 	}
 }
 
-func (w *watchdog) end() (overran, abandoned bool) {
+func (w *watchdog) end() (overran bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.running = false
-	return w.looks >= looksToStop, w.looks >= looksToLeave
+	return w.looks >= looksToStop
 }
 
 // excuse stops or resumes the count, around a wait that is not the script's doing.

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/arena/arena/internal/measure"
 	"github.com/arena/arena/internal/wsframe"
 	"github.com/arena/arena/proto"
 )
@@ -51,6 +52,15 @@ func (b *Bot) Abort(cause, detail string) {
 		b.Meter.Left(b.worker.turn)
 		b.end(false, 0)
 	}
+}
+
+// Abandon makes the run INVALID, and lets it end without this bot's worker, whose driver is stuck in a call.
+// It is for another goroutine, which must keep that call from returning meanwhile.
+func (b *Bot) Abandon(cause, detail string) {
+	w, now := b.worker, b.Now()
+	w.abandoned = true
+	w.swarm.batches <- measure.FaultBatch(len(w.recorders), cause, detail, now)
+	w.release()
 }
 
 // ownLimits are the errors that mean that this machine, not the server, ran out of something.

@@ -88,8 +88,10 @@ func New(plan Plan) (*Swarm, error) {
 func (s *Swarm) Start() <-chan measure.Batch {
 	s.started = time.Now()
 	var running sync.WaitGroup
+	running.Add(len(s.workers))
 	for _, w := range s.workers {
-		running.Go(w.run)
+		w.release = sync.OnceFunc(running.Done)
+		go w.run()
 	}
 	go func() {
 		running.Wait()

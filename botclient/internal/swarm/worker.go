@@ -23,6 +23,9 @@ type worker struct {
 	flushed time.Duration
 	settled bool
 
+	release   func() // lets the run end without waiting for this worker
+	abandoned bool   // the run may be over, so no more batches
+
 	errands int         // started by Bot.Go, and not yet back
 	returns chan func() // what errands leave to be done here
 }
@@ -44,6 +47,7 @@ func newWorker(s *Swarm, slots []*slot, rooms []measure.OpenRooms) (*worker, err
 }
 
 func (w *worker) run() {
+	defer w.release()
 	w.poller = poll.New(poll.Options{Timestamps: true, MaxBacklog: maxBacklog})
 	defer w.poller.Close()
 	alarm := time.NewTimer(0)
@@ -53,7 +57,7 @@ func (w *worker) run() {
 		w.flushIfDue()
 		w.awaitTurn(alarm)
 	}
-	w.swarm.batches <- w.flush(true)
+	w.handOver(true)
 
 	// Goodbyes end within poll.Linger, and errands with their bot's context.
 	for w.poller.Len() > 0 || w.errands > 0 {
@@ -106,11 +110,14 @@ func (w *worker) flushIfDue() {
 	settled := w.roster.settled()
 	due := w.turn/measure.BatchPeriod > w.flushed/measure.BatchPeriod || (settled && !w.settled)
 	if batches := w.swarm.batches; due && len(batches) <= cap(batches)-len(w.swarm.workers) {
-		batches <- w.flush(settled)
+		w.handOver(settled)
 	}
 }
 
-func (w *worker) flush(settled bool) measure.Batch {
+func (w *worker) handOver(settled bool) {
+	if w.abandoned {
+		return
+	}
 	batch := measure.Batch{From: w.flushed, To: w.turn}
 	w.flushed = w.turn
 	for _, recorder := range w.recorders {
@@ -120,5 +127,5 @@ func (w *worker) flush(settled bool) measure.Batch {
 		w.settled = true
 		batch.Settled = w.swarm.unsettled.Add(-1) == 0
 	}
-	return batch
+	w.swarm.batches <- batch
 }
