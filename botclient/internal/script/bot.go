@@ -122,7 +122,7 @@ func (b *bot) adviseOnSilence() {
 	switch {
 	case b.hungUp > 0 && b.connection == nil && b.stay.Now()-b.hungUp > whileOpen:
 		t.output.advise(t.file + " called bot.close and did not connect again: a bot is owed states until its stay ends")
-	case b.heard && b.connection != nil && b.stay.Now()-b.connection.opened > whileOpen && !(b.joined && b.ticked):
+	case b.heard && b.connection != nil && b.stay.Now()-b.connection.opened > whileOpen && (!b.joined || !b.ticked):
 		missing := "bot.ticked"
 		if !b.joined {
 			missing = "bot.joined"

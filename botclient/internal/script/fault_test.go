@@ -82,7 +82,7 @@ func TestARejectionThatIsHandledLaterInTheCallIsNoFault(t *testing.T) {
 func TestAScriptThatOverrunsIsStopped(t *testing.T) {
 	const joins = "function onStart(bot) { bot.joined(); }\n"
 	for name, source := range map[string]string{
-		"at the top level":   "\nfor (;;) {}",
+		"at the top level":   "\nfor (let i = 0; ; i++) {}",
 		"for ever":           joins + "function onInput() { for (;;) try { for (;;) {} } catch {} }",
 		"for a second":       joins + "function onInput() { for (const end = Date.now() + 1000; Date.now() < end; ) {} }",
 		"in promises":        joins + "async function onInput() { for (;;) await 0; }",
