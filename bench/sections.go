@@ -26,6 +26,8 @@ var sections = []section{
 	{"allocations", allocations},
 	{"jitter", jitter},
 	{"capacity", capacity},
+	{"traffic", traffic},
+	{"crowd", crowd},
 }
 
 // The generators run for longer than any trial, which stops them.

@@ -1,0 +1,80 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"net"
+	"sync/atomic"
+
+	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/reports"
+	"github.com/arena/arena/scenarios"
+)
+
+// traffic counts what a client of a full room reads, its join included.
+func traffic(l *lab) ([]target, error) {
+	if err := l.installColyseus(); err != nil {
+		return nil, err
+	}
+	scripted, err := scenarios.Load("colyseus")
+	if err != nil {
+		return nil, err
+	}
+	ours, err := l.bytesPerSecond(arenaServer, scenarios.Scenario{Groups: []scenarios.Group{{Count: 20, Deltas: true}}})
+	if err != nil {
+		return nil, err
+	}
+	theirs, err := l.bytesPerSecond(colyseusServer, scripted.WithPeak(20))
+	if err != nil {
+		return nil, err
+	}
+	return []target{atMost(fmt.Sprintf("deltas for a client in a room of 20 (Colyseus: %.0f)", theirs), ours, 1000, " B/s")}, nil
+}
+
+func (l *lab) bytesPerSecond(against program, s scenarios.Scenario) (float64, error) {
+	log.Printf("the traffic from the %s server", against.name)
+	server, port, err := l.serve(against)
+	if err != nil {
+		return 0, err
+	}
+	defer server.stop()
+	var read atomic.Int64
+	s.Addr, s.Duration = fmt.Sprint("127.0.0.1:", port), 4*l.window
+	report, err := botclient.Run(l.ctx, s, botclient.Options{Dial: func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(ctx, network, address)
+		return countingConn{conn, &read}, err
+	}})
+	if err != nil {
+		return 0, err
+	}
+	if report.Verdict != reports.Pass {
+		return 0, fmt.Errorf("%s: %s", report.Verdict, report.Findings)
+	}
+	return float64(read.Load()) / float64(s.Peak()) / s.Duration.Seconds(), nil
+}
+
+type countingConn struct {
+	net.Conn
+	read *atomic.Int64
+}
+
+func (c countingConn) Read(into []byte) (int, error) {
+	n, err := c.Conn.Read(into)
+	c.read.Add(int64(n))
+	return n, err
+}
+
+// crowd puts 500 players in one room, where each has about 20 in view.
+func crowd(l *lab) ([]target, error) {
+	server := arenaServer
+	server.command += " --room-size 500 --view-radius 115"
+	report, err := l.report(server, fmt.Sprint("bots --count 500 --duration ", 4*l.window))
+	if err != nil {
+		return nil, err
+	}
+	measured := fmt.Sprintf("%s, tick.p99 %.1f ms", report.Verdict, report.Metrics["tick"].P99Ms)
+	return []target{{"one room of 500 with a view radius", string(reports.Pass), measured, report.Verdict == reports.Pass && report.Rooms.Count == 1}}, nil
+}
