@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/natsline"
 )
 
 const (
@@ -82,16 +83,16 @@ func claimAll(ctx context.Context, conn *nats.Conn, offers []offer) ([]*remote, 
 	var claims errgroup.Group
 	for i, o := range offers {
 		claims.Go(func() error {
-			l, err := listen(conn)
+			l, err := natsline.Listen(conn, linePrefix, patience)
 			if err != nil {
 				return err
 			}
 			remotes[i] = &remote{name: o.Name, line: l, in: gob.NewDecoder(l), out: gob.NewEncoder(l)}
-			answer, err := conn.RequestWithContext(ctx, claimPrefix+o.Claim, []byte(l.address()))
+			answer, err := conn.RequestWithContext(ctx, claimPrefix+o.Claim, []byte(l.Address()))
 			if err != nil || !strings.HasPrefix(string(answer.Data), linePrefix) {
 				return cmp.Or(err, errors.New("claimed by another run"))
 			}
-			l.connect(string(answer.Data))
+			l.Connect(string(answer.Data))
 			return nil
 		})
 	}

@@ -4,15 +4,12 @@ import (
 	"bytes"
 	"encoding/gob"
 	"encoding/json"
-	"io"
 	"log/slog"
-	"math/rand/v2"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"go.uber.org/goleak"
 
@@ -30,35 +27,6 @@ func startWorker(t testing.TB, conn *nats.Conn, name string, prepare func(Job) (
 		}
 	})
 	t.Cleanup(serving.Wait)
-}
-
-func TestLineCarriesEveryByteThroughAnOutageAndASmallPayloadLimit(t *testing.T) {
-	t.Parallel()
-	broker := natstest.Start(t, func(o *server.Options) { o.MaxPayload = 1024 })
-	var ends [2]*line
-	for i := range ends {
-		var err error
-		if ends[i], err = listen(broker.Connect()); err != nil {
-			t.Fatal(err)
-		}
-		defer ends[i].Close()
-	}
-	ends[0].connect(ends[1].address())
-	ends[1].connect(ends[0].address())
-
-	sent := make([]byte, 3*window)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(sent)
-	_, _ = ends[0].Write(sent[:2*window])
-	got := make([]byte, len(sent))
-	if _, err := io.ReadFull(ends[1], got[:1000]); err != nil {
-		t.Fatal(err)
-	}
-	broker.Stop()
-	_, _ = ends[0].Write(sent[2*window:])
-	broker.Restart()
-	if _, err := io.ReadFull(ends[1], got[1000:]); err != nil || !bytes.Equal(got, sent) {
-		t.Errorf("the bytes differ, with error %v", err)
-	}
 }
 
 func TestTooFewWorkersNamesTheCause(t *testing.T) {

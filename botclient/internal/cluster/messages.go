@@ -7,8 +7,11 @@
 package cluster
 
 import (
+	"time"
+
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/natsline"
 	"github.com/arena/arena/internal/version"
 	"github.com/arena/arena/scenarios"
 )
@@ -19,6 +22,8 @@ const (
 	claimPrefix = "arena.workers.claim."
 	linePrefix  = "arena.workers.line."
 )
+
+var patience = natsline.Patience{Silence: 5 * time.Second, Outage: 15 * time.Second}
 
 // ownVersion must be the same on both ends, so what follows a claim is free to change.
 var ownVersion = version.String()

@@ -11,6 +11,7 @@ import (
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/display"
 	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/natsline"
 	"github.com/arena/arena/reports"
 )
 
@@ -21,7 +22,7 @@ const overloadTime = 5 * time.Second
 type remote struct {
 	name string
 	bots int
-	line *line
+	line *natsline.Line
 	in   *gob.Decoder
 	out  *gob.Encoder
 	told order
