@@ -91,6 +91,10 @@ func (l *lab) report(against program, verb string) (*reports.Report, error) {
 		return nil, err
 	}
 	defer server.stop()
+	return l.reportOn(port, verb)
+}
+
+func (l *lab) reportOn(port int, verb string) (*reports.Report, error) {
 	bots, err := l.start(program{name: "arena", command: "{bin}/arena " + verb + " --addr 127.0.0.1:{port} --json -"}, l.botsCore, port, 0)
 	if err != nil {
 		return nil, err

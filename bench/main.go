@@ -1,10 +1,10 @@
 //go:build linux
 
 // Bench measures what arena's server and bots cost, beside the kernel's floor
-// and beside Colyseus, and holds each figure against its target.
+// and beside Colyseus, and how often the verdict is wrong. It holds each figure against its target.
 // docs/performance.md explains the method.
 //
-//	go run ./bench                               # everything, in about 8 minutes
+//	go run ./bench                               # everything, in about 25 minutes
 //	go run ./bench -only cost -runs 1 -window 2s # a first look, in under one
 //
 // It needs Linux, taskset, two idle cores and, for Colyseus, Node.js with npm.

@@ -28,6 +28,8 @@ var sections = []section{
 	{"capacity", capacity},
 	{"traffic", traffic},
 	{"crowd", crowd},
+	{"healthy", healthy},
+	{"faulty", faulty},
 }
 
 // The generators run for longer than any trial, which stops them.
