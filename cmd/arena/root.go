@@ -61,5 +61,8 @@ func (p *process) rootCommand() *cobra.Command {
 	addGroup("Get answers:", p.capacityCommand(), p.compareCommand(), p.reportCommand())
 	addGroup("Run the reference server:", p.serveCommand(), p.matchesCommand(), p.replayCommand(), p.smokeCommand())
 	root.AddCommand(p.versionCommand())
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.Example = "  source <(arena completion bash)"
 	return root
 }
