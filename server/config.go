@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/game"
 	"github.com/arena/arena/server/game/coins"
@@ -54,6 +56,9 @@ type Config struct {
 	Origins []string
 	// DB names the SQLite file that keeps finished matches. Without it none is kept.
 	DB string
+	// NATS, if set, leaves the rooms to the nodes on that NATS: see [RunNode].
+	// The connection must stay open until Shutdown has returned.
+	NATS *nats.Conn
 	// Logger defaults to slog.Default.
 	Logger *slog.Logger
 }

@@ -14,7 +14,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/arena/arena/server/internal/channel"
 	"github.com/arena/arena/server/internal/monitor"
+	"github.com/arena/arena/server/internal/node"
 	"github.com/arena/arena/server/internal/record"
 	"github.com/arena/arena/server/internal/sim"
 	"github.com/arena/arena/server/internal/store"
@@ -53,18 +55,38 @@ func New(config Config) (*Server, error) {
 		}
 		save, closeStore = writer.Save, writer.Close
 	}
+	simulation, closeSimulation, err := s.openSimulation()
+	if err != nil {
+		closeStore()
+		return nil, err
+	}
 	s.stopping, s.stop = context.WithCancel(context.Background())
-	// A room that has emptied takes one more step, while its successor may have opened.
-	pool := sim.NewPool(config.Games, 2*config.MaxRooms)
 	s.transport = transport.New(transport.Config{
 		Games: config.Games, MaxPlayers: config.MaxPlayers, MaxRooms: config.MaxRooms, ViewRadius: config.ViewRadius,
-		Grace: config.Grace, Seed: config.Seed, Authenticate: config.Authenticate, Channel: pool, Monitor: s.monitor, Save: save,
+		Grace: config.Grace, Seed: config.Seed, Authenticate: config.Authenticate, Channel: simulation, Monitor: s.monitor, Save: save,
 	})
 	s.monitor.Gauge("arena_players", "Seats that are taken, held ones too.", s.transport.Players)
 	s.monitor.Gauge("arena_rooms", "Open rooms.", s.transport.Rooms)
 	s.monitor.Gauge("arena_waiting_connections", "Connections that have no seat.", s.transport.Waiting)
-	go s.run(s.transport.Stop, pool.Close, closeStore)
+	go s.run(s.transport.Stop, closeSimulation, closeStore)
 	return s, nil
+}
+
+// openSimulation returns the channel to where the games run, and what closes it.
+func (s *Server) openSimulation() (channel.Channel, func(), error) {
+	if s.config.NATS == nil {
+		// A room that has emptied takes one more step, while its successor may have opened.
+		pool := sim.NewPool(s.config.Games, 2*s.config.MaxRooms)
+		return pool, pool.Close, nil
+	}
+	nodes, err := node.NewChannel(s.config.NATS, s.config.Games, func(level slog.Level, message string, attrs ...slog.Attr) {
+		s.config.Logger.LogAttrs(context.Background(), level, message, attrs...)
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	s.monitor.Gauge("arena_nodes", "Nodes that are linked and not stopping.", nodes.Nodes)
+	return nodes, nodes.Close, nil
 }
 
 // run keeps the log going until the server has stopped and each part is closed.

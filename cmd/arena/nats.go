@@ -28,6 +28,14 @@ func (f *natsFlags) addFlags(cmd *cobra.Command, purpose string) {
 	cmd.Flags().StringVar(&f.key, "nats-key", "", "a PEM `FILE` with that certificate's key")
 }
 
+// given reports whether any of the flags is set, so that none is silently ignored.
+func (f *natsFlags) given() bool { return *f != natsFlags{} }
+
+// args repeats the flags, for a child process.
+func (f *natsFlags) args() []string {
+	return []string{"--nats", f.url, "--nats-creds", f.creds, "--nats-ca", f.ca, "--nats-cert", f.cert, "--nats-key", f.key}
+}
+
 // connect fails if NATS is not there now. After that the connection outlasts any outage.
 func (f *natsFlags) connect(p *process, name string) (*nats.Conn, error) {
 	if f.url == "" {

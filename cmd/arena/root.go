@@ -59,7 +59,7 @@ func (p *process) rootCommand() *cobra.Command {
 	}
 	addGroup("Test a server:", p.botsCommand(), p.soakCommand(), p.runCommand(), p.scenariosCommand(), p.clientCommand(), p.checkCommand(), p.workerCommand())
 	addGroup("Get answers:", p.capacityCommand(), p.compareCommand(), p.reportCommand())
-	addGroup("Run the reference server:", p.serveCommand(), p.matchesCommand(), p.replayCommand(), p.smokeCommand())
+	addGroup("Run the reference server:", p.serveCommand(), p.nodeCommand(), p.matchesCommand(), p.replayCommand(), p.smokeCommand())
 	root.AddCommand(p.versionCommand())
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})

@@ -23,13 +23,11 @@ import (
 	"github.com/arena/arena/server"
 )
 
-const (
-	shutdownLimit = 10 * time.Second
-	httpPatience  = 10 * time.Second
-)
+const shutdownLimit = 10 * time.Second
 
 type serveOptions struct {
 	config       server.Config
+	bus          natsFlags
 	listen, http string
 	pprof, child bool
 }
@@ -46,11 +44,8 @@ If the environment has ARENA_TOKEN, only clients that send that secret may join.
   arena serve --listen :7777 --http :8080 --db matches.db`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			// To Config a zero means the default, which is not what someone who types it wants.
-			for _, name := range []string{"max-players", "max-rooms", "room-size", "tick-rate", "grace"} {
-				if flag := cmd.Flag(name); flag.Changed && (flag.Value.String() == "0" || flag.Value.String() == "0s") {
-					return fmt.Errorf("--%s must be above 0", name)
-				}
+			if err := refuseZero(cmd, "max-players", "max-rooms", "room-size", "tick-rate", "grace"); err != nil {
+				return err
 			}
 			if o.pprof && o.http == "" {
 				return errors.New("--pprof needs --http, such as --http 127.0.0.1:8080")
@@ -70,10 +65,21 @@ If the environment has ARENA_TOKEN, only clients that send that secret may join.
 	flags.Uint64Var(&o.config.Seed, "seed", 0, "seed of the games (default: random)")
 	flags.StringVar(&o.config.DB, "db", "", "keep finished matches in the SQLite `FILE`")
 	flags.StringArrayVar(&o.config.Origins, "origin", nil, "let pages from `URL` use /ws too; repeatable, * for any")
+	o.bus.addFlags(cmd, "whose nodes run the rooms (default: this process runs them)")
 	flags.BoolVar(&o.pprof, "pprof", false, "serve Go profiles at /debug/pprof/ on --http")
 	flags.BoolVar(&o.child, "child", false, "print the bound addresses, ignore SIGINT, and stop when stdin closes")
 	_ = flags.MarkHidden("child")
 	return cmd
+}
+
+// refuseZero is for flags whose zero would mean the default, which is not what someone who types it wants.
+func refuseZero(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := cmd.Flag(name); flag.Changed && (flag.Value.String() == "0" || flag.Value.String() == "0s") {
+			return fmt.Errorf("--%s must be above 0", name)
+		}
+	}
+	return nil
 }
 
 func (p *process) serve(ctx context.Context, o serveOptions) error {
@@ -90,14 +96,18 @@ func (p *process) serve(ctx context.Context, o serveOptions) error {
 	if err != nil {
 		return err
 	}
+	if o.bus.given() {
+		if o.config.NATS, err = o.bus.connect(p, "arena serve"); err != nil {
+			return err
+		}
+		defer o.config.NATS.Close()
+	}
 	s, err := server.New(o.config)
 	if err != nil {
 		return err
 	}
-	web := &http.Server{
-		Handler: withProfiles(s.Handler(), o.pprof), ReadTimeout: httpPatience, IdleTimeout: time.Minute,
-		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
-	}
+	web := newHTTPServer(withProfiles(s.Handler(), o.pprof))
+	web.ErrorLog = slog.NewLogLogger(logger.Handler(), slog.LevelWarn)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.Serve(listeners[0]) })
 	where := logger.With("addr", listeners[0].Addr().String())
@@ -125,24 +135,19 @@ func (p *process) serve(ctx context.Context, o serveOptions) error {
 }
 
 // listenAll returns the game's listener, and then that for HTTP if there is one.
-func listenAll(o serveOptions) (listeners []net.Listener, err error) {
-	for _, flag := range []struct{ name, addr string }{{"listen", o.listen}, {"http", o.http}} {
-		if flag.name == "http" && flag.addr == "" {
-			continue
-		}
-		if _, _, err := net.SplitHostPort(flag.addr); err != nil {
-			return listeners, fmt.Errorf("--%s %q is not HOST:PORT, such as 127.0.0.1:7777 or :7777", flag.name, flag.addr)
-		}
-		// The idle limit finds dead peers sooner than TCP's probes would.
-		l, err := (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), "tcp", flag.addr)
-		if errors.Is(err, syscall.EADDRINUSE) {
-			return listeners, fmt.Errorf("%s is already in use\nStop the program that has it, or choose another port with --%s.", flag.addr, flag.name) //nolint:revive,staticcheck // the remedy is a sentence
-		} else if err != nil {
-			return listeners, fmt.Errorf("%w: choose another address with --%s", err, flag.name)
-		}
-		listeners = append(listeners, l)
+func listenAll(o serveOptions) ([]net.Listener, error) {
+	players, err := listen("listen", o.listen)
+	if err != nil {
+		return nil, err
 	}
-	return listeners, nil
+	if o.http == "" {
+		return []net.Listener{players}, nil
+	}
+	web, err := listen("http", o.http)
+	if err != nil {
+		return []net.Listener{players}, err
+	}
+	return []net.Listener{players, web}, nil
 }
 
 // untilParentGoes ends ctx when stdin closes, which happens however the parent dies.

@@ -10,6 +10,7 @@ import (
 
 func (p *process) smokeCommand() *cobra.Command {
 	var o smoke.Options
+	var bus natsFlags
 	cmd := &cobra.Command{
 		Use:   "smoke",
 		Short: "Play one whole match on a server of its own, and check each step",
@@ -22,7 +23,7 @@ the start, the host dropping and resuming, the results, the stored record and it
 			if err := o.Validate(); err != nil {
 				return err
 			}
-			o.Token = p.token()
+			o.Token, o.ServerFlags = p.token(), bus.args()
 			fmt.Fprintf(p.stderr, "Playing a match of %d s.\n", o.Seconds)
 			result, err := smoke.Run(cmd.Context(), o)
 			if err != nil {
@@ -37,5 +38,6 @@ the start, the host dropping and resuming, the results, the stored record and it
 	cmd.Flags().IntVar(&o.Players, "players", 8, "players in the match")
 	cmd.Flags().IntVar(&o.Seconds, "seconds", 60, "how long the match lasts")
 	cmd.Flags().StringVar(&o.DB, "db", "", "keep the match in the SQLite `FILE` (default: a temporary one)")
+	bus.addFlags(cmd, "whose nodes run the match (default: the server runs it)")
 	return cmd
 }

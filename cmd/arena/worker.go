@@ -1,17 +1,14 @@
 package main
 
 import (
-	"fmt"
-	"os"
-
+	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
 
 	"github.com/arena/arena/botclient"
 )
 
 func (p *process) workerCommand() *cobra.Command {
-	var bus natsFlags
-	var name string
+	var service serviceFlags
 	var sources sourceFlag
 	cmd := &cobra.Command{
 		Use:   "worker",
@@ -22,19 +19,12 @@ A worker runs any script against any address that it is sent: give NATS credenti
   arena bots --addr 10.0.0.9:7777 --count 20000 --workers 8 --nats nats://10.0.0.5:4222`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if host, _ := os.Hostname(); name == "" {
-				name = fmt.Sprintf("%s/%d", host, os.Getpid())
-			}
-			conn, err := bus.connect(p, "arena worker "+name)
-			if err != nil {
-				return err
-			}
-			defer conn.Close()
-			return botclient.Work(cmd.Context(), conn, name, botclient.Options{Sources: sources, Log: p.stderr})
+			return service.run(cmd, p, func(conn *nats.Conn) error {
+				return botclient.Work(cmd.Context(), conn, service.name, botclient.Options{Sources: sources, Log: p.stderr})
+			})
 		},
 	}
-	bus.addFlags(cmd, "on which to wait for work")
-	cmd.Flags().StringVar(&name, "name", "", "the `NAME` that reports show (default: the host's name and the process id)")
+	service.addFlags(cmd, "on which to wait for work", "reports")
 	sources.add(cmd)
 	return cmd
 }

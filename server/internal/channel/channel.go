@@ -6,6 +6,7 @@ package channel
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/arena/arena/server/game"
@@ -56,4 +57,20 @@ type Result struct {
 	Step time.Duration
 	// Failure, if not empty, says why the room is dead. It is for the log.
 	Failure string
+}
+
+// Flaw says why out may not stand in a Result, if it may not.
+func Flaw(out *game.Output) string {
+	if len(out.Players) > game.MaxPlayers || len(out.Coins) > game.MaxCoins {
+		return fmt.Sprintf("the game showed %d players and %d coins; the limits are %d and %d",
+			len(out.Players), len(out.Coins), game.MaxPlayers, game.MaxCoins)
+	}
+	for i := 1; i < len(out.Players); i++ {
+		if id, previous := out.Players[i].ID, out.Players[i-1].ID; id == previous {
+			return fmt.Sprintf("the game showed player %d twice", id)
+		} else if id < previous {
+			return fmt.Sprintf("player %d comes after player %d", id, previous)
+		}
+	}
+	return ""
 }

@@ -35,20 +35,6 @@ func (s *Stepper) Step(batch *channel.Batch) (result *channel.Result) {
 	}
 	s.game.Step(batch.Events, out)
 	slices.SortFunc(out.Players, func(a, b proto.Player) int { return cmp.Compare(a.ID, b.ID) })
-	result.Step, result.Failure = time.Since(start), flaw(out)
+	result.Step, result.Failure = time.Since(start), channel.Flaw(out)
 	return result
-}
-
-// flaw says why out cannot be sent, if it cannot.
-func flaw(out *game.Output) string {
-	if len(out.Players) > game.MaxPlayers || len(out.Coins) > game.MaxCoins {
-		return fmt.Sprintf("the game showed %d players and %d coins; the limits are %d and %d",
-			len(out.Players), len(out.Coins), game.MaxPlayers, game.MaxCoins)
-	}
-	for i := 1; i < len(out.Players); i++ {
-		if id := out.Players[i].ID; id == out.Players[i-1].ID {
-			return fmt.Sprintf("the game showed player %d twice", id)
-		}
-	}
-	return ""
 }

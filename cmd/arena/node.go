@@ -1,0 +1,39 @@
+package main
+
+import (
+	"log/slog"
+
+	"github.com/nats-io/nats.go"
+	"github.com/spf13/cobra"
+
+	"github.com/arena/arena/server"
+)
+
+func (p *process) nodeCommand() *cobra.Command {
+	var service serviceFlags
+	var config server.NodeConfig
+	cmd := &cobra.Command{
+		Use:   "node",
+		Short: "Run the rooms of servers that were started with --nats",
+		Long: `Run the rooms of servers that were started with --nats. The players' connections stay with the server.
+
+After SIGINT or SIGTERM the node takes no new rooms, and exits when its matches have ended
+and its other rooms have emptied or had their --drain time. A second signal exits at once.`,
+		Example: `  arena node --nats nats://10.0.0.5:4222
+  arena serve --nats nats://10.0.0.5:4222 --listen :7777`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := refuseZero(cmd, "max-rooms", "drain"); err != nil {
+				return err
+			}
+			return service.run(cmd, p, func(conn *nats.Conn) error {
+				config.Name, config.Logger = service.name, slog.New(slog.NewTextHandler(p.stderr, nil))
+				return server.RunNode(cmd.Context(), conn, config)
+			})
+		},
+	}
+	service.addFlags(cmd, "on which to wait for rooms", "servers' logs")
+	cmd.Flags().IntVar(&config.MaxRooms, "max-rooms", server.DefaultNodeRooms, "refuse rooms past this many")
+	cmd.Flags().DurationVar(&config.Drain, "drain", server.DefaultDrain, "how long rooms that are no match play on after a signal")
+	return cmd
+}

@@ -1,0 +1,118 @@
+// Package node runs rooms in other processes, over NATS.
+//
+// Each [Node] keeps publishing an offer. A server's [Channel] links to every node
+// that it hears of, with a line of its own, and all its rooms on that node share
+// the line. So servers share nodes but never a room, and when a line ends, both
+// sides know which rooms went with it.
+package node
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/arena/arena/internal/natsline"
+	"github.com/arena/arena/internal/version"
+)
+
+// The subjects.
+const (
+	offerSubject = "arena.nodes.offer"
+	callSubject  = "arena.nodes.call" // asks for offers now
+	linkPrefix   = "arena.nodes.link."
+	linePrefix   = "arena.nodes.line."
+)
+
+var (
+	// With a heartbeat's delay, the players of a dead node are told within 1.5 s.
+	serverPatience = natsline.Patience{Silence: 1250 * time.Millisecond, Outage: 5 * time.Second}
+	// Nobody waits for a node to give up, so it outlasts its server.
+	nodePatience = natsline.Patience{Silence: 5 * time.Second, Outage: 10 * time.Second}
+)
+
+// ownVersion must be the same on both ends, so what goes over a line is free to change.
+var ownVersion = version.String()
+
+// offer is JSON, like linkRequest, since every version must be able to read it.
+type offer struct {
+	ID      string   `json:"id"` // the end of its link subject
+	Name    string   `json:"name"`
+	Version string   `json:"version"`
+	Games   []string `json:"games"`
+	Free    int      `json:"free"` // rooms
+}
+
+// linkRequest is answered with the address of the node's end of the line, or with nothing.
+type linkRequest struct {
+	Version string `json:"version"`
+	Line    string `json:"line"`
+}
+
+// kind says what a message on a line is.
+type kind uint8
+
+// What a server sends.
+const (
+	openRoom kind = iota + 1 // with the game's name
+	stepRoom                 // with a batch
+	closeRoom
+)
+
+// What a node sends.
+const (
+	opened kind = iota + 0x81
+	refused
+	stepped  // with a result
+	stopping // it wants to be rid of each room as soon as no game is under way in it
+	drained  // and now of all but matches under way
+)
+
+const (
+	headerSize = 1 + 4 + 4 // the kind, the room and the body's length
+	maxBody    = 32 << 20  // the MUD's largest step takes a quarter of it
+)
+
+var (
+	errMalformed = errors.New("a malformed message")
+	errTooLarge  = errors.New("a step's data is over the limit of 32 MiB")
+)
+
+// message is about one room, which the server has numbered, or else about the node.
+type message struct {
+	kind kind
+	room uint32
+	body []byte
+}
+
+func (m message) encode() []byte {
+	data := append(make([]byte, 0, headerSize+len(m.body)), byte(m.kind))
+	data = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(data, m.room), uint32(len(m.body)))
+	return append(data, m.body...)
+}
+
+// send never blocks. A broken line is left for its reader to find.
+func (m message) send(line io.Writer) { _, _ = line.Write(m.encode()) }
+
+// eachMessage returns the first error of the line or of handle, which may keep a body.
+func eachMessage(line io.Reader, handle func(message) error) error {
+	in, header := bufio.NewReader(line), make([]byte, headerSize)
+	for {
+		if _, err := io.ReadFull(in, header); err != nil {
+			return err
+		}
+		size := binary.BigEndian.Uint32(header[5:])
+		if size > maxBody {
+			return fmt.Errorf("%w: %d bytes long", errMalformed, size)
+		}
+		m := message{kind: kind(header[0]), room: binary.BigEndian.Uint32(header[1:]), body: make([]byte, size)}
+		if _, err := io.ReadFull(in, m.body); err != nil {
+			return err
+		}
+		if err := handle(m); err != nil {
+			return err
+		}
+	}
+}
