@@ -65,7 +65,7 @@ func (f *natsFlags) connect(p *process, name string) (*nats.Conn, error) {
 		err = errors.New("it is not a URL such as nats://127.0.0.1:4222")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot connect to NATS at %s: %s\nStart nats-server there, or check the URL and the credentials.",
+		return nil, fmt.Errorf("cannot connect to NATS at %s: %s\nStart nats-server there, or check the URL and the credentials.", //nolint:revive,staticcheck // the remedy is a sentence
 			dial.Redacted(f.url), strings.TrimPrefix(err.Error(), "nats: "))
 	}
 	return conn, nil

@@ -1,0 +1,150 @@
+package natsline
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/arena/arena/internal/natspipe"
+)
+
+var patience = Patience{Silence: 2 * time.Second, Outage: 5 * time.Second}
+
+func listen(t *testing.T, bus *natspipe.Server) *Line {
+	l, err := Listen(bus.Connect(), "test.", patience)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(l.Close)
+	synctest.Wait()
+	return l
+}
+
+func withLine(t *testing.T, test func(t *testing.T, bus *natspipe.Server, a, b *Line)) {
+	synctest.Test(t, func(t *testing.T) {
+		bus := natspipe.Start(t)
+		a, b := listen(t, bus), listen(t, bus)
+		a.Connect(b.Address())
+		b.Connect(a.Address())
+		test(t, bus, a, b)
+	})
+}
+
+func noise(size int) []byte {
+	data := make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
+	return data
+}
+
+func wantRead(t *testing.T, l *Line, want []byte) {
+	t.Helper()
+	got := make([]byte, len(want))
+	if n, err := io.ReadFull(l, got); err != nil || !bytes.Equal(got, want) {
+		t.Fatalf("%d of %d bytes came, equal: %v, and then %v", n, len(want), bytes.Equal(got, want), err)
+	}
+}
+
+func TestDataFarOverThePayloadLimitWaitsForNoHeartbeat(t *testing.T) {
+	withLine(t, func(t *testing.T, _ *natspipe.Server, a, b *Line) {
+		data, start := noise(3*window), time.Now()
+		_, _ = a.Write(data)
+		wantRead(t, b, data)
+		if took := time.Since(start); took >= heartbeat {
+			t.Errorf("it took %v", took)
+		}
+	})
+}
+
+func TestAShortOutageLosesNothing(t *testing.T) {
+	withLine(t, func(t *testing.T, bus *natspipe.Server, a, b *Line) {
+		data := noise(100_000)
+		_, _ = a.Write(data[:10])
+		bus.SetOut(true)
+		_, _ = a.Write(data[10:50_000])
+		time.Sleep(patience.Outage - time.Second)
+		bus.SetOut(false)
+		_, _ = a.Write(data[50_000:])
+		wantRead(t, b, data)
+	})
+}
+
+func TestLostAndRepeatedPacketsChangeNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		bus := natspipe.Start(t)
+		a, b, relay, dice := listen(t, bus), listen(t, bus), bus.Connect(), rand.New(rand.NewPCG(1, 2))
+		_, _ = relay.Subscribe("relay", func(m *nats.Msg) {
+			for range []int{0, 1, 1, 1, 1, 1, 1, 2}[dice.IntN(8)] {
+				_ = relay.Publish(b.Address(), m.Data)
+			}
+		})
+		synctest.Wait()
+		a.Connect("relay")
+		b.Connect(a.Address())
+		data := noise(500_000)
+		_, _ = a.Write(data)
+		wantRead(t, b, data)
+	})
+}
+
+func TestAReaderThatFallsBehindHoldsTheWriterBack(t *testing.T) {
+	withLine(t, func(t *testing.T, _ *natspipe.Server, a, b *Line) {
+		data := noise(maxUnread + 2*window)
+		_, _ = a.Write(data)
+		time.Sleep(time.Second)
+		b.mu.Lock()
+		held := b.unread.Len()
+		b.mu.Unlock()
+		if held > maxUnread+maxChunk {
+			t.Errorf("%d bytes are held for the reader", held)
+		}
+		wantRead(t, b, data)
+	})
+}
+
+func TestALineEndsWithItsCause(t *testing.T) {
+	for _, c := range []struct {
+		cause string
+		after time.Duration
+		end   func(bus *natspipe.Server, peer *Line)
+	}{
+		{ErrHungUp.Error(), 0, func(_ *natspipe.Server, peer *Line) { peer.Close() }},
+		{"silent for 2 s", patience.Silence, func(_ *natspipe.Server, peer *Line) { peer.conn.Close() }},
+		{"out of reach for 5 s", patience.Outage, func(bus *natspipe.Server, _ *Line) { bus.SetOut(true) }},
+	} {
+		withLine(t, func(t *testing.T, bus *natspipe.Server, a, b *Line) {
+			time.Sleep(time.Minute + heartbeat/2) // a quiet line lasts
+			start := time.Now()
+			c.end(bus, b)
+			_, err := a.Read(make([]byte, 1))
+			if took := time.Since(start); !strings.Contains(err.Error(), c.cause) || (took - c.after).Abs() > heartbeat {
+				t.Errorf("%v after %v; want %q after %v", err, took, c.cause, c.after)
+			}
+			if _, writeErr := a.Write([]byte{1}); !errors.Is(writeErr, err) {
+				t.Errorf("a later Write gives %v", writeErr)
+			}
+		})
+	}
+}
+
+func FuzzPackets(f *testing.F) {
+	f.Add(append(make([]byte, headerSize), "data"...), []byte("\x00\x00\x00\x00\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\x03data"))
+	f.Add(bytes.Repeat([]byte{0xff}, headerSize+1), []byte{})
+	f.Fuzz(func(t *testing.T, first, second []byte) {
+		l := &Line{wake: make(chan struct{}, 1)}
+		written, _ := l.Write([]byte("some data"))
+		for _, packet := range [][]byte{first, second} {
+			l.receive(&nats.Msg{Data: packet})
+			l.packets(4)
+		}
+		if l.received != uint64(l.unread.Len()) || l.acked+uint64(len(l.unacked)) != uint64(written) {
+			t.Errorf("%d bytes counted and %d kept; %d acknowledged and %d not", l.received, l.unread.Len(), l.acked, len(l.unacked))
+		}
+	})
+}
