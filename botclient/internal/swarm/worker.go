@@ -62,6 +62,7 @@ func (w *worker) run() {
 	// Goodbyes end within poll.Linger, and errands with their bot's context.
 	for w.poller.Len() > 0 || w.errands > 0 {
 		w.awaitTurn(alarm)
+		w.turn = w.swarm.now()
 		w.poller.Poll(time.Now())
 	}
 }
