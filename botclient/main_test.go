@@ -3,6 +3,7 @@ package botclient_test
 import (
 	"context"
 	"math"
+	"net"
 	"slices"
 	"strings"
 	"testing"
@@ -23,7 +24,8 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // trial is one run against a fault server, on a fake clock.
 type trial struct {
 	server   faultserver.Config
-	scenario scenarios.Scenario // default: 4 bots for 10 s
+	serve    func(net.Listener) (stop func()) // in place of the fault server
+	scenario scenarios.Scenario               // default: 4 bots for 10 s
 	options  botclient.Options
 	stopAt   time.Duration
 }
@@ -39,8 +41,12 @@ func (tr trial) run(t *testing.T) (r result) {
 	}
 	synctest.Test(t, func(t *testing.T) {
 		listener := pipenet.Listen()
-		r.server = faultserver.Start(listener, tr.server)
-		defer r.server.Close()
+		if tr.serve != nil {
+			defer tr.serve(listener)()
+		} else {
+			r.server = faultserver.Start(listener, tr.server)
+			defer r.server.Close()
+		}
 		ctx, interrupt := context.WithCancel(t.Context())
 		defer interrupt()
 		if tr.stopAt > 0 {

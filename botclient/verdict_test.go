@@ -205,3 +205,39 @@ func TestRequirementsReplaceAndAdd(t *testing.T) {
 	trial{scenario: bots(1, time.Second, "arrival.p90<50ms", "tick_rate>=21", "custom.login.p99<1s")}.run(t).
 		is(reports.Fail, "arrival.p90", "tick_rate", "custom.login.p99")
 }
+
+func TestARateCeilingHoldsForTheFastestBotToo(t *testing.T) {
+	config := faultserver.Config{RoomSize: 1, Fault: func(t *tick) { t.Withhold = t.Room == 1 && t.Number%2 == 0 }}
+	trial{server: config, scenario: bots(2, 10*time.Second, "arrival off", "state_rate <= 11/s")}.run(t).
+		is(reports.Fail, "state_rate").says("fastest bot got states at 20")
+}
+
+func TestAPercentileExactlyAtItsLimitHolds(t *testing.T) {
+	config := withFault(func(t *tick) {
+		if t.Work = 25 * time.Millisecond; t.Number == 100 {
+			t.Work = 26 * time.Millisecond
+		}
+	})
+	trial{server: config}.run(t).is(reports.Pass)
+	trial{server: config, scenario: bots(1, 10*time.Second, "tick.p99 < 25ms", "tick.p50 > 25ms", "tick.p90 <= 24.97ms")}.run(t).
+		is(reports.Fail, "tick.p99", "tick.p50", "tick.p90")
+}
+
+func TestABotThatNeverSeesAnAckCountsIfOthersDo(t *testing.T) {
+	// As in many protocols, a state has an ack only once the server has taken an input.
+	const source = `async function onStart(bot) { await bot.connect("tcp://" + bot.addr, {framing: "u16be"}); bot.send(new Uint8Array([1, 1, 1, 97, 0, 0])); bot.joined("r") }
+		function onInput(bot, seq) { bot.data.seq = seq }
+		function onMessage(bot, frame) { if (frame[0] == 0x82) bot.ticked({ack: bot.index ? bot.data.seq : undefined}) }`
+	trial{scenario: scenarios.Scenario{Groups: []scenarios.Group{{Count: 4, Source: source}}}}.run(t).is(reports.Fail, "input_ack.p99")
+
+	withoutAcks := strings.Replace(source, "bot.data.seq : undefined", "undefined : undefined", 1)
+	trial{scenario: scenarios.Scenario{Groups: []scenarios.Group{{Count: 2}, {Count: 2, Source: withoutAcks}}}}.run(t).is(reports.Pass)
+}
+
+func TestWhatABotRecordsAsItLeavesCountsInItsRoom(t *testing.T) {
+	const source = `function onInput(bot) { bot.record("reply", 1) }
+		function onStop(bot) { for (let i = 0; bot.index == 3 && i < 4; i++) bot.record("reply", 900) }`
+	trial{server: faultserver.Config{RoomSize: 1}, scenario: scenarios.Scenario{
+		Duration: 2 * time.Second, Groups: []scenarios.Group{{Count: 20, Source: source}}, Require: []string{"custom.reply.p99 <= 100ms"},
+	}}.run(t).is(reports.Fail, "custom.reply.p99").says("1 of 20 rooms")
+}

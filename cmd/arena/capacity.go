@@ -39,7 +39,8 @@ a step fails, bisect, and repeat the steps at the edge. A scenario is scaled to 
 			if err != nil {
 				return err
 			}
-			report, err := capacity.Search(max(flags.start, len(scenario.Groups)), flags.most, p.stepper(cmd.Context(), &flags, scenario))
+			bounds := capacity.Range{Least: len(scenario.Groups), Start: flags.start, Most: flags.most}
+			report, err := capacity.Search(bounds, p.stepper(cmd.Context(), &flags, scenario))
 			if err != nil {
 				return err
 			}
@@ -76,7 +77,7 @@ func (f *capacityFlags) scenario(args []string) (s scenarios.Scenario, err error
 		s = scenarios.Scenario{Name: "capacity", Groups: make([]scenarios.Group, 1)}
 		s.Groups[0], err = f.group(1)
 	}
-	if err != nil {
+	if err = cmp.Or(err, coversGroups("--max", f.most, s)); err != nil {
 		return s, err
 	}
 	s = atPeak(s)

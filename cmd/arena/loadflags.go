@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -82,9 +81,9 @@ func (f *loadFlags) group(count int) (g scenarios.Group, err error) {
 // prepare returns the scenario to run, once it and the outputs are known to be good.
 func (f *loadFlags) prepare(s scenarios.Scenario) (scenarios.Scenario, error) {
 	s, err := f.override(s)
-	inputs := []string{f.file, f.player.Script}
+	inputs := []string{f.file}
 	for _, g := range s.Groups {
-		inputs = append(inputs, filepath.Join(filepath.Dir(f.file), g.Script))
+		inputs = append(inputs, g.Script)
 	}
 	return s, errors.Join(err, f.outputs.check(inputs...))
 }
@@ -108,7 +107,10 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 	if given("addr") {
 		s.Addr = f.addr
 	}
-	if given("count") {
+	if given("count") && f.file != "" {
+		if err := coversGroups("--count", f.count, s); err != nil {
+			return s, err
+		}
 		s = s.WithPeak(f.count)
 	}
 	if given("duration") {
@@ -129,6 +131,11 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 }
 
 const maxCount = 2_000_000
+
+// coversGroups refuses so few bots that a part of the scenario would go untested.
+func coversGroups(flag string, bots int, s scenarios.Scenario) error {
+	return refuse(bots < len(s.Groups), fmt.Sprintf("each of the scenario's %d groups needs a bot: give %s %[1]d or more", len(s.Groups), flag))
+}
 
 // atPeak returns s without its stages, with the most bots that they reached.
 func atPeak(s scenarios.Scenario) scenarios.Scenario {

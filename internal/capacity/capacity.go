@@ -25,12 +25,15 @@ const (
 // RunStep runs the load once with the given number of bots. An error ends the search.
 type RunStep func(bots int) (*reports.Report, error)
 
-// Search doubles the bots from start, up to most, until a run does not pass. It
+// Range bounds a search. With fewer than Least bots, a group of the scenario would have none.
+type Range struct{ Least, Start, Most int }
+
+// Search doubles the bots from the start of the range until a run does not pass. It
 // then bisects, and repeats the runs on both sides of the edge. The report is
 // that of the best step, with the search's verdict and its Capacity. An error
 // means that the first step could not start.
-func Search(start, most int, run RunStep) (*reports.Report, error) {
-	s := search{start: min(start, most), most: most, tried: map[int]trials{}}
+func Search(bounds Range, run RunStep) (*reports.Report, error) {
+	s := search{Range: bounds, tried: map[int]trials{}}
 	for bots := s.next(); bots > 0; bots = s.next() {
 		report, err := run(bots)
 		if err != nil && len(s.steps) == 0 {
@@ -48,10 +51,10 @@ func Search(start, most int, run RunStep) (*reports.Report, error) {
 }
 
 type search struct {
-	start, most int
-	tried       map[int]trials
-	steps       []reports.Step
-	last        *reports.Report
+	Range
+	tried map[int]trials
+	steps []reports.Step
+	last  *reports.Report
 }
 
 // trials sums up the runs with one number of bots.
@@ -93,13 +96,13 @@ func (s *search) next() int {
 	good, bad := s.edge()
 	switch {
 	case good == 0 && bad == 0:
-		return s.start
+		return max(s.Least, min(s.Start, s.Most))
 	case bad > 0 && s.tried[bad].misses == s.tried[bad].passes:
 		return bad
-	case bad == 0 && good < s.most:
-		return min(2*good, s.most)
-	case float64(bad-good) > max(1, precision*float64(good)):
-		return (good + bad) / 2
+	case bad == 0 && good < s.Most:
+		return min(2*good, s.Most)
+	case bad > s.Least && float64(bad-good) > max(1, precision*float64(good)):
+		return max(s.Least, (good+bad)/2)
 	case bad > 0 && s.tried[bad].misses < agreeing:
 		return bad
 	case good > 0 && s.tried[good].passes < agreeing:

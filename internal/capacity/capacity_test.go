@@ -39,7 +39,7 @@ func upTo(edge int, beyond reports.Verdict) func(int, int) reports.Verdict {
 }
 
 func mustSearch(t rapid.TB, start, most int, run RunStep) *reports.Report {
-	report, err := Search(start, most, run)
+	report, err := Search(Range{Least: 1, Start: start, Most: most}, run)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -120,7 +120,7 @@ func TestStepThatCannotStart(t *testing.T) {
 		errors.New("no worker answered"):                           reports.Invalid,
 		context.Canceled:                                           reports.Interrupted,
 	} {
-		if _, err := Search(20, 100, func(int) (*reports.Report, error) { return nil, cause }); !errors.Is(err, cause) {
+		if _, err := Search(Range{Least: 1, Start: 20, Most: 100}, func(int) (*reports.Report, error) { return nil, cause }); !errors.Is(err, cause) {
 			t.Errorf("%v in the first step gave %v", cause, err)
 		}
 		run, over := fake(upTo(50, reports.Fail)), false
@@ -135,5 +135,13 @@ func TestStepThatCannotStart(t *testing.T) {
 		if report.Verdict != want || len(report.Capacity.Steps) != 3 || explained == (want == reports.Interrupted) {
 			t.Errorf("%v in a later step gave %s: %q", cause, report.Verdict, report.Findings)
 		}
+	}
+}
+
+func TestNoStepLeavesAGroupOut(t *testing.T) {
+	// With under three bots, the group that fails would not play.
+	report, err := Search(Range{Least: 3, Start: 20, Most: 100}, fake(upTo(2, reports.Fail)))
+	if err != nil || report.Verdict != reports.Fail || report.Capacity.Bots != 0 || report.Bots.Requested != 3 {
+		t.Errorf("got %+v, %v", report, err)
 	}
 }

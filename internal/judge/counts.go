@@ -64,7 +64,10 @@ func (e evidence) promise(cohort Cohort) judged {
 		Value: fmt.Sprintf("%d of %d times", kept, kept+broken), OK: kept > 0 && broken == 0,
 	}}
 	if kept+broken == 0 {
-		j.Value, j.NotReported = "run too short to tell", true
+		j.Value, j.certain = noSamples, !e.cutShort
+		j.finding = fmt.Sprintf("The run ended before the server had dealt with any bot of group %q, and a check without samples fails. "+
+			"A silent client takes 10 s, and one that stops reading may take 40 s in a full room and longer in another.", cohort.Name)
+		return j
 	}
 	j.finding = fmt.Sprintf("The bots of group %q got what the protocol promises only %s%s", cohort.Name, j.Value, listCauses(e.Causes))
 	j.certain = e.serversFault(measure.Violation)+e.serversFault(measure.JoinFailure) > 0

@@ -17,9 +17,13 @@ func (r Requirement) holdsRate(rate measure.Rate) bool {
 	return r.holds(rate.PerSecond())
 }
 
-// missesForCertain gives a rate the benefit of the generator's stalls.
-func (r Requirement) missesForCertain(rate measure.Rate) bool {
+// missesForCertain gives a rate the benefit of the generator's stalls and, if that
+// cut the run short, of the rounding that a whole run would have evened out.
+func (e evidence) missesForCertain(r Requirement, rate measure.Rate) bool {
 	best := rate.Toward(r.limit)
+	if e.cutShort && best.Miss(r.limit) <= 1 {
+		return false
+	}
 	return !r.holdsRate(best) && math.Abs(best.PerSecond()-r.limit) > 1e-6
 }
 
@@ -61,7 +65,7 @@ func (e evidence) tickRate(r Requirement) outcome {
 	for _, room := range e.Rooms {
 		if rate := room.TickRate(e.target); rate.Time > 0 && !r.holdsRate(rate) {
 			missed++
-			o.certain = o.certain || r.missesForCertain(rate)
+			o.certain = o.certain || e.missesForCertain(r, rate)
 		}
 	}
 	o.finding = fmt.Sprintf("%d of %s missed the tick rate of %s. The worst ticked at %s%s, %s.",
@@ -70,13 +74,16 @@ func (e evidence) tickRate(r Requirement) outcome {
 }
 
 func (e evidence) stateRate(r Requirement) outcome {
-	slowest := e.Slowest
-	if slowest.Time == 0 || e.States == 0 {
+	worst, which := e.Slowest, "slowest"
+	if worst.Time == 0 || e.States == 0 {
 		return e.noSamples(r)
 	}
-	o := outcome{value: perSecond(slowest.Rate), ok: r.holdsRate(slowest.Rate), certain: r.missesForCertain(slowest.Rate)}
-	o.finding = fmt.Sprintf("The slowest bot got states at %s, where %s is required: bot %d%s, %s.",
-		o.value, r.limitText(), slowest.Bot, inRoom(slowest.Room), during(slowest.Rate))
+	if r.op.isCeiling() || (r.op == exactly && r.holdsRate(worst.Rate)) {
+		worst, which = e.Fastest, "fastest"
+	}
+	o := outcome{value: perSecond(worst.Rate), ok: r.holdsRate(worst.Rate), certain: e.missesForCertain(r, worst.Rate)}
+	o.finding = fmt.Sprintf("The %s bot got states at %s, where %s is required: bot %d%s, %s.",
+		which, o.value, r.limitText(), worst.Bot, inRoom(worst.Room), during(worst.Rate))
 	return o
 }
 

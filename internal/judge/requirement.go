@@ -32,6 +32,8 @@ const (
 	statP99   = "p99"
 )
 
+const maxRequirement = 200 // bytes
+
 type operator string
 
 const (
@@ -68,6 +70,9 @@ var (
 
 // Parse reads a requirement such as "arrival.p99 <= 60ms" or "tick off".
 func Parse(text string) (Requirement, error) {
+	if len(text) > maxRequirement {
+		return Requirement{}, fmt.Errorf("cannot require %.80q…: it is over %d bytes; give each check by itself", text, maxRequirement)
+	}
 	r, err := parse(strings.Join(strings.Fields(text), " "))
 	if err != nil {
 		return r, fmt.Errorf("cannot require %.80q: %w", text, err)
@@ -96,6 +101,9 @@ func (r *Requirement) setName(name string) error {
 	timed := slices.Contains(measure.TimedNames[:], r.measure)
 	switch {
 	case custom:
+		if err := measure.CheckCustomName(r.measure); err != nil {
+			return err
+		}
 		r.measure = measure.CustomPrefix + r.measure
 	case !slices.Contains(measureNames, r.measure):
 		return fmt.Errorf("there is no measure %q: %s", r.measure, suggest.Among(r.measure, append(slices.Clone(measureNames), "custom.NAME")))
@@ -122,6 +130,9 @@ func (r *Requirement) setLimit(text string) error {
 	if r.measure == joined || r.measure == dropped {
 		text, r.percent = strings.CutSuffix(text, "%")
 	}
+	if r.isRate() {
+		text = strings.TrimSuffix(text, "/s") // as the table shows it
+	}
 	if !numberForm.MatchString(text) {
 		if strings.HasPrefix(r.measure, measure.CustomPrefix) && r.stat == "" {
 			return fmt.Errorf("%s is a count; for a time, name a statistic, as in %[1]s.p99", r.measure)
@@ -143,6 +154,7 @@ func (r Requirement) name() string {
 }
 
 func (r Requirement) isTimed() bool { return r.stat != "" && r.stat != statCount }
+func (r Requirement) isRate() bool  { return r.measure == tickRate || r.measure == stateRate }
 
 // replaces reports whether r takes the place of an earlier requirement. A floor
 // and a ceiling on one figure stand side by side.
@@ -184,7 +196,7 @@ func (r Requirement) limitText() string {
 		figure = display.Duration(time.Duration(r.limit))
 	case r.percent:
 		figure += "%"
-	case r.measure == tickRate || r.measure == stateRate:
+	case r.isRate():
 		figure += "/s"
 	}
 	return string(r.op) + " " + figure
@@ -196,5 +208,10 @@ func (r Requirement) statistic(d measure.Distribution) time.Duration {
 		return d.Max
 	}
 	percentile, _ := strconv.ParseFloat(r.stat[1:], 64)
-	return d.Percentile(percentile)
+	value, limit := d.Percentile(percentile), time.Duration(r.limit)
+	// A percentile is rounded up, which must not fail a server that reports exactly the limit.
+	if limit < value && measure.Indistinct(value, limit) {
+		return limit
+	}
+	return value
 }

@@ -31,7 +31,11 @@ func (r *Rules) checks(totals *measure.Totals, all evidence) (checks []judged) {
 			checks = append(checks, own.check(requirement, cohort.Name))
 		}
 	}
-	for _, requirement := range slices.Concat(r.userLimits(), r.botDefaults()) {
+	overall := r.userLimits()
+	if honest > 0 { // offenders are meant to be dropped
+		overall = append(overall, r.botDefaults()...)
+	}
+	for _, requirement := range overall {
 		checks = append(checks, all.check(requirement, ""))
 	}
 	return append(checks, promises...)
@@ -42,10 +46,11 @@ func decide(checks []judged, shortcomings []string, stall measure.Peak) (reports
 	var certain, doubtful []string
 	for _, c := range checks {
 		switch {
-		case !c.Failed() || slices.Contains(certain, c.finding) || slices.Contains(doubtful, c.finding):
+		case !c.Failed() || slices.Contains(certain, c.finding):
 		case c.certain:
 			certain = append(certain, c.finding)
-		default:
+			doubtful = slices.DeleteFunc(doubtful, func(finding string) bool { return finding == c.finding })
+		case !slices.Contains(doubtful, c.finding):
 			doubtful = append(doubtful, c.finding)
 		}
 	}

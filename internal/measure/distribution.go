@@ -23,7 +23,7 @@ type histogram struct {
 
 func (h *histogram) add(value time.Duration, n int64) {
 	if h.counts == nil {
-		h.counts = hdr.New(int64(finest), int64(longest), decimals)
+		h.counts = newCounts()
 	}
 	_ = h.counts.RecordValues(int64(min(value, longest)), n) // fails only out of range
 	h.max = max(h.max, value)
@@ -85,14 +85,23 @@ func (d Distribution) Percentile(p float64) time.Duration {
 	return min(value, d.Max)
 }
 
+// Indistinct reports whether two values share a bucket, so that no percentile tells them apart.
+func Indistinct(a, b time.Duration) bool {
+	return max(a, b) < longest && shape.ValuesAreEquivalent(int64(a), int64(b))
+}
+
 // Encode returns HdrHistogram's compressed V2 encoding, in base64.
 func (d Distribution) Encode() string {
 	encoded, _ := d.histogram().Encode(hdr.V2CompressedEncodingCookieBase) // fails only for another cookie
 	return string(encoded)
 }
 
-// bucketCount is how many buckets a histogram has.
-var bucketCount = uint64(len(hdr.New(int64(finest), int64(longest), decimals).Export().Counts))
+var (
+	shape       = newCounts()
+	bucketCount = uint64(len(shape.Export().Counts))
+)
+
+func newCounts() *hdr.Histogram { return hdr.New(int64(finest), int64(longest), decimals) }
 
 func (d Distribution) histogram() *hdr.Histogram {
 	counts := make([]int64, bucketCount)

@@ -35,7 +35,7 @@ type State struct {
 type Meter struct {
 	recorder    *Recorder
 	standing    *Standing
-	bot         int
+	bot, group  int
 	inputPeriod time.Duration
 	dialled     time.Duration
 
@@ -47,12 +47,13 @@ type Meter struct {
 
 	sent, acked int64
 	lastPlanned time.Duration // of input number sent
-	acks        bool          // the protocol has supplied one
+	acks        bool          // this stay has seen one
+	left        bool
 }
 
-// NewMeter starts a stay of bot number bot, which dials now.
-func (r *Recorder) NewMeter(bot int, standing *Standing, inputPeriod, now time.Duration) *Meter {
-	m := &Meter{recorder: r, standing: standing, bot: bot, inputPeriod: inputPeriod, dialled: now}
+// NewMeter starts a stay of bot number bot, which dials now. The bots of a group speak one protocol.
+func (r *Recorder) NewMeter(bot, group int, standing *Standing, inputPeriod, now time.Duration) *Meter {
+	m := &Meter{recorder: r, standing: standing, bot: bot, group: group, inputPeriod: inputPeriod, dialled: now}
 	m.shares = m.usual[:]
 	return m
 }
@@ -93,7 +94,9 @@ func (m *Meter) Planned(planned, now time.Duration) (seq int64, late bool) {
 }
 
 func (m *Meter) acknowledged(ack int64, at time.Duration) {
-	m.acks = true
+	if !m.acks {
+		m.acks, m.recorder.acking[m.group] = true, true
+	}
 	m.recorder.tally.WithAck++
 	if ack > m.sent {
 		m.Violation("an ack of an input that was never sent", fmt.Sprintf("ack %d after seq %d", ack, m.sent), at)
@@ -131,10 +134,14 @@ func (m *Meter) countUnacked(now time.Duration) {
 // Record adds a sample, which ended now, to a custom measure.
 func (m *Meter) Record(name string, value, now time.Duration) error {
 	index, err := m.recorder.customSeries(name)
-	if err == nil {
-		m.sampleSince(index, now-value, now)
+	if err != nil {
+		return err
 	}
-	return err
+	m.sampleSince(index, now-value, now)
+	if m.left { // a driver's last word is on what was never answered
+		m.handInShares()
+	}
+	return nil
 }
 
 // Count adds n to a custom counter.
@@ -180,17 +187,22 @@ func (m *Meter) Left(now time.Duration) {
 		return
 	}
 	m.Suspend(now)
+	m.handInShares()
+	m.recorder.tally.Present--
+	m.recorder.inRooms.change(-1, now)
+	m.recorder.rooms.leave(m.room)
+	m.open, m.left = nil, true
+}
+
+func (m *Meter) handInShares() {
 	shares := map[string]Share{}
 	for index, share := range m.shares {
 		if share.Count > 0 {
 			shares[m.recorder.series[index].name] = share
 		}
 	}
+	clear(m.shares)
 	m.addToRoom(Room{Shares: shares})
-	m.recorder.tally.Present--
-	m.recorder.inRooms.change(-1, now)
-	m.recorder.rooms.leave(m.room)
-	m.open = nil
 }
 
 func (m *Meter) addToRoom(part Room) {

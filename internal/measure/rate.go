@@ -69,13 +69,19 @@ type BotRate struct {
 	Rate
 	Bot  int
 	Room string
-	// Ceiling is the rate plus its tolerance. The slowest bot has the lowest, so
-	// that the rounding of a short stay cannot hide a long one that is really slow.
-	Ceiling float64
+	// Tolerance counts in a bot's favour when bots are ranked, so that the
+	// rounding of a short stay cannot hide a long one that is really off.
+	Tolerance float64
 }
 
 func (b *BotRate) keepSlowest(other BotRate) {
-	if other.Time > 0 && (b.Time == 0 || other.Ceiling < b.Ceiling) {
+	if other.Time > 0 && (b.Time == 0 || other.PerSecond()+other.Tolerance < b.PerSecond()+b.Tolerance) {
+		*b = other
+	}
+}
+
+func (b *BotRate) keepFastest(other BotRate) {
+	if other.Time > 0 && (b.Time == 0 || other.PerSecond()-other.Tolerance > b.PerSecond()-b.Tolerance) {
 		*b = other
 	}
 }

@@ -10,6 +10,14 @@ const maxCustomNames = 32
 
 var customName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 
+// CheckCustomName refuses a name that cannot follow CustomPrefix.
+func CheckCustomName(name string) error {
+	if !customName.MatchString(name) {
+		return fmt.Errorf("%.70q cannot name a measure: use up to 64 letters, digits, _ and -", name)
+	}
+	return nil
+}
+
 // Recorder holds the samples of one cohort's bots on one worker, and belongs to
 // that worker's goroutine. Recording a sample allocates nothing.
 type Recorder struct {
@@ -20,6 +28,7 @@ type Recorder struct {
 
 	series []*series      // TimedNames, then the custom measures
 	custom map[string]int // a custom name's series
+	acking map[int]bool   // the groups whose protocol has supplied an ack
 	tally  Tally          // all but the histograms
 
 	inRooms, playing botSeconds // a playing bot is one to which states are due
@@ -27,7 +36,7 @@ type Recorder struct {
 
 // NewRecorder returns a recorder for a worker with the given stalls.
 func NewRecorder(cohort Cohort, stalls *Stalls, rooms *OpenRooms) *Recorder {
-	r := &Recorder{cohort: cohort, period: Period(cohort.StateRate), stalls: stalls, rooms: rooms, custom: map[string]int{}}
+	r := &Recorder{cohort: cohort, period: Period(cohort.StateRate), stalls: stalls, rooms: rooms, custom: map[string]int{}, acking: map[int]bool{}}
 	for _, name := range TimedNames {
 		r.addSeries(name)
 	}
@@ -50,8 +59,8 @@ func (r *Recorder) customSeries(name string) (int, error) {
 	if index, known := r.custom[name]; known {
 		return index, nil
 	}
-	if !customName.MatchString(name) {
-		return 0, fmt.Errorf("%.70q cannot name a measure: use up to 64 letters, digits, _ and -", name)
+	if err := CheckCustomName(name); err != nil {
+		return 0, err
 	}
 	if len(r.custom) == maxCustomNames {
 		return 0, fmt.Errorf("%q is one measure more than the limit of %d: keep ids and figures out of names", name, maxCustomNames)

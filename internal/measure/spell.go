@@ -103,7 +103,7 @@ func (m *Meter) Suspend(now time.Duration) {
 	s.active = false
 	now = max(now, s.lastState)
 	m.countPartialGap(now)
-	if m.acks {
+	if m.recorder.acking[m.group] {
 		m.countUnacked(now)
 	}
 	m.recorder.playing.change(-1, now)
@@ -112,8 +112,9 @@ func (m *Meter) Suspend(now time.Duration) {
 		Events: s.states, Time: now - s.began, Span: now - s.began, From: s.began, To: now,
 		Doubt: s.doubt + m.recorder.stalls.longest(s.lastState, now),
 	}
-	ceiling := states.PerSecond() + states.tolerance(m.recorder.cohort.StateRate)
-	m.recorder.tally.Slowest.keepSlowest(BotRate{Rate: states, Bot: m.bot, Room: m.room, Ceiling: ceiling})
+	own := BotRate{Rate: states, Bot: m.bot, Room: m.room, Tolerance: states.tolerance(m.recorder.cohort.StateRate)}
+	m.recorder.tally.Slowest.keepSlowest(own)
+	m.recorder.tally.Fastest.keepFastest(own)
 
 	if s.ticked || s.states == 0 {
 		ticks := states

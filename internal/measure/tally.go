@@ -12,6 +12,7 @@ type Tally struct {
 	Timed    map[string]Timed
 	Rooms    map[string]Room     // from stays that have ended
 	Slowest  BotRate             // likewise
+	Fastest  BotRate             // likewise
 	TickLogs map[string]*TickLog // by room, for a Spread cohort; Totals counts them
 	Causes   []Cause
 	Counters map[string]int64
@@ -60,6 +61,7 @@ func (t *Tally) Merge(other *Tally) {
 	mergeMap(&t.Rooms, other.Rooms, (*Room).merge)
 	mergeMap(&t.Counters, other.Counters, func(sum *int64, n int64) { *sum += n })
 	t.Slowest.keepSlowest(other.Slowest)
+	t.Fastest.keepFastest(other.Fastest)
 	for _, cause := range other.Causes {
 		t.AddCause(cause)
 	}

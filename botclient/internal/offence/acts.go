@@ -16,9 +16,11 @@ const (
 	// A full room's States must get a client that does not read dropped within slowLimit.
 	slowLimit     = 30 * time.Second
 	fullRoomState = 20*8 + 10*4 + 19 // bytes
+	roomFills     = 2 * time.Second  // the bots that join after this one make its States larger
 )
 
 func stopReading(s *session) error {
+	s.pause(roomFills)
 	s.send(proto.Input{Seq: 1}.Append(nil))
 	state, err := s.awaitAck(1)
 	if err != nil {
@@ -74,7 +76,7 @@ func announceOversized(s *session) error {
 
 func sendOldSeqs(s *session) error {
 	return s.expectIgnored(func(seq uint32, keys proto.Keys) []byte {
-		return proto.Input{Seq: seq, Keys: keys}.Append(proto.Input{Seq: seq - 1, Keys: keys}.Append(nil))
+		return proto.Input{Seq: seq - 1, Keys: keys}.Append(proto.Input{Seq: seq, Keys: keys}.Append(nil))
 	})
 }
 

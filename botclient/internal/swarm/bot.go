@@ -62,7 +62,7 @@ func newBot(w *worker, s *slot) *Bot {
 		worker: w, slot: s, group: &plan.Scenario.Groups[s.group], began: w.swarm.now(),
 	}
 	b.period = measure.Period(b.group.InputRate)
-	b.Meter = w.recorders[plan.CohortOf[s.group]].NewMeter(s.index, &s.standing, b.period, b.began)
+	b.Meter = w.recorders[plan.CohortOf[s.group]].NewMeter(s.index, s.group, &s.standing, b.period, b.began)
 	b.ctx, b.cancel = context.WithCancel(context.Background())
 	prefetch.Add(&b.Hot, b)
 	prefetch.Add(&b.Hot, b.Meter)

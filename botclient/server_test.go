@@ -1,0 +1,103 @@
+package botclient_test
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/arena/arena/internal/faultserver"
+	"github.com/arena/arena/reports"
+	"github.com/arena/arena/scenarios"
+	"github.com/arena/arena/server"
+)
+
+// serveArena runs the reference server.
+func serveArena(listener net.Listener) (stop func()) {
+	s, err := server.New(server.Config{Seed: 1, Logger: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		panic(err)
+	}
+	go func() { _ = s.Serve(listener) }()
+	return func() { _ = s.Shutdown(context.Background()) }
+}
+
+func builtin(t *testing.T, name string) scenarios.Scenario {
+	t.Helper()
+	s, err := scenarios.Load(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// The larger ones are scaled down, since a fake clock does not spare the work.
+func TestBuiltinScenariosPassOnTheReferenceServer(t *testing.T) {
+	for name, count := range map[string]int{"steady": 10, "ramp": 25, "spike": 30, "churn": 10, "match": 16, "mud": 20} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := trial{serve: serveArena, scenario: builtin(t, name).WithPeak(count)}.run(t).is(reports.Pass)
+			if r.Bots != (reports.Bots{Requested: count, Joined: count}) {
+				t.Errorf("bots: %+v", r.Bots)
+			}
+			for _, check := range r.Checks {
+				// A tick takes no time on a fake clock.
+				if !check.OK && check.Name != "tick.p99" {
+					t.Errorf("%s was not judged:\n%s", check.Name, r)
+				}
+			}
+			if name == "match" && (r.Metrics["custom.match_results"].Count < 3*12 || r.Metrics["join"].Count < 16+4*3) {
+				t.Errorf("want three matches in each room, and resumes:\n%s", r)
+			}
+		})
+	}
+}
+
+func TestDeltasTellTheSameAsStates(t *testing.T) {
+	groups := []scenarios.Group{{Count: 6, Behavior: "chaser", Deltas: true}, {Count: 4, Deltas: true, Churn: scenarios.Churn{Stay: time.Second}}}
+	r := trial{serve: serveArena, scenario: scenarios.Scenario{Groups: groups}}.run(t).is(reports.Pass)
+	r.near("tick_rate", r.Rates["tick_rate"].Worst, 20, 0.1).near("input_ack.max", r.Metrics["input_ack"].MaxMs, 50, 5)
+}
+
+// offenders returns the groups whose promise was kept, and those whose was not.
+func (r result) offenders() (kept, broken []string) {
+	for _, check := range r.Checks {
+		if check.Name == "offender" && check.OK {
+			kept = append(kept, check.Group)
+		} else if check.Name == "offender" {
+			broken = append(broken, check.Group)
+		}
+	}
+	return kept, broken
+}
+
+func TestTheReferenceServerKeepsEachPromise(t *testing.T) {
+	t.Parallel()
+	r := trial{serve: serveArena, scenario: builtin(t, "hostile")}.run(t).is(reports.Pass)
+	if kept, _ := r.offenders(); len(kept) != 9 {
+		t.Errorf("want nine promises kept:\n%s", r)
+	}
+}
+
+func TestAServerThatPolicesNothingBreaksThePromises(t *testing.T) {
+	t.Parallel()
+	hostile := builtin(t, "hostile")
+	hostile.Groups[0].Count = 18
+	r := trial{server: faultserver.Config{RoomSize: 100}, scenario: hostile}.run(t).says("still connected 30s after it stopped reading")
+	if kept, _ := r.offenders(); r.Verdict != reports.Fail || !slices.Equal(kept, []string{"dribbles bytes"}) {
+		t.Errorf("want a FAIL in which only dribbled bytes are served:\n%s", r)
+	}
+}
+
+func TestAnOffenderThatWasNeverJudgedIsNoPass(t *testing.T) {
+	silent := func(duration time.Duration) trial {
+		return trial{serve: serveArena, scenario: scenarios.Scenario{Duration: duration, Groups: []scenarios.Group{{Count: 1, Behavior: "silent"}}}}
+	}
+	silent(5*time.Second).run(t).is(reports.Fail, "offender").says("no samples", "ended before")
+	if r := silent(12 * time.Second).run(t).is(reports.Pass); strings.Contains(r.String(), "joined") {
+		t.Errorf("a run without honest bots has checks on them:\n%s", r)
+	}
+}
