@@ -1,0 +1,138 @@
+package node
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/arena/arena/proto"
+	"github.com/arena/arena/server/game"
+	"github.com/arena/arena/server/internal/channel"
+)
+
+// The values are made by reflection, so a field that the codec forgets fails these.
+
+func TestEveryFieldOfABatchCrosses(t *testing.T) {
+	var got channel.Batch
+	rapid.Check(t, func(t *rapid.T) {
+		sent := rapid.Make[channel.Batch]().Draw(t, "batch")
+		if sent.Begin != nil {
+			sent.Begin.TickRate &= math.MaxUint8
+		}
+		if err := decodeBatch(appendBatch(nil, &sent), &got); err != nil || fmt.Sprint(got.Begin, got.Events) != fmt.Sprint(sent.Begin, sent.Events) {
+			t.Fatalf("got %+v and %v", got, err)
+		}
+	})
+}
+
+func TestEveryFieldOfAResultCrosses(t *testing.T) {
+	var got channel.Result
+	rapid.Check(t, func(t *rapid.T) {
+		sent := rapid.Make[channel.Result]().Draw(t, "result")
+		sent.Step &= math.MaxInt64
+		if err := decodeResult(appendResult(nil, &sent), &got); err != nil || fmt.Sprint(got) != fmt.Sprint(sent) {
+			t.Fatalf("got %+v and %v", got, err)
+		}
+	})
+}
+
+func TestALengthOverTheLimitIsRefusedAtOnce(t *testing.T) {
+	if err := eachMessage(strings.NewReader("\x02\x00\x00\x00\x01\xff\xff\xff\xff"), nil); !errors.Is(err, errMalformed) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestANodeRefusesAServerOfAnotherVersion(t *testing.T) {
+	if address := new(Node).link([]byte(`{"version":"v0.0.1","line":"arena.nodes.line.X"}`)); address != "" {
+		t.Errorf("got the line %q", address)
+	}
+}
+
+// linkedRoom returns room 1 of a link that leads nowhere.
+func linkedRoom(receive func(*channel.Result)) (*link, *room) {
+	c := &Channel{life: context.Background(), log: func(slog.Level, string, ...slog.Attr) {}}
+	l := newLink(c, offer{})
+	r := &room{channel: c, game: &game.Definition{}, receive: receive, link: l, id: 1}
+	l.line, l.rooms[1] = io.Discard, r
+	return l, r
+}
+
+func TestAStepOverTheLimitFailsItsRoomAndNotTheLine(t *testing.T) {
+	huge := make([]byte, maxBody)
+	var failure string
+	_, r := linkedRoom(func(result *channel.Result) { failure = result.Failure })
+	r.Post(&channel.Batch{Events: []game.Event{{Message: proto.Frame{Body: huge}}}})
+	if !strings.Contains(failure, "32 MiB") {
+		t.Errorf("a huge batch gives %q", failure)
+	}
+
+	var line bytes.Buffer
+	server := tenantOf(&line, &channel.Result{Output: game.Output{Messages: []game.Message{{Frame: huge}}}})
+	_ = eachMessage(bytes.NewReader(openAndStep), server.handle)
+	failure = ""
+	l, r := linkedRoom(func(result *channel.Result) { failure = result.Failure })
+	r.Post(&channel.Batch{})
+	if err := eachMessage(&line, l.handle); !errors.Is(err, io.EOF) || !strings.Contains(failure, "32 MiB") {
+		t.Errorf("a huge result gives %q and %v", failure, err)
+	}
+}
+
+// instantRoom answers each batch at once.
+type instantRoom struct{ answer func() }
+
+func (r instantRoom) Post(*channel.Batch) { r.answer() }
+func (instantRoom) Close()                {}
+
+func tenantOf(line io.Writer, result *channel.Result) *tenant {
+	return &tenant{line: line, rooms: map[uint32]*hosted{}, open: func(_ string, receive func(*channel.Result)) (channel.Room, error) {
+		return instantRoom{func() { receive(result) }}, nil
+	}}
+}
+
+var openAndStep = append(message{openRoom, 1, []byte("coins")}.encode(), message{stepRoom, 1, appendBatch(nil, &channel.Batch{
+	Begin: &game.Setup{Seed: 1, TickRate: 20}, Events: []game.Event{{Kind: game.Joined, Player: 1, Name: "a"}},
+})}.encode()...)
+
+// FuzzMessages gives the same bytes to a node and to a server, as all that their line brings.
+func FuzzMessages(f *testing.F) {
+	result := &channel.Result{Step: time.Millisecond, Output: game.Output{
+		Players: []proto.Player{{ID: 1}, {ID: 2}}, Coins: []proto.Coin{{X: 300}}, Messages: []game.Message{{To: 1, Frame: []byte("abc")}},
+	}}
+	answer := message{stepped, 1, appendResult(nil, result)}.encode()
+	f.Add(append(bytes.Clone(openAndStep), message{kind: closeRoom, room: 1}.encode()...))
+	f.Add(bytes.Repeat(answer, 2))
+	f.Add(bytes.Join([][]byte{message{kind: opened, room: 2}.encode(), message{kind: stopping}.encode(), answer, message{kind: drained}.encode()}, nil))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var answers bytes.Buffer
+		_ = eachMessage(bytes.NewReader(data), tenantOf(&answers, result).handle)
+		if err := eachMessage(&answers, func(message) error { return nil }); !errors.Is(err, io.EOF) {
+			t.Errorf("the node's answers end in %v", err)
+		}
+
+		var results, failures int
+		l, r := linkedRoom(func(got *channel.Result) {
+			if flaw := channel.Flaw(&got.Output); failures > 0 || flaw != "" {
+				t.Errorf("a result after %d failures, with the flaw %q", failures, flaw)
+			}
+			if got.Failure == "" {
+				results++
+			} else {
+				failures++
+			}
+		})
+		r.Post(&channel.Batch{})
+		l.down(eachMessage(bytes.NewReader(data), l.handle))
+		if results > 1 || failures != 1 {
+			t.Errorf("one batch and a lost line gave %d results and %d failures", results, failures)
+		}
+	})
+}
