@@ -26,7 +26,7 @@ type NodeConfig struct {
 	Games []game.Definition
 	// MaxRooms bounds the rooms of all servers together.
 	MaxRooms int
-	// Drain is how long rooms that are no match play on once the node is stopping.
+	// Drain is how long rooms other than matches play on once the node is stopping.
 	Drain time.Duration
 	// Logger defaults to slog.Default.
 	Logger *slog.Logger

@@ -23,7 +23,7 @@ type serviceFlags struct {
 func (f *serviceFlags) addFlags(cmd *cobra.Command, purpose, readers string) {
 	f.bus.addFlags(cmd, purpose)
 	cmd.Flags().StringVar(&f.name, "name", "", "the `NAME` that "+readers+" show (default: the host's name and the process id)")
-	cmd.Flags().StringVar(&f.http, "http", "", "serve /healthz at `ADDR`: 200 while NATS is in reach and no stop has begun")
+	cmd.Flags().StringVar(&f.http, "http", "", "serve /healthz at `ADDRESS`: 200 while NATS is in reach and no stop has begun")
 }
 
 // run settles the name, connects, and answers probes for as long as work takes.

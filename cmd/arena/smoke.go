@@ -17,7 +17,8 @@ func (p *process) smokeCommand() *cobra.Command {
 		Long: `Start a server and play one match on it, over TCP and WebSocket: the lobby, its settings,
 the start, the host dropping and resuming, the results, the stored record and its replay.`,
 		Example: `  arena smoke --players 8 --seconds 60
-  arena smoke --players 2 --seconds 2 --db matches.db`,
+  arena smoke --players 2 --seconds 2 --db matches.db
+  arena smoke --seconds 5 --nats nats://10.0.0.5:4222    # on a running "arena node"`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := o.Validate(); err != nil {
@@ -35,8 +36,8 @@ the start, the host dropping and resuming, the results, the stored record and it
 			return exitForCheck(result.Verdict)
 		},
 	}
-	cmd.Flags().IntVar(&o.Players, "players", 8, "players in the match")
-	cmd.Flags().IntVar(&o.Seconds, "seconds", 60, "how long the match lasts")
+	cmd.Flags().IntVar(&o.Players, "players", 8, "the `NUMBER` of players in the match")
+	cmd.Flags().IntVar(&o.Seconds, "seconds", 60, "the `NUMBER` of seconds that the match lasts")
 	cmd.Flags().StringVar(&o.DB, "db", "", "keep the match in the SQLite `FILE` (default: a temporary one)")
 	bus.addFlags(cmd, "whose nodes run the match (default: the server runs it)")
 	return cmd

@@ -31,7 +31,7 @@ type Node struct {
 	Name     string
 	Games    []game.Definition
 	MaxRooms int
-	Drain    time.Duration // how long rooms that are no match play on once the node is stopping
+	Drain    time.Duration // how long rooms other than matches play on once the node is stopping
 	Log      *slog.Logger
 
 	id      string
