@@ -219,7 +219,7 @@ func TestANodeFreesTheRoomsOfAServerThatHasGone(t *testing.T) {
 		dead.join("a", "")
 		next.dial(proto.Join{Name: "b"}).wantClosed(proto.ReasonCapacity)
 		conn.Close()
-		pass(6 * time.Second)
+		pass(11 * time.Second)
 		wantLogged(f, &n.log, "rooms_freed=1")
 		next.join("b", "").wantTicking()
 		_ = next.server.Shutdown(f.Context())

@@ -123,7 +123,7 @@ func TestALineEndsWithItsCause(t *testing.T) {
 			start := time.Now()
 			c.end(bus, b)
 			_, err := a.Read(make([]byte, 1))
-			if took := time.Since(start); !strings.Contains(err.Error(), c.cause) || (took - c.after).Abs() > heartbeat {
+			if took := time.Since(start); !strings.Contains(err.Error(), c.cause) || (took-c.after).Abs() > heartbeat {
 				t.Errorf("%v after %v; want %q after %v", err, took, c.cause, c.after)
 			}
 			if _, writeErr := a.Write([]byte{1}); !errors.Is(writeErr, err) {

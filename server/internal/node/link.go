@@ -97,7 +97,7 @@ func (l *link) down(cause error) {
 	}
 	clear(l.asked)
 	for _, r := range l.rooms {
-		r.fail("it was lost: " + cause.Error())
+		r.fail("the node was lost: " + cause.Error())
 	}
 	l.line = nil
 	delete(c.links, l.id)
@@ -171,7 +171,7 @@ func (l *link) handle(m message) error {
 	case drained:
 		for _, r := range l.rooms {
 			if !r.game.Match {
-				r.fail("it is stopping, and the room has outlasted its drain time")
+				r.fail("the node is stopping, and its drain time is over")
 			}
 		}
 	default:

@@ -29,8 +29,8 @@ const (
 var (
 	// With a heartbeat's delay, the players of a dead node are told within 1.5 s.
 	serverPatience = natsline.Patience{Silence: 1250 * time.Millisecond, Outage: 5 * time.Second}
-	// Nobody waits for a node to give up, so it outlasts its server.
-	nodePatience = natsline.Patience{Silence: 5 * time.Second, Outage: 10 * time.Second}
+	// Nobody waits for a node to give up, so it sits out a long pause of its server.
+	nodePatience = natsline.Patience{Silence: 10 * time.Second, Outage: 10 * time.Second}
 )
 
 // ownVersion must be the same on both ends, so what goes over a line is free to change.

@@ -60,6 +60,7 @@ func (n *Node) Serve(ctx context.Context) error {
 		case <-time.After(emptyInterval):
 		}
 	}
+	n.Log.Info("stopped")
 	return nil
 }
 

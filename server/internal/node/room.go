@@ -80,12 +80,12 @@ func (r *room) step() {
 // stepped passes a result on, once it is sure to keep the channel's promises.
 func (r *room) stepped(body []byte) {
 	if !r.stepping {
-		r.fail("it sent a result that nobody asked for")
+		r.fail("a result that nobody asked for")
 		return
 	}
 	r.stepping = false
 	if err := decodeResult(body, &r.result); err != nil {
-		r.fail("it sent " + err.Error())
+		r.fail(err.Error())
 	} else if r.result.Failure != "" {
 		r.fail(r.result.Failure)
 	} else if flaw := channel.Flaw(&r.result.Output); flaw != "" {
@@ -100,7 +100,7 @@ func (r *room) stepped(body []byte) {
 
 func (r *room) fail(cause string) {
 	if r.link != nil {
-		cause = fmt.Sprintf("node %s: %s", r.link.name, cause)
+		cause = fmt.Sprintf("on node %s: %s", r.link.name, cause)
 	}
 	r.leave()
 	if !r.ended {
@@ -114,6 +114,7 @@ func (r *room) leave() {
 	if l := r.link; l != nil {
 		l.send(message{kind: closeRoom, room: r.id})
 		delete(l.rooms, r.id)
+		l.free++
 		r.link = nil
 	}
 }
