@@ -18,6 +18,8 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
+	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/scenarios"
 	"github.com/arena/arena/server"
 )
 
@@ -77,13 +79,30 @@ func (s *site) cut() {
 	}
 }
 
+// addBots plays some bots in the open room, until stop is called.
+func (s *site) addBots(t *testing.T, count int) (stop func()) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var playing sync.WaitGroup
+	playing.Go(func() {
+		scenario := scenarios.Scenario{Addr: s.addr, Duration: time.Hour, Groups: []scenarios.Group{{Count: count, Behavior: "chaser"}}}
+		if _, err := botclient.Run(ctx, scenario, botclient.Options{}); err != nil {
+			t.Error(err)
+		}
+	})
+	t.Cleanup(playing.Wait)
+	return func() {
+		cancel()
+		playing.Wait()
+	}
+}
+
 // tab is one person at the page. Anything that the page writes to its console fails the test.
 type tab struct {
 	*testing.T
 	ctx context.Context
 }
 
-func open(t *testing.T, browser context.Context, url string) tab {
+func open(browser context.Context, t *testing.T, url string) tab {
 	ctx, cancel := chromedp.NewContext(browser)
 	p := tab{t, ctx}
 	p.do(chromedp.EmulateViewport(1000, 720))
@@ -123,9 +142,14 @@ func (p tab) await(condition string, args ...any) {
 		args[i] = must(json.Marshal(arg))(p.T)
 	}
 	condition = fmt.Sprintf(condition, args...)
-	_, err := chromedp.Run(p.ctx, chromedp.Poll[chromedp.Void](condition, chromedp.WithPollingInterval(20*time.Millisecond), chromedp.WithPollingTimeout(patience)))
-	if err != nil {
-		p.Fatalf("%s: %v; the page says:\n%s", condition, err, eval[string](p, "document.body.innerText"))
+	// chromedp.Poll never starts on a page that the Back button has thawed.
+	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
+		holds, err := chromedp.Run(p.ctx, chromedp.Evaluate[bool]("Boolean("+condition+")"))
+		if holds {
+			return
+		} else if time.Now().After(deadline) {
+			p.Fatalf("%s does not hold (%v); the page says:\n%s", condition, err, eval[string](p, "document.body.innerText"))
+		}
 	}
 }
 

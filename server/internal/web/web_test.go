@@ -36,30 +36,30 @@ func TestFilesComeWithAStrictPolicy(t *testing.T) {
 	}
 }
 
-func TestInChromium(t *testing.T) {
-	for name, test := range map[string]func(*testing.T, context.Context){
-		"coins": playCoins, "match": playMatch, "lost seat": loseSeat, "mud": walkMUD, "entrance": getTurnedAway, "motion": checkMotion,
-	} {
-		t.Run(name, func(t *testing.T) { test(t, testtool.Browser(t)) })
-	}
-}
-
 // showsCoins is the condition that the canvas has the colour of a coin.
-const showsCoins = `new Uint32Array(field.getContext("2d").getImageData(0, 0, field.width, field.height).data.buffer).includes(0xff3dc8ff)`
+// It reads a copy, because Chromium warns of a canvas that is read often.
+const showsCoins = `(() => {
+	const copy = new OffscreenCanvas(field.width, field.height).getContext("2d");
+	copy.drawImage(field, 0, 0);
+	return new Uint32Array(copy.getImageData(0, 0, field.width, field.height).data.buffer).includes(0xff3dc8ff);
+})()`
 
-func playCoins(t *testing.T, browser context.Context) {
+func TestTwoPeoplePlayCoinsAmongBots(t *testing.T) {
+	browser := testtool.Browser(t)
 	s := newSite(t, server.Config{})
-	ada := open(t, browser, s.url)
+	ada := open(browser, t, s.url)
 	ada.looksRight("entrance")
 	ada.enter("name", "Ada")
 	ada.sees("#scores .me", "Ada you")
-	eve := open(t, browser, s.url).onDarkPhone()
+	eve := open(browser, t, s.url).onDarkPhone()
 	eve.enter("name", hostile)
 	eve.sees("#scores", "Ada")
 	ada.sees("#scores", hostile)
-	ada.await(showsCoins)
+	sendBotsHome := s.addBots(t, 10)
+	ada.await("scores.children.length == 12 && scores.innerText.includes('bot-9') && " + showsCoins)
 	ada.looksRight("coins")
 	eve.looksRight("coins-phone")
+	sendBotsHome()
 
 	ada.key(input.DispatchKeyEventTypeKeyDown, "ArrowLeft")
 	ada.key(input.DispatchKeyEventTypeKeyDown, "KeyW")
@@ -102,17 +102,19 @@ func awaitHeadings(t *testing.T, s *site, headings ...[2]int) {
 	}
 }
 
-func playMatch(t *testing.T, browser context.Context) {
+func TestAMatchSurvivesAReloadAndALostConnection(t *testing.T) {
+	browser := testtool.Browser(t)
 	s := newSite(t, server.Config{DB: filepath.Join(t.TempDir(), "matches.db")})
-	ada := open(t, browser, s.url)
+	ada := open(browser, t, s.url)
 	ada.do(chromedp.Click("[value=match]"), chromedp.SendKeys("#room", "tea & cake"), chromedp.Focus("#name"))
 	ada.enter("name", "Ada")
 	ada.sees("#members", "Ada you · host")
-	eve := open(t, browser, eval[string](ada, "invite.value")).onDarkPhone()
+	eve := open(browser, t, eval[string](ada, "invite.value")).onDarkPhone()
 	eve.enter("name", hostile)
 	eve.sees("#host-hint", "Waiting for Ada")
 	eve.await("start.matches(':disabled')")
 	ada.sees("#members", hostile)
+	ada.looksRight("lobby")
 
 	ada.do(chromedp.Focus("#seconds"))
 	ada.enter("seconds", "1")
@@ -145,31 +147,33 @@ func playMatch(t *testing.T, browser context.Context) {
 	}
 
 	// Duplicating a tab copies its storage.
-	twin := open(t, browser, s.url)
+	twin := open(browser, t, s.url)
 	twin.await("sessionStorage['arena.ticket'] = %s", eval[string](ada, "sessionStorage['arena.ticket']"))
 	twin.do(chromedp.Reload())
 	twin.sees("#scores .me", "Ada")
 	ada.sees("#notice", "playing in another tab")
 }
 
-func loseSeat(t *testing.T, browser context.Context) {
+func TestBackAfterTheGraceTakesANewSeat(t *testing.T) {
+	browser := testtool.Browser(t)
 	s := newSite(t, server.Config{Grace: time.Millisecond})
-	ada, eve := open(t, browser, s.url+"?room=match/a"), open(t, browser, s.url+"?room=match/a")
+	ada, eve := open(browser, t, s.url+"?room=match/a"), open(browser, t, s.url+"?room=match/a")
 	ada.enter("name", "Ada")
 	ada.sees("#members", "host")
 	eve.enter("name", "Eve")
 	eve.sees("#members", "Ada host")
-	ada.do(chromedp.Navigate(s.url + "icon.svg"))
+	ada.do(chromedp.Navigate("about:blank"))
 	eve.sees("#members", "Eve you · host")
 	eve.await("members.children.length == 1")
-	ada.do(chromedp.NavigateBack())
+	eval[bool](ada, "history.back(), true") // chromedp would wait for a load, which a thawed page has behind it
 	ada.sees("#notice", "no longer held")
 	ada.sees("#members", "Eve host Ada you")
 }
 
-func walkMUD(t *testing.T, browser context.Context) {
+func TestTwoPeopleWalkTheMUD(t *testing.T) {
+	browser := testtool.Browser(t)
 	s := newSite(t, server.Config{})
-	ada, eve := open(t, browser, s.url+"?room=mud/a"), open(t, browser, s.url+"?room=mud/a").onDarkPhone()
+	ada, eve := open(browser, t, s.url+"?room=mud/a"), open(browser, t, s.url+"?room=mud/a").onDarkPhone()
 	ada.enter("name", "Ada")
 	ada.sees("[aria-current=true]", "Town Square Ada")
 	eve.enter("name", hostile)
@@ -199,14 +203,15 @@ func walkMUD(t *testing.T, browser context.Context) {
 	ada.sees("#log", hostile+" left.")
 }
 
-func getTurnedAway(t *testing.T, browser context.Context) {
+func TestTheEntranceSaysWhyItRefuses(t *testing.T) {
+	browser := testtool.Browser(t)
 	s := newSite(t, server.Config{MaxPlayers: 1, Authenticate: func(_ context.Context, join proto.Join) error {
 		if join.Token != "sesame" {
 			return errors.New("<img src=x> is no token")
 		}
 		return nil
 	}})
-	ada := open(t, browser, s.url)
+	ada := open(browser, t, s.url)
 	ada.enter("name", strings.Repeat("a", 33))
 	ada.await("document.activeElement.validationMessage.includes('1 to 32 characters')")
 	ada.enter("name", strings.Repeat("🦊", 32))
@@ -216,7 +221,7 @@ func getTurnedAway(t *testing.T, browser context.Context) {
 	ada.sees("#scores", "🦊")
 	ada.await("!location.href.includes('sesame') && !notice.innerText")
 
-	eve := open(t, browser, s.url)
+	eve := open(browser, t, s.url)
 	eve.enter("name", "Eve")
 	eve.enter("token", "sesame")
 	eve.sees("#notice", "no free seat")
@@ -224,8 +229,9 @@ func getTurnedAway(t *testing.T, browser context.Context) {
 	ada.sees("#notice", "has shut down")
 }
 
-func checkMotion(t *testing.T, browser context.Context) {
-	p := open(t, browser, newSite(t, server.Config{}).url)
+func TestMotionIsSmooth(t *testing.T) {
+	browser := testtool.Browser(t)
+	p := open(browser, t, newSite(t, server.Config{}).url)
 	for _, problem := range eval[[]string](p, string(must(os.ReadFile("testdata/motion.js"))(t))) {
 		t.Error(problem)
 	}

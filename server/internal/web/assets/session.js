@@ -46,12 +46,17 @@ export class Session {
   #awaiting = false; // whether a Welcome or State is due; a lobby or the MUD may be silent for good
   #retries = RETRY_DELAYS_MS.length; // none until the first Welcome
   #retryTimer = 0;
+  #lifetime = new AbortController();
 
   /** @param {Ticket} ticket @param {Listener} listener */
   constructor(ticket, listener) {
     this.#ticket = ticket;
     this.#listener = listener;
     this.#heartbeat.onmessage = () => this.#beat();
+    // A browser may freeze a page that is left, and thaw it for the Back button.
+    const { signal } = this.#lifetime;
+    addEventListener("pagehide", () => this.#hangUp(), { signal });
+    addEventListener("pageshow", ({ persisted }) => persisted && this.#connect(), { signal });
     this.#connect();
   }
 
@@ -123,6 +128,7 @@ export class Session {
   }
 
   #hangUp() {
+    clearTimeout(this.#retryTimer);
     if (!this.#socket) return;
     this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
     this.#socket.close();
@@ -133,7 +139,7 @@ export class Session {
   #end(text, reason) {
     this.#hangUp();
     this.#heartbeat.terminate();
-    clearTimeout(this.#retryTimer);
+    this.#lifetime.abort();
     sessionStorage.removeItem(STORAGE_KEY);
     this.#listener.ended(text, reason);
   }
