@@ -235,6 +235,37 @@ func TestAStoredMatchReplays(t *testing.T) {
 	})
 }
 
+func TestAMatchThatEveryoneLeavesIsNotStored(t *testing.T) {
+	withRig(t, server.Config{DB: filepath.Join(t.TempDir(), "m.db")}, func(r *rig) {
+		p := r.dial(proto.Join{Name: "a", Room: "match/x"}, shortMatch, proto.Start{})
+		pass(5*time.Second - tick/2)
+		want(r, "the ticks left", p.lobby().LastTick-p.state().Tick, 1)
+		p.send(proto.Leave{}) // the step that tells the game so is also the match's last
+		pass(time.Second)
+		want(r, "stored", r.metric("arena_matches_saved_total"), 0)
+	})
+}
+
+func TestASlowClientOfAnEventDrivenMatchResumesToItsResults(t *testing.T) {
+	steps := 0
+	quiz := withGame(game.Definition{Name: "quiz", Match: true, EventDriven: true}, func(_ []game.Event, out *game.Output) {
+		steps++
+		out.Send(game.Everyone, proto.Notice("a question"))
+		out.Over = steps == 100
+	})
+	withRig(t, server.Config{Games: quiz}, func(r *rig) {
+		r.listener.Buffer = 64
+		p := r.stay(r.dial(proto.Join{Name: "a", Room: "quiz/x"}, proto.Start{}))
+		p.stopReading()
+		pass(8 * time.Second)
+		p.resumeReading()
+		pass(time.Second)
+		want(r, "ended", p.isEnded(), true)
+		back := r.dial(proto.Resume{Token: p.ResumeToken})
+		want(r, "results", len(all[proto.Results](back, proto.TypeResults)), 1)
+	})
+}
+
 func TestReplayNoticesAnAlteredRecord(t *testing.T) {
 	for _, change := range []string{
 		"UPDATE standings SET score = score + 1 WHERE place = 1", "DELETE FROM standings WHERE place = 3",

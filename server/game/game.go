@@ -33,6 +33,7 @@ type Definition struct {
 	Match bool
 	// EventDriven means that the game speaks in messages alone, with no Input
 	// and no State. A client that falls behind is not dropped: see [Lagged].
+	// In a match it is, and needs its snapshot when it has [Resumed].
 	EventDriven bool
 }
 

@@ -120,10 +120,15 @@ func (m *Monitor) Refused(t proto.Type) {
 	m.refused.WithLabelValues(fmt.Sprintf("%#02x", uint8(t))).Inc()
 }
 
-// Error queues a line for the log, or drops it if the log is stuck.
+// Error logs at the level of errors.
 func (m *Monitor) Error(message string, attrs ...slog.Attr) {
+	m.Log(slog.LevelError, message, attrs...)
+}
+
+// Log queues a line for the log, or drops it if the log is stuck.
+func (m *Monitor) Log(level slog.Level, message string, attrs ...slog.Attr) {
 	select {
-	case m.lines <- func() { m.logger.LogAttrs(context.Background(), slog.LevelError, message, attrs...) }:
+	case m.lines <- func() { m.logger.LogAttrs(context.Background(), level, message, attrs...) }:
 	default:
 	}
 }

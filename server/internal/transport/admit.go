@@ -1,14 +1,12 @@
 package transport
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
-	"os"
 	"time"
 
 	"github.com/arena/arena/internal/poll"
@@ -16,12 +14,7 @@ import (
 	"github.com/arena/arena/server/internal/channel"
 )
 
-const (
-	authTimeout = 5 * time.Second
-	openTimeout = 3 * time.Second
-)
-
-var errHungUp = proto.Close{Reason: proto.ReasonLeft, Text: "the connection ended before Join"}
+const openTimeout = 3 * time.Second
 
 // Admit takes over a connection that carries bare frames. It does not block.
 func (t *Transport) Admit(conn net.Conn) { t.admit(conn, newWire(false), nil) }
@@ -77,45 +70,6 @@ func (t *Transport) findSeat(ctx context.Context, g *guest, early []byte) (*room
 	}
 }
 
-// awaitFrame reads until g has a frame. It counts its patience a second at a
-// time, so that a pause of the server costs the guest one second at most.
-func (g *guest) awaitFrame(ctx context.Context, early []byte) error {
-	g.take(early)
-	buf := make([]byte, 512)
-	for waited := time.Duration(0); waited < idleLimit; waited += time.Second {
-		_ = g.conn.SetDeadline(time.Now().Add(time.Second))
-		err := ctx.Err()
-		for err == nil && len(g.frames) == 0 && g.broken == nil {
-			var n int
-			n, err = g.conn.Read(buf)
-			g.take(buf[:n])
-		}
-		switch {
-		case ctx.Err() != nil:
-			return context.Cause(ctx)
-		case len(g.frames) > 0:
-			return nil
-		case g.broken != nil:
-			return g.broken
-		case !errors.Is(err, os.ErrDeadlineExceeded):
-			return errHungUp
-		}
-	}
-	return errIdle
-}
-
-func (g *guest) take(data []byte) {
-	g.broken = g.wire.feed(data, func(f proto.Frame) error {
-		g.frames = append(g.frames, proto.Frame{Type: f.Type, Body: bytes.Clone(f.Body)})
-		return nil
-	}, func(pong []byte) error {
-		if _, err := g.conn.Write(pong); err != nil {
-			return errHungUp
-		}
-		return nil
-	})
-}
-
 // reserve returns an open room with a seat kept for join.
 func (t *Transport) reserve(ctx context.Context, join proto.Join) (*room, error) {
 	if err := t.authenticate(ctx, join); err != nil {
@@ -149,39 +103,6 @@ func (t *Transport) openRoom(r *room) (err error) {
 		t.config.Monitor.Error("a room could not open", slog.String("room", r.name), slog.String("cause", err.Error()))
 		return errRoomFailed
 	}
-}
-
-// authenticate keeps its time limit even if the hook does not.
-func (t *Transport) authenticate(ctx context.Context, join proto.Join) error {
-	if t.config.Authenticate == nil {
-		return nil
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, authTimeout, proto.Close{Reason: proto.ReasonDenied, Text: "authentication took too long"})
-	defer cancel()
-	select {
-	case t.hooks <- struct{}{}:
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-	verdict := make(chan error, 1)
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				t.config.Monitor.Error("the authentication hook panicked", slog.Any("cause", cause))
-				verdict <- errors.New("authentication failed")
-			}
-			<-t.hooks
-		}()
-		verdict <- t.config.Authenticate(ctx, join)
-	}()
-	select {
-	case err := <-verdict:
-		if err != nil && ctx.Err() == nil {
-			return proto.Close{Reason: proto.ReasonDenied, Text: err.Error()}
-		}
-	case <-ctx.Done():
-	}
-	return context.Cause(ctx)
 }
 
 // turnAway ends g's connection as poll.Socket.Shutdown would. An evicted guest cannot linger.

@@ -39,6 +39,7 @@ type client struct {
 	wire   wire
 
 	seq, ack   uint32 // of the newest input; of the newest in a posted batch
+	inStep     bool   // whether a batch has been posted since it came; the result of an earlier one is not for it
 	view       view.Client
 	wantsNames bool
 	lag        lag
@@ -118,7 +119,7 @@ func (c *client) say(m proto.Message) { c.send(m.Append(nil), 1) }
 
 // send writes count messages. It never ends the connection, so callers may be going through the seats.
 func (c *client) send(frames []byte, count int) {
-	l, lossy := c.room.loop, c.room.game.EventDriven
+	l, lossy := c.room.loop, c.room.lossy()
 	if c.overflowed || lossy && !c.lag.admit(count, c.socket.Backlog()) {
 		return
 	}
@@ -136,7 +137,7 @@ func (c *client) send(frames []byte, count int) {
 // check drops a client that has gone silent or does not read.
 func (c *client) check() {
 	awake := c.room.loop.awake
-	if c.socket.Backlog() == 0 || c.room.game.EventDriven {
+	if c.socket.Backlog() == 0 || c.room.lossy() {
 		c.keptUpAt = awake
 	}
 	switch {

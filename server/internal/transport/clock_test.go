@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"net"
+	"runtime"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -39,12 +40,15 @@ func TestAScheduleIsExactAfterYears(t *testing.T) {
 // remote is a simulation whose rooms answer at once, on the loop's goroutine.
 type remote struct {
 	refusal error
+	onOpen  func()
 	onPost  func()
 	receive func(*channel.Result)
 }
 
 func (r *remote) Open(_ context.Context, _ channel.Spec, receive func(*channel.Result)) (channel.Room, error) {
-	r.receive = receive
+	if r.receive = receive; r.onOpen != nil {
+		r.onOpen()
+	}
 	return r, r.refusal
 }
 
@@ -116,6 +120,21 @@ func TestARoomThatCannotOpenOrDies(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAFailureMayOvertakeTheOpening(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := &remote{}
+		r.onOpen = func() {
+			r.receive(&channel.Result{Failure: "the node is gone"})
+			for range 100 {
+				runtime.Gosched() // a fake clock stands still while the loop waits for a lock
+			}
+		}
+		if end := play(t, r, time.Second); end.Reason != proto.ReasonRoomFailed {
+			t.Errorf("got %v", end)
+		}
+	})
 }
 
 type fixedWindow int

@@ -2,10 +2,7 @@ package transport
 
 import (
 	"container/list"
-	"context"
-	"net"
 	"sync"
-	"time"
 
 	"github.com/arena/arena/proto"
 )
@@ -22,17 +19,6 @@ type door struct {
 	waiting list.List // of *guest, the oldest first
 	closed  bool
 	inside  sync.WaitGroup
-}
-
-// guest is a connection that has no seat yet.
-type guest struct {
-	conn   net.Conn
-	wire   wire
-	cancel context.CancelCauseFunc
-	place  *list.Element
-
-	frames []proto.Frame // the first one, and any that came with it
-	broken error         // what was wrong with the bytes after those
 }
 
 // enter lists g. It reports false once the door is shut.
@@ -64,9 +50,4 @@ func (d *door) shut() {
 	for e := d.waiting.Front(); e != nil; e = e.Next() {
 		e.Value.(*guest).interrupt(errShutdown)
 	}
-}
-
-func (g *guest) interrupt(cause proto.Close) {
-	g.cancel(cause)
-	_ = g.conn.SetReadDeadline(time.Now())
 }

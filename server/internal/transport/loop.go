@@ -57,12 +57,18 @@ func (l *loop) run() {
 		case <-l.mailbox.ready:
 		}
 		letters = l.mailbox.take(letters)
+		wasBusy := l.busy()
 		l.turn(letters)
-		if len(l.rooms) > 0 || l.poller.Len() > 0 {
+		// An idle loop must keep no room in memory: not through a letter, nor
+		// through the last read of a closed socket, which one more poll discards.
+		clear(letters)
+		if wasBusy || l.busy() {
 			timer.Reset(l.nextFrame - l.now)
 		}
 	}
 }
+
+func (l *loop) busy() bool { return len(l.rooms) > 0 || l.poller.Len() > 0 }
 
 // turn is what the loop does each time that it wakes.
 func (l *loop) turn(letters []letter) {
@@ -147,7 +153,6 @@ func (m *mailbox) put(l letter) {
 
 // take trades the letters that have been read for the new ones.
 func (m *mailbox) take(read []letter) []letter {
-	clear(read)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	letters := m.letters

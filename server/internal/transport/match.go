@@ -52,7 +52,7 @@ func (m *match) currentHost() *seat {
 func (m *match) greet(c *client) {
 	m.changed = true
 	m.currentHost()
-	if m.results != nil && c.seat.inGame {
+	if m.results != nil && c.seat.played {
 		c.say(m.results)
 	}
 }
@@ -108,7 +108,7 @@ func (m *match) finish(players []proto.Player) {
 		r.underWay.Store(false)
 		r.broadcast(results)
 	}
-	if r.config.Save == nil {
+	if r.config.Save == nil || len(r.seats) == 0 {
 		publish()
 		return
 	}

@@ -48,6 +48,7 @@ type room struct {
 	tickMicros   uint32
 	abandoned    bool // the last seat is gone
 	closed       bool
+	closedBy     error // what a guest who was on its way in is told
 }
 
 // step is what has happened between two ticks.
@@ -78,6 +79,10 @@ func (r *room) begin(settings proto.Settings) game.Setup {
 }
 
 func (r *room) playing() bool { return r.match == nil || r.match.phase == playing }
+
+// lossy reports whether a client that falls behind misses messages, in place of
+// being dropped. In a match it could miss Lobby or Results, which no snapshot restores.
+func (r *room) lossy() bool { return r.game.EventDriven && r.match == nil }
 
 // tell queues an event for the game, if one is running.
 func (r *room) tell(e game.Event) {
@@ -155,7 +160,7 @@ func (r *room) receive(result *channel.Result) {
 	r.tick++
 	r.view.Set(proto.State{Tick: r.tick, TickMicros: r.tickMicros, Players: out.Players, Coins: out.Coins})
 	for _, s := range r.seats {
-		if s.client != nil && s.inGame {
+		if s.client != nil && s.client.inStep {
 			s.client.deliver(out.Messages)
 		}
 	}
@@ -192,7 +197,7 @@ func (r *room) close(cause error) {
 	if r.closed {
 		return
 	}
-	r.closed = true
+	r.closed, r.closedBy = true, cause
 	r.loop.transport.directory.unlist(r)
 	for len(r.seats) > 0 {
 		s := r.seats[len(r.seats)-1]
@@ -201,5 +206,7 @@ func (r *room) close(cause error) {
 		}
 		s.vacate(proto.ReasonLeft)
 	}
-	r.channel.Close()
+	if r.open() == nil { // a failure can overtake the opening, which sets r.channel
+		r.channel.Close()
+	}
 }

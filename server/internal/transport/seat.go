@@ -20,7 +20,7 @@ type seat struct {
 	name   string
 	token  string // empty unless the seat can be resumed
 
-	inGame        bool // whether a posted batch has told the game of it
+	played        bool // whether a game has been told of it
 	keys, applied proto.Keys
 	messages      int // for the game, in the next batch
 
@@ -33,7 +33,7 @@ func (r *room) join(g *guest, name string) {
 	directory := &r.loop.transport.directory
 	if r.closed {
 		directory.release(r, "")
-		r.connect(g).hangUp(errRoomFailed)
+		r.connect(g).hangUp(r.closedBy)
 		return
 	}
 	if r.lastID == 0 {
@@ -105,13 +105,13 @@ func (s *seat) attach(g *guest) {
 
 // prepare adds s's part to the batch that is about to be posted.
 func (s *seat) prepare() {
-	s.inGame, s.messages = true, 0
+	s.played, s.messages = true, 0
 	if s.keys != s.applied {
 		s.applied = s.keys
 		s.room.tell(game.Event{Kind: game.Pressed, Player: s.id, Keys: s.keys})
 	}
 	if c := s.client; c != nil {
-		c.ack = c.seq
+		c.inStep, c.ack = true, c.seq
 		if c.lag.recovered(c.socket.Backlog()) {
 			s.room.tell(game.Event{Kind: game.Lagged, Player: s.id})
 		}
@@ -145,8 +145,8 @@ func (s *seat) vacate(reason proto.Reason) {
 
 // sweep ends the seats and connections that have run out of time.
 func (r *room) sweep() {
-	for i := len(r.seats) - 1; i >= 0; i-- { // backwards, since a seat may go
-		switch s := r.seats[i]; {
+	for _, s := range slices.Backward(r.seats) { // backwards, since a seat may go
+		switch {
 		case s.client != nil:
 			s.client.check()
 		case r.loop.awake >= s.heldUntil:
