@@ -3,7 +3,6 @@ package server_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"log/slog"
 	"net"
 
@@ -14,18 +13,18 @@ import (
 func Example() {
 	s, err := server.New(server.Config{TickRate: 30, Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer s.Shutdown(context.Background()) //nolint:errcheck // this context never ends
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	go s.Serve(listener) //nolint:errcheck // nil after Shutdown
 
 	conn, err := net.Dial("tcp", listener.Addr().String())
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer conn.Close()
 	_, _ = conn.Write(proto.Join{Name: "Ada", Room: "red"}.Append(nil))

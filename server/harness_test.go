@@ -7,9 +7,9 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -88,17 +88,25 @@ func pass(d time.Duration) {
 	synctest.Wait()
 }
 
-func (r *rig) metric(series string) float64 { return metric(r.T, r.server, series) }
+func (r *rig) metric(series string) float64 { return scrape(r.server).value(r, series) }
 
-func metric(t *testing.T, s *server.Server, series string) float64 {
-	t.Helper()
+// metrics is the page at /metrics.
+type metrics string
+
+func scrape(s *server.Server) metrics {
 	page := httptest.NewRecorder()
 	s.Handler().ServeHTTP(page, httptest.NewRequest(http.MethodGet, "/metrics", nil))
-	found := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(series) + ` (.*)$`).FindStringSubmatch(page.Body.String())
-	if found == nil {
+	return metrics(page.Body.String())
+}
+
+func (m metrics) value(t testing.TB, series string) float64 {
+	t.Helper()
+	_, rest, _ := strings.Cut(string(m), "\n"+series+" ")
+	text, _, _ := strings.Cut(rest, "\n")
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil {
 		t.Fatalf("no series %s", series)
 	}
-	value, _ := strconv.ParseFloat(found[1], 64)
 	return value
 }
 

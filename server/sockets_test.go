@@ -107,14 +107,14 @@ func TestWebSocketAndTCPShareARoom(t *testing.T) {
 	_ = wsutil.WriteClientMessage(browser.conn, ws.OpPing, []byte("hi"))
 	_ = wsutil.WriteClientMessage(browser.conn, ws.OpClose, ws.NewCloseFrameBody(ws.StatusGoingAway, ""))
 	var control []ws.OpCode
-	for f, err := ws.ReadFrame(browser.conn); err == nil; f, err = ws.ReadFrame(browser.conn) {
-		if f.Header.OpCode.IsControl() {
-			control = append(control, f.Header.OpCode)
+	for h, err := ws.ReadHeader(browser.conn); err == nil; h, err = ws.ReadHeader(browser.conn) {
+		if _, _ = io.CopyN(io.Discard, browser.conn, h.Length); h.OpCode.IsControl() {
+			control = append(control, h.OpCode)
 		}
 	}
 	wantAll(t, "control frames", control, ws.OpPong, ws.OpClose)
 	want(t, "PlayerLeft", string(l.await(tcp, proto.TypePlayerLeft)), "\x00\x02\x00")
-	want(t, "bytes were counted", metric(t, l.server, "arena_sent_bytes_total") > 0, true)
+	want(t, "bytes were counted", scrape(l.server).value(t, "arena_sent_bytes_total") > 0, true)
 }
 
 func TestWebSocketHasTheSameLimits(t *testing.T) {

@@ -63,6 +63,12 @@ func (s *stream) setDeadline(e *end, t time.Time) error {
 // Conn is one end of a connection.
 type Conn struct{ in, out *stream }
 
+// Pipe returns both ends of a connection that holds buffer bytes in each direction.
+func Pipe(buffer int) (client, server *Conn) {
+	up, down := newStream(buffer), newStream(buffer)
+	return &Conn{in: down, out: up}, &Conn{in: up, out: down}
+}
+
 // Read implements net.Conn.
 func (c *Conn) Read(p []byte) (int, error) {
 	s := c.in
@@ -75,6 +81,13 @@ func (c *Conn) Read(p []byte) (int, error) {
 		}
 	}
 	return 0, s.reader.err()
+}
+
+// Pending returns how many bytes Read has ready, and whether the stream ends after them.
+func (c *Conn) Pending() (n int, last bool) {
+	c.in.mu.Lock()
+	defer c.in.mu.Unlock()
+	return c.in.data.Len(), c.in.writer.closed
 }
 
 // Write blocks while the buffer is full.

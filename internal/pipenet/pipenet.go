@@ -28,15 +28,15 @@ func Listen() *Listener {
 
 // Dial connects to l. It has the form of net.Dialer's DialContext, and ignores the address.
 func (l *Listener) Dial(ctx context.Context, _, _ string) (net.Conn, error) {
-	up, down := newStream(l.Buffer), newStream(l.Buffer)
+	client, server := Pipe(l.Buffer)
 	select {
 	case <-l.closed:
 		return nil, net.ErrClosed
 	default:
 	}
 	select {
-	case l.pending <- &Conn{in: up, out: down}:
-		return &Conn{in: down, out: up}, nil
+	case l.pending <- server:
+		return client, nil
 	case <-l.closed:
 		return nil, net.ErrClosed
 	case <-ctx.Done():

@@ -1,0 +1,266 @@
+package server_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing/synctest"
+	"time"
+	"weak"
+
+	"github.com/arena/arena/internal/pipenet"
+	"github.com/arena/arena/internal/wsframe"
+	"github.com/arena/arena/proto"
+)
+
+const (
+	maxActors = 14
+	// maxWrite is what the server takes in one read, so that none is left to race with the seating.
+	maxWrite     = 512
+	narrowBuffer = 64
+)
+
+// connection is what the simulation knows of the server's end of a pipe.
+type connection struct {
+	served weak.Pointer[servedConn]
+	closed atomic.Bool
+}
+
+type servedConn struct {
+	*pipenet.Conn
+	record *connection
+}
+
+// Write takes time, so that what a loop has queued does not depend on when the writer is scheduled.
+func (c *servedConn) Write(p []byte) (int, error) {
+	time.Sleep(time.Nanosecond)
+	return c.Conn.Write(p)
+}
+
+func (c *servedConn) Close() error {
+	c.record.closed.Store(true)
+	return c.Conn.Close()
+}
+
+// actor is a simulated client. This file has what it does; its mind checks what it is sent.
+type actor struct {
+	mind
+	conn, far *pipenet.Conn
+	buffer    int
+	frames    proto.Framer
+	webSocket *wsframe.Framer // nil over TCP
+
+	spokeAt, deafUntil time.Time
+	mute, gone         bool
+}
+
+// act is the clients' part of a step.
+func (s *simulation) act() {
+	if len(s.actors) < maxActors && s.oneIn(2+2*len(s.actors)) {
+		s.arrive()
+	}
+	for _, a := range s.actors {
+		switch {
+		case a.gone || a.mute:
+		case s.oneIn(120):
+			a.misbehave()
+		case s.oneIn(4) || time.Since(a.spokeAt) > 5*time.Second:
+			a.play()
+		}
+	}
+}
+
+func (s *simulation) arrive() {
+	a := s.connect()
+	join := proto.Join{Name: fmt.Sprint("p", a.number), Room: pick(s, s.rooms...)}
+	switch n := s.random.IntN(30); {
+	case n < 10 && len(s.welcomes) > 0:
+		a.resume(pick(s, s.welcomes[max(0, len(s.welcomes)-4):]...))
+		return
+	case n == 10:
+		join.Token = pick(s, "wrong", "slow")
+		a.excuse(proto.ReasonDenied)
+	case n == 11:
+		join.Room = "chess/x"
+		a.excuse(proto.ReasonUnknownGame)
+	case n == 12:
+		a.garble(join)
+		return
+	case n == 13:
+		a.hush()
+		return
+	}
+	a.excuse(proto.ReasonCapacity)
+	a.send(proto.Subscribe{Deltas: s.oneIn(2), Names: s.oneIn(2)}.Append(join.Append(nil)))
+}
+
+func (s *simulation) connect() *actor {
+	a := &actor{mind: mind{s: s, number: len(s.connections)}, buffer: 64 << 10, frames: proto.Framer{Limit: proto.MaxServerFrame}}
+	if s.oneIn(5) {
+		a.buffer = narrowBuffer
+		a.excuse(proto.ReasonSlow)
+	}
+	a.conn, a.far = pipenet.Pipe(a.buffer)
+	served := &servedConn{Conn: a.far, record: &connection{}}
+	served.record.served = weak.Make(served)
+	s.actors, s.connections = append(s.actors, a), append(s.connections, served.record)
+	if s.oneIn(4) {
+		a.webSocket = &wsframe.Framer{Side: wsframe.Client, Limit: 1 << 20}
+		s.server.Transport().AdmitWebSocket(served, nil)
+	} else {
+		s.server.Transport().Admit(served)
+	}
+	return a
+}
+
+func (a *actor) resume(seat proto.Welcome) {
+	for _, other := range a.s.actors {
+		if other != a && (other.welcome == seat || other.resumes == seat) {
+			other.excuse(proto.ReasonReplaced)
+		}
+	}
+	a.resumes = seat
+	a.excuse(proto.ReasonDenied)
+	a.s.note(a.number, fmt.Sprintf("resumes player %d of %s", seat.ID, seat.Room), nil) // the token is not seeded
+	a.write(proto.Resume{Token: seat.ResumeToken}.Append(nil))
+}
+
+func (a *actor) play() {
+	s := a.s
+	switch n := s.random.IntN(20); {
+	case n == 0:
+		a.send(proto.Subscribe{Deltas: !s.oneIn(3), Names: s.oneIn(2)}.Append(nil))
+	case n == 1:
+		a.send(a.anyMessage().Append(nil))
+	case n < 6 && a.lobby.Host == a.welcome.ID && a.lobby.Host != 0:
+		settings := proto.Settings{Seconds: pick[uint16](s, 1, 1, 2, 4), Coins: pick[uint8](s, 1, 20, 100)}
+		a.send(proto.Start{}.Append(proto.Configure{Settings: settings}.Append(nil)))
+	case strings.HasPrefix(a.welcome.Room, "mud/"):
+		var moves []byte
+		for range pick(s, 1, 1, 30) {
+			moves = proto.Move{To: proto.Place(s.random.IntN(10))}.Append(moves)
+		}
+		a.send(moves)
+	default:
+		var inputs []byte
+		for range pick(s, 1, 1, 5) {
+			a.seq++
+			inputs = proto.Input{Seq: a.seq, Keys: proto.Keys(s.random.IntN(17))}.Append(inputs)
+		}
+		a.send(inputs)
+	}
+}
+
+// anyMessage is well formed, but may make no sense from this client or in its room.
+func (a *actor) anyMessage() proto.Message {
+	return pick[proto.Message](a.s, proto.KeepAlive{}, proto.Start{}, proto.Configure{}, proto.Move{To: 1}, proto.Command("hi"), proto.Input{Seq: a.seq / 2})
+}
+
+func (a *actor) misbehave() {
+	s := a.s
+	switch s.random.IntN(9) {
+	case 0, 1:
+		a.reset()
+	case 2:
+		a.excuse(proto.ReasonLeft)
+		a.send(proto.Leave{}.Append(nil))
+	case 3:
+		s.note(a.number, "half-closes", nil)
+		a.excuse(proto.ReasonLeft)
+		a.mute = true
+		_ = a.conn.CloseWrite()
+		synctest.Wait()
+	case 4, 5:
+		s.note(a.number, "stalls", nil)
+		a.excuse(proto.ReasonSlow)
+		a.deafUntil = time.Now().Add(s.between(0, 8*time.Second))
+	case 6:
+		a.hush()
+	case 7:
+		a.excuse(proto.ReasonFlood, proto.ReasonSlow)
+		a.send(slices.Repeat(a.anyMessage().Append(nil), pick(s, 300, 1200)))
+	case 8:
+		a.garble(a.anyMessage())
+	}
+}
+
+func (a *actor) hush() {
+	a.s.note(a.number, "falls silent", nil)
+	a.excuse(proto.ReasonIdle)
+	a.mute = true
+}
+
+func (a *actor) reset() {
+	a.s.note(a.number, "resets", nil)
+	a.gone = true
+	_ = a.conn.Close()
+	synctest.Wait()
+}
+
+// garble sends m with one byte changed, or cut short, or noise. Whatever follows may then mean anything.
+func (a *actor) garble(m proto.Message) {
+	s, data := a.s, m.Append(nil)
+	switch at := s.random.IntN(len(data)); s.random.IntN(4) {
+	case 0:
+		data = data[:at]
+	case 1:
+		data = fmt.Appendf(nil, "%c%x", at, s.random.Uint64())
+	default:
+		data[min(at, pick(s, 3, at))] = byte(s.random.IntN(pick(s, 12, 256)))
+	}
+	a.garbled = true
+	a.excuse(proto.ReasonMalformed, proto.ReasonVersion, proto.ReasonIdle, proto.ReasonLeft, proto.ReasonDenied, proto.ReasonCapacity, proto.ReasonUnknownGame)
+	a.send(data)
+}
+
+func (a *actor) send(frames []byte) {
+	a.s.note(a.number, "sends", frames)
+	a.write(frames)
+}
+
+func (a *actor) write(data []byte) {
+	if a.spokeAt = time.Now(); a.webSocket != nil {
+		data = wsframe.Client.AppendBinary(nil, data)
+	}
+	for part := range slices.Chunk(data, min(a.buffer, pick(a.s, 7, maxWrite, maxWrite)+len(data)/64, maxWrite)) {
+		if unread, _ := a.far.Pending(); unread > 0 {
+			return // the server is not listening, and a write could block
+		}
+		_, _ = a.conn.Write(part)
+		synctest.Wait()
+	}
+}
+
+// read takes what has arrived, and reports whether the connection is still open.
+func (a *actor) read() bool {
+	if a.gone || time.Now().Before(a.deafUntil) {
+		return !a.gone
+	}
+	n, last := a.conn.Pending()
+	if n > 0 {
+		data := make([]byte, n)
+		_, _ = a.conn.Read(data)
+		if err := a.feed(data); err != nil {
+			a.fail("cannot read the stream: %v", err)
+		}
+	}
+	if last {
+		a.ended()
+		synctest.Wait()
+		a.reset()
+	}
+	return !last
+}
+
+func (a *actor) feed(data []byte) error {
+	if a.webSocket == nil {
+		return a.frames.Feed(data, a.take)
+	}
+	err := a.webSocket.Feed(data, func(m wsframe.Message) error { return a.frames.Feed(m.Data, a.take) }, nil)
+	if a.closed != nil && errors.As(err, new(wsframe.Closed)) {
+		return nil
+	}
+	return err
+}
