@@ -38,7 +38,8 @@ what was expected and what came. A server that wants a token gets the one in ARE
 			return exitForCheck(result.Verdict)
 		},
 	}
-	cmd.Flags().StringVar(&addr, "addr", "127.0.0.1:7777", "the server's `ADDRESS`: host:port, or a tcp://, ws:// or wss:// URL")
+	cmd.Flags().SortFlags = false
+	cmd.Flags().StringVar(&addr, "addr", defaultAddr, "the server's `ADDRESS`: host:port, tcp://, ws:// or wss://")
 	cmd.Flags().BoolVar(&dialer.Insecure, "insecure", false, "accept any TLS certificate")
 	out.add(cmd, "json", "the result as JSON", (*conformance.Result).WriteJSON)
 	return cmd

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -29,13 +30,16 @@ const (
 func (p *process) clientCommand() *cobra.Command {
 	var types bool
 	cmd := &cobra.Command{
-		Use:   "client",
+		Use:   "client [FILE|NAME]",
 		Short: "Run one bot, and print what it sends and receives",
-		Long:  "Run one bot, and print what it sends and receives. This is the way to debug a script.",
+		Long: `Run one bot, and print what it sends and receives. This is the way to debug a script.
+Given a scenario, it runs a bot of the first group that has a script.`,
 		Example: `  arena client --addr 127.0.0.1:7777 --duration 5s
   arena client --addr localhost:8080 --script my-game.js
+  arena client colyseus --duration 1s
   arena client --types > arena.d.ts`,
-		Args: cobra.NoArgs,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.FixedCompletions(scenarios.Names(), cobra.ShellCompDirectiveDefault),
 	}
 	set := cmd.Flags()
 	flags := loadFlags{set: set}
@@ -49,12 +53,12 @@ func (p *process) clientCommand() *cobra.Command {
 	set.BoolVar(&flags.insecure, "insecure", false, "accept any TLS certificate")
 	set.BoolVar(&types, "types", false, "print TypeScript declarations of what a script can use, and exit")
 
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if types {
 			_, err := fmt.Fprint(p.stdout, examples.Types)
 			return err
 		}
-		scenario, err := clientScenario(&flags)
+		scenario, err := clientScenario(&flags, args)
 		if err != nil {
 			return err
 		}
@@ -67,15 +71,38 @@ func (p *process) clientCommand() *cobra.Command {
 	return cmd
 }
 
-func clientScenario(flags *loadFlags) (scenarios.Scenario, error) {
-	group, err := flags.group(1)
+func clientScenario(flags *loadFlags, args []string) (s scenarios.Scenario, err error) {
+	var group scenarios.Group
+	switch {
+	case len(args) == 0:
+		group, err = flags.group(1)
+	case flags.player != scenarios.Group{}:
+		err = errors.New("a scenario says how its bots play: leave out --script and --room")
+	default:
+		s, group, err = firstScripted(args[0])
+	}
 	if err != nil {
-		return scenarios.Scenario{}, err
+		return s, err
 	}
 	if group.Script == "" {
 		group.Source = walker
 	}
-	return flags.override(scenarios.Scenario{Name: "client", Duration: untilInterrupted, Groups: []scenarios.Group{group}})
+	group.Count = 1
+	s.Groups, s.Ramp, s.Duration, s.Stages, s.Require = []scenarios.Group{group}, 0, untilInterrupted, nil, nil
+	return flags.override(s)
+}
+
+func firstScripted(name string) (scenarios.Scenario, scenarios.Group, error) {
+	if strings.HasSuffix(name, ".js") {
+		return scenarios.Scenario{}, scenarios.Group{}, fmt.Errorf("%s is a script, not a scenario: put --script before it", name)
+	}
+	s, err := scenarios.Load(name)
+	for _, group := range s.Groups {
+		if group.Script != "" {
+			return s, group, err
+		}
+	}
+	return s, scenarios.Group{}, cmp.Or(err, fmt.Errorf("%s has no script to show: use \"arena run\" for it", name))
 }
 
 // reportClientErrors ends on what went wrong for the bot. The server's pace is not judged.
@@ -84,7 +111,7 @@ func (p *process) reportClientErrors(causes []reports.Cause) error {
 	for _, c := range causes {
 		kind := measure.Kind(c.Kind)
 		if kind == measure.JoinFailure && strings.HasPrefix(c.Cause, "cannot connect to ") {
-			return fmt.Errorf("%s\nStart your server, or one with \"arena serve\", and point --addr at it.", c.Cause)
+			return fmt.Errorf("%s; start your server, or one with \"arena serve\", and point --addr at it", c.Cause)
 		}
 		line := c.Kind + ": " + c.Cause
 		if c.Detail != "" {
