@@ -1,8 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -50,5 +53,16 @@ func TestTheBotSuppliesEveryMeasure(t *testing.T) {
 func TestSlowTicksAreFoundAndNamed(t *testing.T) {
 	if report, text := judge(t, 60*time.Millisecond); report.Verdict != reports.Fail || !strings.Contains(text, "Ticks take too long") {
 		t.Errorf("want a FAIL for slow ticks, got:\n%s", text)
+	}
+}
+
+func TestTheGuideShowsThisScript(t *testing.T) {
+	script, err := os.ReadFile("bot.js")
+	guide, guideErr := os.ReadFile("../../docs/your-server.md")
+	if err := errors.Join(err, guideErr); err != nil {
+		t.Fatal(err)
+	}
+	if _, code, found := bytes.Cut(script, []byte("async function")); !found || !bytes.Contains(guide, code) {
+		t.Error("docs/your-server.md has another version of bot.js")
 	}
 }
