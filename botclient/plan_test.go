@@ -4,11 +4,13 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/arena/arena/botclient"
 	"github.com/arena/arena/internal/faultserver"
+	"github.com/arena/arena/internal/pipenet"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
@@ -121,5 +123,22 @@ func TestChaserGoesForTheCoin(t *testing.T) {
 	sent := trial{scenario: scenarios.Scenario{Duration: time.Second, Groups: []scenarios.Group{{Count: 1, Behavior: "chaser"}}}}.run(t).server.Inputs()["bot-0"]
 	if last := sent[len(sent)-1]; last.Keys != proto.Left|proto.Down {
 		t.Errorf("from (500, 500) toward (100, 900) it pressed %04b", last.Keys)
+	}
+}
+
+func TestAScriptThatWasNotReadIsRefused(t *testing.T) {
+	_, err := botclient.Run(t.Context(), scenarios.Scenario{Groups: []scenarios.Group{{Count: 1, Script: "bot.js"}}}, botclient.Options{Dial: pipenet.Listen().Dial})
+	if err == nil || !strings.Contains(err.Error(), "scenarios.ReadScript") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestEveryBehaviourThatAScenarioMayNameJoins(t *testing.T) {
+	var groups []scenarios.Group
+	for _, name := range scenarios.Behaviors() {
+		groups = append(groups, scenarios.Group{Count: 1, Behavior: name})
+	}
+	if r := (trial{serve: serveArena, scenario: scenarios.Scenario{Duration: time.Second, Groups: groups}}).run(t); r.Bots.Joined != len(groups) {
+		t.Error(r)
 	}
 }

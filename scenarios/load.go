@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -20,6 +21,8 @@ import (
 )
 
 const (
+	format = 1 // the newest version of the file
+
 	maxFileMiB   = 4
 	maxScriptMiB = 4
 )
@@ -51,20 +54,19 @@ func Load(name string, ownBehaviors ...string) (Scenario, error) {
 
 func parse(path, text string, ownBehaviors []string) (Scenario, error) {
 	root, err := parseYAML(path, text)
+	if err == nil {
+		err = checkFormat(path, root)
+	}
 	if err != nil {
 		return Scenario{}, err
 	}
 	var stored file
 	d := decoder{nodes: map[string]*yaml.Node{}}
-	err = cmp.Or(checkFormat(root), d.decode(root, reflect.ValueOf(&stored).Elem(), ""))
+	err = d.decode(root, reflect.ValueOf(&stored).Elem(), "")
 	s := stored.Scenario
-	err = cmp.Or(err, s.Validate(ownBehaviors...))
+	err = cmp.Or(err, s.Validate(ownBehaviors...), d.checkWritten(stored))
 	for i := 0; err == nil && i < len(s.Groups); i++ {
 		err = d.loadScript(&s.Groups[i], path, fmt.Sprintf("groups.%d.", i))
-	}
-	for i := range s.Stages {
-		key := fmt.Sprintf("stages.%d.count", i)
-		err = cmp.Or(err, unless(d.nodes[key] != nil, key, "a stage needs a count: the number of bots at its end"))
 	}
 	if bad, ok := errors.AsType[*valueError](err); ok {
 		return Scenario{}, fmt.Errorf("%s:%d: %w", path, d.lineOf(bad.path), bad)
@@ -97,15 +99,39 @@ func parseYAML(path, text string) (*yaml.Node, error) {
 }
 
 // checkFormat comes before all else, since a newer file would fail on keys that are not its fault.
-func checkFormat(root *yaml.Node) error {
-	var head struct{ Format int }
+func checkFormat(path string, root *yaml.Node) error {
+	var head struct{ Format yaml.Node }
 	_ = root.Decode(&head) // decode reports what is wrong here
-	return unless(head.Format <= Format, "format",
-		fmt.Sprintf("this scenario has format %d, and this arena reads up to %d: upgrade arena", head.Format, Format))
+	if version, _ := strconv.Atoi(head.Format.Value); version > format {
+		return fmt.Errorf("%s:%d: this scenario has format %d, and this arena reads up to %d: upgrade arena", path, head.Format.Line, version, format)
+	}
+	return nil
+}
+
+// checkWritten tells a zero from a missing key, as a Scenario cannot: there a zero stands for the default.
+func (d *decoder) checkWritten(s file) error {
+	above0 := func(path string, value float64) error {
+		return unless(value > 0 || d.nodes[path] == nil, path, keyOf(path)+" must be above zero: leave it out for the default")
+	}
+	err := cmp.Or(above0("format", float64(s.Format)), above0("tick_rate", s.TickRate), above0("state_rate", s.StateRate))
+	if len(s.Stages) == 0 {
+		err = cmp.Or(err, above0("duration", s.Duration.Seconds()))
+	}
+	for i := range s.Stages {
+		path := fmt.Sprintf("stages.%d.count", i)
+		err = cmp.Or(err, unless(d.nodes[path] != nil, path, "a stage needs a count: the number of bots at its end"))
+	}
+	for i, g := range s.Groups {
+		path := fmt.Sprintf("groups.%d.", i)
+		err = cmp.Or(err, above0(path+"input_rate", g.InputRate), above0(path+"tick_rate", g.TickRate), above0(path+"state_rate", g.StateRate))
+	}
+	return err
 }
 
 func (d *decoder) loadScript(g *Group, scenarioPath, key string) (err error) {
 	switch {
+	case g.Script == "" && d.nodes[key+"script"] != nil:
+		return &valueError{key + "script", "script is empty: name a JavaScript file, or leave it out"}
 	case g.Script != "" && g.Source != "":
 		return &valueError{key + "source", "a group has a script file or its source: remove one of them"}
 	case g.Source != "":
@@ -123,7 +149,10 @@ func (d *decoder) loadScript(g *Group, scenarioPath, key string) (err error) {
 }
 
 // ReadScript reads a script file for a Group's Source.
-func ReadScript(path string) (string, error) { return textfile.Read(path, maxScriptMiB) }
+func ReadScript(path string) (string, error) {
+	source, err := textfile.Read(path, maxScriptMiB)
+	return cmp.Or(source, "\n"), err // an empty Source is one that was not read
+}
 
 // YAML returns s as a scenario file that is fit to share. Secrets can stand in
 // scripts and addresses, so it has no script's source, and no password or query.
@@ -132,6 +161,6 @@ func (s Scenario) YAML() string {
 	for i := range s.Groups {
 		s.Groups[i].Source = ""
 	}
-	text, _ := yaml.Marshal(file{Format: Format, Scenario: s}) // fails only for types that YAML lacks
+	text, _ := yaml.Marshal(file{Format: format, Scenario: s}) // fails only for types that YAML lacks
 	return string(text)
 }

@@ -11,9 +11,6 @@ import (
 	"github.com/arena/arena/internal/apportion"
 )
 
-// Format is the newest version of the scenario file that this package reads.
-const Format = 1
-
 // Scenario is one run. Its bots join over Ramp and play for Duration, and then
 // their number follows the Stages. A zero field takes its default.
 type Scenario struct {
@@ -42,7 +39,7 @@ type Group struct {
 	Name     string `yaml:"name,omitempty"`
 	Count    int    `yaml:"count"`
 	Behavior string `yaml:"behavior,omitempty"` // default "random", unless there is a Script
-	Script   string `yaml:"script,omitempty"`   // the file that Source came from
+	Script   string `yaml:"script,omitempty"`   // names Source in errors; only Load reads the file
 	Source   string `yaml:"source,omitempty"`   // the script's JavaScript
 	Room     string `yaml:"room,omitempty"`     // default any open room
 	// PerRoom spreads the group over Room-1, Room-2 and so on, with this many in each.

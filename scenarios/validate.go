@@ -12,8 +12,10 @@ import (
 	"github.com/arena/arena/proto"
 )
 
+// MaxBots is the most bots that a scenario may have at one time.
+const MaxBots = 2_000_000
+
 const (
-	maxBots     = 2_000_000
 	maxGroups   = 64
 	maxStages   = 1000
 	maxRequire  = 100
@@ -23,9 +25,12 @@ const (
 	minStay     = 100 * time.Millisecond
 )
 
-var behaviors = []string{
-	"random", "idle", "chaser", "wanderer",
-	"stop-reading", "silent", "flood", "garbage", "oversized", "old-seqs", "bad-keys", "dribble", "reset",
+// Behaviors lists the built-in behaviours.
+func Behaviors() []string {
+	return []string{
+		"random", "idle", "chaser", "wanderer",
+		"stop-reading", "silent", "flood", "garbage", "oversized", "old-seqs", "bad-keys", "dribble", "reset",
+	}
 }
 
 // valueError is a bad value, under a path such as groups.0.count, which a file can turn into a line.
@@ -57,19 +62,22 @@ func (s Scenario) Validate(ownBehaviors ...string) error {
 			unless(stage.Duration > 0, path+"duration", "a stage needs a duration, as in 30s"))
 	}
 	for i, group := range s.Groups {
-		err = cmp.Or(err, group.validate(fmt.Sprintf("groups.%d.", i), slices.Concat(behaviors, ownBehaviors)))
+		err = cmp.Or(err, group.validate(fmt.Sprintf("groups.%d.", i), slices.Concat(Behaviors(), ownBehaviors)))
 	}
 	for i, text := range s.Require {
 		if _, problem := judge.Parse(text); problem != nil {
 			err = cmp.Or(err, unless(false, fmt.Sprintf("require.%d", i), problem.Error()))
 		}
 	}
-	return cmp.Or(err, unless(s.Peak() <= maxBots, "groups", fmt.Sprintf("the groups add up to over %d bots: use fewer", maxBots)))
+	return cmp.Or(err, unless(s.Peak() <= MaxBots, "groups", fmt.Sprintf("the groups add up to over %d bots: use fewer", MaxBots)))
 }
 
 func (g Group) validate(path string, behaviors []string) error {
-	const longestSuffix = "-2000000"
-	roomProblem := proto.Join{Name: "bot", Room: g.Room + longestSuffix}.Validate()
+	longestRoom := g.Room
+	if g.PerRoom > 0 {
+		longestRoom = fmt.Sprintf("%s-%d", g.Room, MaxBots)
+	}
+	roomProblem := proto.Join{Name: "bot", Room: longestRoom}.Validate()
 	inMatch := strings.HasPrefix(g.Room, "match/")
 	return cmp.Or(
 		checkCount(path, g.Count, 1),
@@ -91,7 +99,7 @@ func (g Group) validate(path string, behaviors []string) error {
 }
 
 func checkCount(path string, count, least int) error {
-	return unless(least <= count && count <= maxBots, path+"count", fmt.Sprintf("count must be from %d to %d, not %d", least, maxBots, count))
+	return unless(least <= count && count <= MaxBots, path+"count", fmt.Sprintf("count must be from %d to %d, not %d", least, MaxBots, count))
 }
 
 func checkRate(path, key string, rate float64) error {

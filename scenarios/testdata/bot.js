@@ -1,0 +1,1 @@
+function onState(bot) { bot.count("states"); }
