@@ -63,7 +63,7 @@ a step fails, bisect, and repeat the steps at the edge. A scenario is scaled to 
 // scenario returns the load of one step, yet to be scaled.
 func (f *capacityFlags) scenario(args []string) (s scenarios.Scenario, err error) {
 	if err := cmp.Or(
-		refuse(min(f.start, f.most) < 1 || f.most > maxCount, fmt.Sprintf("--start and --max must be from 1 to %d", maxCount)),
+		refuse(min(f.start, f.most) < 1 || f.most > scenarios.MaxBots, fmt.Sprintf("--start and --max must be from 1 to %d", scenarios.MaxBots)),
 		refuse(f.duration <= 0, "--step-duration must be above zero, as in 30s"),
 		refuse(f.drain < 0, "--drain must be zero or more, as in 5s"),
 		refuse(len(args) > 0 && f.player != scenarios.Group{}, "a scenario says how its bots play: leave out --script, --behavior and --room"),

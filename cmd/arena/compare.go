@@ -39,6 +39,7 @@ got worse by more than both thresholds, or a check that fails now and did not be
 			return exitFail
 		},
 	}
+	cmd.Flags().SortFlags = false
 	cmd.Flags().Float64Var(&thresholds.Percent, "percent", 25, "a figure must get worse by over `N` percent")
 	cmd.Flags().DurationVar(&thresholds.Absolute, "absolute", 2*time.Millisecond, "and by over this much `TIME`")
 	out.add(cmd, "html", "a page that overlays the runs", (*reports.Comparison).WriteHTML)

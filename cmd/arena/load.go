@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/arena/arena/botclient"
@@ -49,7 +51,7 @@ func (p *process) runOnce(ctx context.Context, flags *loadFlags, scenario scenar
 	}
 	defer target.close()
 	endpoint := flags.watch
-	if endpoint == "" && target.own != nil {
+	if endpoint == "" && target.own != nil && (flags.soak || longEnoughToWatch(scenario)) {
 		endpoint = target.own.HTTPAddr
 	}
 	if endpoint == "" || endpoint == watchOff {
@@ -67,6 +69,10 @@ func (p *process) runOnce(ctx context.Context, flags *loadFlags, scenario scenar
 	return report, err
 }
 
+func longEnoughToWatch(s scenarios.Scenario) bool {
+	return s.Duration >= watch.Shortest || slices.ContainsFunc(s.Stages, func(stage scenarios.Stage) bool { return stage.Duration >= watch.Shortest })
+}
+
 // target is the server under test, and the way to it.
 type target struct {
 	process *process
@@ -80,13 +86,19 @@ func (p *process) openTarget(flags *loadFlags, scenario scenarios.Scenario) (t *
 		t.options.NATS, err = flags.nats.connect(p, "arena run")
 	}
 	if flags.serve && err == nil {
-		tickRate := strconv.FormatFloat(scenario.WithDefaults().TickRate, 'f', -1, 64)
-		t.own, err = child.Start("--tick-rate", tickRate, "--max-players", ownSeats)
+		t.own, err = startOwn(scenario.WithDefaults().TickRate)
 	}
 	if err != nil {
 		t.close()
 	}
 	return t, err
+}
+
+func startOwn(tickRate float64) (*child.Server, error) {
+	if float64(uint8(tickRate)) != tickRate {
+		return nil, fmt.Errorf("arena's own server ticks a whole number of times a second, from 1 to 255, not %v: change --tick-rate, or give --addr", tickRate)
+	}
+	return child.Start("--tick-rate", strconv.Itoa(int(tickRate)), "--max-players", ownSeats)
 }
 
 func (t *target) close() {
@@ -123,6 +135,9 @@ func (t *target) runOnOwn(ctx context.Context, scenario scenarios.Scenario, opti
 	}()
 	scenario.Addr = t.own.Addr
 	report, err := botclient.Run(whileAlive, scenario, options)
+	if err != nil && t.own.DiesWithin(0) {
+		return nil, fmt.Errorf("the server died before the run began (%s):\n%s", t.own.Exit(), strings.Join(t.own.LastLines(), "\n"))
+	}
 	if err != nil || ctx.Err() != nil {
 		return report, err
 	}

@@ -30,6 +30,7 @@ type loadFlags struct {
 	workers  int
 	nats     natsFlags
 	watch    string
+	soak     bool // leaks are the point, so a run that is too short to tell must say so
 
 	count     int
 	duration  time.Duration
@@ -53,7 +54,7 @@ func (f *loadFlags) addRunFlags(cmd *cobra.Command, addr string) {
 	f.set.Float64Var(&f.stateRate, "state-rate", 0, "the `STATES` a second that it should send (default: the tick rate)")
 	f.set.StringArrayVar(&f.require, "require", nil, "add or replace a `CHECK`, as in 'arrival.p99<=60ms' or 'tick off'; repeatable")
 	f.set.Uint64Var(&f.seed, "seed", 0, "the `NUMBER` that the bots' random choices follow from")
-	f.set.StringVar(&f.watch, "watch", "", "look for leaks in the server's Prometheus metrics at `URL`, or \"off\" (default: on with --serve)")
+	f.set.StringVar(&f.watch, "watch", "", "look for leaks in the server's Prometheus metrics at `URL`, or \"off\" (default: on with --serve, in a run of a minute or more)")
 	f.sources.add(cmd)
 	f.set.BoolVar(&f.insecure, "insecure", false, "accept any TLS certificate")
 	f.outputs.addFlags(cmd)
@@ -66,6 +67,9 @@ func (f *loadFlags) addPlayerFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.player.Script, "script", "", "a JavaScript `FILE` that drives each bot")
 	cmd.Flags().StringVar(&f.player.Behavior, "behavior", "", "how bots without a script play, by `NAME`: random (default), idle, chaser, …")
 	cmd.Flags().StringVar(&f.player.Room, "room", "", "the `ROOM` to join (default: any open one)")
+	// These fail only for a flag that does not exist.
+	_ = cmd.MarkFlagFilename("script", "js")
+	_ = cmd.RegisterFlagCompletionFunc("behavior", cobra.FixedCompletions(scenarios.Behaviors(), cobra.ShellCompDirectiveNoFileComp))
 }
 
 // group returns count bots that play as the flags say.
@@ -97,7 +101,7 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 		refuse(given("watch") && f.watch == "", "--watch is empty: give a URL, as in http://127.0.0.1:9090/metrics, or \"off\""),
 		refuse(given("workers") != given("nats") || (given("workers") && f.workers < 1), "--workers and --nats go together, as in --workers 3 --nats nats://127.0.0.1:4222"),
 		refuse(given("workers") && given("source"), "the workers make the connections: give --source to \"arena worker\""),
-		refuse(given("count") && (f.count < 1 || f.count > maxCount), fmt.Sprintf("--count must be from 1 to %d", maxCount)),
+		refuse(given("count") && (f.count < 1 || f.count > scenarios.MaxBots), fmt.Sprintf("--count must be from 1 to %d", scenarios.MaxBots)),
 		refuse(given("duration") && f.duration <= 0, "--duration must be above zero, as in 30s"),
 		refuse(given("tick-rate") && f.tickRate == 0, "--tick-rate must be above zero, as in 20"),
 		refuse(given("state-rate") && f.stateRate == 0, "--state-rate must be above zero, as in 10"),
@@ -129,8 +133,6 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 	s.Require = append(s.Require, f.require...)
 	return s, s.Validate()
 }
-
-const maxCount = 2_000_000
 
 // coversGroups refuses so few bots that a part of the scenario would go untested.
 func coversGroups(flag string, bots int, s scenarios.Scenario) error {

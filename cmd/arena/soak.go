@@ -11,7 +11,7 @@ import (
 
 func (p *process) soakCommand() *cobra.Command {
 	const maxMinutes = 30 * 24 * 60
-	var flags loadFlags
+	flags := loadFlags{soak: true}
 	var minutes float64
 	cmd := &cobra.Command{
 		Use:   "soak",
@@ -36,6 +36,7 @@ func (p *process) soakCommand() *cobra.Command {
 	flags.addPlayerFlags(cmd)
 	flags.addRunFlags(cmd, "")
 	cmd.Flag("addr").Usage += " (default: a server of its own)"
+	cmd.Flag("watch").Usage = "look for leaks in the server's Prometheus metrics at `URL`, or \"off\" (default: on for a server of its own)"
 	return cmd
 }
 

@@ -2,15 +2,19 @@ package watch
 
 import (
 	"slices"
+	"time"
 
 	"github.com/arena/arena/reports"
 )
 
+// Shortest is the length of the shortest run that can show a leak.
+const Shortest = time.Minute
+
 const (
 	quarters = 4
 
-	shortestS = 55  // of level load: a run of one minute, less its ends
-	warmUp    = 0.2 // the share of it that is not judged
+	shortestS = float64(Shortest/time.Second) - 5 // of level load: a run's ends are not level
+	warmUp    = 0.2                               // the share of it that is not judged
 
 	levelQuarters = 0.05 // how far the bots of a level load's quarters may differ
 	levelEnds     = 0.1  // and how far its first and last moment may lie from its mean
