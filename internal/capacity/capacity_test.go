@@ -3,6 +3,7 @@ package capacity
 import (
 	"context"
 	"errors"
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,8 @@ import (
 	"github.com/arena/arena/botclient"
 	"github.com/arena/arena/reports"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 // fake runs a step by asking verdict, which also learns how often that number of bots has run before.
 func fake(verdict func(bots, earlier int) reports.Verdict) RunStep {

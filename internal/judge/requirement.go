@@ -106,7 +106,7 @@ func (r *Requirement) setName(name string) error {
 		}
 		r.measure = measure.CustomPrefix + r.measure
 	case !slices.Contains(measureNames, r.measure):
-		return fmt.Errorf("there is no measure %q: %s", r.measure, suggest.Among(r.measure, append(slices.Clone(measureNames), "custom.NAME")))
+		return fmt.Errorf("there is no measure %q: %s (a script's own is custom.NAME)", r.measure, suggest.Among(r.measure, measureNames))
 	case !timed && r.stat != "":
 		return fmt.Errorf("%s is a single figure: leave out .%s", r.measure, r.stat)
 	case timed && r.stat == "" && r.op != off:
