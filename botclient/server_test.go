@@ -62,22 +62,19 @@ func TestDeltasTellTheSameAsStates(t *testing.T) {
 	r.near("tick_rate", r.Rates["tick_rate"].Worst, 20, 0.1).near("input_ack.max", r.Metrics["input_ack"].MaxMs, 50, 5)
 }
 
-// offenders returns the groups whose promise was kept, and those whose was not.
-func (r result) offenders() (kept, broken []string) {
+func (r result) promisesKept() (groups []string) {
 	for _, check := range r.Checks {
 		if check.Name == "offender" && check.OK {
-			kept = append(kept, check.Group)
-		} else if check.Name == "offender" {
-			broken = append(broken, check.Group)
+			groups = append(groups, check.Group)
 		}
 	}
-	return kept, broken
+	return groups
 }
 
 func TestTheReferenceServerKeepsEachPromise(t *testing.T) {
 	t.Parallel()
 	r := trial{serve: serveArena, scenario: builtin(t, "hostile")}.run(t).is(reports.Pass)
-	if kept, _ := r.offenders(); len(kept) != 9 {
+	if len(r.promisesKept()) != 9 {
 		t.Errorf("want nine promises kept:\n%s", r)
 	}
 }
@@ -87,7 +84,7 @@ func TestAServerThatPolicesNothingBreaksThePromises(t *testing.T) {
 	hostile := builtin(t, "hostile")
 	hostile.Groups[0].Count = 18
 	r := trial{server: faultserver.Config{RoomSize: 100}, scenario: hostile}.run(t).says("still connected 30s after it stopped reading")
-	if kept, _ := r.offenders(); r.Verdict != reports.Fail || !slices.Equal(kept, []string{"dribbles bytes"}) {
+	if r.Verdict != reports.Fail || !slices.Equal(r.promisesKept(), []string{"dribbles bytes"}) {
 		t.Errorf("want a FAIL in which only dribbled bytes are served:\n%s", r)
 	}
 }

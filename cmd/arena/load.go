@@ -157,7 +157,7 @@ func (t *target) runOnOwn(ctx context.Context, scenario scenarios.Scenario, opti
 // withRemedy tells a user whose server is not there how to get one.
 func withRemedy(err error) error {
 	if _, unreachable := errors.AsType[*botclient.UnreachableError](err); unreachable {
-		return fmt.Errorf("%w\nStart a server with \"arena serve\", point --addr at yours, or let a run start its own with --serve.", err)
+		return fmt.Errorf("%w\nStart a server with \"arena serve\", point --addr at yours, or let a run start its own with --serve", err)
 	}
 	return err
 }

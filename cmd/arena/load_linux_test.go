@@ -36,7 +36,10 @@ func startLongRun(t *testing.T, report string) *longRun {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = r.Wait() })
-	for lines := bufio.NewScanner(r.stderr); lines.Scan() && !strings.Contains(lines.Text(), "playing"); {
+	for lines := bufio.NewScanner(r.stderr); lines.Scan(); {
+		if strings.Contains(lines.Text(), "playing") {
+			break
+		}
 	}
 	processes, _ := filepath.Glob("/proc/[0-9]*")
 	for _, dir := range processes {

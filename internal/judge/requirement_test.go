@@ -40,7 +40,7 @@ func TestParse(t *testing.T) {
 var refused = map[string]string{
 	"":                             "write a name, a comparison and a limit",
 	"arrival.p99":                  "with the quotes", // what a shell leaves of arrival.p99<60ms
-	"arival.p99<60ms":              `did you mean "arrival"?`,
+	"arrivl.p99<60ms":              `did you mean "arrival"?`,
 	"Tick_Rate>19":                 `did you mean "tick_rate"?`,
 	"input-ack off":                `did you mean "input_ack"?`,
 	"login.p99<1s":                 "custom.NAME",

@@ -29,9 +29,9 @@ func (w worker) at(now time.Duration) time.Duration {
 	return now
 }
 
-func (w worker) join(bot int, room string, now time.Duration) *Meter {
-	m := w.NewMeter(bot, 0, new(Standing), period, now)
-	m.Joined(room, w.at(now))
+func (w worker) join(bot int, room string) *Meter {
+	m := w.NewMeter(bot, 0, new(Standing), period, 0)
+	m.Joined(room, 0)
 	return m
 }
 
@@ -47,7 +47,7 @@ func playGame(seed uint64, workers []worker, flushEvery int) *Tally {
 	}
 	var meters []*Meter
 	for bot := range gameBots {
-		meters = append(meters, workers[bot%len(workers)].join(bot, fmt.Sprint("room-", bot*gameRooms/gameBots), 0))
+		meters = append(meters, workers[bot%len(workers)].join(bot, fmt.Sprint("room-", bot*gameRooms/gameBots)))
 	}
 	for tick := range int64(gameTicks) {
 		due, work := time.Duration(tick)*period, time.Duration(1+random.IntN(30_000))*time.Microsecond
@@ -108,7 +108,7 @@ func TestWorkersAndMachinesAddUpToOneRecorder(t *testing.T) {
 func TestEachInputIsSampledOnceUnlessItIsStillYoung(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w, sent := newWorker(cohort, &OpenRooms{}), rapid.Int64Range(4, 5000).Draw(t, "sent")
-		m, acked, end := w.join(0, "a", 0), rapid.Int64Range(0, sent-4).Draw(t, "acked"), time.Duration(sent)*period
+		m, acked, end := w.join(0, "a"), rapid.Int64Range(0, sent-4).Draw(t, "acked"), time.Duration(sent)*period
 		for i := range sent {
 			now := w.at(time.Duration(i) * period)
 			seq, _ := m.Planned(now, now)
@@ -123,7 +123,7 @@ func TestEachInputIsSampledOnceUnlessItIsStillYoung(t *testing.T) {
 
 func TestAStallExcusesOnlyItsOwnLength(t *testing.T) {
 	w := newWorker(cohort, &OpenRooms{})
-	m := w.join(0, "a", 0)
+	m := w.join(0, "a")
 	m.Ticked(State{}, 0)
 	for _, stall := range [][2]time.Duration{{100 * ms, 400 * ms}, {500 * ms, 700 * ms}} {
 		w.at(stall[0])
@@ -137,7 +137,7 @@ func TestAStallExcusesOnlyItsOwnLength(t *testing.T) {
 
 func TestCausesAreBoundedAndAllCounted(t *testing.T) {
 	w := newWorker(cohort, &OpenRooms{})
-	m := w.join(0, "a", 0)
+	m := w.join(0, "a")
 	for i := range 1000 {
 		m.Violation(fmt.Sprint("cause ", i), string(slices.Repeat([]rune("é"), 1000)), 0)
 	}
@@ -149,7 +149,7 @@ func TestCausesAreBoundedAndAllCounted(t *testing.T) {
 
 func TestASampleAllocatesNothing(t *testing.T) {
 	w := newWorker(cohort, &OpenRooms{})
-	m, now := w.join(0, "a", 0), time.Duration(0)
+	m, now := w.join(0, "a"), time.Duration(0)
 	step := func() {
 		now = w.at(now + period)
 		seq, _ := m.Planned(now, now)

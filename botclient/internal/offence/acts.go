@@ -29,12 +29,11 @@ func stopReading(s *session) error {
 	// Smaller States take longer to fill the buffers on the way.
 	limit := slowLimit * fullRoomState / time.Duration(min(fullRoomState, len(state.Append(nil))))
 	s.allow(limit + promptly)
-	for seq := uint32(2); s.pause(100 * time.Millisecond); seq++ {
-		if _, err := s.conn.Write(proto.Input{Seq: seq}.Append(nil)); errors.Is(err, os.ErrDeadlineExceeded) {
-			return fmt.Errorf("still connected %s after it stopped reading", limit.Round(time.Second))
-		} else if err != nil {
-			break
-		}
+	for seq := uint32(2); err == nil && s.pause(100*time.Millisecond); seq++ {
+		_, err = s.conn.Write(proto.Input{Seq: seq}.Append(nil))
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return fmt.Errorf("still connected %s after it stopped reading", limit.Round(time.Second))
 	}
 	return nil
 }
