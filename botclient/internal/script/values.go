@@ -142,6 +142,10 @@ func (t *Team) url(v goja.Value, what string, schemes ...string) *url.URL {
 	if err != nil || !slices.Contains(schemes, u.Scheme) || u.Hostname() == "" {
 		t.throw("%s must be %s:// and a host, not %.100q", what, strings.Join(schemes, ":// or "), dial.Redacted(text))
 	}
+	// "http://" + "ws://host" parses, as the host "ws", and the server would be blamed for that.
+	if strings.HasSuffix(u.Host, ":") && strings.HasPrefix(u.Path, "//") {
+		t.throw("%s starts with two schemes, %s://%s//: if the second is from bot.addr, give --addr as host:port", what, u.Scheme, u.Host)
+	}
 	return u
 }
 
