@@ -79,9 +79,7 @@ func (s *Server) openSimulation() (channel.Channel, func(), error) {
 		pool := sim.NewPool(s.config.Games, 2*s.config.MaxRooms)
 		return pool, pool.Close, nil
 	}
-	nodes, err := node.NewChannel(s.config.NATS, s.config.Games, func(level slog.Level, message string, attrs ...slog.Attr) {
-		s.config.Logger.LogAttrs(context.Background(), level, message, attrs...)
-	})
+	nodes, err := node.NewChannel(s.config.NATS, s.config.Games, s.monitor.Log)
 	if err != nil {
 		return nil, nil, err
 	}
