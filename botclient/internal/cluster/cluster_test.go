@@ -8,13 +8,14 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"go.uber.org/goleak"
 
 	"github.com/arena/arena/internal/measure"
-	"github.com/arena/arena/internal/natstest"
+	"github.com/arena/arena/internal/natspipe"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -29,9 +30,10 @@ func startWorker(t testing.TB, conn *nats.Conn, name string, prepare func(Job) (
 	t.Cleanup(serving.Wait)
 }
 
-func TestTooFewWorkersNamesTheCause(t *testing.T) {
-	t.Parallel()
-	broker := natstest.Start(t)
+func TestTooFewWorkersNamesTheCause(t *testing.T) { synctest.Test(t, testTooFewWorkers) }
+
+func testTooFewWorkers(t *testing.T) {
+	broker := natspipe.Start(t)
 	startWorker(t, broker.Connect(), "fit", nil)
 	_, err := broker.Connect().Subscribe(callSubject, func(call *nats.Msg) {
 		for _, o := range []offer{{Name: "old", Version: "v0.0.1", Claim: "a"}, {Name: "taken", Version: ownVersion, Busy: true, Claim: "b"}} {
@@ -101,9 +103,8 @@ func FuzzNews(f *testing.F) {
 	f.Add(encoded("..L", true))
 	f.Add(encoded(".", false))
 	f.Fuzz(func(t *testing.T, stream []byte) {
-		if faults := faultsIn(stream[:len(stream)/2]); len(stream) < 8 && len(faults) == 0 {
-			t.Error("a stream without its end is no loss")
+		if faults := faultsIn(stream); len(faults) == 0 && !bytes.Contains(stream, []byte("Done")) {
+			t.Error("a stream that never says Done is no loss")
 		}
-		faultsIn(stream)
 	})
 }

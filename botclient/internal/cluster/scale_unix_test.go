@@ -114,7 +114,7 @@ func (s *simulation) Start() <-chan measure.Batch {
 	recorder := measure.NewRecorder(simulatedCohort, new(measure.Stalls), new(measure.OpenRooms))
 	var meters []*measure.Meter
 	for bot := s.Share.Index; bot < simulatedBots; bot += s.Share.Of {
-		meters = append(meters, recorder.NewMeter(bot, new(measure.Standing), simulatedPeriod, 0))
+		meters = append(meters, recorder.NewMeter(bot, 0, new(measure.Standing), simulatedPeriod, 0))
 		meters[len(meters)-1].Joined(fmt.Sprint("room-", bot/20), 0)
 	}
 	batches := make(chan measure.Batch)
