@@ -1,10 +1,9 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
+	"github.com/arena/arena/internal/display"
 	"github.com/arena/arena/reports"
 )
 
@@ -33,10 +32,7 @@ func (p *process) reportCommand() *cobra.Command {
 }
 
 func reportFiles(n int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != n {
-			return fmt.Errorf("usage: %s; a run saves such a file with --json FILE", cmd.UseLine())
-		}
-		return nil
+	return func(_ *cobra.Command, args []string) error {
+		return refuse(len(args) != n, "name "+display.Plural(n, "report")+": a run saves one with --json FILE")
 	}
 }

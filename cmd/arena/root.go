@@ -47,9 +47,7 @@ func (p *process) rootCommand() *cobra.Command {
 	root.SetIn(p.stdin)
 	root.SetOut(p.stdout)
 	root.SetErr(p.stderr)
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w\nSee %s --help.", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(withUsage)
 	addGroup := func(title string, verbs ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, verb := range verbs {
@@ -61,8 +59,20 @@ func (p *process) rootCommand() *cobra.Command {
 	addGroup("Get answers:", p.capacityCommand(), p.compareCommand(), p.reportCommand())
 	addGroup("Run the reference server:", p.serveCommand(), p.nodeCommand(), p.matchesCommand(), p.replayCommand(), p.smokeCommand())
 	root.AddCommand(p.versionCommand())
+	for _, verb := range root.Commands() {
+		checkArgs := verb.Args
+		verb.Args = func(cmd *cobra.Command, args []string) error { return withUsage(cmd, checkArgs(cmd, args)) }
+	}
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
 	completion.Example = "  source <(arena completion bash)"
 	return root
+}
+
+// withUsage adds the remedy that cobra's errors lack.
+func withUsage(cmd *cobra.Command, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w\nUsage: %s\nSee %s --help", err, cmd.UseLine(), cmd.CommandPath())
 }

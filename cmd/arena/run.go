@@ -1,8 +1,6 @@
 package main
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"github.com/arena/arena/scenarios"
@@ -17,10 +15,10 @@ func (p *process) runCommand() *cobra.Command {
 		Example: `  arena run spike --serve
   arena run evening-peak.yaml --addr game.internal:7777 --html report.html`,
 		ValidArgsFunction: cobra.FixedCompletions(scenarios.Names(), cobra.ShellCompDirectiveDefault),
+		Args: func(_ *cobra.Command, args []string) error {
+			return refuse(len(args) != 1, "name one scenario: a YAML file, or one that \"arena scenarios\" lists")
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return errors.New("name one scenario: a YAML file, or one that \"arena scenarios\" lists")
-			}
 			flags.file = args[0]
 			scenario, err := scenarios.Load(flags.file)
 			if err != nil {
