@@ -73,9 +73,9 @@ func (m *Meter) Joined(room string, at time.Duration) {
 		*m.standing = alwaysJoined
 		tally.Joined++
 	}
-	m.sampleSince(joinSeries, m.dialled, at)
+	m.sampleSince(joinSeries, m.dialled, at, handshake)
 	m.Resume(at)
-	m.spell.doubt = m.recorder.stalls.longest(m.dialled, at)
+	m.spell.doubt = m.recorder.stalls.delay(m.dialled, at, oneWay)
 }
 
 // Planned notes that the bot's next input, due at planned, goes out now, and
@@ -112,9 +112,7 @@ func (m *Meter) oldestUnacked() (planned time.Duration) {
 }
 
 func (m *Meter) sampleNextAck(at time.Duration) {
-	planned := m.oldestUnacked()
-	sending, reading := m.recorder.stalls.longestTwo(planned, at)
-	m.sample(inputAckSeries, planned, at-planned, sending+reading)
+	m.sampleSince(inputAckSeries, m.oldestUnacked(), at, roundTrip)
 	m.acked++
 }
 
@@ -123,7 +121,7 @@ func (m *Meter) sampleNextAck(at time.Duration) {
 func (m *Meter) countUnacked(now time.Duration) {
 	age := now - m.oldestUnacked()
 	if ancient := min(int64((age-longest)/m.inputPeriod), m.sent-m.acked); ancient > 0 {
-		m.sampleMany(inputAckSeries, now-age, age, 0, ancient)
+		m.sampleMany(inputAckSeries, now-age, age, m.recorder.stalls.delay(now-age, now, roundTrip), ancient)
 		m.acked += ancient
 	}
 	for m.acked < m.sent && now-m.oldestUnacked() > ackPatience*m.recorder.period {
@@ -137,7 +135,7 @@ func (m *Meter) Record(name string, value, now time.Duration) error {
 	if err != nil {
 		return err
 	}
-	m.sampleSince(index, now-value, now)
+	m.sampleSince(index, now-value, now, roundTrip)
 	if m.left { // a driver's last word is on what was never answered
 		m.handInShares()
 	}
@@ -156,6 +154,11 @@ func (m *Meter) Count(name string, n int64) error {
 // PromiseKept counts an offence that the server answered as it should.
 func (m *Meter) PromiseKept() { m.recorder.count(PromisesKept, 1) }
 
+// PromiseBroken counts one that it did not.
+func (m *Meter) PromiseBroken(how string, now time.Duration) {
+	m.cause(Violation, "a broken promise", how, now, m.stalledFatally(now, oneWay))
+}
+
 // Violation counts something that the protocol forbids.
 func (m *Meter) Violation(name, detail string, at time.Duration) {
 	m.cause(Violation, name, detail, at, false)
@@ -168,17 +171,20 @@ func (m *Meter) GeneratorFault(name, detail string, at time.Duration) {
 
 // Lost ends the stay against the plan: as a drop or, before the join, as a failure to join.
 func (m *Meter) Lost(name, detail string, now time.Duration) {
-	kind := Drop
+	kind, waits := Drop, oneWay
 	if m.open == nil {
-		kind = JoinFailure
+		kind, waits = JoinFailure, handshake
 		if *m.standing == alwaysJoined {
 			m.recorder.tally.Joined--
 		}
 		*m.standing = failedToJoin
 	}
-	own := m.recorder.stalls.longest(max(m.dialled, now-stallMemory), now) >= fatalStall
-	m.cause(kind, name, detail, now, own)
+	m.cause(kind, name, detail, now, m.stalledFatally(now, waits))
 	m.Left(now)
+}
+
+func (m *Meter) stalledFatally(now time.Duration, waits int) bool {
+	return m.recorder.stalls.delay(max(m.dialled, now-stallMemory), now, waits) >= fatalStall
 }
 
 // Left ends the stay.
@@ -217,8 +223,8 @@ func (m *Meter) cause(kind Kind, name, detail string, at time.Duration, own bool
 	m.recorder.tally.AddCause(c)
 }
 
-func (m *Meter) sampleSince(index int, from, to time.Duration) {
-	m.sample(index, from, to-from, m.recorder.stalls.longest(from, to))
+func (m *Meter) sampleSince(index int, from, to time.Duration, waits int) {
+	m.sample(index, from, to-from, m.recorder.stalls.delay(from, to, waits))
 }
 
 func (m *Meter) sample(index int, began, value, own time.Duration) {

@@ -135,6 +135,70 @@ func TestAStallExcusesOnlyItsOwnLength(t *testing.T) {
 	}
 }
 
+// The worker's turns are long, and it gets to its one bot anywhere within each.
+// A read then takes several states, all with the time of the last.
+func TestABusyWorkerLeavesNothingForAPunctualServerToAnswerFor(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		w := newWorker(cohort, &OpenRooms{})
+		m := w.join(0, "a")
+		var turn, planned time.Duration
+		var tick int64
+		var sentAt []time.Duration
+		for _, millis := range rapid.SliceOfN(rapid.IntRange(5, 3000), 1, 30).Draw(t, "turns") {
+			w.stalls.Polling(turn)
+			read := turn + time.Duration(rapid.IntRange(0, millis).Draw(t, "read"))*ms
+			for last := int64(read / period); tick < last; {
+				tick++
+				ack, _ := slices.BinarySearch(sentAt, time.Duration(tick)*period)
+				m.Ticked(State{Tick: tick, HasTick: true, Ack: int64(ack), HasAck: true}, time.Duration(last)*period)
+			}
+			for end := turn + time.Duration(millis)*ms; planned <= turn; planned += period {
+				m.Planned(planned, end)
+				sentAt = append(sentAt, end)
+			}
+			turn += time.Duration(millis) * ms
+		}
+		m.Left(turn)
+		tally := w.Flush(turn)
+		if gap, ack := tally.Timed[Arrival].Net.Max, tally.Timed[InputAck].Net.Max; gap > period || ack > period {
+			t.Fatalf("a gap of %s and an ack of %s are laid on the server", gap, ack)
+		}
+		if best := tally.Slowest.Toward(20); best.Events > 0 && best.Miss(20) > 1 {
+			t.Fatalf("a state rate of %v is laid on the server", best.PerSecond())
+		}
+	})
+}
+
+func TestStatesThatAFinalStallLeftUnreadAreInDoubt(t *testing.T) {
+	w := newWorker(cohort, &OpenRooms{})
+	m := w.join(0, "a")
+	m.Ticked(State{}, 0)
+	w.stalls.Polling(200 * period)
+	for range 150 {
+		m.Ticked(State{}, 200*period)
+	}
+	m.Left(200 * period)
+	if rate := w.Flush(200 * period).Slowest; rate.Miss(20) <= 1 || rate.Toward(20).Miss(20) > 1 {
+		t.Errorf("want a miss that the stall explains, got %+v", rate)
+	}
+}
+
+func TestAStallPastAServersTimeoutsTakesTheBlameForErrors(t *testing.T) {
+	for stall, own := range map[time.Duration]int64{time.Second: 0, fatalStall: 1} {
+		offenders := cohort
+		offenders.Offends = true
+		w, totals := newWorker(offenders, &OpenRooms{}), NewTotals([]Cohort{offenders})
+		m := w.join(0, "a")
+		w.stalls.Polling(stall)
+		m.PromiseBroken("no Close", stall)
+		m.Lost("Close(idle)", "", stall)
+		totals.Add(Batch{Tallies: []Tally{w.Flush(stall)}})
+		if causes := totals.Tallies[0].Causes; causes[0].Own != own || causes[1].Own != own || totals.Sum().Stall.Value != stall {
+			t.Errorf("after %s: %+v, and a stall of %s", stall, causes, totals.Sum().Stall.Value)
+		}
+	}
+}
+
 func TestCausesAreBoundedAndAllCounted(t *testing.T) {
 	w := newWorker(cohort, &OpenRooms{})
 	m := w.join(0, "a")

@@ -11,6 +11,7 @@ type spell struct {
 	states      int64
 	firstSeen   int64 // states whose tick no other bot had seen
 	lastState   time.Duration
+	priorRead   time.Duration // lastState before the read that brought it
 	ticked      bool
 	first, last tickAt
 }
@@ -25,7 +26,7 @@ func (m *Meter) Resume(at time.Duration) {
 	if m.open == nil || m.spell.active {
 		return
 	}
-	m.spell = spell{active: true, began: at, lastState: at}
+	m.spell = spell{active: true, began: at, lastState: at, priorRead: at}
 	m.acked = m.sent
 	m.recorder.playing.change(+1, at)
 }
@@ -38,13 +39,15 @@ func (m *Meter) Ticked(state State, at time.Duration) {
 	}
 	at = max(at, s.lastState)
 	if s.states == 0 {
-		s.doubt += m.recorder.stalls.longest(s.began, at)
+		s.doubt += m.recorder.stalls.delay(s.began, at, oneWay)
 		m.countPartialGap(at)
 	} else {
-		m.sampleSince(arrivalSeries, s.lastState, at)
+		m.sampleSince(arrivalSeries, s.lastState, at, oneWay)
 	}
 	s.states++
-	s.lastState = at
+	if at > s.lastState {
+		s.priorRead, s.lastState = s.lastState, at
+	}
 	m.recorder.tally.States++
 
 	switch {
@@ -90,7 +93,7 @@ func (m *Meter) sampleWork(work, at time.Duration) {
 // the end. Under a period it is only part of a gap, and would flatter the server.
 func (m *Meter) countPartialGap(until time.Duration) {
 	if until-m.spell.lastState > m.recorder.period {
-		m.sampleSince(arrivalSeries, m.spell.lastState, until)
+		m.sampleSince(arrivalSeries, m.spell.lastState, until, oneWay)
 	}
 }
 
@@ -110,7 +113,8 @@ func (m *Meter) Suspend(now time.Duration) {
 
 	states := Rate{
 		Events: s.states, Time: now - s.began, Span: now - s.began, From: s.began, To: now,
-		Doubt: s.doubt + m.recorder.stalls.longest(s.lastState, now),
+		// After a long stall, the last read may have left states behind in the server's buffers.
+		Doubt: s.doubt + m.recorder.stalls.delay(s.priorRead, now, roundTrip),
 	}
 	own := BotRate{Rate: states, Bot: m.bot, Room: m.room, Tolerance: states.tolerance(m.recorder.cohort.StateRate)}
 	m.recorder.tally.Slowest.keepSlowest(own)

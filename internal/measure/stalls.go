@@ -26,24 +26,34 @@ func (s *Stalls) Polling(now time.Duration) {
 	s.polled = now
 }
 
-// longestTwo returns the two longest stalls between two moments. Stalls do not
-// add up: each can delay only the send or the read that was waiting during it.
-func (s *Stalls) longestTwo(from, to time.Duration) (first, second time.Duration) {
+// How often something waits for the worker on its way.
+const (
+	oneWay    = 1 // to be read
+	roundTrip = 2 // to be sent, too
+	handshake = 3 // and before that, for the worker to take the connection
+)
+
+// delay returns how much the worker may have added to the time between two
+// moments. Stalls do not all add up: a wait for the worker reaches from somewhere
+// in one turn to somewhere in the next, and no further.
+func (s *Stalls) delay(from, to time.Duration, waits int) time.Duration {
+	var later, longestWait, total time.Duration
 	if to-s.polled >= minStall { // a stall that has not reached its next poll
-		first = max(0, to-max(from, s.polled))
+		later = max(0, to-max(from, s.polled))
+		longestWait, total = later, later
 	}
+	laterFrom := s.polled
 	for i := s.count - 1; i >= max(0, s.count-len(s.recent)); i-- {
 		past := s.recent[i%len(s.recent)]
 		if past.to <= from {
 			break
 		}
-		overlap := min(to, past.to) - max(from, past.from)
-		first, second = max(first, overlap), max(second, min(first, overlap))
+		if past.to != laterFrom {
+			later = 0
+		}
+		overlap := max(0, min(to, past.to)-max(from, past.from))
+		longestWait, total = max(longestWait, overlap+later), total+overlap
+		later, laterFrom = overlap, past.from
 	}
-	return first, second
-}
-
-func (s *Stalls) longest(from, to time.Duration) time.Duration {
-	first, _ := s.longestTwo(from, to)
-	return first
+	return min(total, time.Duration(waits)*longestWait)
 }

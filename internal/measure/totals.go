@@ -77,7 +77,7 @@ func (t *Totals) Sum() *Tally {
 	sum := &Tally{}
 	for i, cohort := range t.Cohorts {
 		if cohort.Offends {
-			sum.Merge(&Tally{Causes: t.Tallies[i].CausesOf(GeneratorFault)})
+			sum.Merge(&Tally{Causes: t.Tallies[i].CausesOf(GeneratorFault), Stall: t.Tallies[i].Stall})
 		} else {
 			sum.Merge(&t.Tallies[i])
 		}

@@ -79,7 +79,7 @@ func (d *driver) offend(s *session) {
 			switch {
 			case d.bot.Ended():
 			case broken != nil:
-				d.bot.Meter.Violation("a broken promise", broken.Error(), d.bot.Now())
+				d.bot.Meter.PromiseBroken(broken.Error(), d.bot.Now())
 			default:
 				d.bot.Meter.PromiseKept()
 			}

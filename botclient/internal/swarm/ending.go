@@ -40,7 +40,7 @@ func (b *Bot) Rejoin(pause time.Duration) {
 // to join. cause is the same for all such cases, and detail is about this one.
 func (b *Bot) Lost(cause, detail string) {
 	if b.phase != ended {
-		b.Meter.Lost(cause, detail, b.worker.turn)
+		b.Meter.Lost(cause, detail, b.Now())
 		b.end(b.group.Churn.Stay > 0, max(minRetry, b.slot.around(b.group.Churn.Away)))
 	}
 }
