@@ -35,6 +35,8 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, path string) error
 		return nil
 	case node.Kind == yaml.ScalarNode && node.Value != "":
 		return &valueError{path, fmt.Sprintf("%s must be %s, not %.40q", keyOf(path), expected(into), node.Value)}
+	case node.Kind == yaml.ScalarNode:
+		return &valueError{path, keyOf(path) + " has no value: write one after it, or remove the line"}
 	default:
 		return &valueError{path, fmt.Sprintf("%s must be %s", keyOf(path), expected(into))}
 	}

@@ -82,8 +82,11 @@ func parseYAML(path, text string) (*yaml.Node, error) {
 	var documents []yaml.Node
 	err := yaml.Load([]byte(text), &documents, yaml.WithAllDocuments())
 	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
-		return nil, fmt.Errorf("%s:%d: this is not valid YAML (%s): indent with spaces, and put text with special characters in quotes",
-			path, max(1, syntax.Mark.Line), syntax.Message)
+		line, remedy := max(1, syntax.Mark.Line), "indent with spaces, and put text with special characters in quotes"
+		if before, _, pasted := strings.Cut(text, "\u00a0"); pasted && strings.Count(before, "\n") < line {
+			remedy = fmt.Sprintf("line %d has a no-break space, as text from a web page may; retype its spaces", 1+strings.Count(before, "\n"))
+		}
+		return nil, fmt.Errorf("%s:%d: this is not valid YAML (%s): %s", path, line, syntax.Message, remedy)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -149,10 +152,7 @@ func (d *decoder) loadScript(g *Group, scenarioPath, key string) (err error) {
 }
 
 // ReadScript reads a script file for a Group's Source.
-func ReadScript(path string) (string, error) {
-	source, err := textfile.Read(path, maxScriptMiB)
-	return cmp.Or(source, "\n"), err // an empty Source is one that was not read
-}
+func ReadScript(path string) (string, error) { return textfile.Read(path, maxScriptMiB) }
 
 // YAML returns s as a scenario file that is fit to share. Secrets can stand in
 // scripts and addresses, so it has no script's source, and no password or query.

@@ -98,6 +98,8 @@ func TestErrorsNameTheFileTheLineAndTheRemedy(t *testing.T) {
 		"":                                   `s.yaml is empty: "arena scenarios steady" prints`,
 		"name: caf\xe9":                      "s.yaml is not UTF-8",
 		"groups:\n\t- count: 1":              "s.yaml:2: this is not valid YAML",
+		"name:\u00a0a\n" + oneBot:            "s.yaml:2: this is not valid YAML (mapping values are not allowed in this context): line 1 has a no-break space",
+		"name:\n" + oneBot:                   "s.yaml:1: name has no value: write one",
 		"count:1":                            `s.yaml:1: a scenario must be "key: value" lines`,
 		"name: a":                            "s.yaml:1: there are no bots: add groups",
 		"groups:\n  count: 1":                `s.yaml:2: groups must be a list: start each entry`,
