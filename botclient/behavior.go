@@ -15,10 +15,10 @@ type Behavior func(index int, random *rand.Rand) Steer
 // empty until one has come. It must not block, nor keep state.
 type Steer func(me proto.Player, state *proto.State) proto.Keys
 
-var behaviors = map[string]Behavior{"random": Random, "idle": Idle, "chaser": Chaser}
+var behaviors = map[string]Behavior{"random": randomKeys, "idle": idle, "chaser": chaser}
 
-// Random holds any keys, and changes them on one input in ten.
-func Random(_ int, random *rand.Rand) Steer {
+// randomKeys holds any keys, and changes them on one input in ten.
+func randomKeys(_ int, random *rand.Rand) Steer {
 	const combinations = 16
 	keys := proto.Keys(random.IntN(combinations))
 	return func(proto.Player, *proto.State) proto.Keys {
@@ -29,13 +29,13 @@ func Random(_ int, random *rand.Rand) Steer {
 	}
 }
 
-// Idle sends inputs with no keys.
-func Idle(int, *rand.Rand) Steer {
+// idle sends inputs with no keys.
+func idle(int, *rand.Rand) Steer {
 	return func(proto.Player, *proto.State) proto.Keys { return 0 }
 }
 
-// Chaser heads for the nearest coin.
-func Chaser(int, *rand.Rand) Steer {
+// chaser heads for the nearest coin.
+func chaser(int, *rand.Rand) Steer {
 	return func(me proto.Player, state *proto.State) proto.Keys {
 		var dx, dy int
 		nearest := math.MaxInt

@@ -2,7 +2,6 @@ package botclient
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -19,11 +18,6 @@ import (
 func newPlan(s scenarios.Scenario, options Options) (swarm.Plan, *judge.Rules, error) {
 	if err := s.Validate(slices.Sorted(maps.Keys(options.Behaviors))...); err != nil {
 		return swarm.Plan{}, nil, err
-	}
-	for _, group := range s.Groups {
-		if group.Script != "" && group.Source == "" {
-			return swarm.Plan{}, nil, fmt.Errorf("the script %s was not read: set the group's Source with scenarios.ReadScript", group.Script)
-		}
 	}
 	s = s.WithDefaults()
 	cohorts, cohortOf := cohortsOf(s, options.Behaviors)

@@ -10,7 +10,6 @@ import (
 
 	"github.com/arena/arena/botclient"
 	"github.com/arena/arena/internal/faultserver"
-	"github.com/arena/arena/internal/pipenet"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
@@ -126,10 +125,15 @@ func TestChaserGoesForTheCoin(t *testing.T) {
 	}
 }
 
-func TestAScriptThatWasNotReadIsRefused(t *testing.T) {
-	_, err := botclient.Run(t.Context(), scenarios.Scenario{Groups: []scenarios.Group{{Count: 1, Script: "bot.js"}}}, botclient.Options{Dial: pipenet.Listen().Dial})
-	if err == nil || !strings.Contains(err.Error(), "scenarios.ReadScript") {
-		t.Errorf("got %v", err)
+func TestATokenThatTheServerRepeatsStaysOutOfTheReport(t *testing.T) {
+	r := trial{options: botclient.Options{Token: "sesame"}, server: withFault(func(t *tick) {
+		t.Send = func(uint16, proto.State) []byte {
+			return proto.Close{Reason: proto.ReasonDenied, Text: "sesame has expired"}.Append(nil)
+		}
+	})}.run(t).says("[token] has expired")
+	var file strings.Builder
+	if err := r.WriteJSON(&file); err != nil || strings.Contains(file.String(), "sesame") {
+		t.Error(err, file.String())
 	}
 }
 

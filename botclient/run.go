@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/netip"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -90,7 +91,20 @@ func judged(ctx context.Context, bots cluster.Crew, plan swarm.Plan, rules *judg
 	if err := c.conduct(ctx, bots); err != nil {
 		return nil, err
 	}
+	if options.Token != "" {
+		hide(options.Token, c.totals)
+	}
 	return rules.Report(run, c.totals, c.interrupted), nil
+}
+
+// hide takes a token out of the errors, where a server or a script may have repeated it.
+func hide(token string, totals *measure.Totals) {
+	without := strings.NewReplacer(token, "[token]").Replace
+	for _, tally := range totals.Tallies {
+		for i, cause := range tally.Causes {
+			tally.Causes[i].Name, tally.Causes[i].Detail = without(cause.Name), without(cause.Detail)
+		}
+	}
 }
 
 func describe(s scenarios.Scenario) reports.Run {

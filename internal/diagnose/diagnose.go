@@ -41,7 +41,7 @@ type evidence struct {
 // failed reports whether the server missed a check whose name has one of the prefixes.
 func (e evidence) failed(prefixes ...string) bool {
 	return slices.ContainsFunc(e.Checks, func(c reports.Check) bool {
-		return c.Failed() && !c.Doubtful && c.Value != "no samples" &&
+		return c.Failed() && !c.Doubtful && c.Value != measure.NoSamples &&
 			slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(c.Name, prefix) })
 	})
 }

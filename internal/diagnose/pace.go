@@ -7,21 +7,16 @@ import (
 	"github.com/arena/arena/internal/measure"
 )
 
-const (
-	rateTolerance = 0.01
-	maxLateShare  = 0.01
-)
-
 // pace explains what went wrong all through the run.
 func (e evidence) pace() string {
 	rate := e.Rates["tick_rate"].Mean
-	slow := e.failed("tick_rate") && rate < e.Run.TickRate*(1-rateTolerance)
+	slow := e.failed("tick_rate") && rate < e.Run.TickRate*(1-measure.RateTolerance)
 	// What a freeze does to the rates and the tail is no second fault. The median shows one.
 	frozen := e.freeze() != ""
 	switch {
 	case e.failed("tick.") && (!frozen || e.tick.P90Ms > e.periodMs/2):
 		return e.longTicks()
-	case float64(e.Generator.LateInputs) > maxLateShare*float64(e.Generator.Inputs):
+	case measure.TooLate(e.Generator.LateInputs, e.Generator.Inputs):
 		return "" // only the server's own figures can be trusted
 	case e.slowPath():
 		return fmt.Sprintf("A steady server behind a slow path: its states come %s apart%s, yet the median input waits %s for its ack. "+
@@ -30,7 +25,7 @@ func (e evidence) pace() string {
 		return ""
 	case slow:
 		return e.slowTicks(rate)
-	case e.failed("tick_rate") && rate > e.Run.TickRate*(1+rateTolerance):
+	case e.failed("tick_rate") && rate > e.Run.TickRate*(1+measure.RateTolerance):
 		return fmt.Sprintf("The server ticks faster than the target: %s, not %s. If that is its rate, say so with --tick-rate.", perSecond(rate), perSecond(e.Run.TickRate))
 	case e.failed("tick_rate") || rate == 0:
 		return ""

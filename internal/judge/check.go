@@ -10,8 +10,6 @@ import (
 	"github.com/arena/arena/reports"
 )
 
-const noSamples = "no samples"
-
 // evidence is what one check is judged on: one cohort, or all the honest ones.
 type evidence struct {
 	*measure.Tally
@@ -80,7 +78,7 @@ func (e evidence) neverSupplied(name string) bool {
 
 // noSamples fails a check. Checks that lack samples for one reason share one finding.
 func (e evidence) noSamples(r Requirement) outcome {
-	o := outcome{value: noSamples, certain: !e.cutShort && e.Joins+e.serversFault(measure.JoinFailure) > 0}
+	o := outcome{value: measure.NoSamples, certain: !e.cutShort && e.Joins+e.serversFault(measure.JoinFailure) > 0}
 	switch {
 	case e.Joins == 0:
 		o.finding = "No bot got in, so there was nothing to measure."

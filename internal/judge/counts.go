@@ -64,7 +64,7 @@ func (e evidence) promise(cohort Cohort) judged {
 		Value: fmt.Sprintf("%d of %d times", kept, kept+broken), OK: kept > 0 && broken == 0,
 	}}
 	if kept+broken == 0 {
-		j.Value, j.certain = noSamples, !e.cutShort
+		j.Value, j.certain = measure.NoSamples, !e.cutShort
 		j.finding = fmt.Sprintf("The run ended before the server had dealt with any bot of group %q, and a check without samples fails. "+
 			"A silent client takes 10 s, and one that stops reading may take 40 s in a full room and longer in another.", cohort.Name)
 		return j

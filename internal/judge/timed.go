@@ -57,7 +57,7 @@ func (e evidence) findBadRooms(r Requirement, o *outcome) {
 	if bad == 0 || !o.ok {
 		return
 	}
-	percent := display.Number(100*worstShare) + "%"
+	percent := display.Share(worst.Over, worst.Count)
 	o.ok = false
 	o.value += fmt.Sprintf(", but %s over in one room", percent)
 	o.finding = fmt.Sprintf("%s holds overall, but not in %d of %s: %s of the samples%s were over %s, where 5%% may be. %s",

@@ -77,8 +77,8 @@ func shortcomings(all *measure.Tally) (found []string) {
 	}
 	if all.IsLate() {
 		found = append(found, fmt.Sprintf(
-			"The generator could not keep up: %s%% of its inputs went out over a period late, where 1%% may. Give it more CPU, or use fewer bots.",
-			display.Number(100*float64(all.LateInputs)/float64(all.Inputs))))
+			"The generator could not keep up: %s of its inputs went out over a period late, where 1%% may. Give it more CPU, or use fewer bots.",
+			display.Share(all.LateInputs, all.Inputs)))
 	}
 	return found
 }

@@ -36,6 +36,9 @@ const (
 	PromisesKept = "promises_kept" // offences that the server answered as it should
 )
 
+// NoSamples is what a check shows in place of a figure that is missing.
+const NoSamples = "no samples"
+
 // Target is the pace that the user expects, in events a second.
 type Target struct {
 	TickRate, StateRate float64

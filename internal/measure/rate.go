@@ -7,7 +7,7 @@ import (
 
 // A rate holds within this share of its target, or this many events where that is more.
 const (
-	rateTolerance  = 0.01
+	RateTolerance  = 0.01
 	toleratedTicks = 2
 )
 
@@ -52,7 +52,7 @@ func (r Rate) Miss(target float64) float64 {
 }
 
 func (r Rate) tolerance(target float64) float64 {
-	return max(rateTolerance*target, toleratedTicks/r.Span.Seconds())
+	return max(RateTolerance*target, toleratedTicks/r.Span.Seconds())
 }
 
 // Toward gives the rate the whole benefit of its Doubt, in the direction of goal.

@@ -199,5 +199,8 @@ func (t *Tally) Count(kind Kind) (n int64) {
 	return n
 }
 
-// IsLate reports whether over 1% of the inputs went out more than a period late.
-func (t *Tally) IsLate() bool { return 100*t.LateInputs > t.Inputs }
+// IsLate reports whether too many inputs went out more than a period late.
+func (t *Tally) IsLate() bool { return TooLate(t.LateInputs, t.Inputs) }
+
+// TooLate reports whether over 1% of a generator's inputs were late.
+func TooLate(late, inputs int64) bool { return 100*late > inputs }

@@ -6,6 +6,7 @@ import (
 	"github.com/arena/arena/internal/dial"
 	"github.com/arena/arena/internal/display"
 	"github.com/arena/arena/internal/judge"
+	"github.com/arena/arena/internal/measure"
 	"github.com/arena/arena/reports"
 )
 
@@ -67,7 +68,7 @@ func (g gauge) check(trend *reports.Trend, s stretch) (check reports.Check, find
 	check = reports.Check{Name: "leak." + g.name, Limit: noGrowth}
 	f, known := floorsOf(trend.Points, s)
 	if !known {
-		check.Value = "no samples"
+		check.Value = measure.NoSamples
 		return check, fmt.Sprintf("%s is missing for part of the run, so a leak cannot be ruled out.", g.source)
 	}
 	trend.PerHour = f.perHour(s)
