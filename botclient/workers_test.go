@@ -178,7 +178,7 @@ func TestWorkerThatCannotRunItsShareSaysWhy(t *testing.T) {
 	withFleet(t, 1, faultserver.Config{}, func(f *fleet) {
 		s := bots(1, time.Second)
 		s.Groups[0].Behavior = "mine"
-		options := botclient.Options{Workers: 1, NATS: f.nats.Connect(), Behaviors: map[string]botclient.Behavior{"mine": botclient.Idle}}
+		options := botclient.Options{Workers: 1, NATS: f.nats.Connect(), Behaviors: map[string]botclient.Behavior{"mine": nil}}
 		if _, err := botclient.Run(f.t.Context(), s, options); err == nil || !strings.Contains(err.Error(), `worker "w0" cannot run its share`) {
 			f.t.Errorf("got %v", err)
 		}
