@@ -1,11 +1,11 @@
 // What an arena script can use. Keep this file beside the script, and an editor completes and checks it:
 //
 //   /// <reference path="arena.d.ts" />
-//   /** @type {Hooks["onMessage"]} */
+//   /** @type {Hooks<string>["onMessage"]} */
 //   function onMessage(bot, data) {}
 
-/** A script's top-level functions. Each is optional. */
-interface Hooks {
+/** A script's top-level functions. Each is optional. Message is what the connection brings. */
+interface Hooks<Message = string | Uint8Array> {
   /** Begins a stay, in place of arena's own dial and Join. */
   onStart(bot: Bot): void | Promise<void>;
   /** Runs at the input rate once the bot has joined. seq counts from 1. */
@@ -13,7 +13,7 @@ interface Hooks {
   /** Gets each state of arena's protocol, in a script without onStart. */
   onState(bot: Bot, state: State): void;
   /** Gets each whole message, in a script with onStart. */
-  onMessage(bot: Bot, data: string | Uint8Array): void;
+  onMessage(bot: Bot, data: Message): void;
   /** Ends a stay, however that came about. The bot can still send, record and count. */
   onStop(bot: Bot): void;
 }

@@ -122,8 +122,7 @@ func declared(text, pattern string) (names []string) {
 }
 
 func members(name string) []string {
-	_, body, _ := strings.Cut(examples.Types, "interface "+name+" {")
-	body, _, _ = strings.Cut(body, "\n}")
+	body := regexp.MustCompile(`(?s)interface ` + name + `\b(.*?)\n}`).FindStringSubmatch(examples.Types)[1]
 	return declared(body, `(?m)^  (?:readonly )?(\w+)`)
 }
 
