@@ -26,6 +26,7 @@ const (
 type connection struct {
 	served weak.Pointer[servedConn]
 	closed atomic.Bool
+	due    time.Time // when the server must have closed it, if the client has earned that
 }
 
 type servedConn struct {
@@ -48,6 +49,7 @@ func (c *servedConn) Close() error {
 type actor struct {
 	mind
 	conn, far *pipenet.Conn
+	record    *connection
 	buffer    int
 	frames    proto.Framer
 	webSocket *wsframe.Framer // nil over TCP
@@ -58,13 +60,13 @@ type actor struct {
 
 // act is the clients' part of a step.
 func (s *simulation) act() {
-	if len(s.actors) < maxActors && s.oneIn(2+2*len(s.actors)) {
+	if len(s.actors) < maxActors && s.oneIn(2+4*len(s.actors)) {
 		s.arrive()
 	}
 	for _, a := range s.actors {
 		switch {
 		case a.gone || a.mute:
-		case s.oneIn(120):
+		case time.Now().After(a.deafUntil) && s.oneIn(120):
 			a.misbehave()
 		case s.oneIn(4) || time.Since(a.spokeAt) > 5*time.Second:
 			a.play()
@@ -94,6 +96,9 @@ func (s *simulation) arrive() {
 	}
 	a.excuse(proto.ReasonCapacity)
 	a.send(proto.Subscribe{Deltas: s.oneIn(2), Names: s.oneIn(2)}.Append(join.Append(nil)))
+	if a.buffer == narrowBuffer && s.oneIn(2) {
+		a.stall()
+	}
 }
 
 func (s *simulation) connect() *actor {
@@ -104,7 +109,7 @@ func (s *simulation) connect() *actor {
 	}
 	a.conn, a.far = pipenet.Pipe(a.buffer)
 	served := &servedConn{Conn: a.far, record: &connection{}}
-	served.record.served = weak.Make(served)
+	a.record, served.record.served = served.record, weak.Make(served)
 	s.actors, s.connections = append(s.actors, a), append(s.connections, served.record)
 	if s.oneIn(4) {
 		a.webSocket = &wsframe.Framer{Side: wsframe.Client, Limit: 1 << 20}
@@ -164,36 +169,53 @@ func (a *actor) misbehave() {
 	case 0, 1:
 		a.reset()
 	case 2:
-		a.excuse(proto.ReasonLeft)
+		a.earn(proto.ReasonLeft, 0)
 		a.send(proto.Leave{}.Append(nil))
 	case 3:
 		s.note(a.number, "half-closes", nil)
-		a.excuse(proto.ReasonLeft)
+		a.earn(proto.ReasonLeft, 0)
 		a.mute = true
 		_ = a.conn.CloseWrite()
 		synctest.Wait()
 	case 4, 5:
-		s.note(a.number, "stalls", nil)
-		a.excuse(proto.ReasonSlow)
-		a.deafUntil = time.Now().Add(s.between(0, 8*time.Second))
+		a.stall()
 	case 6:
 		a.hush()
 	case 7:
 		a.excuse(proto.ReasonFlood, proto.ReasonSlow)
-		a.send(slices.Repeat(a.anyMessage().Append(nil), pick(s, 300, 1200)))
+		frames := pick(s, 300, 1200)
+		if frames > 1000 {
+			a.earn(proto.ReasonFlood, 0)
+		}
+		a.send(slices.Repeat(a.anyMessage().Append(nil), frames))
 	case 8:
 		a.garble(a.anyMessage())
 	}
 }
 
+func (a *actor) stall() {
+	a.s.note(a.number, "stalls", nil)
+	a.excuse(proto.ReasonSlow)
+	a.deafUntil = time.Now().Add(a.s.between(0, 9*time.Second))
+}
+
 func (a *actor) hush() {
 	a.s.note(a.number, "falls silent", nil)
-	a.excuse(proto.ReasonIdle)
+	a.earn(proto.ReasonIdle, 10*time.Second)
 	a.mute = true
+}
+
+// earn notes that the server may close the connection for a reason, and that it must once wait has passed.
+func (a *actor) earn(reason proto.Reason, wait time.Duration) {
+	const noticeAndLinger = 1500 * time.Millisecond
+	if a.excuse(reason); a.welcome.ID != 0 && !a.garbled && a.record.due.IsZero() {
+		a.record.due = time.Now().Add(wait + noticeAndLinger)
+	}
 }
 
 func (a *actor) reset() {
 	a.s.note(a.number, "resets", nil)
+	a.earn(proto.ReasonLeft, 0)
 	a.gone = true
 	_ = a.conn.Close()
 	synctest.Wait()

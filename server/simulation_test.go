@@ -185,6 +185,12 @@ func (s *simulation) step(d time.Duration) {
 	s.actors = slices.DeleteFunc(s.actors, func(a *actor) bool { return !a.read() })
 	synctest.Wait()
 	s.checkSeats()
+	now := time.Now()
+	for i, c := range s.connections {
+		if !c.due.IsZero() && now.After(c.due) && !c.closed.Load() {
+			s.Errorf("at %v the server has still not closed the connection of client %d", now.Sub(s.start), i)
+		}
+	}
 	if s.Failed() {
 		s.FailNow()
 	}
@@ -230,7 +236,7 @@ func (s *simulation) fallSilent() {
 	s.games.sabotages = false // a game that hung now would outlast the wait
 	everyone := s.oneIn(2)
 	for _, a := range s.actors {
-		if a.excuse(proto.ReasonIdle); everyone || s.oneIn(2) {
+		if a.hush(); everyone || s.oneIn(2) {
 			a.reset()
 		}
 	}
