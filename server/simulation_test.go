@@ -172,6 +172,7 @@ func authenticate(ctx context.Context, join proto.Join) error {
 func (s *simulation) close() {
 	s.games.dismiss()
 	want(s, "Shutdown", s.server.Shutdown(context.Background()), nil)
+	pass(time.Microsecond) // for the last writes
 	if s.Failed() {
 		s.Logf("replay with: go test ./server -run TestSimulation -seeds %s", filepath.Base(s.Name()))
 	}
