@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/measure"
 	"github.com/arena/arena/internal/page"
 )
 
@@ -76,9 +77,11 @@ func (r *Report) answer() string {
 	}
 	var held, failed []string
 	for _, c := range r.Checks {
+		// With nobody in, the checks without samples would bury the one that says why.
+		followsFromJoins := r.Bots.Joined == 0 && c.Value == measure.NoSamples
 		if c.OK {
 			held = append(held, c.title())
-		} else if c.Failed() {
+		} else if c.Failed() && !followsFromJoins {
 			failed = append(failed, c.title())
 		}
 	}

@@ -43,6 +43,9 @@ func Load(name string, ownBehaviors ...string) (Scenario, error) {
 		}
 		return parse(name, text, ownBehaviors)
 	}
+	if strings.EqualFold(filepath.Ext(name), ".js") {
+		return Scenario{}, fmt.Errorf("%s is a script, not a scenario: give it to \"arena bots\" or \"arena client\" with --script", name)
+	}
 	text, err := textfile.Read(name, maxFileMiB)
 	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, `./\`) {
 		return Scenario{}, fmt.Errorf("%q is neither a file nor a built-in scenario: %s", name, suggest.Among(name, Names()))

@@ -94,9 +94,6 @@ func clientScenario(flags *loadFlags, args []string) (s scenarios.Scenario, err 
 }
 
 func firstScripted(name string) (scenarios.Scenario, scenarios.Group, error) {
-	if strings.HasSuffix(name, ".js") {
-		return scenarios.Scenario{}, scenarios.Group{}, fmt.Errorf("%s is a script, not a scenario: put --script before it", name)
-	}
 	s, err := scenarios.Load(name)
 	for _, group := range s.Groups {
 		if group.Script != "" {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -33,6 +32,7 @@ func (p *process) runLoad(ctx context.Context, flags *loadFlags, scenario scenar
 	if err != nil {
 		return err
 	}
+	report.Findings = append(report.Findings, advice(scenario, report)...)
 	return p.finish(flags, report)
 }
 
@@ -152,12 +152,4 @@ func (t *target) runOnOwn(ctx context.Context, scenario scenarios.Scenario, opti
 			fmt.Sprintf("The server died during the run (%s).", t.own.Exit()))
 	}
 	return report, nil
-}
-
-// withRemedy tells a user whose server is not there how to get one.
-func withRemedy(err error) error {
-	if _, unreachable := errors.AsType[*botclient.UnreachableError](err); unreachable {
-		return fmt.Errorf("%w\nStart a server with \"arena serve\", point --addr at yours, or let a run start its own with --serve", err)
-	}
-	return err
 }

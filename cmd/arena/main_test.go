@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -17,13 +18,18 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
-	nobody := refusingAddr(t)
+	website := httptest.NewUnstartedServer(nil)
+	website.Config.ReadHeaderTimeout = 100 * time.Millisecond
+	website.Start()
+	t.Cleanup(website.Close)
+	nobody := refusingAddr(t, website.Listener)
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GORACE", "atexit_sleep_ms=0 "+os.Getenv("GORACE"))
 			env.Setenv("NOBODY", nobody)
+			env.Setenv("WEBSITE", website.Listener.Addr().String())
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
@@ -45,10 +51,8 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // refusingAddr returns the near end of a connection: nothing listens there, and nothing else can start to.
-func refusingAddr(t *testing.T) string {
-	listener := httptest.NewServer(nil)
-	t.Cleanup(listener.Close)
-	conn, err := net.Dial("tcp", listener.Listener.Addr().String())
+func refusingAddr(t *testing.T, listener net.Listener) string {
+	conn, err := net.Dial("tcp", listener.Addr().String())
 	if err != nil {
 		t.Fatal(err)
 	}

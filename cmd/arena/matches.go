@@ -45,7 +45,7 @@ func (p *process) matchesCommand() *cobra.Command {
 		},
 	}
 	requireDatabase(cmd, &db)
-	cmd.Flags().IntVar(&limit, "limit", 100, "list at most this many")
+	cmd.Flags().IntVar(&limit, "limit", 100, "list at most this `NUMBER` of matches")
 	return cmd
 }
 

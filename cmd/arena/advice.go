@@ -1,0 +1,40 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/reports"
+	"github.com/arena/arena/scenarios"
+)
+
+// withRemedy tells a user whose server is not there how to get one.
+func withRemedy(err error) error {
+	if _, unreachable := errors.AsType[*botclient.UnreachableError](err); unreachable {
+		return fmt.Errorf("%w\nStart a server with \"arena serve\", point --addr at yours, or let a run start its own with --serve", err)
+	}
+	return err
+}
+
+// advice is for a FAIL that more likely comes from the wrong bots than from a bad server.
+func advice(s scenarios.Scenario, report *reports.Report) []string {
+	scripted := slices.ContainsFunc(s.Groups, func(g scenarios.Group) bool { return g.Script != "" })
+	wanders := slices.ContainsFunc(s.Groups, func(g scenarios.Group) bool { return g.Behavior == "wanderer" })
+	answered := report.Bots.Joined > 0 || report.Metrics[measure.Join].Count > 0 ||
+		slices.ContainsFunc(report.Errors, func(c reports.Cause) bool { return strings.HasPrefix(c.Cause, "Close(") })
+	lacksStates := slices.ContainsFunc(report.Checks, func(c reports.Check) bool { return c.Name == "state_rate" && c.Value == measure.NoSamples })
+	switch {
+	case report.Verdict != reports.Fail:
+		return nil
+	case !scripted && !answered:
+		return []string{"These bots speak arena's protocol. For a server with its own, give --script."}
+	case wanders && lacksStates:
+		return []string{`The MUD sends no steady states, so it needs other checks: "arena run mud" has them.`}
+	default:
+		return nil
+	}
+}
