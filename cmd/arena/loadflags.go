@@ -98,6 +98,7 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 	if err := cmp.Or(
 		refuse(f.serve && given("addr"), "--serve starts a server of its own, on a free port: leave out either --serve or --addr"),
 		refuse(given("addr") && f.addr == "", "--addr is empty: give host:port, as in "+defaultAddr),
+		refuse(given("script") && f.player.Script == "", "--script is empty: name a JavaScript file, or leave it out"),
 		refuse(given("watch") && f.watch == "", "--watch is empty: give a URL, as in http://127.0.0.1:9090/metrics, or \"off\""),
 		refuse(given("workers") != given("nats") || (given("workers") && f.workers < 1), "--workers and --nats go together, as in --workers 3 --nats nats://127.0.0.1:4222"),
 		refuse(given("workers") && given("source"), "the workers make the connections: give --source to \"arena worker\""),
