@@ -197,6 +197,10 @@ func (s *Server) broadcast(room int, tick Tick, previousWork time.Duration) {
 }
 
 func sleep(ctx context.Context, d time.Duration) bool {
+	// Timers that are due at once, on many goroutines, crash the race detector under synctest (go.dev/issue/78156).
+	if d <= 0 {
+		return ctx.Err() == nil
+	}
 	select {
 	case <-ctx.Done():
 		return false
