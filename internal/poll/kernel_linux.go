@@ -185,7 +185,7 @@ func (d *descriptor) window() (size, unit int) {
 	return int(info.Snd_wnd), 1 << (scales & 0xf)
 }
 
-func (d *descriptor) closeWrite() { _ = unix.Shutdown(d.fd, unix.SHUT_WR) }
+func (d *descriptor) closeWrite(time.Time) { _ = unix.Shutdown(d.fd, unix.SHUT_WR) }
 
 func (d *descriptor) close() {
 	// A child between fork and exec shares the socket, which would keep it in the set.

@@ -277,3 +277,15 @@ func TestALateReadKeepsTheArrivalTime(t *testing.T) {
 		})
 	}
 }
+
+func TestAFarewellReachesAPeerThatHasHalfClosed(t *testing.T) {
+	each(t, streams, func(r *rig) {
+		check(r.T, r.peer.(interface{ CloseWrite() error }).CloseWrite())
+		for _, waits := r.socket.link.(*portable); waits && len(r.poller.arrivals) == 0; {
+			time.Sleep(time.Millisecond)
+		}
+		r.socket.Shutdown([]byte("bye"))
+		r.poller.Poll(time.Now())
+		r.peerExpects([]byte("bye"))
+	})
+}

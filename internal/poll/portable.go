@@ -2,7 +2,10 @@ package poll
 
 import (
 	"bytes"
+	"errors"
+	"io"
 	"net"
+	"sync/atomic"
 	"time"
 )
 
@@ -24,9 +27,12 @@ type arrival struct {
 // portable serves any net.Conn with a reading and a writing goroutine. It never
 // splits what it is given to write, so a WebSocket message holds whole frames.
 type portable struct {
-	conn   net.Conn
-	writes chan []byte // closed to half-close
-	done   chan struct{}
+	conn        net.Conn
+	writes      chan []byte
+	lingerUntil time.Time // set by closeWrite, before it closes writes
+	done        chan struct{}
+	// peerDone is set at a clean end of input. Such a peer may still be waiting for an answer.
+	peerDone atomic.Bool
 }
 
 func startPortable(conn net.Conn, s *Socket, arrivals chan<- arrival) *portable {
@@ -44,6 +50,7 @@ func (l *portable) readAll(s *Socket, arrivals chan<- arrival) {
 	buf := make([]byte, size)
 	for {
 		n, err := l.conn.Read(buf)
+		l.peerDone.Store(errors.Is(err, io.EOF))
 		select {
 		case arrivals <- arrival{socket: s, data: bytes.Clone(buf[:n]), at: time.Now(), err: err}:
 		case <-l.done:
@@ -58,21 +65,13 @@ func (l *portable) readAll(s *Socket, arrivals chan<- arrival) {
 func (l *portable) writeAll() {
 	// Closing can block, as TLS does to say goodbye, so it happens here and not in close.
 	defer l.conn.Close()
-	for writes := l.writes; ; {
-		select {
-		case <-l.done:
-			return
-		case data, more := <-writes:
-			if more {
-				_, _ = l.conn.Write(data)
-				continue
-			}
-			writes = nil
-			if half, ok := l.conn.(interface{ CloseWrite() error }); ok {
-				_ = half.CloseWrite()
-			}
-		}
+	for data := range l.writes {
+		_, _ = l.conn.Write(data)
 	}
+	if half, ok := l.conn.(interface{ CloseWrite() error }); ok && !l.lingerUntil.IsZero() {
+		_ = half.CloseWrite()
+	}
+	<-l.done
 }
 
 func (l *portable) write(data []byte) int {
@@ -83,9 +82,19 @@ func (l *portable) write(data []byte) int {
 	return len(data)
 }
 
-func (l *portable) closeWrite() { close(l.writes) }
+func (l *portable) closeWrite(lingerUntil time.Time) {
+	l.lingerUntil = lingerUntil
+	close(l.writes)
+}
 
+// close frees both goroutines.
 func (l *portable) close() {
+	deadline := time.Now()
+	if l.lingerUntil.IsZero() {
+		close(l.writes)
+	} else if l.peerDone.Load() {
+		deadline = l.lingerUntil
+	}
+	_ = l.conn.SetDeadline(deadline)
 	close(l.done)
-	_ = l.conn.SetDeadline(time.Now()) // frees both goroutines
 }

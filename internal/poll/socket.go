@@ -18,7 +18,8 @@ type link interface {
 	// write returns how much of data it took. A broken connection takes
 	// everything, because the reading side is the one that reports it.
 	write(data []byte) int
-	closeWrite()
+	// closeWrite half-closes. What was written before may still go out until lingerUntil.
+	closeWrite(lingerUntil time.Time)
 	close()
 }
 
@@ -131,7 +132,7 @@ func (s *Socket) flush() {
 	s.backlog = nil
 	if s.phase == flushing {
 		s.phase = halfClosed
-		s.link.closeWrite()
+		s.link.closeWrite(s.since.Add(Linger))
 	}
 }
 
