@@ -19,18 +19,33 @@ const (
 type histogram struct {
 	counts *hdr.Histogram // made on first use: it weighs 139 KB
 	max    time.Duration
+	// Samples wait here and are counted in a row, so that their buckets come from memory side by side.
+	waiting []sample
 }
 
+type sample struct{ value, n int64 }
+
 func (h *histogram) add(value time.Duration, n int64) {
+	const maxWaiting = 512
 	if h.counts == nil {
-		h.counts = newCounts()
+		h.counts, h.waiting = newCounts(), make([]sample, 0, maxWaiting)
 	}
-	_ = h.counts.RecordValues(int64(min(value, longest)), n) // fails only out of range
 	h.max = max(h.max, value)
+	if h.waiting = append(h.waiting, sample{int64(min(value, longest)), n}); len(h.waiting) == maxWaiting {
+		h.count()
+	}
+}
+
+func (h *histogram) count() {
+	for _, s := range h.waiting {
+		_ = h.counts.RecordValues(s.value, s.n) // fails only out of range
+	}
+	h.waiting = h.waiting[:0]
 }
 
 // take empties the histogram into a Distribution.
 func (h *histogram) take() Distribution {
+	h.count()
 	if h.counts == nil || h.counts.TotalCount() == 0 {
 		return Distribution{}
 	}

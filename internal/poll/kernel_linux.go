@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"slices"
 	"syscall"
 	"time"
 	"unsafe"
@@ -19,10 +20,11 @@ import (
 // system calls can block, so the frequent ones are raw: telling Go's scheduler
 // about a call wakes its monitor thread, which costs more than the call.
 type kernel struct {
-	epoll   int
-	sockets map[int32]*Socket // nil until the first one comes
+	epoll   int       // open while there are sockets
+	watched []watched // by descriptor
+	count   int
 	events  []unix.EpollEvent // one for each socket, so that one call takes all
-	ready   []*Socket
+	reads   []read
 	buf     []byte
 	control struct {
 		header unix.Cmsghdr
@@ -31,6 +33,24 @@ type kernel struct {
 	vector  unix.Iovec
 	message unix.Msghdr
 }
+
+// watched holds all that a read needs, so that it does not wait for the Socket to come from memory.
+type watched struct {
+	socket *Socket
+	needs  *prefetch.List
+}
+
+// read is the result of one read, before it is delivered.
+type read struct {
+	socket *Socket
+	data   []byte
+	stamp  int64 // 0 if there is none
+	errno  unix.Errno
+}
+
+// maxReads are made in a row before any is delivered. Each system call pushes
+// the handlers' code out of the processor's caches, so they are cheaper in a row too.
+const maxReads = 64
 
 // adopt moves a plain socket from Go's poller to this one. It returns no link for any other conn.
 func (k *kernel) adopt(conn net.Conn, s *Socket) (link, error) {
@@ -43,6 +63,7 @@ func (k *kernel) adopt(conn net.Conn, s *Socket) (link, error) {
 	if err := k.open(); err != nil {
 		return nil, err
 	}
+	defer k.closeIfEmpty()
 	fd, err := duplicate(conn.(syscall.Conn))
 	if err != nil {
 		return nil, err
@@ -55,8 +76,9 @@ func (k *kernel) adopt(conn net.Conn, s *Socket) (link, error) {
 		_ = unix.Close(fd)
 		return nil, os.NewSyscallError("epoll_ctl", err)
 	}
-	k.sockets[int32(fd)] = s
-	if len(k.events) < len(k.sockets) {
+	k.watched = append(k.watched, make([]watched, max(0, fd+1-len(k.watched)))...)
+	k.watched[fd] = watched{socket: s}
+	if k.count++; len(k.events) < k.count {
 		k.events = append(k.events, unix.EpollEvent{})
 	}
 	s.descriptor = descriptor{kernel: k, fd: fd}
@@ -64,15 +86,14 @@ func (k *kernel) adopt(conn net.Conn, s *Socket) (link, error) {
 }
 
 func (k *kernel) open() (err error) {
-	if k.sockets != nil {
+	if k.count > 0 {
 		return nil
 	}
 	if k.epoll, err = unix.EpollCreate1(unix.EPOLL_CLOEXEC); err != nil {
 		return os.NewSyscallError("epoll_create1", err)
 	}
-	k.sockets, k.buf = map[int32]*Socket{}, make([]byte, maxReadSize)
-	k.vector.Base = &k.buf[0]
-	k.vector.SetLen(len(k.buf))
+	k.buf = slices.Grow(k.buf[:0], 2*maxReadSize)[:2*maxReadSize]
+	k.vector.SetLen(maxReadSize)
 	k.message = unix.Msghdr{Iov: &k.vector, Iovlen: 1, Control: (*byte)(unsafe.Pointer(&k.control))}
 	return nil
 }
@@ -87,8 +108,8 @@ func duplicate(conn syscall.Conn) (fd int, err error) {
 }
 
 // poll reads each ready socket once, so that a flood cannot starve the others.
-func (k *kernel) poll(previous time.Time) {
-	if len(k.sockets) == 0 {
+func (k *kernel) poll(previous time.Time, stamps bool) {
+	if k.count == 0 {
 		return
 	}
 	ready, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(k.epoll),
@@ -96,42 +117,66 @@ func (k *kernel) poll(previous time.Time) {
 	if errno != 0 {
 		return // interrupted; the sockets stay ready for the next poll
 	}
-	k.ready = k.ready[:0]
-	for _, event := range k.events[:ready] {
-		k.ready = append(k.ready, k.sockets[event.Fd])
-	}
-	for i, s := range k.ready {
-		if i+2 < len(k.ready) {
-			prefetch.Ahead(k.ready[i+1].needs, k.ready[i+2].needs)
+	for events := k.events[:ready]; len(events) > 0; {
+		events = k.readSome(events, stamps)
+		now := time.Now()
+		for _, r := range k.reads {
+			r.deliver(previous, now)
 		}
-		if s.phase != closed { // a handler may have closed it since
-			k.read(uintptr(k.events[i].Fd), s, previous)
-		}
+		clear(k.reads)
+		k.reads = k.reads[:0]
 	}
-	clear(k.ready)
 }
 
-func (k *kernel) read(fd uintptr, s *Socket, previous time.Time) {
-	var n uintptr
-	var errno unix.Errno
-	if s.poller.options.Timestamps {
-		k.message.SetControllen(int(unsafe.Sizeof(k.control)))
-		n, _, errno = unix.RawSyscall(unix.SYS_RECVMSG, fd, uintptr(unsafe.Pointer(&k.message)), 0)
-	} else {
-		n, _, errno = unix.RawSyscall6(unix.SYS_RECVFROM, fd, uintptr(unsafe.Pointer(&k.buf[0])), uintptr(len(k.buf)), 0, 0, 0)
-	}
-	at := time.Now()
-	switch {
-	case errno == unix.EAGAIN || errno == unix.EINTR:
-	case errno != 0:
-		s.deliver(nil, at, errno)
-	case n == 0 && !s.datagrams:
-		s.deliver(nil, at, io.EOF)
-	default:
-		if k.message.Controllen > 0 && k.control.header.Type == unix.SCM_TIMESTAMPNS {
-			at = arrivalTime(k.control.stamp.Nano(), previous, at)
+// readSome fills k.reads, and returns the events that are left.
+func (k *kernel) readSome(events []unix.EpollEvent, stamps bool) []unix.EpollEvent {
+	for free := k.buf; len(events) > 0 && len(k.reads) < maxReads && len(free) >= maxReadSize; events = events[1:] {
+		next := k.watched[events[0].Fd]
+		if next.socket == nil {
+			continue // a handler has closed it since
 		}
-		s.deliver(k.buf[:n], at, nil)
+		var afterNext *prefetch.List
+		if len(events) > 1 {
+			afterNext = k.watched[events[1].Fd].needs
+		}
+		prefetch.Ahead(next.needs, afterNext)
+		r := k.read(uintptr(events[0].Fd), free, stamps)
+		r.socket, free = next.socket, free[len(r.data):]
+		k.reads = append(k.reads, r)
+	}
+	return events
+}
+
+func (k *kernel) read(fd uintptr, into []byte, stamps bool) (r read) {
+	var n uintptr
+	if stamps {
+		k.vector.Base = &into[0]
+		k.message.SetControllen(int(unsafe.Sizeof(k.control)))
+		n, _, r.errno = unix.RawSyscall(unix.SYS_RECVMSG, fd, uintptr(unsafe.Pointer(&k.message)), 0)
+	} else {
+		n, _, r.errno = unix.RawSyscall6(unix.SYS_RECVFROM, fd, uintptr(unsafe.Pointer(&into[0])), maxReadSize, 0, 0, 0)
+	}
+	if r.errno != 0 {
+		return r
+	}
+	r.data = into[:n:n]
+	if k.message.Controllen > 0 && k.control.header.Type == unix.SCM_TIMESTAMPNS {
+		r.stamp = k.control.stamp.Nano()
+	}
+	return r
+}
+
+func (r read) deliver(previous, now time.Time) {
+	switch {
+	case r.errno == unix.EAGAIN || r.errno == unix.EINTR:
+	case r.errno != 0:
+		r.socket.deliver(nil, now, r.errno)
+	case len(r.data) == 0 && !r.socket.datagrams:
+		r.socket.deliver(nil, now, io.EOF)
+	case r.stamp != 0:
+		r.socket.deliver(r.data, arrivalTime(r.stamp, previous, now), nil)
+	default:
+		r.socket.deliver(r.data, now, nil)
 	}
 }
 
@@ -143,10 +188,10 @@ func arrivalTime(stamp int64, previous, now time.Time) time.Time {
 	return now.Add(-max(0, min(age, now.Sub(previous))))
 }
 
-func (k *kernel) close() {
-	if k.sockets != nil {
+// closeIfEmpty keeps an idle poller from holding a descriptor.
+func (k *kernel) closeIfEmpty() {
+	if k.count == 0 {
 		_ = unix.Close(k.epoll)
-		k.sockets = nil
 	}
 }
 
@@ -168,6 +213,8 @@ func (d *descriptor) write(data []byte) int {
 		return len(data)
 	}
 }
+
+func (d *descriptor) prefetch(needs *prefetch.List) { d.kernel.watched[d.fd].needs = needs }
 
 func (d *descriptor) window() (size, unit int) {
 	var info unix.TCPInfo
@@ -191,5 +238,7 @@ func (d *descriptor) close() {
 	// A child between fork and exec shares the socket, which would keep it in the set.
 	_ = unix.EpollCtl(d.kernel.epoll, unix.EPOLL_CTL_DEL, d.fd, nil)
 	_ = unix.Close(d.fd)
-	delete(d.kernel.sockets, int32(d.fd))
+	d.kernel.watched[d.fd] = watched{}
+	d.kernel.count--
+	d.kernel.closeIfEmpty()
 }

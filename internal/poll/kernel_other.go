@@ -13,5 +13,4 @@ type kernel struct{}
 type descriptor struct{}
 
 func (*kernel) adopt(net.Conn, *Socket) (link, error) { return nil, nil }
-func (*kernel) poll(time.Time)                        {}
-func (*kernel) close()                                {}
+func (*kernel) poll(time.Time, bool)                  {}

@@ -50,13 +50,12 @@ type Poller struct {
 	now      time.Time // of the latest Poll
 }
 
-// New returns an empty Poller, which must be closed.
+// New returns an empty Poller. It holds nothing of the system's while it has no sockets.
 func New(options Options) *Poller {
 	return &Poller{
-		options:  options,
-		arrivals: make(chan arrival, maxArrivals),
-		sockets:  map[*Socket]struct{}{},
-		now:      time.Now(),
+		options: options,
+		sockets: map[*Socket]struct{}{},
+		now:     time.Now(),
 	}
 }
 
@@ -69,6 +68,9 @@ func (p *Poller) Add(conn net.Conn, handler Handler) (*Socket, error) {
 		return nil, err
 	}
 	if link == nil {
+		if p.arrivals == nil {
+			p.arrivals = make(chan arrival, maxArrivals)
+		}
 		link = startPortable(conn, s, p.arrivals)
 	}
 	s.link = link
@@ -81,7 +83,7 @@ func (p *Poller) Add(conn net.Conn, handler Handler) (*Socket, error) {
 func (p *Poller) Poll(now time.Time) {
 	previous := p.now
 	p.now = now
-	p.kernel.poll(previous)
+	p.kernel.poll(previous, p.options.Timestamps)
 	for range len(p.arrivals) {
 		a := <-p.arrivals
 		a.socket.deliver(a.data, a.at, a.err)
@@ -97,5 +99,4 @@ func (p *Poller) Close() {
 	for s := range p.sockets {
 		s.Close()
 	}
-	p.kernel.close()
 }

@@ -41,7 +41,6 @@ type Socket struct {
 	datagrams  bool
 	phase      phase
 	listed     bool // in poller.waiting
-	needs      *prefetch.List
 	backlog    []byte
 	since      time.Time // when the backlog or the shutdown began
 }
@@ -78,8 +77,10 @@ func (s *Socket) Window() (size, unit int) {
 
 // Prefetch adds the socket to a list, and has that loaded before each read.
 func (s *Socket) Prefetch(needs *prefetch.List) {
-	s.needs = needs
 	prefetch.Add(needs, s)
+	if l, ok := s.link.(interface{ prefetch(*prefetch.List) }); ok && s.phase == open {
+		l.prefetch(needs)
+	}
 }
 
 // Behind returns for how long the socket has had a backlog without a break.
