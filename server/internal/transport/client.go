@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/internal/poll"
+	"github.com/arena/arena/internal/prefetch"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/game"
 	"github.com/arena/arena/server/internal/view"
@@ -48,6 +49,8 @@ type client struct {
 	heardAt, keptUpAt time.Duration // on the awake clock
 	paidUntil         time.Duration // when the frames so far would have come at the highest rate allowed
 	overflowed        bool
+
+	hot prefetch.List // what a read will touch
 }
 
 // connect moves a guest's connection to the loop. If the system refuses, the client has no socket.
@@ -58,7 +61,7 @@ func (r *room) connect(g *guest) *client {
 	}
 	c := &client{room: r, wire: g.wire, heardAt: l.awake, keptUpAt: l.awake, probe: probe{due: l.awake + probeInterval}}
 	var err error
-	if c.socket, err = l.poller.Add(g.conn, c); err != nil {
+	if c.socket, err = r.lane.add(g.conn, c); err != nil {
 		r.config.Monitor.Error("a connection was lost", slog.String("cause", err.Error()))
 	}
 	return c
@@ -84,7 +87,7 @@ func (c *client) pong(frame []byte) error {
 // time since the previous poll, so a pause of the server makes no flood.
 func (c *client) charge() error {
 	l, cost := c.room.loop, c.room.schedule.period()/framesPerTick
-	c.paidUntil = max(c.paidUntil, l.polled) + cost
+	c.paidUntil = max(c.paidUntil, c.room.lane.polled) + cost
 	if c.paidUntil > l.now+frameBurst*cost {
 		return errFlood
 	}

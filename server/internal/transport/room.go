@@ -28,6 +28,7 @@ type room struct {
 	game     *game.Definition
 	config   *Config
 	loop     *loop
+	lane     *lane
 	open     func() error // sets channel
 	channel  channel.Room
 	reserved int         // seats given out; under the directory's lock
@@ -62,6 +63,7 @@ func newRoom(t *Transport, definition *game.Definition, name string, serial int)
 		name: name, game: definition, config: &t.config, loop: t.loops[serial%len(t.loops)],
 		seeds: rand.NewPCG(t.config.Seed, uint64(serial)), view: view.Room{Radius: t.config.ViewRadius},
 	}
+	r.lane = &r.loop.lanes[serial/len(t.loops)%lanes]
 	r.open = sync.OnceValue(func() error { return t.openRoom(r) })
 	if definition.Match {
 		r.match = &match{room: r, settings: defaultSettings}
@@ -91,7 +93,7 @@ func (r *room) tell(e game.Event) {
 	}
 }
 
-// advance is the room's part of each frame of its loop.
+// advance is the room's part of each frame of its lane.
 func (r *room) advance() {
 	l := r.loop
 	if l.awake >= r.sweepAt {
@@ -113,7 +115,7 @@ func (r *room) advance() {
 			r.startTick()
 		}
 		if !r.stepping {
-			l.wakeBy(r.schedule.due)
+			r.lane.wakeBy(r.schedule.due)
 		}
 	}
 }
@@ -171,9 +173,9 @@ func (r *room) receive(result *channel.Result) {
 		r.match.finish(out.Players)
 	}
 	if r.abandoned {
-		r.loop.wakeBy(0)
+		r.lane.wakeBy(0)
 	}
-	r.loop.wakeBy(r.schedule.due)
+	r.lane.wakeBy(r.schedule.due)
 }
 
 func (r *room) broadcast(m proto.Message) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/arena/arena/internal/prefetch"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/game"
 )
@@ -37,7 +38,7 @@ func (r *room) join(g *guest, name string) {
 		return
 	}
 	if r.lastID == 0 {
-		r.loop.adopt(r)
+		r.lane.adopt(r)
 	}
 	s := &seat{room: r, id: r.freshID(), name: name}
 	if r.match != nil {
@@ -88,6 +89,9 @@ func (s *seat) attach(g *guest) {
 		s.lose(c.hangUp(nil))
 		return
 	}
+	prefetch.Add(&c.hot, c)
+	prefetch.Add(&c.hot, s)
+	c.socket.Prefetch(&c.hot)
 	c.say(proto.Welcome{ID: s.id, TickRate: uint8(r.game.TickRate), Width: r.game.Width, Height: r.game.Height, Room: r.name, ResumeToken: s.token})
 	if r.match != nil {
 		r.match.greet(c)
