@@ -5,7 +5,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"slices"
 	"syscall"
 	"time"
 	"unsafe"
@@ -20,10 +19,15 @@ import (
 // system calls can block, so the frequent ones are raw: telling Go's scheduler
 // about a call wakes its monitor thread, which costs more than the call.
 type kernel struct {
-	epoll   int       // open while there are sockets
+	epoll  int // open while there are sockets
+	count  int
+	events []unix.EpollEvent // one for each socket, so that one call takes all
+	*desk
+}
+
+// desk is what the pollers of one goroutine can share.
+type desk struct {
 	watched []watched // by descriptor
-	count   int
-	events  []unix.EpollEvent // one for each socket, so that one call takes all
 	reads   []read
 	buf     []byte
 	control struct {
@@ -92,9 +96,11 @@ func (k *kernel) open() (err error) {
 	if k.epoll, err = unix.EpollCreate1(unix.EPOLL_CLOEXEC); err != nil {
 		return os.NewSyscallError("epoll_create1", err)
 	}
-	k.buf = slices.Grow(k.buf[:0], 2*maxReadSize)[:2*maxReadSize]
-	k.vector.SetLen(maxReadSize)
-	k.message = unix.Msghdr{Iov: &k.vector, Iovlen: 1, Control: (*byte)(unsafe.Pointer(&k.control))}
+	if k.buf == nil {
+		k.buf = make([]byte, 2*maxReadSize)
+		k.vector.SetLen(maxReadSize)
+		k.message = unix.Msghdr{Iov: &k.vector, Iovlen: 1, Control: (*byte)(unsafe.Pointer(&k.control))}
+	}
 	return nil
 }
 

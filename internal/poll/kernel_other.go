@@ -8,7 +8,9 @@ import (
 )
 
 // kernel adopts no socket on this system, so all of them are portable.
-type kernel struct{}
+type kernel struct{ *desk }
+
+type desk struct{}
 
 type descriptor struct{}
 

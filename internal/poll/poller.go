@@ -51,12 +51,13 @@ type Poller struct {
 }
 
 // New returns an empty Poller. It holds nothing of the system's while it has no sockets.
-func New(options Options) *Poller {
-	return &Poller{
-		options: options,
-		sockets: map[*Socket]struct{}{},
-		now:     time.Now(),
-	}
+func New(options Options) *Poller { return newPoller(options, new(desk)) }
+
+// Sibling returns another empty Poller for the same goroutine, which shares p's buffers.
+func (p *Poller) Sibling() *Poller { return newPoller(p.options, p.kernel.desk) }
+
+func newPoller(options Options, shared *desk) *Poller {
+	return &Poller{options: options, kernel: kernel{desk: shared}, sockets: map[*Socket]struct{}{}, now: time.Now()}
 }
 
 // Add takes conn over. The caller must not use conn again, even after an error.

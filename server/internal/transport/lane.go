@@ -32,10 +32,6 @@ type lane struct {
 	nextFrame time.Duration
 }
 
-func newLane(l *loop, number int) lane {
-	return lane{loop: l, number: number, poller: poll.New(poll.Options{MaxBacklog: maxBacklog}), nextFrame: never}
-}
-
 // frame takes in what clients have sent, and only then starts the ticks that
 // are due, so that an input gets into the very next tick.
 func (n *lane) frame() {

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/arena/arena/internal/poll"
 	"github.com/arena/arena/server/internal/channel"
 )
 
@@ -29,8 +30,9 @@ type loop struct {
 
 func newLoop(t *Transport) *loop {
 	l := &loop{transport: t, epoch: time.Now(), mailbox: mailbox{ready: make(chan struct{}, 1)}}
+	pollers := poll.New(poll.Options{MaxBacklog: maxBacklog})
 	for i := range l.lanes {
-		l.lanes[i] = newLane(l, i)
+		l.lanes[i] = lane{loop: l, number: i, poller: pollers.Sibling(), nextFrame: never}
 	}
 	return l
 }
