@@ -23,7 +23,7 @@ type Channel interface {
 	// which is the room's last. It never blocks, may be called from any
 	// goroutine, and ignores what comes after Close. A Result must stay
 	// unchanged until the next Post.
-	Open(ctx context.Context, spec Spec, receive func(*Result)) (Room, error)
+	Open(ctx context.Context, gameName string, receive func(*Result)) (Room, error)
 }
 
 // Room is one open room. Its methods never block, and are not called concurrently.
@@ -33,12 +33,6 @@ type Room interface {
 	Post(*Batch)
 	// Close ends the room. It is called once, also after a failure.
 	Close()
-}
-
-// Spec says what room to open.
-type Spec struct {
-	Game string // a game.Definition's Name
-	Room string // for logs
 }
 
 // Batch is the input of one step.

@@ -83,7 +83,7 @@ type room struct {
 func open(t testing.TB, c channel.Channel, gameName string) room {
 	t.Helper()
 	results := make(chan *channel.Result, 2)
-	r, err := c.Open(t.Context(), channel.Spec{Game: gameName}, func(result *channel.Result) { results <- result })
+	r, err := c.Open(t.Context(), gameName, func(result *channel.Result) { results <- result })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -164,7 +164,7 @@ func TestAFullSimulationRefusesUntilARoomCloses(t *testing.T) {
 			last = open(t, c, "coins")
 		}
 		start := time.Now()
-		if _, err := c.Open(t.Context(), channel.Spec{Game: "coins"}, nil); !errors.Is(err, channel.ErrCapacity) || time.Since(start) > 0 {
+		if _, err := c.Open(t.Context(), "coins", nil); !errors.Is(err, channel.ErrCapacity) || time.Since(start) > 0 {
 			t.Fatalf("got %v after %v", err, time.Since(start))
 		}
 		last.Close()
@@ -174,7 +174,7 @@ func TestAFullSimulationRefusesUntilARoomCloses(t *testing.T) {
 
 func TestAnUnknownGameIsNamed(t *testing.T) {
 	onBoth(t, func(t *testing.T, c channel.Channel) {
-		if _, err := c.Open(context.Background(), channel.Spec{Game: "chess"}, nil); err == nil || !strings.Contains(err.Error(), `no game "chess"`) {
+		if _, err := c.Open(context.Background(), "chess", nil); err == nil || !strings.Contains(err.Error(), `no game "chess"`) {
 			t.Errorf("got %v", err)
 		}
 	})

@@ -83,10 +83,10 @@ func (c *Channel) Nodes() (count int) {
 }
 
 // Open implements channel.Channel.
-func (c *Channel) Open(ctx context.Context, spec channel.Spec, receive func(*channel.Result)) (channel.Room, error) {
-	i := slices.IndexFunc(c.games, func(d game.Definition) bool { return d.Name == spec.Game })
+func (c *Channel) Open(ctx context.Context, gameName string, receive func(*channel.Result)) (channel.Room, error) {
+	i := slices.IndexFunc(c.games, func(d game.Definition) bool { return d.Name == gameName })
 	if i < 0 {
-		return nil, fmt.Errorf("the server has no game %q", spec.Game)
+		return nil, fmt.Errorf("the server has no game %q", gameName)
 	}
 	r := &room{channel: c, game: &c.games[i], receive: receive}
 	if err := c.place(ctx, r); err != nil {

@@ -146,7 +146,7 @@ func (n *Node) open(gameName string, receive func(*channel.Result)) (channel.Roo
 	if n.stopping {
 		return nil, channel.ErrCapacity
 	}
-	return n.pool.Open(context.Background(), channel.Spec{Game: gameName}, receive)
+	return n.pool.Open(context.Background(), gameName, receive)
 }
 
 // tell lets every server know how far the node is with stopping.

@@ -34,10 +34,10 @@ func NewPool(games []game.Definition, maxRooms int) *Pool {
 }
 
 // Open implements channel.Channel.
-func (p *Pool) Open(_ context.Context, spec channel.Spec, receive func(*channel.Result)) (channel.Room, error) {
-	i := slices.IndexFunc(p.games, func(d game.Definition) bool { return d.Name == spec.Game })
+func (p *Pool) Open(_ context.Context, gameName string, receive func(*channel.Result)) (channel.Room, error) {
+	i := slices.IndexFunc(p.games, func(d game.Definition) bool { return d.Name == gameName })
 	if i < 0 {
-		return nil, fmt.Errorf("the simulation has no game %q", spec.Game)
+		return nil, fmt.Errorf("the simulation has no game %q", gameName)
 	}
 	if p.open.Add(1) > p.maxRooms {
 		p.open.Add(-1)

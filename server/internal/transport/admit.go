@@ -91,7 +91,7 @@ func (t *Transport) reserve(ctx context.Context, join proto.Join) (*room, error)
 func (t *Transport) openRoom(r *room) (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), openTimeout)
 	defer cancel()
-	r.channel, err = t.config.Channel.Open(ctx, channel.Spec{Game: r.game.Name, Room: r.name}, func(result *channel.Result) {
+	r.channel, err = t.config.Channel.Open(ctx, r.game.Name, func(result *channel.Result) {
 		r.loop.mailbox.put(letter{room: r, result: result})
 	})
 	switch {

@@ -45,7 +45,7 @@ type remote struct {
 	receive func(*channel.Result)
 }
 
-func (r *remote) Open(_ context.Context, _ channel.Spec, receive func(*channel.Result)) (channel.Room, error) {
+func (r *remote) Open(_ context.Context, _ string, receive func(*channel.Result)) (channel.Room, error) {
 	if r.receive = receive; r.onOpen != nil {
 		r.onOpen()
 	}
