@@ -1,6 +1,7 @@
 package botclient
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -39,6 +40,7 @@ func (c *conductor) conduct(ctx context.Context, bots cluster.Crew) error {
 	batches, interrupt := bots.Start(), ctx.Done()
 	report := time.NewTimer(measure.BatchPeriod * 5 / 4) // between two rounds of batches
 	defer report.Stop()
+	var unreachable error // stands even if a bot gets through while the run is being cut short
 	for {
 		select {
 		case <-interrupt:
@@ -49,15 +51,18 @@ func (c *conductor) conduct(ctx context.Context, bots cluster.Crew) error {
 			c.reportProgress()
 		case batch, running := <-batches:
 			if !running {
-				return c.unreachable()
+				return cmp.Or(unreachable, c.unreachable())
 			}
 			c.add(batch)
 			if batch.Settled {
 				c.began = c.totals.Length
 				bots.Begin()
 			}
+			if unreachable == nil && c.totals.Length >= reachTime {
+				unreachable = c.unreachable()
+			}
 			// Going on after either of these would waste the user's time.
-			if slices.ContainsFunc(batch.Tallies, hasFault) || (c.totals.Length >= reachTime && c.unreachable() != nil) {
+			if unreachable != nil || slices.ContainsFunc(batch.Tallies, hasFault) {
 				bots.Stop()
 			}
 		}

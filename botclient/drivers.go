@@ -1,7 +1,6 @@
 package botclient
 
 import (
-	"context"
 	"net/url"
 
 	"github.com/arena/arena/botclient/internal/native"
@@ -14,7 +13,7 @@ import (
 )
 
 // newFactory picks the drivers of one group on one worker.
-func newFactory(_ context.Context, addr string, group scenarios.Group, options Options) (swarm.Factory, error) {
+func newFactory(addr string, group scenarios.Group, options Options) (swarm.Factory, error) {
 	if group.Behavior == "" {
 		return newScriptFactory(addr, group, options)
 	}

@@ -1,7 +1,6 @@
 package botclient
 
 import (
-	"context"
 	"maps"
 	"slices"
 
@@ -25,11 +24,15 @@ func newPlan(s scenarios.Scenario, options Options) (swarm.Plan, *judge.Rules, e
 	if err != nil {
 		return swarm.Plan{}, nil, err
 	}
+	recorded := rules.Cohorts()
+	for i := range recorded {
+		recorded[i].Token = options.Token
+	}
 	return swarm.Plan{
-		Scenario: s, Cohorts: rules.Cohorts(), CohortOf: cohortOf, Share: swarm.Share{Of: 1},
+		Scenario: s, Cohorts: recorded, CohortOf: cohortOf, Share: swarm.Share{Of: 1},
 		Dialer: &dial.Dialer{Sources: options.Sources, Insecure: s.Insecure, Network: options.Dial},
-		Drivers: func(ctx context.Context, group scenarios.Group) (swarm.Factory, error) {
-			return newFactory(ctx, s.Addr, group, options)
+		Drivers: func(group scenarios.Group) (swarm.Factory, error) {
+			return newFactory(s.Addr, group, options)
 		},
 	}, rules, nil
 }

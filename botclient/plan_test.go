@@ -2,6 +2,8 @@ package botclient_test
 
 import (
 	"math/rand/v2"
+	"net"
+	"net/http"
 	"reflect"
 	"slices"
 	"strings"
@@ -143,6 +145,39 @@ func TestEveryBehaviourThatAScenarioMayNameJoins(t *testing.T) {
 		groups = append(groups, scenarios.Group{Count: 1, Behavior: name})
 	}
 	if r := (trial{serve: serveArena, scenario: scenarios.Scenario{Duration: time.Second, Groups: groups}}).run(t); r.Bots.Joined != len(groups) {
+		t.Error(r)
+	}
+}
+
+func TestATokenIsHiddenBeforeALongErrorIsCut(t *testing.T) {
+	token := strings.Repeat("sesame", 40)
+	s := bots(1, time.Second)
+	s.Groups[0].Script, s.Groups[0].Source = "echo.js", `function onInput(bot) { bot.fail("x".repeat(200) + "`+token+`") }`
+	if r := (trial{options: botclient.Options{Token: token}, scenario: s}).run(t).says("x[token]"); strings.Contains(r.String(), "sesame") {
+		t.Error(r)
+	}
+}
+
+func TestASlowLoginDoesNotLowerAStagesLoad(t *testing.T) {
+	s := bots(1, time.Second)
+	s.Stages = []scenarios.Stage{{Duration: 100 * time.Millisecond, Count: 400}, {Duration: 2 * time.Second, Count: 400}}
+	s.Groups[0].Script, s.Groups[0].Source = "slow.js", `function onStart(bot) { bot.after(300, () => bot.joined("room")) }`
+	most := 0
+	r := trial{scenario: s, options: botclient.Options{Progress: func(p botclient.Progress) { most = max(most, p.Bots) }}}.run(t)
+	if most != 400 {
+		t.Errorf("at most %d bots of 400 were in at once:\n%s", most, r)
+	}
+}
+
+func TestAWebSocketServerThatTurnsBotsAwayFails(t *testing.T) {
+	s := bots(2, time.Second)
+	s.Addr = "ws://pipe:1"
+	r := trial{scenario: s, serve: func(l net.Listener) func() {
+		full := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })}
+		go func() { _ = full.Serve(l) }()
+		return func() { _ = full.Close() }
+	}}.run(t).says("0 of 2", "503")
+	if r.Verdict != reports.Fail {
 		t.Error(r)
 	}
 }

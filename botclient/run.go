@@ -10,7 +10,6 @@ import (
 	"net"
 	"net/netip"
 	"runtime"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -42,6 +41,7 @@ type Options struct {
 	// Dial stands in for the system's network.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 	// Workers, if above 0, spreads the bots over that many processes that [Work] on NATS.
+	// Their own options then stand in for Log, Trace, Sources and Dial.
 	Workers int
 	NATS    *nats.Conn
 }
@@ -91,20 +91,7 @@ func judged(ctx context.Context, bots cluster.Crew, plan swarm.Plan, rules *judg
 	if err := c.conduct(ctx, bots); err != nil {
 		return nil, err
 	}
-	if options.Token != "" {
-		hide(options.Token, c.totals)
-	}
 	return rules.Report(run, c.totals, c.interrupted), nil
-}
-
-// hide takes a token out of the errors, where a server or a script may have repeated it.
-func hide(token string, totals *measure.Totals) {
-	without := strings.NewReplacer(token, "[token]").Replace
-	for _, tally := range totals.Tallies {
-		for i, cause := range tally.Causes {
-			tally.Causes[i].Name, tally.Causes[i].Detail = without(cause.Name), without(cause.Detail)
-		}
-	}
 }
 
 func describe(s scenarios.Scenario) reports.Run {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/internal/faultserver"
+	"github.com/arena/arena/proto"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 	"github.com/arena/arena/server"
@@ -97,4 +98,25 @@ func TestAnOffenderThatWasNeverJudgedIsNoPass(t *testing.T) {
 	if r := silent(12 * time.Second).run(t).is(reports.Pass); strings.Contains(r.String(), "joined") {
 		t.Errorf("a run without honest bots has checks on them:\n%s", r)
 	}
+}
+
+func TestABotThatAStageSentHomeJoinsAfresh(t *testing.T) {
+	churn := scenarios.Churn{Stay: time.Second, Away: 20 * time.Second, Resume: true}
+	s := scenarios.Scenario{
+		Duration: 3 * time.Second, Groups: []scenarios.Group{{Count: 1, Room: "match/m", Churn: churn}},
+		Stages: []scenarios.Stage{{Duration: time.Second}, {Duration: 70 * time.Second}, {Duration: time.Second, Count: 1}},
+	}
+	if r := (trial{serve: serveArena, scenario: s}).run(t); r.Metrics["join"].Count != 2 || len(r.Errors) > 0 {
+		t.Errorf("want two joins, the second after the seat has lapsed:\n%s", r)
+	}
+}
+
+func TestShortMatchesWithoutResultsAreViolations(t *testing.T) {
+	s := bots(1, 10*time.Second)
+	s.Groups[0].Room = "match/m"
+	trial{scenario: s, server: withFault(func(t *tick) {
+		t.Send = func(_ uint16, state proto.State) []byte {
+			return state.Append(proto.Lobby{Playing: state.Tick%60 < 50}.Append(nil))
+		}
+	})}.run(t).says("a match without Results")
 }

@@ -3,6 +3,7 @@ package botclient_test
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"reflect"
 	"strings"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	"github.com/arena/arena/internal/faultserver"
 	"github.com/arena/arena/internal/natspipe"
 	"github.com/arena/arena/internal/pipenet"
+	"github.com/arena/arena/proto"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )
@@ -181,6 +183,24 @@ func TestWorkerThatCannotRunItsShareSaysWhy(t *testing.T) {
 		options := botclient.Options{Workers: 1, NATS: f.nats.Connect(), Behaviors: map[string]botclient.Behavior{"mine": nil}}
 		if _, err := botclient.Run(f.t.Context(), s, options); err == nil || !strings.Contains(err.Error(), `worker "w0" cannot run its share`) {
 			f.t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestAWorkerWhoseBotsHangMakesTheRunInvalid(t *testing.T) {
+	withFleet(t, 0, faultserver.Config{}, func(f *fleet) {
+		hangs := map[string]botclient.Behavior{"hangs": func(int, *rand.Rand) botclient.Steer {
+			return func(proto.Player, *proto.State) proto.Keys { <-f.t.Context().Done(); return 0 }
+		}}
+		conn := f.nats.Connect()
+		go func() {
+			_ = botclient.Work(f.t.Context(), conn, "w", botclient.Options{Dial: f.listener.Dial, Behaviors: hangs})
+		}()
+		s := bots(1, time.Hour)
+		s.Groups[0].Behavior = "hangs"
+		report, err := botclient.Run(f.t.Context(), s, botclient.Options{Workers: 1, NATS: f.nats.Connect(), Behaviors: hangs})
+		if err != nil || report.Verdict != reports.Invalid || !strings.Contains(report.Findings[0], "nothing but heartbeats") {
+			f.t.Errorf("got %v, %+v", err, report)
 		}
 	})
 }

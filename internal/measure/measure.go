@@ -54,6 +54,8 @@ type Cohort struct {
 	Offends bool
 	// Spread marks bots whose rooms may also have bots on other machines.
 	Spread bool
+	// Token is kept out of the errors, where a server or a script may repeat it.
+	Token string
 	// P99Limits holds the limit of each measure's p99 check. Rooms are too many
 	// for a histogram each, so a room only counts its samples past that limit.
 	P99Limits map[string]time.Duration

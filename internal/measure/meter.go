@@ -216,6 +216,9 @@ func (m *Meter) addToRoom(part Room) {
 }
 
 func (m *Meter) cause(kind Kind, name, detail string, at time.Duration, own bool) {
+	if token := m.recorder.cohort.Token; token != "" {
+		name, detail = strings.ReplaceAll(name, token, "[token]"), strings.ReplaceAll(detail, token, "[token]")
+	}
 	c := Cause{Kind: kind, Name: clip(name), Count: 1, Detail: clip(detail), At: at, Room: m.room}
 	if own {
 		c.Own = 1

@@ -20,6 +20,7 @@ type Batch struct {
 	From, To time.Duration
 	Tallies  []Tally // by cohort
 	Settled  bool    // in this one batch: the first ramp is over, and each of its bots is in or has failed
+	Stuck    bool    // a script cannot be stopped, and keeps a processor busy for as long as the process lives
 }
 
 // FaultBatch stands in for a worker that has failed, and can hand over nothing itself.
@@ -104,14 +105,14 @@ func (t *Totals) forgetBestRooms(cohort int) {
 	if len(rooms) <= maxRooms {
 		return
 	}
-	for _, name := range WorstFirst(rooms, t.Cohorts[cohort].Target)[maxRooms/2:] {
+	for _, name := range worstFirst(rooms, t.Cohorts[cohort].Target)[maxRooms/2:] {
 		delete(rooms, name)
 		t.ForgottenRooms++
 	}
 }
 
-// WorstFirst returns the names of rooms by falling Badness.
-func WorstFirst(rooms map[string]Room, target Target) []string {
+// worstFirst returns the names of rooms by falling Badness.
+func worstFirst(rooms map[string]Room, target Target) []string {
 	badness := make(map[string]float64, len(rooms))
 	for name, room := range rooms {
 		badness[name] = room.Badness(target)

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -44,7 +45,7 @@ func Hire(ctx context.Context, conn *nats.Conn, count int, job Job, cohorts int)
 	}
 	if err := preparing.Wait(); err != nil {
 		w.Release()
-		return nil, err
+		return nil, cmp.Or(ctx.Err(), err)
 	}
 	return w, nil
 }

@@ -15,8 +15,12 @@ import (
 	"github.com/arena/arena/reports"
 )
 
-// overloadTime is for how long a worker may be late without a break before the run is given up.
-const overloadTime = 5 * time.Second
+const (
+	// overloadTime is for how long a worker may be late without a break before the run is given up.
+	overloadTime = 5 * time.Second
+	// newsTime outlasts an outage. It is for a worker whose line lives on while its bots hang.
+	newsTime = 20 * time.Second
+)
 
 // remote is one worker, as its coordinator sees it.
 type remote struct {
@@ -28,14 +32,24 @@ type remote struct {
 	told order
 
 	own      measure.Tally // only its inputs, lag and stalls
+	second   measure.Tally // the same since the last full second, from all of its goroutines
 	now      time.Duration // on its clock
 	punctual time.Duration // when its inputs were last on time
 	lost     bool
 }
 
+func receive[M readiness | news](r *remote, message *M) error {
+	giveUp := time.AfterFunc(newsTime, func() { r.line.Close() })
+	err := r.in.Decode(message)
+	if !giveUp.Stop() {
+		return fmt.Errorf("it sent nothing but heartbeats for %s", newsTime)
+	}
+	return err
+}
+
 func (r *remote) prepare(job Job) error {
 	var answer readiness
-	switch err := cmp.Or(r.out.Encode(job), r.in.Decode(&answer)); {
+	switch err := cmp.Or(r.out.Encode(job), receive(r, &answer)); {
 	case err != nil:
 		return err
 	case answer.TooSmall:
@@ -54,7 +68,7 @@ func (r *remote) listen(cohorts int, pass func(measure.Batch)) {
 	overloaded := false
 	for {
 		var n news
-		err := r.in.Decode(&n)
+		err := receive(r, &n)
 		if err == nil && !n.Done && (len(n.Batch.Tallies) != cohorts || n.Batch.From < 0) {
 			err = errors.New("it sent a batch of another run")
 		}
@@ -91,9 +105,14 @@ func (r *remote) note(batch *measure.Batch) {
 		}
 	}
 	r.own.Merge(&part)
-	if r.now = max(r.now, batch.To); !part.IsLate() {
-		r.punctual = r.now
+	r.second.Merge(&measure.Tally{Inputs: part.Inputs, LateInputs: part.LateInputs})
+	if batch.To/time.Second > r.now/time.Second {
+		if !r.second.IsLate() {
+			r.punctual = batch.To.Truncate(time.Second)
+		}
+		r.second = measure.Tally{}
 	}
+	r.now = max(r.now, batch.To)
 }
 
 func (r *remote) report() reports.Worker {

@@ -24,7 +24,8 @@ type Worker struct {
 	Log     *slog.Logger
 	Prepare func(Job) (Crew, error)
 
-	busy atomic.Bool
+	busy  atomic.Bool
+	stuck bool
 }
 
 // Serve returns when ctx ends. A run in progress then loses this worker.
@@ -51,6 +52,9 @@ func (w *Worker) Serve(ctx context.Context) error {
 			}
 			if hangUp() {
 				l.Close()
+			}
+			if w.stuck {
+				return errors.New("a script could not be stopped, and would slow every later run: start this worker again")
 			}
 			w.busy.Store(false)
 		}
@@ -98,6 +102,7 @@ func (w *Worker) work(l *natsline.Line) error {
 	batches, lineEnded := bots.Start(), make(chan error, 1)
 	go func() { lineEnded <- obey(in, bots) }()
 	for batch := range batches {
+		w.stuck = w.stuck || batch.Stuck
 		_ = out.Encode(news{Batch: batch}) // obey hears of a broken line too
 	}
 	cutShort := out.Encode(news{Done: true})

@@ -66,6 +66,8 @@ func Open(bot *swarm.Bot, u *url.URL, handshake dial.Handshake, handler Handler)
 func (l *Link) dialled(conn net.Conn, early []byte, err error) {
 	if err == nil {
 		l.socket, err = l.bot.Adopt(conn, (*socketHandler)(l))
+	} else if _, answered := errors.AsType[ws.StatusError](err); answered {
+		l.bot.Meter.Connected()
 	}
 	switch {
 	case err != nil:

@@ -43,7 +43,6 @@ func (c *coins) welcomed(time.Duration) {
 func (c *coins) input(seq int64) {
 	send(c.driver, proto.Input{Seq: uint32(seq), Keys: c.mind.Keys(seq)})
 }
-func (c *coins) stop() {}
 
 func (c *coins) handle(frame proto.Frame, at time.Duration) error {
 	switch {

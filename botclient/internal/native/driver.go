@@ -61,6 +61,9 @@ type driver struct {
 func (t *Team) newDriver(bot *swarm.Bot) *driver {
 	d := &driver{team: t, bot: bot, framer: proto.Framer{Limit: proto.MaxServerFrame}}
 	prefetch.Add(&bot.Hot, d)
+	if !bot.CameBack() {
+		delete(t.held, bot.Index) // a stage sent it home while it was away
+	}
 	return d
 }
 

@@ -15,6 +15,7 @@ const (
 	resultsLimit = 15 * time.Second // they wait for the disk
 
 	matchResults = "match_results"
+	noResults    = "a match without Results"
 )
 
 // match is what a bot knows of its match's progress.
@@ -64,12 +65,23 @@ func (c *coins) turn(wasPlaying bool, at time.Duration) {
 	c.bot.Meter.Suspend(at)
 	c.unlessTurned(lobbyLimit, func() { c.overdue("a match that did not start", lobbyLimit) })
 	if wasPlaying {
+		if m.resultsDue {
+			c.overdue(noResults, at-m.endedAt)
+		}
 		m.resultsDue, m.endedAt = true, at
 		c.bot.After(resultsLimit, func() {
 			if m.resultsDue && m.endedAt == at {
-				c.overdue("a match without Results", resultsLimit)
+				m.resultsDue = false
+				c.overdue(noResults, resultsLimit)
 			}
 		})
+	}
+}
+
+// stop counts a long wait for Results that is still open.
+func (c *coins) stop() {
+	if now := c.bot.Now(); c.match.resultsDue && now-c.match.endedAt > lobbyTime {
+		_ = c.bot.Meter.Record(matchResults, now-c.match.endedAt, now) // the name is a valid one
 	}
 }
 

@@ -2,6 +2,7 @@ package script_test
 
 import (
 	"net"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,7 +10,6 @@ import (
 
 	"github.com/dop251/goja"
 
-	"github.com/arena/arena/examples"
 	"github.com/arena/arena/internal/faultserver"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/reports"
@@ -121,8 +121,16 @@ func declared(text, pattern string) (names []string) {
 	return names
 }
 
-func members(name string) []string {
-	body := regexp.MustCompile(`(?s)interface ` + name + `\b(.*?)\n}`).FindStringSubmatch(examples.Types)[1]
+func declarations(t *testing.T) string {
+	file, err := os.ReadFile("../../../cmd/arena/arena.d.ts")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(file)
+}
+
+func members(t *testing.T, name string) []string {
+	body := regexp.MustCompile(`(?s)interface ` + name + `\b(.*?)\n}`).FindStringSubmatch(declarations(t))[1]
 	return declared(body, `(?m)^  (?:readonly )?(\w+)`)
 }
 
@@ -130,14 +138,14 @@ func TestTheDeclarationsAgreeWithTheAPI(t *testing.T) {
 	const keys = `Object.keys(%s).sort().join(" ")`
 	standard, _ := goja.New().RunString("JSON.stringify(Object.getOwnPropertyNames(globalThis))")
 	added := "Object.getOwnPropertyNames(globalThis).filter(name => name !== 'onStart' && !" + standard.String() + ".includes(name)).sort().join(' ')"
-	if got, want := logged(t, 0, added), strings.Join(declared(examples.Types, `(?m)^declare \w+ (\w+)`), " "); got != want {
+	if got, want := logged(t, 0, added), strings.Join(declared(declarations(t), `(?m)^declare \w+ (\w+)`), " "); got != want {
 		t.Errorf("the globals are %s, and declared are %s", got, want)
 	}
 	for name, object := range map[string]string{
 		"Bot": "bot", "FetchAnswer": `await bot.fetch("http://" + bot.addr)`, "Console": "console", "Performance": "performance",
 		"TextEncoder": "TextEncoder.prototype", "TextDecoder": "TextDecoder.prototype",
 	} {
-		if got, want := logged(t, 0, strings.Replace(keys, "%s", object, 1)), strings.Join(members(name), " "); got != want {
+		if got, want := logged(t, 0, strings.Replace(keys, "%s", object, 1)), strings.Join(members(t, name), " "); got != want {
 			t.Errorf("%s has %s, and declares %s", name, got, want)
 		}
 	}
@@ -149,12 +157,12 @@ func TestTheDeclarationsAgreeWithTheAPI(t *testing.T) {
 	}}
 	for name, object := range map[string]string{"State": "state", "Player": "state.me", "Coin": "state.coins[0]"} {
 		source := "function onState(bot, state) { console.log(" + strings.Replace(keys, "%s", object, 1) + "); bot.refused(); }"
-		trial{server: arena(withCoin), source: source}.run(t).logs(strings.Join(members(name), " "))
+		trial{server: arena(withCoin), source: source}.run(t).logs(strings.Join(members(t, name), " "))
 	}
 }
 
 func TestTheDeclaredHooksAndOptionsAreTheOnesRead(t *testing.T) {
-	for _, hook := range members("Hooks") {
+	for _, hook := range members(t, "Hooks") {
 		trial{source: "var " + hook + " = 1;"}.run(t).is(reports.Invalid, hook+" must be a function")
 	}
 	const spy = `const read = new Set(), spy = new Proxy({}, {get: (_, key) => { read.add(key); }});`
@@ -164,6 +172,6 @@ func TestTheDeclaredHooksAndOptionsAreTheOnesRead(t *testing.T) {
 		"ConnectOptions": `bot.close(); try { bot.connect("tcp://" + bot.addr, spy); } catch { bot.connect("ws://" + bot.addr, spy); }`,
 	} {
 		source := honest + spy + `function onMessage(bot) {` + use + `; console.log([...read].sort().join(" ")); bot.refused(); }`
-		trial{source: source}.run(t).logs(strings.Join(members(name), " "))
+		trial{source: source}.run(t).logs(strings.Join(members(t, name), " "))
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/dop251/goja"
 )
 
-// botObject is a bot as a script sees it; examples/arena.d.ts declares it. As
+// botObject is a bot as a script sees it; cmd/arena/arena.d.ts declares it. As
 // an ordinary object with its own functions, it would cost cache misses in every call.
 type botObject bot
 

@@ -59,12 +59,11 @@ func (b *Bot) Abort(cause, detail string) {
 func (b *Bot) Abandon(cause, detail string) {
 	w, now := b.worker, b.Now()
 	w.abandoned = true
-	w.swarm.batches <- measure.FaultBatch(len(w.recorders), cause, detail, now)
+	batch := measure.FaultBatch(len(w.recorders), cause, detail, now)
+	batch.Stuck = true
+	w.swarm.batches <- batch
 	w.release()
 }
-
-// ownLimits are the errors that mean that this machine, not the server, ran out of something.
-var ownLimits = []syscall.Errno{syscall.EMFILE, syscall.ENFILE, syscall.EADDRNOTAVAIL, syscall.EADDRINUSE, syscall.ENOBUFS, syscall.ENOMEM}
 
 // Fail ends the stay for an error of the network or the server, and lays the blame.
 func (b *Bot) Fail(err error) {
@@ -101,6 +100,9 @@ func describe(err error) (cause, detail string) {
 	}
 	return err.Error(), ""
 }
+
+// CameBack reports whether this stay is one for which ComesBack held.
+func (b *Bot) CameBack() bool { return b.slot.returning }
 
 // ComesBack tells a driver's Stop whether another stay is planned.
 func (b *Bot) ComesBack() bool { return b.comesBack }

@@ -22,3 +22,6 @@ func localPorts() int {
 	}
 	return last - first + 1
 }
+
+// ownLimits are the errors that mean that this machine, not the server, ran out of something.
+var ownLimits = []syscall.Errno{syscall.EMFILE, syscall.ENFILE, syscall.EADDRNOTAVAIL, syscall.EADDRINUSE, syscall.ENOBUFS, syscall.ENOMEM}

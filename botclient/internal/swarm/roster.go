@@ -6,10 +6,12 @@ import (
 )
 
 // A worker dials only so many bots at once, or a full listen backlog would look
-// like a fault. One that takes long stops counting, so that a slow login slows no ramp.
+// like a fault. One that takes long stops counting. The first ramp waits for its
+// bots, but stages and churn do not, so there a slow login must not lower its own load.
 const (
 	joinWindow   = 32
 	joinPatience = 250 * time.Millisecond
+	maxQueueTime = time.Second // after the first ramp
 )
 
 // roster decides when each of a worker's bots comes and goes.
@@ -30,7 +32,7 @@ type roster struct {
 func (r *roster) follow(now, began time.Duration) {
 	r.course.advance(now, began, r.want)
 	r.dialled = slices.DeleteFunc(r.dialled, func(b *Bot) bool { return b.phase != joining || now-b.began >= joinPatience })
-	for len(r.queue) > 0 && len(r.dialled) < joinWindow {
+	for len(r.queue) > 0 && (len(r.dialled) < joinWindow || (began > 0 && now-r.queue[0].queuedAt >= maxQueueTime)) {
 		s := r.queue[0]
 		r.queue, s.queued = r.queue[1:], false
 		// A bot that was ever wanted tries once, since the verdict counts on every bot.
@@ -52,7 +54,7 @@ func (r *roster) want(bots int) {
 	}
 	for ; r.wanted > 0 && r.slots[r.wanted-1].index >= bots; r.wanted-- {
 		s := r.slots[r.wanted-1]
-		s.wanted = false
+		s.wanted, s.returning = false, false
 		if s.rejoin.cancel() {
 			r.away--
 		}
@@ -70,7 +72,7 @@ func (r *roster) enqueue(s *slot) {
 	if !s.tried {
 		r.untested++
 	}
-	s.queued = true
+	s.queued, s.queuedAt = true, r.worker.turn
 	r.queue = append(r.queue, s)
 }
 
@@ -85,7 +87,7 @@ func (r *roster) tested(s *slot) {
 // vacated notes the end of a stay.
 func (r *roster) vacated(s *slot, comesBack bool, after time.Duration) {
 	r.tested(s)
-	s.stay = nil
+	s.stay, s.returning = nil, comesBack
 	r.stays--
 	if !comesBack {
 		return

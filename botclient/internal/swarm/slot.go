@@ -19,11 +19,13 @@ type slot struct {
 	schedule *rand.Rand // for churn, apart so that a behaviour cannot shift it
 	standing measure.Standing
 
-	wanted bool
-	queued bool
-	tried  bool
-	stay   *Bot  // nil between stays
-	rejoin timer // pending while the bot is away
+	wanted    bool
+	queued    bool
+	queuedAt  time.Duration
+	returning bool // its last stay ended with the plan to come back
+	tried     bool
+	stay      *Bot  // nil between stays
+	rejoin    timer // pending while the bot is away
 }
 
 // source keeps a generator and its state in one cache line.

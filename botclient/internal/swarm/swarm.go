@@ -40,8 +40,8 @@ type Plan struct {
 	CohortOf []int // by group
 	Share    Share
 	Dialer   *dial.Dialer
-	// Drivers is called once for each worker and group. ctx ends with the worker.
-	Drivers func(ctx context.Context, group scenarios.Group) (Factory, error)
+	// Drivers is called once for each worker and group.
+	Drivers func(group scenarios.Group) (Factory, error)
 }
 
 // Share is one machine's part of a run: every Of-th bot, from number Index.

@@ -37,7 +37,7 @@ func newWorker(s *Swarm, slots []*slot, rooms []measure.OpenRooms) (*worker, err
 		w.recorders = append(w.recorders, measure.NewRecorder(cohort, &w.stalls, &rooms[i]))
 	}
 	for _, group := range s.plan.Scenario.Groups {
-		factory, err := s.plan.Drivers(s.ctx, group)
+		factory, err := s.plan.Drivers(group)
 		if err != nil {
 			return nil, err
 		}
