@@ -20,9 +20,12 @@ func withRemedy(err error) error {
 	return err
 }
 
+func isScripted(s scenarios.Scenario) bool {
+	return slices.ContainsFunc(s.Groups, func(g scenarios.Group) bool { return g.Source != "" })
+}
+
 // advice is for a FAIL that more likely comes from the wrong bots than from a bad server.
 func advice(s scenarios.Scenario, report *reports.Report) []string {
-	scripted := slices.ContainsFunc(s.Groups, func(g scenarios.Group) bool { return g.Script != "" })
 	wanders := slices.ContainsFunc(s.Groups, func(g scenarios.Group) bool { return g.Behavior == "wanderer" })
 	answered := report.Bots.Joined > 0 || report.Metrics[measure.Join].Count > 0 ||
 		slices.ContainsFunc(report.Errors, func(c reports.Cause) bool { return strings.HasPrefix(c.Cause, "Close(") })
@@ -30,7 +33,7 @@ func advice(s scenarios.Scenario, report *reports.Report) []string {
 	switch {
 	case report.Verdict != reports.Fail:
 		return nil
-	case !scripted && !answered:
+	case !isScripted(s) && !answered:
 		return []string{"These bots speak arena's protocol. For a server with its own, give --script."}
 	case wanders && lacksStates:
 		return []string{`The MUD sends no steady states, so it needs other checks: "arena run mud" has them.`}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	_ "embed"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/arena/arena/botclient"
-	"github.com/arena/arena/examples"
 	"github.com/arena/arena/internal/display"
 	"github.com/arena/arena/internal/measure"
 	"github.com/arena/arena/reports"
@@ -26,6 +26,9 @@ const (
   if (seq % 10 === 1) bot.press({ up: maybe(), down: maybe(), left: maybe(), right: maybe() });
 }`
 )
+
+//go:embed arena.d.ts
+var scriptTypes string
 
 func (p *process) clientCommand() *cobra.Command {
 	var types bool
@@ -56,7 +59,7 @@ Given a scenario, it runs a bot of the first group that has a script.`,
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if types {
-			_, err := fmt.Fprint(p.stdout, examples.Types)
+			_, err := fmt.Fprint(p.stdout, scriptTypes)
 			return err
 		}
 		scenario, err := clientScenario(&flags, args)

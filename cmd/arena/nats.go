@@ -5,22 +5,25 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
+	"regexp"
 	"strings"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/arena/arena/internal/dial"
 )
 
 // natsFlags are the flags of every verb that uses NATS.
 type natsFlags struct {
+	set                       *pflag.FlagSet
 	url, creds, ca, cert, key string
 }
 
 // addFlags adds them all. purpose ends the help of --nats.
 func (f *natsFlags) addFlags(cmd *cobra.Command, purpose string) {
+	f.set = cmd.Flags()
 	cmd.Flags().StringVar(&f.url, "nats", "", "the NATS `URL`, nats:// or tls://, "+purpose)
 	cmd.Flags().StringVar(&f.creds, "nats-creds", "", "a NATS credentials `FILE`; or set NATS_TOKEN, or NATS_USER and NATS_PASSWORD")
 	cmd.Flags().StringVar(&f.ca, "nats-ca", "", "a PEM `FILE` of the authorities that may sign NATS's certificate")
@@ -28,24 +31,34 @@ func (f *natsFlags) addFlags(cmd *cobra.Command, purpose string) {
 	cmd.Flags().StringVar(&f.key, "nats-key", "", "a PEM `FILE` with that certificate's key")
 }
 
-// given reports whether any of the flags is set, so that none is silently ignored.
-func (f *natsFlags) given() bool { return *f != natsFlags{} }
+// given reports whether any of the flags is set, even to nothing, so that none is silently ignored.
+func (f *natsFlags) given() bool { return len(f.args()) > 0 }
 
-// args repeats the flags, for a child process.
-func (f *natsFlags) args() []string {
-	return []string{"--nats", f.url, "--nats-creds", f.creds, "--nats-ca", f.ca, "--nats-cert", f.cert, "--nats-key", f.key}
+// args repeats the flags that were given, for a child process.
+func (f *natsFlags) args() (args []string) {
+	f.set.Visit(func(flag *pflag.Flag) {
+		if strings.HasPrefix(flag.Name, "nats") {
+			args = append(args, "--"+flag.Name, flag.Value.String())
+		}
+	})
+	return args
 }
+
+// unescapedSecret finds a password or token that a parser would take for part of the host or path.
+var unescapedSecret = regexp.MustCompile(`://[^,]*[/?#][^,]*@`)
 
 // connect fails if NATS is not there now. After that the connection outlasts any outage.
 func (f *natsFlags) connect(p *process, name string) (*nats.Conn, error) {
 	if f.url == "" {
 		return nil, errors.New("say where NATS is, as in --nats nats://127.0.0.1:4222")
 	}
+	if unescapedSecret.MatchString(f.url) {
+		return nil, errors.New("the secret in --nats has a /, ? or #: give it in NATS_TOKEN or NATS_PASSWORD instead")
+	}
 	log := slog.New(slog.NewTextHandler(p.stderr, nil))
 	options := []nats.Option{
 		nats.Name(name), nats.Token(p.getenv("NATS_TOKEN")), nats.UserInfo(p.getenv("NATS_USER"), p.getenv("NATS_PASSWORD")),
-		nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond), nats.PingInterval(2 * time.Second), nats.IgnoreAuthErrorAbort(),
-		nats.ReconnectBufSize(-1), // what could not be sent in an outage is repeated, or is stale
+		dial.NATSOptions,
 		nats.NoCallbacksAfterClientClose(),
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { log.Warn("NATS is out of reach", "cause", err) }),
 		nats.ReconnectHandler(func(*nats.Conn) { log.Info("NATS is back") }),

@@ -34,7 +34,15 @@ func Parse(address string) (*url.URL, error) {
 // IsWebSocket reports whether u is a ws:// or wss:// URL.
 func IsWebSocket(u *url.URL) bool { return u.Scheme == "ws" || u.Scheme == "wss" }
 
-var secretParts = regexp.MustCompile(`[^/@?]*@|[?#].*`)
+var (
+	secretParts   = regexp.MustCompile(`[^/@?]*@|[?#].*`)
+	allBeforeHost = regexp.MustCompile(`(://).*@`)
+)
 
 // Redacted returns an address without the parts that may hold a secret: user, password and query.
-func Redacted(address string) string { return secretParts.ReplaceAllString(address, "") }
+func Redacted(address string) string {
+	if _, err := url.Parse(address); err != nil { // as when a password has a slash
+		address = allBeforeHost.ReplaceAllString(address, "$1")
+	}
+	return secretParts.ReplaceAllString(address, "")
+}

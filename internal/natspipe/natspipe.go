@@ -11,6 +11,8 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
+
+	"github.com/arena/arena/internal/dial"
 )
 
 // MaxPayload is far below the default, so that a message that ignores the limit shows.
@@ -42,10 +44,10 @@ func Start(t testing.TB) *Server {
 	return &Server{t: t, running: running}
 }
 
-// Connect returns a connection that, like the command's, outlasts an outage and buffers nothing during one.
+// Connect returns a connection like the command's.
 func (s *Server) Connect() *nats.Conn {
 	s.t.Helper()
-	conn, err := nats.Connect("", nats.InProcessServer(s), nats.MaxReconnects(-1), nats.ReconnectWait(250*time.Millisecond), nats.ReconnectBufSize(-1),
+	conn, err := nats.Connect("", nats.InProcessServer(s), dial.NATSOptions,
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})) // by default each cut pipe is printed
 	if err != nil {
 		s.t.Fatal(err)

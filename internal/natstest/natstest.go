@@ -8,6 +8,8 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
+
+	"github.com/arena/arena/internal/dial"
 )
 
 // Server is a nats-server on a loopback port of its own. It ends with the test.
@@ -33,10 +35,10 @@ func Start(t testing.TB, changes ...func(*server.Options)) *Server {
 // URL is where the server listens.
 func (s *Server) URL() string { return s.running.ClientURL() }
 
-// Connect returns a connection that, like the command's, outlasts an outage and buffers nothing during one.
+// Connect returns a connection like the command's.
 func (s *Server) Connect() *nats.Conn {
 	s.t.Helper()
-	conn, err := nats.Connect(s.URL(), nats.Timeout(time.Minute), nats.MaxReconnects(-1), nats.ReconnectWait(50*time.Millisecond), nats.ReconnectBufSize(-1))
+	conn, err := nats.Connect(s.URL(), nats.Timeout(time.Minute), dial.NATSOptions)
 	if err != nil {
 		s.t.Fatal(err)
 	}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/cmd/arena/internal/child"
+	"github.com/arena/arena/internal/judge"
+	"github.com/arena/arena/reports"
+	"github.com/arena/arena/scenarios"
+)
+
+// lastWords is how long a run goes on after its own server has died, so that the bots see their drops.
+const lastWords = 250 * time.Millisecond
+
+// ownSeats is the most that the server allows, so that its seats do not limit a run.
+const ownSeats = "1000000"
+
+// target is the server under test, and the way to it.
+type target struct {
+	process *process
+	options botclient.Options
+	own     *child.Server // nil unless the run has a server of its own
+}
+
+func (p *process) openTarget(flags *loadFlags, scenario scenarios.Scenario) (t *target, err error) {
+	t = &target{process: p, options: botclient.Options{Token: p.token(), Sources: flags.sources, Workers: flags.workers}}
+	if flags.workers > 0 {
+		t.options.NATS, err = flags.nats.connect(p, "arena run")
+	}
+	if flags.serve && err == nil {
+		t.own, err = startOwn(scenario.WithDefaults().TickRate)
+	}
+	if err != nil {
+		t.close()
+	}
+	return t, err
+}
+
+func startOwn(tickRate float64) (*child.Server, error) {
+	if float64(uint8(tickRate)) != tickRate {
+		return nil, fmt.Errorf("arena's own server ticks a whole number of times a second, from 1 to 255, not %v: change --tick-rate, or give --addr", tickRate)
+	}
+	return child.Start("--tick-rate", strconv.Itoa(int(tickRate)), "--max-players", ownSeats)
+}
+
+func (t *target) close() {
+	if t.own != nil {
+		t.own.Stop()
+	}
+	if t.options.NATS != nil {
+		t.options.NATS.Close()
+	}
+}
+
+// run runs one scenario, with its progress on stderr.
+func (t *target) run(ctx context.Context, scenario scenarios.Scenario) (*reports.Report, error) {
+	// Bots without scripts make next to no garbage, so a tight collector saves a third of the heap for nothing.
+	if !isScripted(scenario) && t.process.getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+	}
+	progress := t.process.newProgress()
+	defer progress.clear()
+	options := t.options
+	options.Progress, options.Log = progress.show, progress
+	if t.own != nil {
+		return t.runOnOwn(ctx, scenario, options)
+	}
+	report, err := botclient.Run(ctx, scenario, options)
+	return report, withRemedy(err)
+}
+
+func (t *target) runOnOwn(ctx context.Context, scenario scenarios.Scenario, options botclient.Options) (*reports.Report, error) {
+	whileAlive, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		select {
+		case <-t.own.Exited():
+			time.AfterFunc(lastWords, cancel)
+		case <-whileAlive.Done():
+		}
+	}()
+	scenario.Addr = t.own.Addr
+	report, err := botclient.Run(whileAlive, scenario, options)
+	if err != nil && t.own.DiesWithin(0) {
+		return nil, fmt.Errorf("the server died before the run began (%s):\n%s", t.own.Exit(), strings.Join(t.own.LastLines(), "\n"))
+	}
+	if err != nil || ctx.Err() != nil {
+		return report, err
+	}
+	// Bots that all dropped can end the run before the process's death is known.
+	var wait time.Duration
+	if report.Bots.Dropped > 0 {
+		wait = lastWords
+	}
+	if t.own.DiesWithin(wait) {
+		report.Verdict, report.ServerLog = reports.Fail, t.own.LastLines()
+		judge.Amend(report, reports.Check{Name: "server", Limit: "keeps running", Value: t.own.Exit()},
+			fmt.Sprintf("The server died during the run (%s).", t.own.Exit()))
+	}
+	return report, nil
+}
