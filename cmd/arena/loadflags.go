@@ -100,7 +100,7 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 		refuse(given("addr") && f.addr == "", "--addr is empty: give host:port, as in "+defaultAddr),
 		refuse(given("script") && f.player.Script == "", "--script is empty: name a JavaScript file, or leave it out"),
 		refuse(given("watch") && f.watch == "", "--watch is empty: give a URL, as in http://127.0.0.1:9090/metrics, or \"off\""),
-		refuse(given("workers") != f.nats.given() || (given("workers") && f.workers < 1), "--workers and --nats go together, as in --workers 3 --nats nats://127.0.0.1:4222"),
+		refuse(given("workers") != (natsArgs(f.set) != nil) || (given("workers") && f.workers < 1), "--workers and --nats go together, as in --workers 3 --nats nats://127.0.0.1:4222"),
 		refuse(given("workers") && given("source"), "the workers make the connections: give --source to \"arena worker\""),
 		refuse(given("count") && (f.count < 1 || f.count > scenarios.MaxBots), fmt.Sprintf("--count must be from 1 to %d", scenarios.MaxBots)),
 		refuse(given("duration") && f.duration <= 0, "--duration must be above zero, as in 30s"),

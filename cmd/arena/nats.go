@@ -17,13 +17,11 @@ import (
 
 // natsFlags are the flags of every verb that uses NATS.
 type natsFlags struct {
-	set                       *pflag.FlagSet
 	url, creds, ca, cert, key string
 }
 
 // addFlags adds them all. purpose ends the help of --nats.
 func (f *natsFlags) addFlags(cmd *cobra.Command, purpose string) {
-	f.set = cmd.Flags()
 	cmd.Flags().StringVar(&f.url, "nats", "", "the NATS `URL`, nats:// or tls://, "+purpose)
 	cmd.Flags().StringVar(&f.creds, "nats-creds", "", "a NATS credentials `FILE`; or set NATS_TOKEN, or NATS_USER and NATS_PASSWORD")
 	cmd.Flags().StringVar(&f.ca, "nats-ca", "", "a PEM `FILE` of the authorities that may sign NATS's certificate")
@@ -31,12 +29,9 @@ func (f *natsFlags) addFlags(cmd *cobra.Command, purpose string) {
 	cmd.Flags().StringVar(&f.key, "nats-key", "", "a PEM `FILE` with that certificate's key")
 }
 
-// given reports whether any of the flags is set, even to nothing, so that none is silently ignored.
-func (f *natsFlags) given() bool { return len(f.args()) > 0 }
-
-// args repeats the flags that were given, for a child process.
-func (f *natsFlags) args() (args []string) {
-	f.set.Visit(func(flag *pflag.Flag) {
+// natsArgs repeats the NATS flags that were given, even empty ones, so that none is silently ignored.
+func natsArgs(set *pflag.FlagSet) (args []string) {
+	set.Visit(func(flag *pflag.Flag) {
 		if strings.HasPrefix(flag.Name, "nats") {
 			args = append(args, "--"+flag.Name, flag.Value.String())
 		}

@@ -29,6 +29,7 @@ type serveOptions struct {
 	config       server.Config
 	bus          natsFlags
 	listen, http string
+	onNodes      bool
 	pprof, child bool
 }
 
@@ -50,6 +51,7 @@ If the environment has ARENA_TOKEN, only clients that send that secret may join.
 			if o.pprof && o.http == "" {
 				return errors.New("--pprof needs --http, such as --http 127.0.0.1:8080")
 			}
+			o.onNodes = natsArgs(cmd.Flags()) != nil
 			return p.serve(cmd.Context(), o)
 		},
 	}
@@ -96,7 +98,7 @@ func (p *process) serve(ctx context.Context, o serveOptions) error {
 	if err != nil {
 		return err
 	}
-	if o.bus.given() {
+	if o.onNodes {
 		if o.config.NATS, err = o.bus.connect(p, "arena serve"); err != nil {
 			return err
 		}

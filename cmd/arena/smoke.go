@@ -24,7 +24,7 @@ the start, the host dropping and resuming, the results, the stored record and it
 			if err := o.Validate(); err != nil {
 				return err
 			}
-			o.Token, o.ServerFlags = p.token(), bus.args()
+			o.Token, o.ServerFlags = p.token(), natsArgs(cmd.Flags())
 			fmt.Fprintf(p.stderr, "Playing a match of %d s.\n", o.Seconds)
 			result, err := smoke.Run(cmd.Context(), o)
 			if err != nil {
