@@ -53,9 +53,9 @@ func (r *referee) blank() *proto.State { return &r.states[r.judged%2] }
 // copyOfPrevious returns blank, filled in for a Delta to move on.
 func (r *referee) copyOfPrevious() *proto.State {
 	state, previous := r.blank(), r.previous()
-	players, coins := append(state.Players[:0], previous.Players...), append(state.Coins[:0], previous.Coins...)
-	*state = *previous
-	state.Players, state.Coins = players, coins
+	state.Tick, state.Ack, state.TickMicros = previous.Tick, previous.Ack, previous.TickMicros
+	state.Players = append(state.Players[:0], previous.Players...)
+	state.Coins = append(state.Coins[:0], previous.Coins...)
 	return state
 }
 
