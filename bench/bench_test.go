@@ -27,8 +27,8 @@ func TestMedian(t *testing.T) {
 	}
 }
 
-// The floor is only a fair opposite if arena's own bots find nothing wrong with what it sends.
-func TestArenaBotsCanPlayOnTheFloor(t *testing.T) {
+func testLab(t *testing.T) *lab {
+	t.Helper()
 	if runtime.NumCPU() < 2 {
 		t.Skip("the benchmark needs two cores")
 	}
@@ -36,11 +36,26 @@ func TestArenaBotsCanPlayOnTheFloor(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, err := l.report(floorServer, "bots --count 30 --duration 1s")
+	return l
+}
+
+// The floor is only a fair opposite if arena's own bots find nothing wrong with what it sends.
+func TestArenaBotsCanPlayOnTheFloor(t *testing.T) {
+	report, err := testLab(t).report(floorServer, "bots --count 30 --duration 1s")
 	if err != nil {
 		t.Fatal(err)
 	}
 	if report.Bots.Joined != 30 || len(report.Errors) > 0 || report.Metrics["input_ack"].Count == 0 {
 		t.Errorf("%+v, errors %+v: %s", report.Bots, report.Errors, strings.Join(report.Findings, " "))
+	}
+}
+
+func TestTheTimedFloorReportsItsGaps(t *testing.T) {
+	sentMs, seenMs, err := testLab(t).gapsAtBothEnds(30, time.Second)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if sentMs <= 0 || seenMs <= 0 {
+		t.Errorf("the p99 gap was %v ms as sent, and %v ms as measured", sentMs, seenMs)
 	}
 }

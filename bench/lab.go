@@ -66,6 +66,18 @@ func describeMachine() string {
 	return model + ", " + runtime.Version()
 }
 
+// meterSteal returns a function that gives the share of the cores' time, since this call, in which
+// they had work but a hypervisor did not run them. That is no process's CPU time, yet it makes ticks late.
+func meterSteal() func() float64 {
+	stolen := func() float64 {
+		fs, _ := procfs.NewDefaultFS()
+		stat, _ := fs.Stat() // without /proc, every section fails with the reason
+		return stat.CPUTotal.Steal
+	}
+	start, before := time.Now(), stolen()
+	return func() float64 { return (stolen() - before) / time.Since(start).Seconds() / float64(runtime.NumCPU()) }
+}
+
 // tool runs a command in the repository's root, and returns what it printed.
 func (l *lab) tool(name string, args ...string) (string, error) {
 	var stderr strings.Builder

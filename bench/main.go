@@ -66,6 +66,12 @@ func choose(list string) (chosen []section, err error) {
 	return chosen, nil
 }
 
+// outcome is a target with the share of steal time while it was measured.
+type outcome struct {
+	target
+	stolen float64
+}
+
 func run(chosen []section, runs int, window time.Duration) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -78,25 +84,28 @@ func run(chosen []section, runs int, window time.Duration) error {
 	if err != nil {
 		return err
 	}
-	var targets []target
+	var outcomes []outcome
 	for _, s := range chosen {
+		stolen := meterSteal()
 		found, err := s.measure(l)
 		if err != nil {
 			log.Printf("%s: %v", s.name, err)
 			found = []target{{what: s.name}}
 		}
-		targets = append(targets, found...)
+		for _, t := range found {
+			outcomes = append(outcomes, outcome{t, stolen()})
+		}
 	}
-	if err := printResults(os.Stdout, l, targets); err != nil {
+	if err := printResults(os.Stdout, l, outcomes); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(targets, func(t target) bool { return !t.met }) {
+	if slices.ContainsFunc(outcomes, func(o outcome) bool { return !o.met }) {
 		return errors.New("not every target is met")
 	}
 	return nil
 }
 
-func printResults(w io.Writer, l *lab, targets []target) error {
+func printResults(w io.Writer, l *lab, outcomes []outcome) error {
 	var costs, verdicts [][]string
 	for _, r := range l.results {
 		costs = append(costs, []string{
@@ -105,14 +114,14 @@ func printResults(w io.Writer, l *lab, targets []target) error {
 			fmt.Sprintf("%.1f", r.serverMB), fmt.Sprintf("%.1f", r.botsMB), fmt.Sprintf("%.2f", r.segments),
 		})
 	}
-	for _, t := range targets {
+	for _, t := range outcomes {
 		result := "MISSED"
 		if t.met {
 			result = "met"
 		} else if t.measured == "" {
 			result = "NOT MEASURED"
 		}
-		verdicts = append(verdicts, []string{t.what, t.goal, t.measured, result})
+		verdicts = append(verdicts, []string{t.what, t.goal, t.measured, result, fmt.Sprintf("%.0f%%", 100*t.stolen)})
 	}
 	fmt.Fprintf(w, "%s, one core a side. Medians of %s of %s.\n", l.machine, display.Plural(l.runs, "run"), l.window)
 	if slices.ContainsFunc(l.results, func(r result) bool { return r.segments > maxSegments }) {
@@ -125,5 +134,5 @@ func printResults(w io.Writer, l *lab, targets []target) error {
 			return err
 		}
 	}
-	return display.Table(w, "lrrl", []string{"figure", "target", "measured", "result"}, verdicts)
+	return display.Table(w, "lrrlr", []string{"figure", "target", "measured", "result", "steal"}, verdicts)
 }

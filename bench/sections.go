@@ -35,6 +35,7 @@ var sections = []section{
 // The generators run for longer than any trial, which stops them.
 var (
 	floorServer = program{"floor", "{bin}/floor serve {port}", time.Second}
+	timedServer = program{"floor", "{bin}/floor timed {port}", time.Second}
 	floorBots   = program{"floor", "{bin}/floor bots {port} {count}", time.Second}
 	arenaServer = program{"arena", "{bin}/arena serve --listen 127.0.0.1:{port}", 2 * time.Second}
 	arenaBots   = program{"arena", "{bin}/arena bots --addr 127.0.0.1:{port} --count {count} --duration 1h", 2 * time.Second}
@@ -147,29 +148,6 @@ func allocations(l *lab) (targets []target, err error) {
 		targets = append(targets, t)
 	}
 	return targets, nil
-}
-
-// jitter charges the generator with all of arrival.p99 above one period,
-// although some of that is the floor's own unsteadiness.
-func jitter(l *lab) ([]target, error) {
-	generator, err := l.known(generatorOnly)
-	if err != nil {
-		return nil, err
-	}
-	count := int(botsPerCore(generator.botsMicros) / 2)
-	var added []float64
-	for range l.runs {
-		report, err := l.report(floorServer, fmt.Sprintf("bots --count %d --duration %s", count, 2*l.window))
-		if err != nil {
-			return nil, err
-		}
-		arrival := report.Metrics["arrival"]
-		if report.Bots.Joined < count || report.Bots.Dropped > 0 || arrival.Count == 0 {
-			return nil, fmt.Errorf("not all of %d bots played: %s", count, strings.Join(report.Findings, " "))
-		}
-		added = append(added, arrival.P99Ms-1000/tickRate)
-	}
-	return []target{atMost(fmt.Sprintf("added to arrival.p99 by %d bots, half a core", count), median(added), 1, " ms")}, nil
 }
 
 func capacity(l *lab) ([]target, error) {

@@ -42,6 +42,8 @@ func (l *lab) bytesPerSecond(against program, s scenarios.Scenario) (float64, er
 	}
 	defer server.stop()
 	var read atomic.Int64
+	// Bytes a second mean little if states are missing. Their timing is not the question here.
+	s.Require = []string{"tick_rate >= 19.5", "state_rate >= 19.5", "arrival off", "tick off", "input_ack off"}
 	s.Addr, s.Duration = fmt.Sprint("127.0.0.1:", port), 4*l.window
 	report, err := botclient.Run(l.ctx, s, botclient.Options{Dial: func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := new(net.Dialer).DialContext(ctx, network, address)

@@ -4,8 +4,11 @@ package main
 
 import (
 	"encoding/binary"
+	"fmt"
 	"strconv"
+	"time"
 
+	"github.com/HdrHistogram/hdrhistogram-go"
 	"golang.org/x/sys/unix"
 
 	"github.com/arena/arena/proto"
@@ -21,10 +24,12 @@ type seat struct {
 	fd      int
 	welcome []byte // until it is sent
 	ack     uint32
+	sent    time.Time // the last state, if gaps are kept
 }
 
-// serve sends every client a full room in which nobody moves.
-func serve(port int) {
+// serve sends every client a full room in which nobody moves. Given a histogram, it records there
+// the microseconds between two states to one client, and prints the p99 so far on each tick.
+func serve(port int, gaps *hdrhistogram.Histogram) {
 	listener := newSocket()
 	check(unix.SetNonblock(listener, true))
 	check(unix.Bind(listener, address(port)))
@@ -41,7 +46,10 @@ func serve(port int) {
 		state.Tick = tick
 		frame = state.Append(frame[:0])
 		for i := range shares[share] {
-			shares[share][i].answer(buf, frame)
+			shares[share][i].answer(buf, frame, gaps)
+		}
+		if gaps != nil && share == 0 {
+			fmt.Println(gaps.ValueAtPercentile(99))
 		}
 		for ; share == 0; accepted++ {
 			fd, _, err := unix.Accept(listener)
@@ -56,7 +64,7 @@ func serve(port int) {
 }
 
 // answer takes a client's first bytes for its Join, and the end of any later read for an Input.
-func (s *seat) answer(buf, state []byte) {
+func (s *seat) answer(buf, state []byte, gaps *hdrhistogram.Histogram) {
 	switch data := receive(s.fd, buf); {
 	case s.welcome != nil && len(data) == 0:
 		return
@@ -67,6 +75,13 @@ func (s *seat) answer(buf, state []byte) {
 		s.ack = binary.BigEndian.Uint32(data[len(data)-inputBody:])
 	}
 	proto.SetAck(state, s.ack)
+	if gaps != nil {
+		now := time.Now()
+		if !s.sent.IsZero() {
+			check(gaps.RecordValue(now.Sub(s.sent).Microseconds()))
+		}
+		s.sent = now
+	}
 	send(s.fd, state)
 }
 

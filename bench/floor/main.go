@@ -6,8 +6,9 @@
 //
 //	floor serve PORT
 //	floor bots PORT COUNT
+//	floor timed PORT       # serve, and print how steady its own sending is
 //
-// Both use loopback, and run until they are stopped.
+// All use loopback, and run until they are stopped.
 package main
 
 import (
@@ -17,6 +18,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/HdrHistogram/hdrhistogram-go"
 	"golang.org/x/sys/unix"
 )
 
@@ -30,11 +32,13 @@ func main() {
 	log.SetFlags(0)
 	switch args := os.Args; {
 	case len(args) == 3 && args[1] == "serve":
-		serve(must(strconv.Atoi(args[2])))
+		serve(must(strconv.Atoi(args[2])), nil)
+	case len(args) == 3 && args[1] == "timed":
+		serve(must(strconv.Atoi(args[2])), hdrhistogram.New(1, time.Hour.Microseconds(), 3))
 	case len(args) == 4 && args[1] == "bots":
 		play(must(strconv.Atoi(args[2])), must(strconv.Atoi(args[3])))
 	default:
-		log.Fatal("usage: floor serve PORT, or floor bots PORT COUNT")
+		log.Fatal("usage: floor serve PORT, floor timed PORT, or floor bots PORT COUNT")
 	}
 }
 
