@@ -78,6 +78,20 @@ func meterSteal() func() float64 {
 	return func() float64 { return (stolen() - before) / time.Since(start).Seconds() / float64(runtime.NumCPU()) }
 }
 
+// keepAwake spins on both cores until the benchmark ends, in the scheduling class that yields to all other work.
+func (l *lab) keepAwake() error {
+	for _, core := range []int{l.serverCore, l.botsCore} {
+		spinner, err := l.start(program{name: "the idle loop", command: "chrt --idle 0 awk BEGIN{while(1){}}"}, core, 0, 0)
+		if err != nil {
+			return err
+		}
+		if err := spinner.outlive(100 * time.Millisecond); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // tool runs a command in the repository's root, and returns what it printed.
 func (l *lab) tool(name string, args ...string) (string, error) {
 	var stderr strings.Builder

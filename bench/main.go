@@ -33,6 +33,7 @@ func main() {
 	only := flag.String("only", strings.Join(sectionNames(), ","), "the `sections` to run")
 	runs := flag.Int("runs", 3, "how many runs each median is taken from")
 	window := flag.Duration("window", 5*time.Second, "how long each run is measured")
+	awake := flag.Bool("awake", false, "keep both cores from halting, for a virtual machine whose host is slow to wake them")
 	flag.Parse()
 
 	chosen, err := choose(*only)
@@ -43,7 +44,7 @@ func main() {
 		log.Print("bench: ", err)
 		os.Exit(2)
 	}
-	if err := run(chosen, *runs, *window); err != nil {
+	if err := run(chosen, *runs, *window, *awake); err != nil {
 		log.Fatal("bench: ", err)
 	}
 }
@@ -72,7 +73,7 @@ type outcome struct {
 	stolen float64
 }
 
-func run(chosen []section, runs int, window time.Duration) error {
+func run(chosen []section, runs int, window time.Duration, awake bool) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	dir, err := os.MkdirTemp("", "arena-bench")
@@ -83,6 +84,11 @@ func run(chosen []section, runs int, window time.Duration) error {
 	l, err := newLab(ctx, dir, runs, window)
 	if err != nil {
 		return err
+	}
+	if awake {
+		if err := l.keepAwake(); err != nil {
+			return err
+		}
 	}
 	var outcomes []outcome
 	for _, s := range chosen {
