@@ -61,7 +61,7 @@ linters:
           files: ["**/server/internal/sim/**", "!$test"]
           deny:
             - { pkg: net, desc: simulation has no sockets }
-            - { pkg: github.com/arena/arena/internal/poll, desc: simulation has no sockets }
+            - { pkg: github.com/arena/arena/internal/net/poll, desc: simulation has no sockets }
             - { pkg: github.com/arena/arena/server/internal/transport, desc: the halves meet only at the channel }
         judge-is-independent:
           files: ["**/botclient/**", "**/scenarios/**", "**/reports/**", "**/internal/measure/**", "**/internal/judge/**", "!$test"]

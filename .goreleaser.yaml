@@ -20,7 +20,7 @@ archives:
       - "*.md"
       - docs
       - examples
-      - src: internal/page/assets/uplot/LICENSE
+      - src: internal/text/page/assets/uplot/LICENSE
         dst: LICENSE.uPlot
 
 checksum:

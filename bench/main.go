@@ -25,7 +25,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/text/display"
 )
 
 func main() {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/text/display"
 )
 
 // section measures a few related figures. To add one, write its function and list it here.

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/arena/arena/internal/faultserver"
+	"github.com/arena/arena/internal/testkit/faultserver"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/reports"
 )

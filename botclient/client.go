@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient/internal/native"
-	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/proto"
 )
 

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient/internal/cluster"
-	"github.com/arena/arena/internal/dial"
-	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/scenarios"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/arena/arena/botclient/internal/native"
 	"github.com/arena/arena/botclient/internal/offence"
 	"github.com/arena/arena/botclient/internal/swarm"
-	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/prefetch"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/scenarios"

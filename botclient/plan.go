@@ -7,9 +7,9 @@ import (
 	"github.com/arena/arena/botclient/internal/offence"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/apportion"
-	"github.com/arena/arena/internal/dial"
 	"github.com/arena/arena/internal/judge"
-	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/scenarios"
 )
 

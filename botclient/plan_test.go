@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient"
-	"github.com/arena/arena/internal/faultserver"
+	"github.com/arena/arena/internal/testkit/faultserver"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"

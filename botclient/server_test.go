@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/arena/arena/internal/faultserver"
+	"github.com/arena/arena/internal/testkit/faultserver"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"

@@ -14,9 +14,9 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/arena/arena/botclient"
-	"github.com/arena/arena/internal/faultserver"
-	"github.com/arena/arena/internal/natspipe"
-	"github.com/arena/arena/internal/pipenet"
+	"github.com/arena/arena/internal/testkit/faultserver"
+	"github.com/arena/arena/internal/testkit/natspipe"
+	"github.com/arena/arena/internal/testkit/pipenet"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"

@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/arena/arena/internal/testtool"
+	"github.com/arena/arena/internal/testkit/testtool"
 )
 
 // cluster is a real kube-apiserver with its etcd, on loopback. It has no kubelet, so no pod runs.

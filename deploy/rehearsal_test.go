@@ -14,7 +14,7 @@ import (
 
 	natsserver "github.com/nats-io/nats-server/v2/server"
 
-	"github.com/arena/arena/internal/natstest"
+	"github.com/arena/arena/internal/testkit/natstest"
 )
 
 const natsToken = "t0123abcd"

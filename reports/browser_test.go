@@ -9,7 +9,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
-	"github.com/arena/arena/internal/testtool"
+	"github.com/arena/arena/internal/testkit/testtool"
 )
 
 // shown is what inspect finds on a page.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/arena/arena/internal/display"
-	"github.com/arena/arena/internal/page"
+	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/internal/text/page"
 )
 
 // Capacity is the result of a search for the most bots that still pass.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/arena/arena/internal/display"
-	"github.com/arena/arena/internal/page"
+	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/internal/text/page"
 )
 
 // view is a report on a chart, alone or as one of a comparison's two. Where

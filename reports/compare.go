@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/arena/arena/internal/display"
-	"github.com/arena/arena/internal/page"
+	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/internal/text/page"
 )
 
 // Comparison sets a run beside an earlier one.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/arena/arena/internal/testtool"
+	"github.com/arena/arena/internal/testkit/testtool"
 )
 
 func formats(r *Report) map[string]func(io.Writer) error {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/text/display"
 )
 
 // notInTag matches what would end a tag or its line.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/text/display"
 )
 
 type junitSuite struct {

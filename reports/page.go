@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/arena/arena/internal/display"
-	"github.com/arena/arena/internal/measure"
-	"github.com/arena/arena/internal/page"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/internal/text/page"
 )
 
 // WriteText writes the main tables and then the verdict, with ANSI colours if colour is set.

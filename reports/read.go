@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/arena/arena/internal/textfile"
+	"github.com/arena/arena/internal/text/textfile"
 )
 
 // The limits lie well above what the longest run writes. Bytes alone would not

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/arena/arena/internal/display"
-	"github.com/arena/arena/internal/page"
+	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/internal/text/page"
 )
 
 // Thresholds says how much worse a figure must get to be a regression. It must

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/arena/arena/internal/suggest"
+	"github.com/arena/arena/internal/text/suggest"
 )
 
 //go:embed builtin

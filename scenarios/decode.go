@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/arena/arena/internal/suggest"
+	"github.com/arena/arena/internal/text/suggest"
 )
 
 // decoder fills a Scenario from YAML. The library could, but its errors name Go

@@ -15,9 +15,9 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/arena/arena/internal/dial"
-	"github.com/arena/arena/internal/suggest"
-	"github.com/arena/arena/internal/textfile"
+	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/text/suggest"
+	"github.com/arena/arena/internal/text/textfile"
 )
 
 const (

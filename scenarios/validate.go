@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/internal/judge"
-	"github.com/arena/arena/internal/suggest"
+	"github.com/arena/arena/internal/text/suggest"
 	"github.com/arena/arena/proto"
 )
 

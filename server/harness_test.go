@@ -17,7 +17,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/arena/arena/internal/pipenet"
+	"github.com/arena/arena/internal/testkit/pipenet"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server"
 	"github.com/arena/arena/server/game"

@@ -11,8 +11,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/arena/arena/internal/natspipe"
-	"github.com/arena/arena/internal/pipenet"
+	"github.com/arena/arena/internal/testkit/natspipe"
+	"github.com/arena/arena/internal/testkit/pipenet"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server"
 	"github.com/arena/arena/server/game"

@@ -10,8 +10,8 @@ import (
 	"time"
 	"weak"
 
-	"github.com/arena/arena/internal/pipenet"
-	"github.com/arena/arena/internal/wsframe"
+	"github.com/arena/arena/internal/net/wsframe"
+	"github.com/arena/arena/internal/testkit/pipenet"
 	"github.com/arena/arena/proto"
 )
 

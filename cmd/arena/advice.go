@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/arena/arena/botclient"
-	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/arena/arena/botclient"
-	"github.com/arena/arena/internal/capacity"
-	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/cmd/arena/internal/run/capacity"
+	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )

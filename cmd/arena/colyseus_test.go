@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/arena/arena/internal/testtool"
+	"github.com/arena/arena/internal/testkit/testtool"
 	"github.com/arena/arena/reports"
 )
 

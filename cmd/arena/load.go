@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/arena/arena/internal/watch"
+	"github.com/arena/arena/cmd/arena/internal/run/watch"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )

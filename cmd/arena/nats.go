@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/internal/net/dial"
 )
 
 // natsFlags are the flags of every verb that uses NATS.

@@ -15,7 +15,7 @@ import (
 
 	natsserver "github.com/nats-io/nats-server/v2/server"
 
-	"github.com/arena/arena/internal/natstest"
+	"github.com/arena/arena/internal/testkit/natstest"
 	"github.com/arena/arena/proto"
 )
 

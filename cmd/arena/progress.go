@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient"
-	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/text/display"
 )
 
 const (

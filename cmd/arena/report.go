@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/scenarios"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient"
-	"github.com/arena/arena/cmd/arena/internal/child"
+	"github.com/arena/arena/cmd/arena/internal/run/child"
 	"github.com/arena/arena/internal/judge"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient"
-	"github.com/arena/arena/internal/pipenet"
+	"github.com/arena/arena/internal/testkit/pipenet"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/arena/arena/internal/display"
-	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
 

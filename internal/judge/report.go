@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/arena/arena/internal/diagnose"
-	"github.com/arena/arena/internal/display"
-	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/judge/diagnose"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/arena/arena/internal/display"
-	"github.com/arena/arena/internal/measure"
-	"github.com/arena/arena/internal/suggest"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/internal/text/suggest"
 )
 
 // The measures that are not timed.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/judge/measure"
 )
 
 func (r Requirement) text() string {

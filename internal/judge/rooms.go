@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/arena/arena/internal/display"
-	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/judge/measure"
 )
 
 // Cohort is a set of bots that are judged together.

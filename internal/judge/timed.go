@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/arena/arena/internal/display"
-	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/text/display"
 )
 
 // sampleNames say in plain words what one sample of a measure is.

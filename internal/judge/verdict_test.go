@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/reports"
 )
 

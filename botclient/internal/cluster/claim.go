@@ -16,8 +16,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/arena/arena/internal/display"
-	"github.com/arena/arena/internal/natsline"
+	"github.com/arena/arena/internal/net/natsline"
+	"github.com/arena/arena/internal/text/display"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"go.uber.org/goleak"
 
-	"github.com/arena/arena/internal/measure"
-	"github.com/arena/arena/internal/natspipe"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/testkit/natspipe"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient/internal/swarm"
-	"github.com/arena/arena/internal/display"
-	"github.com/arena/arena/internal/measure"
-	"github.com/arena/arena/internal/natsline"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/net/natsline"
+	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
 

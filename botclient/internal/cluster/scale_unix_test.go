@@ -18,8 +18,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/arena/arena/internal/measure"
-	"github.com/arena/arena/internal/natstest"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/testkit/natstest"
 	"github.com/arena/arena/scenarios"
 )
 

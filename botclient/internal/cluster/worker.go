@@ -14,7 +14,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/arena/arena/botclient/internal/swarm"
-	"github.com/arena/arena/internal/natsline"
+	"github.com/arena/arena/internal/net/natsline"
 )
 
 // Worker does one job after another, for whoever claims it.

@@ -11,10 +11,10 @@ import (
 	"github.com/gobwas/ws"
 
 	"github.com/arena/arena/botclient/internal/swarm"
-	"github.com/arena/arena/internal/dial"
-	"github.com/arena/arena/internal/poll"
+	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/net/poll"
+	"github.com/arena/arena/internal/net/wsframe"
 	"github.com/arena/arena/internal/prefetch"
-	"github.com/arena/arena/internal/wsframe"
 )
 
 // Patience is the longest that a bot waits for a connection or an HTTP answer.

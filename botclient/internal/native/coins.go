@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient/internal/swarm"
-	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/prefetch"
 	"github.com/arena/arena/proto"
 )

@@ -11,9 +11,9 @@ import (
 
 	"github.com/arena/arena/botclient/internal/link"
 	"github.com/arena/arena/botclient/internal/swarm"
-	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/net/wsframe"
 	"github.com/arena/arena/internal/prefetch"
-	"github.com/arena/arena/internal/wsframe"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/scenarios"
 )

@@ -6,7 +6,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/proto"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/dop251/goja"
 
-	"github.com/arena/arena/internal/display"
-	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/text/display"
 )
 
 const maxTimers = 1000 // pending, for each bot

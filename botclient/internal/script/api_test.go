@@ -10,7 +10,7 @@ import (
 
 	"github.com/dop251/goja"
 
-	"github.com/arena/arena/internal/faultserver"
+	"github.com/arena/arena/internal/testkit/faultserver"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"

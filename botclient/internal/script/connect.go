@@ -11,8 +11,8 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/arena/arena/botclient/internal/link"
-	"github.com/arena/arena/internal/dial"
-	"github.com/arena/arena/internal/wsframe"
+	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/net/wsframe"
 )
 
 const maxDatagram = 65507

@@ -15,7 +15,7 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/arena/arena/botclient/internal/link"
-	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/internal/net/dial"
 )
 
 const (

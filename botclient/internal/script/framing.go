@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/internal/net/dial"
 )
 
 // framing is how a TCP stream is cut into messages: by a length before each, or else by lines.

@@ -14,8 +14,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/arena/arena/botclient"
-	"github.com/arena/arena/internal/faultserver"
-	"github.com/arena/arena/internal/pipenet"
+	"github.com/arena/arena/internal/testkit/faultserver"
+	"github.com/arena/arena/internal/testkit/pipenet"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/arena/arena/botclient/internal/swarm"
-	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/text/display"
 )
 
 const (

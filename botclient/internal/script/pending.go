@@ -10,7 +10,7 @@ import (
 
 	"github.com/dop251/goja"
 
-	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/internal/net/dial"
 )
 
 // pending is a fetch or connect that a script waits for.

@@ -14,9 +14,9 @@ import (
 
 	"github.com/dop251/goja"
 
-	"github.com/arena/arena/internal/dial"
-	"github.com/arena/arena/internal/display"
-	"github.com/arena/arena/internal/suggest"
+	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/internal/text/suggest"
 )
 
 // The functions here read a script's arguments. None converts between types as

@@ -7,9 +7,9 @@ import (
 	"net"
 	"time"
 
-	"github.com/arena/arena/internal/dial"
-	"github.com/arena/arena/internal/measure"
-	"github.com/arena/arena/internal/poll"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/net/poll"
 	"github.com/arena/arena/internal/prefetch"
 	"github.com/arena/arena/scenarios"
 )

@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/arena/arena/internal/measure"
-	"github.com/arena/arena/internal/wsframe"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/net/wsframe"
 	"github.com/arena/arena/proto"
 )
 

@@ -6,7 +6,7 @@ import (
 	"net"
 	"net/netip"
 
-	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/internal/net/dial"
 )
 
 // spareDescriptors are for the standard streams, pollers, report files and dials in flight.

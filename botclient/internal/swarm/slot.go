@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/internal/apportion"
-	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/judge/measure"
 )
 
 // slot is one bot of the run, through all its stays. Its number alone decides its

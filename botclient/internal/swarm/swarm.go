@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/arena/arena/internal/dial"
-	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/scenarios"
 )
 

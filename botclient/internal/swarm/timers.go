@@ -3,7 +3,7 @@ package swarm
 import (
 	"time"
 
-	"github.com/arena/arena/internal/poll"
+	"github.com/arena/arena/internal/net/poll"
 	"github.com/arena/arena/internal/prefetch"
 )
 

@@ -3,8 +3,8 @@ package swarm
 import (
 	"time"
 
-	"github.com/arena/arena/internal/measure"
-	"github.com/arena/arena/internal/poll"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/net/poll"
 )
 
 const maxBacklog = 1 << 20 // bytes that a bot queues for a server that is not reading

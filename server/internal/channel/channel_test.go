@@ -14,8 +14,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/arena/arena/internal/natspipe"
-	"github.com/arena/arena/internal/natstest"
+	"github.com/arena/arena/internal/testkit/natspipe"
+	"github.com/arena/arena/internal/testkit/natstest"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/game"
 	"github.com/arena/arena/server/game/coins"

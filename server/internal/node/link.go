@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/arena/arena/internal/natsline"
+	"github.com/arena/arena/internal/net/natsline"
 )
 
 const linkTime = 2 * time.Second // for a node to answer a linkRequest

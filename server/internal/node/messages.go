@@ -14,7 +14,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/arena/arena/internal/natsline"
+	"github.com/arena/arena/internal/net/natsline"
 	"github.com/arena/arena/internal/version"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/arena/arena/internal/natsline"
+	"github.com/arena/arena/internal/net/natsline"
 	"github.com/arena/arena/server/game"
 	"github.com/arena/arena/server/internal/channel"
 	"github.com/arena/arena/server/internal/sim"

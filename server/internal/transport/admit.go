@@ -9,7 +9,7 @@ import (
 	"net"
 	"time"
 
-	"github.com/arena/arena/internal/poll"
+	"github.com/arena/arena/internal/net/poll"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/internal/channel"
 )

@@ -11,7 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/arena/arena/internal/pipenet"
+	"github.com/arena/arena/internal/testkit/pipenet"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/game"
 	"github.com/arena/arena/server/internal/channel"

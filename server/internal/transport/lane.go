@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/arena/arena/internal/poll"
+	"github.com/arena/arena/internal/net/poll"
 )
 
 const (

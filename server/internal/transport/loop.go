@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/arena/arena/internal/poll"
+	"github.com/arena/arena/internal/net/poll"
 	"github.com/arena/arena/server/internal/channel"
 )
 

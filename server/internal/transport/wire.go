@@ -6,7 +6,7 @@ import (
 
 	"github.com/gobwas/ws"
 
-	"github.com/arena/arena/internal/wsframe"
+	"github.com/arena/arena/internal/net/wsframe"
 	"github.com/arena/arena/proto"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/arena/arena/botclient"
-	"github.com/arena/arena/internal/testtool"
+	"github.com/arena/arena/internal/testkit/testtool"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server"
 	"github.com/arena/arena/server/internal/web"

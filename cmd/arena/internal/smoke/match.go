@@ -7,9 +7,9 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/arena/arena/internal/conformance"
-	"github.com/arena/arena/internal/dial"
-	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/cmd/arena/internal/conformance"
+	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/proto"
 )
 

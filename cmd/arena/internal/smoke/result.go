@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/arena/arena/internal/conformance"
-	"github.com/arena/arena/internal/page"
+	"github.com/arena/arena/cmd/arena/internal/conformance"
+	"github.com/arena/arena/internal/text/page"
 )
 
 // Result is how each step of the match went. Its verdicts are those of "arena check".

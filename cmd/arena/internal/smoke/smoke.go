@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/arena/arena/cmd/arena/internal/child"
-	"github.com/arena/arena/internal/conformance"
-	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/cmd/arena/internal/conformance"
+	"github.com/arena/arena/cmd/arena/internal/run/child"
+	"github.com/arena/arena/internal/net/dial"
 )
 
 // A match's limits in PROTOCOL.md. The second player is there to take the host's role.

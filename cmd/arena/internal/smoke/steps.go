@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server"
 )

@@ -15,7 +15,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/proto"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/arena/arena/botclient"
-	"github.com/arena/arena/internal/faultserver"
-	"github.com/arena/arena/internal/pipenet"
+	"github.com/arena/arena/internal/testkit/faultserver"
+	"github.com/arena/arena/internal/testkit/pipenet"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )

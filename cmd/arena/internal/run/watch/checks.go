@@ -3,10 +3,10 @@ package watch
 import (
 	"fmt"
 
-	"github.com/arena/arena/internal/dial"
-	"github.com/arena/arena/internal/display"
 	"github.com/arena/arena/internal/judge"
-	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
 

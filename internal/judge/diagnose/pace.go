@@ -3,8 +3,8 @@ package diagnose
 import (
 	"fmt"
 
-	"github.com/arena/arena/internal/display"
-	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/text/display"
 )
 
 // pace explains what went wrong all through the run.

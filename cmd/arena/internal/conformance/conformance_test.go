@@ -14,8 +14,8 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/arena/arena/internal/dial"
-	"github.com/arena/arena/internal/pipenet"
+	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/testkit/pipenet"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/arena/arena/internal/page"
+	"github.com/arena/arena/internal/text/page"
 )
 
 const format = 1

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/text/display"
 )
 
 var signs = map[Tone]string{Good: "✅ ", Bad: "❌ ", Unsure: "⚠️ "}

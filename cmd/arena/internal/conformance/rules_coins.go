@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/proto"
 )
 

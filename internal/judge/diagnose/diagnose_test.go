@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient"
-	"github.com/arena/arena/internal/diagnose"
-	"github.com/arena/arena/internal/faultserver"
-	"github.com/arena/arena/internal/pipenet"
+	"github.com/arena/arena/internal/judge/diagnose"
+	"github.com/arena/arena/internal/testkit/faultserver"
+	"github.com/arena/arena/internal/testkit/pipenet"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/text/display"
 )
 
 // WriteText writes the page for a terminal, where the verdict comes last.

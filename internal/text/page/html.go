@@ -6,7 +6,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/text/display"
 )
 
 //go:embed assets

@@ -8,7 +8,7 @@ import (
 	"net"
 	"net/url"
 
-	"github.com/arena/arena/internal/wsframe"
+	"github.com/arena/arena/internal/net/wsframe"
 )
 
 // MaxMessage is the longest message that a bot takes from a server, in bytes.

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/arena/arena/botclient"
-	"github.com/arena/arena/internal/display"
+	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/arena/arena/internal/natspipe"
+	"github.com/arena/arena/internal/testkit/natspipe"
 )
 
 var patience = Patience{Silence: 2 * time.Second, Outage: 5 * time.Second}

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/arena/arena/internal/dial"
-	"github.com/arena/arena/internal/pipenet"
+	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/testkit/pipenet"
 	"github.com/arena/arena/server"
 )
 

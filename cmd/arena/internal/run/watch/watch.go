@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/reports"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/arena/arena/internal/display"
-	"github.com/arena/arena/internal/measure"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 
-	"github.com/arena/arena/internal/dial"
+	"github.com/arena/arena/internal/net/dial"
 )
 
 // MaxPayload is far below the default, so that a message that ignores the limit shows.
