@@ -21,7 +21,7 @@ func newFactory(addr string, group scenarios.Group, options Options) (swarm.Fact
 	if err != nil {
 		return nil, err
 	}
-	team := native.NewTeam(address, options.Token, group)
+	team := native.NewFactory(address, options.Token, group)
 	behavior, own := options.Behaviors[group.Behavior]
 	switch misdeed, offends := offence.ByName[group.Behavior]; {
 	case own:
@@ -32,7 +32,7 @@ func newFactory(addr string, group scenarios.Group, options Options) (swarm.Fact
 	default:
 		behavior = behaviors[group.Behavior]
 	}
-	return func(bot *swarm.Bot) swarm.Driver {
+	return func(bot *swarm.Session) swarm.Driver {
 		mind := &steered{steer: behavior(bot.Index, bot.Random), state: &proto.State{}}
 		prefetch.Add(&bot.Hot, mind)
 		return team.NewDriver(bot, mind)

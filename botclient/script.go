@@ -13,9 +13,9 @@ import (
 func newScriptFactory(addr string, group scenarios.Group, options Options) (swarm.Factory, error) {
 	team, err := script.NewTeam(script.Config{
 		File: cmp.Or(group.Script, "script"), Source: group.Source, Token: options.Token, Log: options.Log, Trace: options.Trace,
-		Native: func() (*native.Team, error) {
+		Native: func() (*native.Factory, error) {
 			address, err := nativeAddress(addr, options.Token)
-			return native.NewTeam(address, options.Token, group), err
+			return native.NewFactory(address, options.Token, group), err
 		},
 	})
 	if err != nil {

@@ -36,7 +36,7 @@ type Handler interface {
 
 // Link is one connection of one bot.
 type Link struct {
-	bot       *swarm.Bot
+	bot       *swarm.Session
 	handler   Handler
 	socket    *poll.Socket    // nil until it is open
 	webSocket *wsframe.Framer // nil for TCP and UDP
@@ -45,7 +45,7 @@ type Link struct {
 }
 
 // Open starts to connect to a tcp://, udp://, ws:// or wss:// URL.
-func Open(bot *swarm.Bot, u *url.URL, handshake dial.Handshake, handler Handler) *Link {
+func Open(bot *swarm.Session, u *url.URL, handshake dial.Handshake, handler Handler) *Link {
 	l := &Link{bot: bot, handler: handler}
 	prefetch.Add(&bot.Hot, l)
 	if dial.IsWebSocket(u) {

@@ -9,8 +9,8 @@ import (
 	"github.com/arena/arena/proto"
 )
 
-// Mind decides what one bot does in the coin game.
-type Mind interface {
+// Controller decides what one bot does in the coin game.
+type Controller interface {
 	// See gets each state, valid until the next one. me is the bot's own player.
 	See(me proto.Player, state *proto.State)
 	// Keys returns the keys of the input numbered seq.
@@ -18,7 +18,7 @@ type Mind interface {
 }
 
 // NewDriver returns the driver for one stay in a coin room or a match.
-func (t *Team) NewDriver(bot *swarm.Bot, mind Mind) swarm.Driver {
+func (t *Factory) NewDriver(bot *swarm.Session, mind Controller) swarm.Driver {
 	d := t.newDriver(bot)
 	game := &coins{driver: d, mind: mind}
 	d.game = game
@@ -28,7 +28,7 @@ func (t *Team) NewDriver(bot *swarm.Bot, mind Mind) swarm.Driver {
 
 type coins struct {
 	*driver
-	mind    Mind
+	mind    Controller
 	referee referee
 	match   match
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/arena/arena/scenarios"
 )
 
-// Team is what the bots of one group share on one worker.
-type Team struct {
+// Factory is what the bots of one group share on one worker.
+type Factory struct {
 	address *url.URL
 	token   string
 	group   scenarios.Group
@@ -29,13 +29,13 @@ type Team struct {
 	held   map[int]proto.Welcome // the seats that bots will resume, by the bot's index
 }
 
-// NewTeam returns the team for a group with its defaults.
-func NewTeam(address *url.URL, token string, group scenarios.Group) *Team {
-	return &Team{address: address, token: token, group: group, held: map[int]proto.Welcome{}}
+// NewFactory returns the team for a group with its defaults.
+func NewFactory(address *url.URL, token string, group scenarios.Group) *Factory {
+	return &Factory{address: address, token: token, group: group, held: map[int]proto.Welcome{}}
 }
 
 // Join is the message with which a bot asks for its seat.
-func Join(bot *swarm.Bot, token string) proto.Join {
+func Join(bot *swarm.Session, token string) proto.Join {
 	return proto.Join{Name: "bot-" + strconv.Itoa(bot.Index), Room: bot.Room, Token: token}
 }
 
@@ -50,15 +50,15 @@ type game interface {
 
 // driver is the part of a stay that all games share: the connection, the join and the goodbye.
 type driver struct {
-	team    *Team
-	bot     *swarm.Bot
+	team    *Factory
+	bot     *swarm.Session
 	game    game
 	link    *link.Link
 	framer  proto.Framer
 	welcome proto.Welcome
 }
 
-func (t *Team) newDriver(bot *swarm.Bot) *driver {
+func (t *Factory) newDriver(bot *swarm.Session) *driver {
 	d := &driver{team: t, bot: bot, framer: proto.Framer{Limit: proto.MaxServerFrame}}
 	prefetch.Add(&bot.Hot, d)
 	if !bot.CameBack() {

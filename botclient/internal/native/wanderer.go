@@ -23,7 +23,7 @@ const (
 )
 
 // NewWanderer returns the driver for one stay of a bot that walks the MUD at random.
-func (t *Team) NewWanderer(bot *swarm.Bot) swarm.Driver {
+func (t *Factory) NewWanderer(bot *swarm.Session) swarm.Driver {
 	bot.Room = cmp.Or(bot.Room, "mud/")
 	d := t.newDriver(bot)
 	d.game = &wanderer{driver: d, heading: proto.TownSquare, places: map[uint16]proto.Place{}}

@@ -36,7 +36,7 @@ var ByName = map[string]Offence{
 
 // Factory returns the drivers of bots that commit o.
 func (o Offence) Factory(address *url.URL, token string) swarm.Factory {
-	return func(bot *swarm.Bot) swarm.Driver {
+	return func(bot *swarm.Session) swarm.Driver {
 		return &driver{offence: o, bot: bot, address: address, join: native.Join(bot, token)}
 	}
 }
@@ -44,7 +44,7 @@ func (o Offence) Factory(address *url.URL, token string) swarm.Factory {
 // driver blocks on a goroutine of its own, since offenders are few and most of them wait.
 type driver struct {
 	offence Offence
-	bot     *swarm.Bot
+	bot     *swarm.Session
 	address *url.URL
 	join    proto.Join
 }

@@ -12,7 +12,7 @@ import (
 // bot is one stay of a scripted bot, and its swarm.Driver.
 type bot struct {
 	team   *Team
-	stay   *swarm.Bot
+	stay   *swarm.Session
 	object *goja.Object // what the script knows as bot
 	data   goja.Value
 	added  map[string]goja.Value // what else the script has put on bot

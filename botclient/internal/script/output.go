@@ -64,13 +64,13 @@ func (o *output) advise(advice string) {
 // tracing lets the paths that every message takes skip the cost of trace's arguments.
 func (o *output) tracing() bool { return o.tracer != nil }
 
-func (o *output) trace(stay *swarm.Bot, format string, args ...any) {
+func (o *output) trace(stay *swarm.Session, format string, args ...any) {
 	if o.tracing() {
 		o.write(o.tracer, fmt.Sprintf("%7.3fs bot %d  ", stay.Now().Seconds(), stay.Index)+fmt.Sprintf(format, args...))
 	}
 }
 
-func (o *output) traceMessage(stay *swarm.Bot, direction string, data []byte, text bool) {
+func (o *output) traceMessage(stay *swarm.Session, direction string, data []byte, text bool) {
 	switch {
 	case !o.tracing():
 	case text:

@@ -28,14 +28,14 @@ type Config struct {
 	Token        string
 	Log, Trace   io.Writer // either may be nil
 	// Native is called only for a script without onStart, whose bots speak arena's protocol.
-	Native func() (*native.Team, error)
+	Native func() (*native.Factory, error)
 }
 
 // Team is the bots that run one script on one worker.
 type Team struct {
 	program
 	token  string
-	native *native.Team // nil if the script has onStart
+	native *native.Factory // nil if the script has onStart
 	output output
 
 	vm         *goja.Runtime
@@ -88,12 +88,12 @@ func NewTeam(config Config) (*Team, error) {
 }
 
 // NewDriver returns the driver for one stay.
-func (t *Team) NewDriver(stay *swarm.Bot) swarm.Driver { return &bot{team: t, stay: stay} }
+func (t *Team) NewDriver(stay *swarm.Session) swarm.Driver { return &bot{team: t, stay: stay} }
 
 // load runs the top level on a goroutine of its own, which can be left behind if it gets stuck.
 func (t *Team) load() *fault {
 	done := make(chan *fault, 1)
-	t.watchdog.abandon = func(*swarm.Bot, string) { done <- t.stuck("") }
+	t.watchdog.abandon = func(*swarm.Session, string) { done <- t.stuck("") }
 	go func() {
 		done <- t.guard(nil, "", func() error {
 			if _, err := t.vm.RunProgram(t.code); err != nil {
@@ -103,7 +103,7 @@ func (t *Team) load() *fault {
 		})
 	}()
 	result := <-done
-	t.watchdog.abandon = func(stay *swarm.Bot, entry string) {
+	t.watchdog.abandon = func(stay *swarm.Session, entry string) {
 		stay.Abandon(t.stuck(entry).Error(), fmt.Sprintf("bot %d", stay.Index))
 	}
 	return result
@@ -178,7 +178,7 @@ func (t *Team) call(b *bot, entry string, arrival time.Duration, run func() erro
 }
 
 // guard runs JavaScript under the watchdog, and returns what went wrong.
-func (t *Team) guard(stay *swarm.Bot, entry string, run func() error) (failure *fault) {
+func (t *Team) guard(stay *swarm.Session, entry string, run func() error) (failure *fault) {
 	t.watchdog.begin(stay, entry)
 	defer func() {
 		if crash := recover(); crash != nil {

@@ -19,18 +19,18 @@ const (
 type watchdog struct {
 	interrupt func()
 	// abandon is for a call that goes on regardless: built-in functions cannot be interrupted.
-	abandon func(stay *swarm.Bot, entry string)
+	abandon func(stay *swarm.Session, entry string)
 
 	mu      sync.Mutex
 	armed   bool
 	running bool
 	excused bool
 	looks   int
-	stay    *swarm.Bot
+	stay    *swarm.Session
 	entry   string
 }
 
-func (w *watchdog) begin(stay *swarm.Bot, entry string) {
+func (w *watchdog) begin(stay *swarm.Session, entry string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.running, w.looks, w.stay, w.entry = true, 0, stay, entry

@@ -11,7 +11,7 @@ import (
 func TestTheWatchdogCountsOnlyOneCallsOwnTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var interrupts, abandons int
-		w := watchdog{interrupt: func() { interrupts++ }, abandon: func(*swarm.Bot, string) { abandons++ }}
+		w := watchdog{interrupt: func() { interrupts++ }, abandon: func(*swarm.Session, string) { abandons++ }}
 		call := func(own, excused time.Duration) (overran bool) {
 			w.begin(nil, "")
 			time.Sleep(own)

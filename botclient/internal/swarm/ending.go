@@ -19,9 +19,9 @@ import (
 const minRetry = time.Second
 
 // Leave ends the stay as planned. It is no drop.
-func (b *Bot) Leave() { b.leaveAt(b.worker.turn) }
+func (b *Session) Leave() { b.leaveAt(b.worker.turn) }
 
-func (b *Bot) leaveAt(now time.Duration) {
+func (b *Session) leaveAt(now time.Duration) {
 	if b.phase != ended {
 		b.Meter.Left(now)
 		b.end(b.group.Churn.Stay > 0, b.slot.around(b.group.Churn.Away))
@@ -29,7 +29,7 @@ func (b *Bot) leaveAt(now time.Duration) {
 }
 
 // Rejoin ends the stay as planned, and starts another after a pause.
-func (b *Bot) Rejoin(pause time.Duration) {
+func (b *Session) Rejoin(pause time.Duration) {
 	if b.phase != ended {
 		b.Meter.Left(b.worker.turn)
 		b.end(true, pause)
@@ -38,7 +38,7 @@ func (b *Bot) Rejoin(pause time.Duration) {
 
 // Lost ends the stay against the plan: as a drop or, before Joined, as a failure
 // to join. cause is the same for all such cases, and detail is about this one.
-func (b *Bot) Lost(cause, detail string) {
+func (b *Session) Lost(cause, detail string) {
 	if b.phase != ended {
 		b.Meter.Lost(cause, detail, b.Now())
 		b.end(b.group.Churn.Stay > 0, max(minRetry, b.slot.around(b.group.Churn.Away)))
@@ -46,7 +46,7 @@ func (b *Bot) Lost(cause, detail string) {
 }
 
 // Abort ends the stay for a fault of the generator's own, which makes the run INVALID.
-func (b *Bot) Abort(cause, detail string) {
+func (b *Session) Abort(cause, detail string) {
 	b.Meter.GeneratorFault(cause, detail, b.Now())
 	if b.phase != ended {
 		b.Meter.Left(b.worker.turn)
@@ -56,7 +56,7 @@ func (b *Bot) Abort(cause, detail string) {
 
 // Abandon makes the run INVALID, and lets it end without this bot's worker, whose driver is stuck in a call.
 // It is for another goroutine, which must keep that call from returning meanwhile.
-func (b *Bot) Abandon(cause, detail string) {
+func (b *Session) Abandon(cause, detail string) {
 	w, now := b.worker, b.Now()
 	w.abandoned = true
 	batch := measure.FaultBatch(len(w.recorders), cause, detail, now)
@@ -66,7 +66,7 @@ func (b *Bot) Abandon(cause, detail string) {
 }
 
 // Fail ends the stay for an error of the network or the server, and lays the blame.
-func (b *Bot) Fail(err error) {
+func (b *Session) Fail(err error) {
 	if b.phase == ended {
 		return
 	}
@@ -102,12 +102,12 @@ func describe(err error) (cause, detail string) {
 }
 
 // CameBack reports whether this stay is one for which ComesBack held.
-func (b *Bot) CameBack() bool { return b.slot.returning }
+func (b *Session) CameBack() bool { return b.slot.returning }
 
 // ComesBack tells a driver's Stop whether another stay is planned.
-func (b *Bot) ComesBack() bool { return b.comesBack }
+func (b *Session) ComesBack() bool { return b.comesBack }
 
-func (b *Bot) end(comesBack bool, after time.Duration) {
+func (b *Session) end(comesBack bool, after time.Duration) {
 	b.phase, b.comesBack = ended, comesBack && b.slot.wanted && !b.worker.roster.dismissed
 	b.cancel()
 	b.input.cancel()

@@ -19,9 +19,9 @@ type roster struct {
 	worker  *worker
 	course  course
 	slots   []*slot
-	wanted  int     // the slots before this one are wanted
-	queue   []*slot // waiting for the join window
-	dialled []*Bot  // in the join window
+	wanted  int        // the slots before this one are wanted
+	queue   []*slot    // waiting for the join window
+	dialled []*Session // in the join window
 
 	stays     int // bots that are joining or in
 	untested  int // wanted slots whose first join is still open
@@ -31,14 +31,14 @@ type roster struct {
 
 func (r *roster) follow(now, began time.Duration) {
 	r.course.advance(now, began, r.want)
-	r.dialled = slices.DeleteFunc(r.dialled, func(b *Bot) bool { return b.phase != joining || now-b.began >= joinPatience })
+	r.dialled = slices.DeleteFunc(r.dialled, func(b *Session) bool { return b.phase != joining || now-b.began >= joinPatience })
 	for len(r.queue) > 0 && (len(r.dialled) < joinWindow || (began > 0 && now-r.queue[0].queuedAt >= maxQueueTime)) {
 		s := r.queue[0]
 		r.queue, s.queued = r.queue[1:], false
 		// A bot that was ever wanted tries once, since the verdict counts on every bot.
 		if s.wanted || !s.tried {
 			r.stays++
-			s.stay = newBot(r.worker, s)
+			s.stay = newSession(r.worker, s)
 			r.dialled = append(r.dialled, s.stay)
 			s.stay.start()
 		}

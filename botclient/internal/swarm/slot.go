@@ -24,8 +24,8 @@ type slot struct {
 	queuedAt  time.Duration
 	returning bool // its last stay ended with the plan to come back
 	tried     bool
-	stay      *Bot  // nil between stays
-	rejoin    timer // pending while the bot is away
+	stay      *Session // nil between stays
+	rejoin    timer    // pending while the bot is away
 }
 
 // source keeps a generator and its state in one cache line.

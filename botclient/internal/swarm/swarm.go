@@ -31,7 +31,7 @@ type Driver interface {
 }
 
 // Factory makes the drivers of one group on one worker.
-type Factory func(*Bot) Driver
+type Factory func(*Session) Driver
 
 // Plan is all that a swarm needs.
 type Plan struct {

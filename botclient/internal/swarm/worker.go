@@ -26,7 +26,7 @@ type worker struct {
 	release   func() // lets the run end without waiting for this worker
 	abandoned bool   // the run may be over, so no more batches
 
-	errands int         // started by Bot.Go, and not yet back
+	errands int         // started by Session.Go, and not yet back
 	returns chan func() // what errands leave to be done here
 }
 

@@ -24,9 +24,9 @@ const (
 	ended
 )
 
-// Bot is one stay of one bot, from dialling to leaving, as its Driver sees it.
+// Session is one stay of one bot, from dialling to leaving, as its Driver sees it.
 // It belongs to its worker's goroutine. Moments are times since the run began.
-type Bot struct {
+type Session struct {
 	// Meter takes the driver's states, violations and own measures.
 	Meter *measure.Meter
 
@@ -55,9 +55,9 @@ type Bot struct {
 	delayed  map[*timer]struct{} // from After
 }
 
-func newBot(w *worker, s *slot) *Bot {
+func newSession(w *worker, s *slot) *Session {
 	plan := &w.swarm.plan
-	b := &Bot{
+	b := &Session{
 		Index: s.index, Addr: plan.Scenario.Addr, Room: s.room, Random: &s.source.Rand, Dialer: plan.Dialer,
 		worker: w, slot: s, group: &plan.Scenario.Groups[s.group], began: w.swarm.now(),
 	}
@@ -71,26 +71,26 @@ func newBot(w *worker, s *slot) *Bot {
 	return b
 }
 
-func (b *Bot) start() {
+func (b *Session) start() {
 	b.deadline.action = func() { b.Lost("not welcomed within 10 s", "") }
 	b.worker.timers.set(&b.deadline, b.began+joinTimeout, nil)
 	b.driver.Start()
 }
 
 // Now returns the present moment.
-func (b *Bot) Now() time.Duration { return b.worker.swarm.now() }
+func (b *Session) Now() time.Duration { return b.worker.swarm.now() }
 
 // Moment returns the moment of a time from the poller.
-func (b *Bot) Moment(at time.Time) time.Duration { return at.Sub(b.worker.swarm.started) }
+func (b *Session) Moment(at time.Time) time.Duration { return at.Sub(b.worker.swarm.started) }
 
 // Playing reports whether the bot has joined and not yet left.
-func (b *Bot) Playing() bool { return b.phase == playing }
+func (b *Session) Playing() bool { return b.phase == playing }
 
 // Ended reports whether the stay is over.
-func (b *Bot) Ended() bool { return b.phase == ended }
+func (b *Session) Ended() bool { return b.phase == ended }
 
 // Joined notes that the bot got in, and starts its inputs. Only the first call counts.
-func (b *Bot) Joined(room string, at time.Duration) {
+func (b *Session) Joined(room string, at time.Duration) {
 	if b.phase != joining {
 		return
 	}
@@ -125,7 +125,7 @@ func firstInput(index int, period, now time.Duration) time.Duration {
 
 // sendInput keeps to the plan. After a stall it sends only the newest of the
 // inputs that are late, because a burst could get the bot kicked for flooding.
-func (b *Bot) sendInput() {
+func (b *Session) sendInput() {
 	next := b.input.at + b.period
 	seq, late := b.Meter.Planned(b.input.at, b.Now())
 	b.worker.timers.set(&b.input, next, &b.Hot)
@@ -135,10 +135,10 @@ func (b *Bot) sendInput() {
 }
 
 // InputPlanned tells a driver's Input when it was due.
-func (b *Bot) InputPlanned() time.Duration { return b.input.at - b.period }
+func (b *Session) InputPlanned() time.Duration { return b.input.at - b.period }
 
 // After calls action once the delay has passed, unless the stay has ended.
-func (b *Bot) After(delay time.Duration, action func()) {
+func (b *Session) After(delay time.Duration, action func()) {
 	if b.phase == ended {
 		return
 	}
@@ -156,13 +156,13 @@ func (b *Bot) After(delay time.Duration, action func()) {
 
 // Go runs an errand that may block, on a goroutine of its own. ctx ends with the
 // stay. The func that the errand returns is then called on the worker, even after the stay.
-func (b *Bot) Go(errand func(ctx context.Context) (then func())) {
+func (b *Session) Go(errand func(ctx context.Context) (then func())) {
 	b.worker.errands++
 	go func() { b.worker.returns <- errand(b.ctx) }()
 }
 
 // Adopt hands conn to the worker's poller.
-func (b *Bot) Adopt(conn net.Conn, handler poll.Handler) (*poll.Socket, error) {
+func (b *Session) Adopt(conn net.Conn, handler poll.Handler) (*poll.Socket, error) {
 	b.Meter.Connected()
 	socket, err := b.worker.poller.Add(conn, handler)
 	if err == nil {
