@@ -11,7 +11,7 @@ import (
 
 // newScriptFactory makes the drivers of a group with a script.
 func newScriptFactory(addr string, group scenarios.Group, options Options) (swarm.Factory, error) {
-	team, err := script.NewTeam(script.Config{
+	runtime, err := script.NewRuntime(script.Config{
 		File: cmp.Or(group.Script, "script"), Source: group.Source, Token: options.Token, Log: options.Log, Trace: options.Trace,
 		Native: func() (*native.Factory, error) {
 			address, err := nativeAddress(addr, options.Token)
@@ -21,5 +21,5 @@ func newScriptFactory(addr string, group scenarios.Group, options Options) (swar
 	if err != nil {
 		return nil, err
 	}
-	return team.NewDriver, nil
+	return runtime.NewDriver, nil
 }

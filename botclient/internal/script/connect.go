@@ -30,57 +30,57 @@ type connection struct {
 }
 
 func (b *bot) connect(call goja.FunctionCall) goja.Value {
-	t := b.team
+	rt := b.runtime
 	b.needsOnStart("connect")
-	u := t.url(call.Argument(0), "bot.connect's URL", "ws", "wss", "tcp", "udp")
+	u := rt.url(call.Argument(0), "bot.connect's URL", "ws", "wss", "tcp", "udp")
 	if port, err := strconv.ParseUint(u.Port(), 10, 16); (err != nil || port == 0) && (u.Port() != "" || !dial.IsWebSocket(u)) {
-		t.throw("bot.connect's URL needs a port from 1 to 65535, as in %s://127.0.0.1:7777", u.Scheme)
+		rt.throw("bot.connect's URL needs a port from 1 to 65535, as in %s://127.0.0.1:7777", u.Scheme)
 	}
-	c := &connection{bot: b, host: u.Host, limit: dial.MaxMessage, opened: b.stay.Now()}
+	c := &connection{bot: b, host: u.Host, limit: dial.MaxMessage, opened: b.session.Now()}
 	handshake := c.configure(u, call.Argument(1))
 	if b.connection != nil {
-		t.throw("a bot has one connection at a time: call bot.close() before the next bot.connect")
+		rt.throw("a bot has one connection at a time: call bot.close() before the next bot.connect")
 	}
 	promise, pending := b.newPending()
 	if !b.over() {
-		t.output.trace(b.stay, "connect %s", dial.Redacted(u.String()))
+		rt.output.trace(b.session, "connect %s", dial.Redacted(u.String()))
 		c.pending, b.connection = pending, c
-		c.link = link.Open(b.stay, u, handshake, c)
+		c.link = link.Open(b.session, u, handshake, c)
 	}
 	return promise
 }
 
 func (c *connection) configure(u *url.URL, given goja.Value) (handshake dial.Handshake) {
-	t := c.bot.team
-	options := t.options(given, "bot.connect's options", "framing", "headers", "protocols")
+	rt := c.bot.runtime
+	options := rt.options(given, "bot.connect's options", "framing", "headers", "protocols")
 	switch u.Scheme {
 	case "tcp":
 		if name := option(options, "framing"); name != nil {
 			c.framing = framings[name.String()]
 		}
 		if c.framing == nil {
-			t.throw("tcp:// needs a framing, as in bot.connect(url, {framing: \"line\"}): one of %s", framingNames)
+			rt.throw("tcp:// needs a framing, as in bot.connect(url, {framing: \"line\"}): one of %s", framingNames)
 		}
 		c.limit = c.framing.limit()
 	case "udp":
 		c.limit = maxDatagram
 	default:
-		handshake.Header = t.headers(option(options, "headers"))
-		handshake.Protocols = t.protocols(option(options, "protocols"))
+		handshake.Header = rt.headers(option(options, "headers"))
+		handshake.Protocols = rt.protocols(option(options, "protocols"))
 	}
 	return handshake
 }
 
-func (t *Team) protocols(given goja.Value) (names []string) {
+func (rt *Runtime) protocols(given goja.Value) (names []string) {
 	if given == nil {
 		return nil
 	}
 	if goja.IsString(given) {
-		given = t.vm.NewArray(given)
+		given = rt.vm.NewArray(given)
 	}
-	t.vm.ForOf(given, func(name goja.Value) bool {
-		if !httpToken.MatchString(t.text(name, "a subprotocol")) {
-			t.throw("a subprotocol must be one word, with no space or comma: list several in an array")
+	rt.vm.ForOf(given, func(name goja.Value) bool {
+		if !httpToken.MatchString(rt.text(name, "a subprotocol")) {
+			rt.throw("a subprotocol must be one word, with no space or comma: list several in an array")
 		}
 		names = append(names, name.String())
 		return true
@@ -89,28 +89,28 @@ func (t *Team) protocols(given goja.Value) (names []string) {
 }
 
 func (b *bot) send(call goja.FunctionCall) {
-	t, c := b.team, b.connection
+	rt, c := b.runtime, b.connection
 	b.needsOnStart("send")
-	data, text := t.payload(call.Argument(0), "what bot.send sends")
+	data, text := rt.payload(call.Argument(0), "what bot.send sends")
 	switch {
 	case c != nil && c.pending == nil:
 		c.send(data, text)
 	case b.connected || b.over(): // inputs go on between two connections, and onStop follows a failed join too
-		t.output.traceMessage(b.stay, "not connected, so not sent:", data, text)
+		rt.output.traceMessage(b.session, "not connected, so not sent:", data, text)
 	default:
-		t.throw("bot.send needs a connection: \"await bot.connect(url)\" first")
+		rt.throw("bot.send needs a connection: \"await bot.connect(url)\" first")
 	}
 }
 
 func (c *connection) send(data []byte, text bool) {
-	t := c.bot.team
+	rt := c.bot.runtime
 	if len(data) > c.limit {
-		t.throw("bot.send got %d bytes, and a message on this connection has at most %d", len(data), c.limit)
+		rt.throw("bot.send got %d bytes, and a message on this connection has at most %d", len(data), c.limit)
 	}
-	t.output.traceMessage(c.bot.stay, "->", data, text)
+	rt.output.traceMessage(c.bot.session, "->", data, text)
 	if c.framing != nil {
-		t.frame = c.framing.append(t.frame[:0], data)
-		data = t.frame
+		rt.frame = c.framing.append(rt.frame[:0], data)
+		data = rt.frame
 	}
 	c.link.Send(data, text)
 }
@@ -118,16 +118,16 @@ func (c *connection) send(data []byte, text bool) {
 func (b *bot) close(goja.FunctionCall) {
 	b.needsOnStart("close")
 	if !b.over() {
-		b.team.output.trace(b.stay, "close")
-		b.hungUp = b.stay.Now()
+		b.runtime.output.trace(b.session, "close")
+		b.closedAt = b.session.Now()
 	}
-	b.hangUp()
+	b.disconnect()
 }
 
 func (c *connection) Opened() {
 	b, waiting := c.bot, c.pending
 	c.pending, b.connected = nil, true
-	b.team.output.trace(b.stay, "connected")
+	b.runtime.output.trace(b.session, "connected")
 	waiting.resolve(noMessage, goja.Undefined)
 }
 
@@ -138,26 +138,26 @@ func (c *connection) Received(message wsframe.Message, at time.Duration) (err er
 	}
 	c.partial, err = c.framing.feed(c.partial, message.Data, func(data []byte) { c.deliver(data, c.framing.isText(), at) })
 	if err != nil && c.bot.connection == c {
-		c.bot.stay.Meter.Violation(err.Error(), "is the framing the right one?", at)
+		c.bot.session.Meter.Violation(err.Error(), "is the framing the right one?", at)
 	}
 	return err
 }
 
 func (c *connection) deliver(data []byte, text bool, at time.Duration) {
-	b, t := c.bot, c.bot.team
+	b, rt := c.bot, c.bot.runtime
 	if b.connection != c {
 		return // closed by an earlier message of the same read
 	}
-	b.heard = true
-	t.output.traceMessage(b.stay, "<-", data, text)
+	b.received = true
+	rt.output.traceMessage(b.session, "<-", data, text)
 	switch {
-	case t.onMessage.run == nil:
+	case rt.onMessage.run == nil:
 	case text:
-		b.run(&t.onMessage, at, t.newString(data))
-	case t.fault == nil:
-		b.run(&t.onMessage, at, t.newBytes(bytes.Clone(data)))
+		b.run(&rt.onMessage, at, rt.newString(data))
+	case rt.fault == nil:
+		b.run(&rt.onMessage, at, rt.newBytes(bytes.Clone(data)))
 	default:
-		t.retire(b)
+		rt.retire(b)
 	}
 }
 
@@ -166,9 +166,9 @@ func (c *connection) Ended(err error) {
 	b.connection = nil
 	switch {
 	case c.pending != nil:
-		c.pending.reject(newRefusal(c.host, err))
+		c.pending.reject(newNetworkError(c.host, err))
 	case errors.Is(err, syscall.ECONNREFUSED): // UDP learns this only after sending
-		b.lose(newRefusal(c.host, err))
+		b.lose(newNetworkError(c.host, err))
 	default:
 		b.lose(err)
 	}

@@ -11,9 +11,9 @@ import (
 // fault is why a call into a script went wrong.
 type fault struct {
 	place, problem string
-	refusal        *refusal // set if the script only failed to catch this
-	fatal          bool     // no script could have caught it
-	unsupported    bool     // the script was written for Node or a browser
+	networkError   *networkError // set if the script only failed to catch this
+	fatal          bool          // no script could have caught it
+	unsupported    bool          // the script was written for Node or a browser
 }
 
 func (f *fault) Error() string { return f.place + ": " + f.problem }
@@ -31,7 +31,7 @@ var remedies = map[string]string{
 }
 
 // explain words an error from the interpreter. That can run the script's own toString, so it needs the watchdog too.
-func (t *Team) explain(err error, entry string) *fault {
+func (rt *Runtime) explain(err error, entry string) *fault {
 	f := &fault{fatal: true}
 	var stack []goja.StackFrame
 	switch err := err.(type) { //nolint:errorlint // unwrapping an Exception runs JavaScript
@@ -40,23 +40,23 @@ func (t *Team) explain(err error, entry string) *fault {
 	case *goja.StackOverflowError:
 		f.problem, stack = fmt.Sprintf("calls are nested over %d deep: look for endless recursion", maxCallDepth), err.Stack()
 	case *goja.Exception:
-		f, stack = t.explainThrown(err.Value()), err.Stack()
+		f, stack = rt.explainThrown(err.Value()), err.Stack()
 	default:
 		f.problem = err.Error()
 	}
-	f.place = t.place(stack, entry)
+	f.place = rt.place(stack, entry)
 	return f
 }
 
-func (t *Team) explainThrown(value goja.Value) *fault {
+func (rt *Runtime) explainThrown(value goja.Value) *fault {
 	f := &fault{problem: "it threw a value that cannot be shown"}
-	_ = t.vm.Try(func() {
+	_ = rt.vm.Try(func() {
 		if object, ok := value.(*goja.Object); ok {
-			if mark := object.GetSymbol(t.refusal); mark != nil {
-				f.refusal, _ = mark.Export().(*refusal)
+			if mark := object.GetSymbol(rt.networkError); mark != nil {
+				f.networkError, _ = mark.Export().(*networkError)
 			}
 		}
-		f.problem = t.show(value)
+		f.problem = rt.show(value)
 	})
 	name := strings.TrimSuffix(strings.TrimPrefix(f.problem, "ReferenceError: "), " is not defined")
 	if remedy, known := remedies[name]; known && name != f.problem {
@@ -66,26 +66,26 @@ func (t *Team) explainThrown(value goja.Value) *fault {
 }
 
 // place names the script's innermost line on a stack. Without one, it names the hook that was called.
-func (t *Team) place(stack []goja.StackFrame, entry string) string {
+func (rt *Runtime) place(stack []goja.StackFrame, entry string) string {
 	for _, frame := range stack {
-		if position := frame.Position(); position.Filename == t.file && position.Line > 0 {
-			return t.file + ":" + strconv.Itoa(position.Line)
+		if position := frame.Position(); position.Filename == rt.file && position.Line > 0 {
+			return rt.file + ":" + strconv.Itoa(position.Line)
 		}
 	}
-	switch line, declared := t.lines[entry]; {
+	switch line, declared := rt.lines[entry]; {
 	case declared:
-		return fmt.Sprintf("%s:%d, in %s", t.file, line, entry)
+		return fmt.Sprintf("%s:%d, in %s", rt.file, line, entry)
 	case entry != "":
-		return t.file + ", in " + entry
+		return rt.file + ", in " + entry
 	default:
-		return t.file
+		return rt.file
 	}
 }
 
 // stuck is the fault of a call that does not even answer the watchdog.
-func (t *Team) stuck(entry string) *fault {
+func (rt *Runtime) stuck(entry string) *fault {
 	return &fault{
-		place: t.place(nil, entry), fatal: true,
+		place: rt.place(nil, entry), fatal: true,
 		problem: "the script is stuck inside a built-in function: look for a regular expression that backtracks, or a huge array or string",
 	}
 }

@@ -34,10 +34,10 @@ type answer struct {
 }
 
 func (b *bot) fetch(call goja.FunctionCall) goja.Value {
-	t := b.team
-	request, body := t.newRequest(call)
+	rt := b.runtime
+	request, body := rt.newRequest(call)
 	if b.fetches == maxFetches {
-		t.throw("a bot can wait for %d calls of bot.fetch, and this is one more: await some first", maxFetches)
+		rt.throw("a bot can wait for %d calls of bot.fetch, and this is one more: await some first", maxFetches)
 	}
 	promise, waiting := b.newPending()
 	if b.over() {
@@ -45,18 +45,18 @@ func (b *bot) fetch(call goja.FunctionCall) goja.Value {
 	}
 	b.fetches++
 	b.traceHTTP("-> "+request.Method+" "+dial.Redacted(request.URL.String()), body)
-	stay := b.stay
-	stay.Go(func(ctx context.Context) func() {
-		got, err := roundTrip(ctx, stay.Dialer, request)
+	session := b.session
+	session.Go(func(ctx context.Context) func() {
+		got, err := roundTrip(ctx, session.Dialer, request)
 		arrived := time.Now()
 		return func() {
 			b.fetches--
 			if err != nil {
-				waiting.reject(newRefusal(request.URL.Host, err))
+				waiting.reject(newNetworkError(request.URL.Host, err))
 				return
 			}
 			b.traceHTTP(fmt.Sprint("<- HTTP ", got.status), got.body)
-			waiting.resolve(stay.Moment(arrived), func() goja.Value { return t.newResponse(got) })
+			waiting.resolve(session.Moment(arrived), func() goja.Value { return rt.newResponse(got) })
 		}
 	})
 	return promise
@@ -64,30 +64,30 @@ func (b *bot) fetch(call goja.FunctionCall) goja.Value {
 
 func (b *bot) traceHTTP(head string, body []byte) {
 	if len(body) == 0 {
-		b.team.output.trace(b.stay, "%s", head)
+		b.runtime.output.trace(b.session, "%s", head)
 	} else {
-		b.team.output.traceMessage(b.stay, head, body, utf8.Valid(body))
+		b.runtime.output.traceMessage(b.session, head, body, utf8.Valid(body))
 	}
 }
 
-func (t *Team) newRequest(call goja.FunctionCall) (request *http.Request, body []byte) {
-	u := t.url(call.Argument(0), "bot.fetch's URL", "http", "https")
-	options := t.options(call.Argument(1), "bot.fetch's options", "method", "headers", "body")
+func (rt *Runtime) newRequest(call goja.FunctionCall) (request *http.Request, body []byte) {
+	u := rt.url(call.Argument(0), "bot.fetch's URL", "http", "https")
+	options := rt.options(call.Argument(1), "bot.fetch's options", "method", "headers", "body")
 	method := http.MethodGet
 	if given := option(options, "method"); given != nil {
-		method = strings.ToUpper(t.text(given, "bot.fetch's method"))
+		method = strings.ToUpper(rt.text(given, "bot.fetch's method"))
 	}
 	if given := option(options, "body"); given != nil {
-		body, _ = t.payload(given, "bot.fetch's body")
+		body, _ = rt.payload(given, "bot.fetch's body")
 	}
 	if len(body) > maxBodyBytes {
-		t.throw("bot.fetch's body has %d bytes, over the limit of %d MiB", len(body), maxBodyBytes>>20)
+		rt.throw("bot.fetch's body has %d bytes, over the limit of %d MiB", len(body), maxBodyBytes>>20)
 	}
 	request, err := http.NewRequest(method, u.String(), bytes.NewReader(bytes.Clone(body)))
 	if err != nil {
-		t.throw("%.40q is no HTTP method", method)
+		rt.throw("%.40q is no HTTP method", method)
 	}
-	request.Header = t.headers(option(options, "headers"))
+	request.Header = rt.headers(option(options, "headers"))
 	request.Host = request.Header.Get("Host")
 	return request, body
 }
@@ -112,14 +112,14 @@ func roundTrip(ctx context.Context, dialer *dial.Dialer, request *http.Request) 
 	return answer{status: response.StatusCode, header: response.Header, body: body}, err
 }
 
-func (t *Team) newResponse(got answer) goja.Value {
-	response, headers := t.vm.NewObject(), t.vm.NewObject()
+func (rt *Runtime) newResponse(got answer) goja.Value {
+	response, headers := rt.vm.NewObject(), rt.vm.NewObject()
 	for _, name := range slices.Sorted(maps.Keys(got.header)) {
-		set(headers, strings.ToLower(name), t.vm.ToValue(strings.Join(got.header[name], ", ")))
+		set(headers, strings.ToLower(name), rt.vm.ToValue(strings.Join(got.header[name], ", ")))
 	}
-	set(response, "status", t.vm.ToValue(got.status))
+	set(response, "status", rt.vm.ToValue(got.status))
 	set(response, "headers", headers)
-	set(response, "body", t.newString(got.body))
-	set(response, "bytes", t.newBytes(got.body))
+	set(response, "body", rt.newString(got.body))
+	set(response, "bytes", rt.newBytes(got.body))
 	return response
 }

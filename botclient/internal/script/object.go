@@ -13,32 +13,32 @@ type botObject bot
 
 var botFields = []string{"index", "addr", "room", "token", "data"}
 
-func (t *Team) defineMethods() {
-	t.methods = map[string]goja.Value{}
+func (rt *Runtime) defineMethods() {
+	rt.methods = map[string]goja.Value{}
 	for name, method := range map[string]func(*bot, goja.FunctionCall) goja.Value{
 		"random": (*bot).random, "fetch": (*bot).fetch, "connect": (*bot).connect,
 	} {
-		t.methods[name] = t.vm.ToValue(func(call goja.FunctionCall) goja.Value { return method(t.receiver(call), call) })
+		rt.methods[name] = rt.vm.ToValue(func(call goja.FunctionCall) goja.Value { return method(rt.receiver(call), call) })
 	}
 	for name, method := range map[string]func(*bot, goja.FunctionCall){
 		"press": (*bot).press, "send": (*bot).send, "close": (*bot).close, "after": (*bot).after,
 		"joined": (*bot).join, "ticked": (*bot).tick, "refused": (*bot).refused,
 		"record": (*bot).record, "count": (*bot).count, "fail": (*bot).fail,
 	} {
-		t.methods[name] = t.procedure(func(call goja.FunctionCall) { method(t.receiver(call), call) })
+		rt.methods[name] = rt.procedure(func(call goja.FunctionCall) { method(rt.receiver(call), call) })
 	}
 }
 
 // receiver is the bot that a method was called on. A method that was taken off its bot acts on the running one.
-func (t *Team) receiver(call goja.FunctionCall) *bot {
-	if this, ok := call.This.(*goja.Object); ok && this != t.current.object && this.ExportType() == t.current.object.ExportType() {
+func (rt *Runtime) receiver(call goja.FunctionCall) *bot {
+	if this, ok := call.This.(*goja.Object); ok && this != rt.current.object && this.ExportType() == rt.current.object.ExportType() {
 		return (*bot)(this.Export().(*botObject))
 	}
-	return t.current
+	return rt.current
 }
 
 func (o *botObject) Get(key string) goja.Value {
-	t := o.team
+	rt := o.runtime
 	if added, ok := o.added[key]; ok {
 		return added
 	}
@@ -46,15 +46,15 @@ func (o *botObject) Get(key string) goja.Value {
 	case "data":
 		return o.data
 	case "index":
-		return t.vm.ToValue(o.stay.Index)
+		return rt.vm.ToValue(o.session.Index)
 	case "addr":
-		return t.vm.ToValue(o.stay.Addr)
+		return rt.vm.ToValue(o.session.Addr)
 	case "room":
-		return t.vm.ToValue(o.stay.Room)
+		return rt.vm.ToValue(o.session.Room)
 	case "token":
-		return t.vm.ToValue(t.token)
+		return rt.vm.ToValue(rt.token)
 	default:
-		return t.methods[key]
+		return rt.methods[key]
 	}
 }
 
@@ -78,7 +78,7 @@ func (o *botObject) Delete(key string) bool {
 }
 
 func (o *botObject) Keys() []string {
-	keys := slices.AppendSeq(slices.AppendSeq(slices.Clone(botFields), maps.Keys(o.team.methods)), maps.Keys(o.added))
+	keys := slices.AppendSeq(slices.AppendSeq(slices.Clone(botFields), maps.Keys(o.runtime.methods)), maps.Keys(o.added))
 	slices.Sort(keys)
 	return slices.Compact(keys)
 }

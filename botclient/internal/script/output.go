@@ -18,10 +18,10 @@ const (
 	maxLineBytes   = 4000
 )
 
-// writing keeps the lines of different workers apart, since a user's Writer need not be safe for that.
+// writing keeps the lines of different loops apart, since a user's Writer need not be safe for that.
 var writing sync.Mutex
 
-// output is where a team's lines go. Each stays one line of plain text.
+// output is where a runtime's lines go. Each stays one line of plain text.
 type output struct {
 	log, tracer io.Writer
 	watchdog    *watchdog
@@ -64,19 +64,19 @@ func (o *output) advise(advice string) {
 // tracing lets the paths that every message takes skip the cost of trace's arguments.
 func (o *output) tracing() bool { return o.tracer != nil }
 
-func (o *output) trace(stay *swarm.Session, format string, args ...any) {
+func (o *output) trace(session *swarm.Session, format string, args ...any) {
 	if o.tracing() {
-		o.write(o.tracer, fmt.Sprintf("%7.3fs bot %d  ", stay.Now().Seconds(), stay.Index)+fmt.Sprintf(format, args...))
+		o.write(o.tracer, fmt.Sprintf("%7.3fs bot %d  ", session.Now().Seconds(), session.Index)+fmt.Sprintf(format, args...))
 	}
 }
 
-func (o *output) traceMessage(stay *swarm.Session, direction string, data []byte, text bool) {
+func (o *output) traceMessage(session *swarm.Session, direction string, data []byte, text bool) {
 	switch {
 	case !o.tracing():
 	case text:
-		o.trace(stay, "%s text %s", direction, data)
+		o.trace(session, "%s text %s", direction, data)
 	default:
-		o.trace(stay, "%s %s % x", direction, display.Plural(len(data), "byte"), data)
+		o.trace(session, "%s %s % x", direction, display.Plural(len(data), "byte"), data)
 	}
 }
 
@@ -85,8 +85,8 @@ func (o *output) write(to io.Writer, line string) {
 		return
 	}
 	line = display.Printable(line)
-	o.watchdog.excuse(true) // a full pipe can block for as long as its reader likes
-	defer o.watchdog.excuse(false)
+	o.watchdog.pause(true) // a full pipe can block for as long as its reader likes
+	defer o.watchdog.pause(false)
 	writing.Lock()
 	defer writing.Unlock()
 	fmt.Fprintln(to, line)

@@ -21,8 +21,8 @@ type pending struct {
 }
 
 func (b *bot) newPending() (promise goja.Value, p *pending) {
-	made, fulfil, refuse := b.team.vm.NewPromise()
-	return b.team.vm.ToValue(made), &pending{bot: b, entry: b.entry, fulfil: fulfil, refuse: refuse}
+	made, fulfil, refuse := b.runtime.vm.NewPromise()
+	return b.runtime.vm.ToValue(made), &pending{bot: b, entry: b.entry, fulfil: fulfil, refuse: refuse}
 }
 
 // resolve lets the script go on at once, so that it is ready before the next message.
@@ -30,28 +30,28 @@ func (p *pending) resolve(arrival time.Duration, result func() goja.Value) {
 	p.bot.resume(p.entry, arrival, func() error { return p.fulfil(result()) })
 }
 
-func (p *pending) reject(r *refusal) {
-	t := p.bot.team
+func (p *pending) reject(r *networkError) {
+	rt := p.bot.runtime
 	p.bot.resume(p.entry, noMessage, func() error {
-		t.output.trace(p.bot.stay, "failed: %s", r)
-		thrown := t.vm.NewTypeError("%s", r.text) // as the web's fetch does
-		_ = thrown.SetSymbol(t.refusal, r)        // cannot fail on a fresh object
+		rt.output.trace(p.bot.session, "failed: %s", r)
+		thrown := rt.vm.NewTypeError("%s", r.text) // as the web's fetch does
+		_ = thrown.SetSymbol(rt.networkError, r)   // cannot fail on a fresh object
 		return p.refuse(thrown)
 	})
 }
 
-// refusal is a fetch or connect that failed, which is the server's doing. Its
+// networkError is a fetch or connect that failed, which is the server's doing. Its
 // text is the same for all bots, and has no more of the URL than the host.
-type refusal struct {
+type networkError struct {
 	text  string
 	errno error // tells the swarm when it is this machine that ran out of something
 }
 
-func (r *refusal) Error() string { return r.text }
-func (r *refusal) Unwrap() error { return r.errno }
+func (r *networkError) Error() string { return r.text }
+func (r *networkError) Unwrap() error { return r.errno }
 
-func newRefusal(host string, err error) *refusal {
-	r, format := &refusal{}, "the request to %s failed: %s"
+func newNetworkError(host string, err error) *networkError {
+	r, format := &networkError{}, "the request to %s failed: %s"
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		r.errno = errno
 	}

@@ -30,13 +30,13 @@ const (
 var httpToken = regexp.MustCompile("^[!#$%&'*+.^_`|~0-9A-Za-z-]+$")
 
 // throw raises a TypeError at the script's line.
-func (t *Team) throw(format string, args ...any) {
-	panic(t.vm.NewTypeError("%s", fmt.Sprintf(format, args...)))
+func (rt *Runtime) throw(format string, args ...any) {
+	panic(rt.vm.NewTypeError("%s", fmt.Sprintf(format, args...)))
 }
 
 // procedure wraps a function that returns nothing.
-func (t *Team) procedure(run func(goja.FunctionCall)) goja.Value {
-	return t.vm.ToValue(func(call goja.FunctionCall) goja.Value {
+func (rt *Runtime) procedure(run func(goja.FunctionCall)) goja.Value {
+	return rt.vm.ToValue(func(call goja.FunctionCall) goja.Value {
 		run(call)
 		return goja.Undefined()
 	})
@@ -61,7 +61,7 @@ func kind(v goja.Value) string {
 
 func milliseconds(ms float64) time.Duration { return time.Duration(ms * float64(time.Millisecond)) }
 
-func (t *Team) number(v goja.Value, what string, least, most float64) float64 {
+func (rt *Runtime) number(v goja.Value, what string, least, most float64) float64 {
 	var n float64
 	switch {
 	case goja.IsNumber(v) && !goja.IsNaN(v):
@@ -69,57 +69,57 @@ func (t *Team) number(v goja.Value, what string, least, most float64) float64 {
 	case goja.IsBigInt(v):
 		n, _ = v.Export().(*big.Int).Float64()
 	default:
-		t.throw("%s must be a number, not %s", what, kind(v))
+		rt.throw("%s must be a number, not %s", what, kind(v))
 	}
 	if n < least || n > most {
-		t.throw("%s must be from %s to %s, not %s", what, display.Number(least), display.Number(most), v)
+		rt.throw("%s must be from %s to %s, not %s", what, display.Number(least), display.Number(most), v)
 	}
 	return n
 }
 
-func (t *Team) integer(v goja.Value, what string) int64 {
-	n := t.number(v, what, -maxInteger, maxInteger)
+func (rt *Runtime) integer(v goja.Value, what string) int64 {
+	n := rt.number(v, what, -maxInteger, maxInteger)
 	if n != math.Trunc(n) {
-		t.throw("%s must be a whole number, not %s", what, v)
+		rt.throw("%s must be a whole number, not %s", what, v)
 	}
 	return int64(n)
 }
 
-func (t *Team) text(v goja.Value, what string) string {
+func (rt *Runtime) text(v goja.Value, what string) string {
 	if !goja.IsString(v) {
-		t.throw("%s must be a string, not %s", what, kind(v))
+		rt.throw("%s must be a string, not %s", what, kind(v))
 	}
 	return v.String()
 }
 
 // label is text that may also be given as a number.
-func (t *Team) label(v goja.Value, what string) string {
+func (rt *Runtime) label(v goja.Value, what string) string {
 	if (goja.IsNumber(v) && !goja.IsNaN(v)) || goja.IsBigInt(v) {
 		return v.String()
 	}
-	return t.text(v, what)
+	return rt.text(v, what)
 }
 
-func (t *Team) reason(call goja.FunctionCall, otherwise string) string {
-	if absent(call.Argument(0)) || call.Argument(0).SameAs(t.vm.ToValue("")) {
+func (rt *Runtime) reason(call goja.FunctionCall, otherwise string) string {
+	if absent(call.Argument(0)) || call.Argument(0).SameAs(rt.vm.ToValue("")) {
 		return otherwise
 	}
-	return t.show(call.Argument(0))
+	return rt.show(call.Argument(0))
 }
 
 // options returns nil if there are none. With known names given, it refuses any other.
-func (t *Team) options(v goja.Value, what string, known ...string) *goja.Object {
+func (rt *Runtime) options(v goja.Value, what string, known ...string) *goja.Object {
 	if absent(v) {
 		return nil
 	}
 	o, ok := v.(*goja.Object)
 	if !ok {
-		t.throw("%s must be an object, not %s", what, kind(v))
+		rt.throw("%s must be an object, not %s", what, kind(v))
 	}
 	if len(known) > 0 {
 		for _, key := range o.Keys() {
 			if !slices.Contains(known, key) {
-				t.throw("%s have no %.40q: %s", what, key, suggest.Among(key, known))
+				rt.throw("%s have no %.40q: %s", what, key, suggest.Among(key, known))
 			}
 		}
 	}
@@ -136,29 +136,29 @@ func option(options *goja.Object, name string) goja.Value {
 	return nil
 }
 
-func (t *Team) url(v goja.Value, what string, schemes ...string) *url.URL {
-	text := t.text(v, what)
+func (rt *Runtime) url(v goja.Value, what string, schemes ...string) *url.URL {
+	text := rt.text(v, what)
 	u, err := url.Parse(text)
 	if err != nil || !slices.Contains(schemes, u.Scheme) || u.Hostname() == "" {
-		t.throw("%s must be %s:// and a host, not %.100q", what, strings.Join(schemes, ":// or "), dial.Redacted(text))
+		rt.throw("%s must be %s:// and a host, not %.100q", what, strings.Join(schemes, ":// or "), dial.Redacted(text))
 	}
 	// "http://" + "ws://host" parses, as the host "ws", and the server would be blamed for that.
 	if strings.HasSuffix(u.Host, ":") && strings.HasPrefix(u.Path, "//") {
-		t.throw("%s starts with two schemes, %s://%s//: if the second is from bot.addr, give --addr as host:port", what, u.Scheme, u.Host)
+		rt.throw("%s starts with two schemes, %s://%s//: if the second is from bot.addr, give --addr as host:port", what, u.Scheme, u.Host)
 	}
 	return u
 }
 
-func (t *Team) headers(v goja.Value) http.Header {
+func (rt *Runtime) headers(v goja.Value) http.Header {
 	header := http.Header{}
-	fields := t.options(v, "headers")
+	fields := rt.options(v, "headers")
 	if fields == nil {
 		return header
 	}
 	for _, name := range fields.Keys() {
-		value := t.label(fields.Get(name), "the header "+name)
+		value := rt.label(fields.Get(name), "the header "+name)
 		if !httpToken.MatchString(name) || strings.ContainsFunc(value, func(r rune) bool { return (r < ' ' && r != '\t') || r == 0x7f }) {
-			t.throw("the header %.40q has a character in its name or value that HTTP forbids", name)
+			rt.throw("the header %.40q has a character in its name or value that HTTP forbids", name)
 		}
 		header.Set(name, value)
 	}
@@ -166,23 +166,23 @@ func (t *Team) headers(v goja.Value) http.Header {
 }
 
 // payload returns a string as UTF-8, and anything else as bytes.
-func (t *Team) payload(v goja.Value, what string) (data []byte, text bool) {
+func (rt *Runtime) payload(v goja.Value, what string) (data []byte, text bool) {
 	if goja.IsString(v) {
 		return []byte(v.String()), true
 	}
-	return t.bytes(v, what), false
+	return rt.bytes(v, what), false
 }
 
 // bytes may return the script's own memory.
-func (t *Team) bytes(v goja.Value, what string) (data []byte) {
+func (rt *Runtime) bytes(v goja.Value, what string) (data []byte) {
 	o, ok := v.(*goja.Object)
 	switch {
 	case !ok:
 	case o.ClassName() == "Array":
-		t.vm.ForOf(o, func(element goja.Value) bool {
-			n := t.integer(element, "a byte")
+		rt.vm.ForOf(o, func(element goja.Value) bool {
+			n := rt.integer(element, "a byte")
 			if n < 0 || n > math.MaxUint8 {
-				t.throw("a byte must be from 0 to 255, not %d", n)
+				rt.throw("a byte must be from 0 to 255, not %d", n)
 			}
 			data = append(data, byte(n))
 			return true
@@ -190,16 +190,16 @@ func (t *Team) bytes(v goja.Value, what string) (data []byte) {
 		return data
 	case o.ExportType() == reflect.TypeFor[[]byte]():
 		return o.Export().([]byte)
-	case o.Get("byteLength") != nil && t.vm.ExportTo(o, &data) == nil:
+	case o.Get("byteLength") != nil && rt.vm.ExportTo(o, &data) == nil:
 		return data
 	}
-	t.throw("%s must be a string or bytes, not %s: use JSON.stringify, or a Uint8Array", what, kind(v))
+	rt.throw("%s must be a string or bytes, not %s: use JSON.stringify, or a Uint8Array", what, kind(v))
 	return nil
 }
 
 // newBytes hands data over to the script.
-func (t *Team) newBytes(data []byte) goja.Value {
-	array, err := t.uint8Array(nil, t.vm.ToValue(t.vm.NewArrayBuffer(data)))
+func (rt *Runtime) newBytes(data []byte) goja.Value {
+	array, err := rt.uint8Array(nil, rt.vm.ToValue(rt.vm.NewArrayBuffer(data)))
 	if err != nil {
 		panic(err) // only an interrupt or a full stack, which goja passes on
 	}
@@ -207,7 +207,7 @@ func (t *Team) newBytes(data []byte) goja.Value {
 }
 
 // show words any value for people: objects as JSON, and bytes as hex.
-func (t *Team) show(v goja.Value) string {
+func (rt *Runtime) show(v goja.Value) string {
 	o, isObject := v.(*goja.Object)
 	switch {
 	case !isObject || o.ClassName() == "Error" || o.ClassName() == "Function":

@@ -134,7 +134,7 @@ func TestEachStayGetsAFreshBotAndSaysGoodbye(t *testing.T) {
 	const hooks = `async function onStart(bot) {
 		if (bot.data.used || bot.extra) bot.fail("reused");
 		bot.data.used = bot.extra = true;
-		bot.after(5000, () => bot.fail("a timer outlived its stay"));` + connect + `bot.joined("r" + bot.random());
+		bot.after(5000, () => bot.fail("a timer outlived its session"));` + connect + `bot.joined("r" + bot.random());
 	}
 	function onStop(bot) { bot.send("bye"); bot.count("stays"); }`
 	var goodbyes atomic.Int64

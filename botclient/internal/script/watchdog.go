@@ -10,33 +10,33 @@ import (
 // The watchdog counts how often it finds the same call running, and not the time
 // that has passed. So a pause of the whole process, however long, counts once.
 const (
-	lookEvery    = 50 * time.Millisecond
-	looksToStop  = 10
-	looksToLeave = 60
+	checkInterval     = 50 * time.Millisecond
+	checksToInterrupt = 10
+	checksToAbandon   = 60
 )
 
 // watchdog stops a call that overruns. It has no goroutine, and no timer while no script runs.
 type watchdog struct {
 	interrupt func()
 	// abandon is for a call that goes on regardless: built-in functions cannot be interrupted.
-	abandon func(stay *swarm.Session, entry string)
+	abandon func(session *swarm.Session, entry string)
 
 	mu      sync.Mutex
 	armed   bool
 	running bool
-	excused bool
-	looks   int
-	stay    *swarm.Session
+	paused  bool
+	checks  int
+	session *swarm.Session
 	entry   string
 }
 
-func (w *watchdog) begin(stay *swarm.Session, entry string) {
+func (w *watchdog) begin(session *swarm.Session, entry string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.running, w.looks, w.stay, w.entry = true, 0, stay, entry
+	w.running, w.checks, w.session, w.entry = true, 0, session, entry
 	if !w.armed {
 		w.armed = true
-		time.AfterFunc(lookEvery, w.look)
+		time.AfterFunc(checkInterval, w.check)
 	}
 }
 
@@ -44,31 +44,31 @@ func (w *watchdog) end() (overran bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.running = false
-	return w.looks >= looksToStop
+	return w.checks >= checksToInterrupt
 }
 
-// excuse stops or resumes the count, around a wait that is not the script's doing.
-func (w *watchdog) excuse(excused bool) {
+// pause stops or resumes the count, around a wait that is not the script's doing.
+func (w *watchdog) pause(paused bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.excused = excused
+	w.paused = paused
 }
 
-func (w *watchdog) look() {
+func (w *watchdog) check() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.armed = w.running; !w.armed {
 		return
 	}
-	if !w.excused {
-		w.looks++
+	if !w.paused {
+		w.checks++
 	}
-	switch w.looks {
-	case looksToStop:
+	switch w.checks {
+	case checksToInterrupt:
 		w.interrupt()
-	case looksToLeave:
-		w.abandon(w.stay, w.entry)
+	case checksToAbandon:
+		w.abandon(w.session, w.entry)
 		return
 	}
-	time.AfterFunc(lookEvery, w.look)
+	time.AfterFunc(checkInterval, w.check)
 }

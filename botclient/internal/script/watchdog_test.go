@@ -15,9 +15,9 @@ func TestTheWatchdogCountsOnlyOneCallsOwnTime(t *testing.T) {
 		call := func(own, excused time.Duration) (overran bool) {
 			w.begin(nil, "")
 			time.Sleep(own)
-			w.excuse(true)
+			w.pause(true)
 			time.Sleep(excused)
-			w.excuse(false)
+			w.pause(false)
 			return w.end()
 		}
 		for range 10 {

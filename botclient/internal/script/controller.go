@@ -15,34 +15,34 @@ var (
 	stateFields = []string{"tick", "ack", "me", "players", "coins"}
 )
 
-// mind is a bot as arena's own protocol sees it.
-type mind bot
+// controller is a bot as arena's own protocol sees it.
+type controller bot
 
-func (m *mind) Keys(seq int64) proto.Keys {
-	if m.team.output.tracing() {
+func (c *controller) Keys(seq int64) proto.Keys {
+	if c.runtime.output.tracing() {
 		held := []string{}
 		for bit, name := range keyNames {
-			if m.keys&(1<<bit) != 0 {
+			if c.keys&(1<<bit) != 0 {
 				held = append(held, name)
 			}
 		}
-		m.team.output.trace(m.stay, "-> input %d %v", seq, held)
+		c.runtime.output.trace(c.session, "-> input %d %v", seq, held)
 	}
-	return m.keys
+	return c.keys
 }
 
-func (m *mind) See(me proto.Player, state *proto.State) {
-	t := m.team
-	if t.output.tracing() {
-		t.output.trace(m.stay, "<- %s", describeState(me, state))
+func (c *controller) See(me proto.Player, state *proto.State) {
+	rt := c.runtime
+	if rt.output.tracing() {
+		rt.output.trace(c.session, "<- %s", describeState(me, state))
 	}
 	// A bot's first states may lack its own player, and a script should not have to care.
-	if t.onState.run == nil || !slices.Contains(state.Players, me) {
+	if rt.onState.run == nil || !slices.Contains(state.Players, me) {
 		return
 	}
-	view := &stateView{vm: t.vm, me: me, state: *state}
+	view := &stateView{vm: rt.vm, me: me, state: *state}
 	view.state.Players, view.state.Coins = slices.Clone(state.Players), slices.Clone(state.Coins)
-	(*bot)(m).run(&t.onState, noMessage, t.vm.NewDynamicObject(view))
+	(*bot)(c).run(&rt.onState, noMessage, rt.vm.NewDynamicObject(view))
 }
 
 func describeState(me proto.Player, state *proto.State) string {
@@ -60,9 +60,9 @@ func describeState(me proto.Player, state *proto.State) string {
 
 func (b *bot) press(call goja.FunctionCall) {
 	if b.native == nil {
-		b.team.throw("bot.press is for arena's own protocol: with onStart, use bot.send in onInput")
+		b.runtime.throw("bot.press is for arena's own protocol: with onStart, use bot.send in onInput")
 	}
-	held := b.team.options(call.Argument(0), "bot.press's keys", keyNames...)
+	held := b.runtime.options(call.Argument(0), "bot.press's keys", keyNames...)
 	b.keys = 0
 	for bit, name := range keyNames {
 		if key := option(held, name); key != nil && key.ToBoolean() {
