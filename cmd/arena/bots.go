@@ -9,7 +9,7 @@ import (
 )
 
 func (p *process) botsCommand() *cobra.Command {
-	var flags loadFlags
+	flags := p.newLoadFlags()
 	cmd := &cobra.Command{
 		Use:   "bots",
 		Short: "Run a number of bots against a server, and judge it",
@@ -22,7 +22,7 @@ func (p *process) botsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return p.runLoad(cmd.Context(), &flags, scenarios.Scenario{Name: "bots", Duration: flags.duration, Groups: []scenarios.Group{group}})
+			return flags.run(cmd.Context(), scenarios.Scenario{Name: "bots", Duration: flags.duration, Groups: []scenarios.Group{group}})
 		},
 	}
 	cmd.Flags().IntVar(&flags.count, "count", 20, "the `NUMBER` of bots")

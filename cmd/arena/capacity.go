@@ -2,18 +2,13 @@ package main
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/cmd/arena/internal/run"
 	"github.com/arena/arena/cmd/arena/internal/run/capacity"
-	"github.com/arena/arena/internal/text/display"
-	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )
 
@@ -24,7 +19,7 @@ type capacityFlags struct {
 }
 
 func (p *process) capacityCommand() *cobra.Command {
-	var flags capacityFlags
+	flags := capacityFlags{loadFlags: p.newLoadFlags()}
 	cmd := &cobra.Command{
 		Use:   "capacity [FILE|NAME]",
 		Short: "Find the most bots with which the server still passes",
@@ -40,14 +35,11 @@ a step fails, bisect, and repeat the steps at the edge. A scenario is scaled to 
 				return err
 			}
 			bounds := capacity.Range{Least: len(scenario.Groups), Start: flags.start, Most: flags.most}
-			report, err := capacity.Search(bounds, p.stepper(cmd.Context(), &flags, scenario))
+			report, err := flags.runner.Capacity(cmd.Context(), scenario, bounds, flags.drain)
 			if err != nil {
 				return err
 			}
-			if flags.serve {
-				report.Findings = append(report.Findings, "The server shared this machine's CPUs with the bots. On its own it may hold more.")
-			}
-			return p.finish(&flags.loadFlags, report)
+			return flags.finish(report)
 		},
 	}
 	cmd.Flags().IntVar(&flags.start, "start", 20, "the `NUMBER` of bots in the first step")
@@ -80,35 +72,10 @@ func (f *capacityFlags) scenario(args []string) (s scenarios.Scenario, err error
 	if err = cmp.Or(err, coversGroups("--max", f.most, s)); err != nil {
 		return s, err
 	}
-	s = atPeak(s)
+	s = run.AtPeak(s)
 	s.Duration = f.duration
 	if !f.set.Changed("watch") {
-		f.watch = watchOff // a step is too short to tell
+		f.runner.Watch = run.WatchOff // a step is too short to tell
 	}
 	return f.prepare(s)
-}
-
-// stepper runs each step of a search, and shows its result on stderr.
-func (p *process) stepper(ctx context.Context, flags *capacityFlags, scenario scenarios.Scenario) capacity.RunStep {
-	steps := 0
-	return func(bots int) (*reports.Report, error) {
-		if steps++; steps > 1 && !flags.serve { // a server of its own is new in each step
-			select {
-			case <-time.After(flags.drain):
-			case <-ctx.Done():
-			}
-		}
-		if ctx.Err() != nil && steps > 1 {
-			return nil, ctx.Err()
-		}
-		report, err := p.runOnce(ctx, &flags.loadFlags, scenario.WithPeak(bots))
-		if _, tooMany := errors.AsType[*botclient.MachineError](err); tooMany && steps > 1 {
-			report, err = &reports.Report{Format: reports.Format, Verdict: reports.Invalid, Findings: []string{err.Error() + "."}}, nil
-		}
-		if err == nil {
-			line := fmt.Sprintf("step %d: %s: %s  %s", steps, display.Plural(bots, "bot"), report.Verdict, capacity.Reason(report))
-			fmt.Fprintln(p.stderr, display.Printable(strings.TrimSpace(line)))
-		}
-		return report, err
-	}
 }

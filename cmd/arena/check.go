@@ -7,13 +7,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/arena/arena/cmd/arena/internal/conformance"
+	"github.com/arena/arena/cmd/arena/internal/run/output"
 	"github.com/arena/arena/internal/net/dial"
 )
 
 func (p *process) checkCommand() *cobra.Command {
 	var addr string
 	var dialer dial.Dialer
-	var out destinations[*conformance.Result]
+	var out output.Files[*conformance.Result]
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Tell whether a server follows arena's protocol, rule by rule",
@@ -24,15 +25,15 @@ what was expected and what came. A server that wants a token gets the one in ARE
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			u, err := dial.Parse(addr)
-			if err := errors.Join(err, out.check()); err != nil {
+			if err := errors.Join(err, out.Check()); err != nil {
 				return err
 			}
-			fmt.Fprintln(p.stderr, "Checking; the rules on idle clients take over ten seconds.")
-			result, err := conformance.Check(cmd.Context(), conformance.Target{Addr: u, Token: p.token(), Dialer: &dialer})
+			fmt.Fprintln(p.Stderr, "Checking; the rules on idle clients take over ten seconds.")
+			result, err := conformance.Check(cmd.Context(), conformance.Target{Addr: u, Token: p.Token(), Dialer: &dialer})
 			if err != nil {
 				return err
 			}
-			if err := out.write(p, result); err != nil {
+			if err := out.Write(p.Console, result); err != nil {
 				return err
 			}
 			return exitForCheck(result.Verdict)
@@ -41,19 +42,6 @@ what was expected and what came. A server that wants a token gets the one in ARE
 	cmd.Flags().SortFlags = false
 	cmd.Flags().StringVar(&addr, "addr", defaultAddr, "the server's `ADDRESS`: host:port, tcp://, ws:// or wss://")
 	cmd.Flags().BoolVar(&dialer.Insecure, "insecure", false, "accept any TLS certificate")
-	out.add(cmd, "json", "the result as JSON", (*conformance.Result).WriteJSON)
+	addOutputFlag(cmd, &out, "json", "the result as JSON", (*conformance.Result).WriteJSON)
 	return cmd
-}
-
-func exitForCheck(verdict conformance.Outcome) error {
-	switch verdict {
-	case conformance.Passed:
-		return nil
-	case conformance.Failed:
-		return exitFail
-	case conformance.Interrupted:
-		return exitInterrupted
-	default:
-		return exitUsage
-	}
 }

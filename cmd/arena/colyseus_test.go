@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/arena/arena/cmd/arena/internal/console"
 	"github.com/arena/arena/internal/testkit/testtool"
 	"github.com/arena/arena/reports"
 )
@@ -46,7 +47,7 @@ func startColyseus(t *testing.T) string {
 // The room disconnects a client whose input it cannot read, so no drop means that those are right too.
 func TestTheColyseusScenarioLoadsARealRoom(t *testing.T) {
 	var out strings.Builder
-	p := &process{stdout: &out, stderr: t.Output(), getenv: func(string) string { return "" }}
+	p := &process{&console.Console{Stdout: &out, Stderr: t.Output(), Getenv: func(string) string { return "" }}}
 	path := filepath.Join(t.TempDir(), "run.json")
 	code := p.execute(t.Context(), []string{
 		"run", "colyseus", "--addr", startColyseus(t), "--count", "25", "--duration", "3s", "--json", path,

@@ -6,12 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/arena/arena/cmd/arena/internal/run/output"
 	"github.com/arena/arena/reports"
 )
 
 func (p *process) compareCommand() *cobra.Command {
 	var thresholds reports.Thresholds
-	var out destinations[*reports.Comparison]
+	var out output.Files[*reports.Comparison]
 	cmd := &cobra.Command{
 		Use:   "compare OLD.json NEW.json",
 		Short: "Tell whether a run is worse than an earlier one",
@@ -26,14 +27,14 @@ got worse by more than both thresholds, or a check that fails now and did not be
 			}
 			before, errBefore := reports.ReadFile(args[0])
 			after, errAfter := reports.ReadFile(args[1])
-			if err := errors.Join(errBefore, errAfter, out.check(args...)); err != nil {
+			if err := errors.Join(errBefore, errAfter, out.Check(args...)); err != nil {
 				return err
 			}
 			comparison, err := reports.Compare(before, after, thresholds)
 			if err != nil {
 				return err
 			}
-			if err := out.write(p, comparison); err != nil || len(comparison.Regressions) == 0 {
+			if err := out.Write(p.Console, comparison); err != nil || len(comparison.Regressions) == 0 {
 				return err
 			}
 			return exitFail
@@ -42,7 +43,7 @@ got worse by more than both thresholds, or a check that fails now and did not be
 	cmd.Flags().SortFlags = false
 	cmd.Flags().Float64Var(&thresholds.Percent, "percent", 25, "a figure must get worse by over `N` percent")
 	cmd.Flags().DurationVar(&thresholds.Absolute, "absolute", 2*time.Millisecond, "and by over this much `TIME`")
-	out.add(cmd, "html", "a page that overlays the runs", (*reports.Comparison).WriteHTML)
-	out.add(cmd, "markdown", "a job summary", (*reports.Comparison).WriteMarkdown)
+	addOutputFlag(cmd, &out, "html", "a page that overlays the runs", (*reports.Comparison).WriteHTML)
+	addOutputFlag(cmd, &out, "markdown", "a job summary", (*reports.Comparison).WriteMarkdown)
 	return cmd
 }

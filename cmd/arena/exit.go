@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/arena/arena/cmd/arena/internal/conformance"
 	"github.com/arena/arena/reports"
 )
 
@@ -31,5 +32,18 @@ func exitFor(verdict reports.Verdict) error {
 		return exitInterrupted
 	default:
 		return exitFail
+	}
+}
+
+func exitForCheck(verdict conformance.Outcome) error {
+	switch verdict {
+	case conformance.Passed:
+		return nil
+	case conformance.Failed:
+		return exitFail
+	case conformance.Interrupted:
+		return exitInterrupted
+	default:
+		return exitUsage
 	}
 }

@@ -2,36 +2,29 @@ package main
 
 import (
 	"cmp"
-	"crypto/tls"
+	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/arena/arena/cmd/arena/internal/run"
+	"github.com/arena/arena/cmd/arena/internal/run/output"
+	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )
 
-const (
-	defaultAddr = "127.0.0.1:7777"
-	watchOff    = "off"
-)
+const defaultAddr = "127.0.0.1:7777"
 
 // loadFlags are the flags of the verbs that run bots. Each means the same in all of them.
 type loadFlags struct {
-	set *pflag.FlagSet
+	set    *pflag.FlagSet
+	runner run.Runner
 
-	addr     string
-	serve    bool
-	insecure bool
-	sources  sourceFlag
-	workers  int
-	nats     natsFlags
-	watch    string
-	soak     bool // leaks are the point, so a run that is too short to tell must say so
-
+	// These override the scenario.
+	addr      string
 	count     int
 	duration  time.Duration
 	seed      uint64
@@ -41,7 +34,11 @@ type loadFlags struct {
 
 	player  scenarios.Group // for a verb without a scenario file
 	file    string          // the scenario's, for a verb with one
-	outputs outputs
+	outputs output.Files[*reports.Report]
+}
+
+func (p *process) newLoadFlags() loadFlags {
+	return loadFlags{runner: run.Runner{Console: p.Console}}
 }
 
 // addRunFlags adds what every run takes. addr is the default that the help shows.
@@ -49,17 +46,17 @@ func (f *loadFlags) addRunFlags(cmd *cobra.Command, addr string) {
 	f.set = cmd.Flags()
 	f.set.SortFlags = false
 	f.set.StringVar(&f.addr, "addr", addr, "the server's `ADDRESS`: host:port, tcp://, ws:// or wss://")
-	f.set.BoolVar(&f.serve, "serve", false, "start a reference server for this run, and test that")
+	f.set.BoolVar(&f.runner.Serve, "serve", false, "start a reference server for this run, and test that")
 	f.set.Float64Var(&f.tickRate, "tick-rate", 20, "the `TICKS` a second that the server should hold")
 	f.set.Float64Var(&f.stateRate, "state-rate", 0, "the `STATES` a second that it should send (default: the tick rate)")
 	f.set.StringArrayVar(&f.require, "require", nil, "add or replace a `CHECK`, as in 'arrival.p99<=60ms' or 'tick off'; repeatable")
 	f.set.Uint64Var(&f.seed, "seed", 0, "the `NUMBER` that the bots' random choices follow from")
-	f.set.StringVar(&f.watch, "watch", "", "look for leaks in the server's Prometheus metrics at `URL`, or \"off\" (default: on with --serve, in a run of a minute or more)")
-	f.sources.add(cmd)
-	f.set.BoolVar(&f.insecure, "insecure", false, "accept any TLS certificate")
-	f.outputs.addFlags(cmd)
-	f.set.IntVar(&f.workers, "workers", 0, "spread the bots over this `NUMBER` of \"arena worker\" processes")
-	f.nats.addFlags(cmd, "on which the workers wait")
+	f.set.StringVar(&f.runner.Watch, "watch", "", "look for leaks in the server's Prometheus metrics at `URL`, or \"off\" (default: on with --serve, in a run of a minute or more)")
+	addSourceFlag(cmd, &f.runner.Bots.Sources)
+	f.set.BoolVar(&f.runner.Insecure, "insecure", false, "accept any TLS certificate")
+	addReportFlags(cmd, &f.outputs)
+	f.set.IntVar(&f.runner.Bots.Workers, "workers", 0, "spread the bots over this `NUMBER` of \"arena worker\" processes")
+	addNATSFlags(cmd, &f.runner.NATS, "on which the workers wait")
 }
 
 // addPlayerFlags adds the flags that say how the bots play.
@@ -70,6 +67,24 @@ func (f *loadFlags) addPlayerFlags(cmd *cobra.Command) {
 	// These fail only for a flag that does not exist.
 	_ = cmd.MarkFlagFilename("script", "js")
 	_ = cmd.RegisterFlagCompletionFunc("behavior", cobra.FixedCompletions(scenarios.Behaviors(), cobra.ShellCompDirectiveNoFileComp))
+}
+
+// run is the whole of a verb that runs one scenario.
+func (f *loadFlags) run(ctx context.Context, scenario scenarios.Scenario) error {
+	scenario, err := f.prepare(scenario)
+	if err != nil {
+		return err
+	}
+	report, err := f.runner.Run(ctx, scenario)
+	if err != nil {
+		return err
+	}
+	return f.finish(report)
+}
+
+// finish writes a report's outputs, and returns its exit code.
+func (f *loadFlags) finish(report *reports.Report) error {
+	return cmp.Or(f.outputs.Write(f.runner.Console, report), exitFor(report.Verdict))
 }
 
 // group returns count bots that play as the flags say.
@@ -89,18 +104,18 @@ func (f *loadFlags) prepare(s scenarios.Scenario) (scenarios.Scenario, error) {
 	for _, g := range s.Groups {
 		inputs = append(inputs, g.Script)
 	}
-	return s, errors.Join(err, f.outputs.check(inputs...))
+	return s, errors.Join(err, f.outputs.Check(inputs...))
 }
 
 // override lays the flags that the user gave over a scenario, and validates the result.
 func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 	given := f.set.Changed
 	if err := cmp.Or(
-		refuse(f.serve && given("addr"), "--serve starts a server of its own, on a free port: leave out either --serve or --addr"),
+		refuse(f.runner.Serve && given("addr"), "--serve starts a server of its own, on a free port: leave out either --serve or --addr"),
 		refuse(given("addr") && f.addr == "", "--addr is empty: give host:port, as in "+defaultAddr),
 		refuse(given("script") && f.player.Script == "", "--script is empty: name a JavaScript file, or leave it out"),
-		refuse(given("watch") && f.watch == "", "--watch is empty: give a URL, as in http://127.0.0.1:9090/metrics, or \"off\""),
-		refuse(given("workers") != (natsArgs(f.set) != nil) || (given("workers") && f.workers < 1), "--workers and --nats go together, as in --workers 3 --nats nats://127.0.0.1:4222"),
+		refuse(given("watch") && f.runner.Watch == "", "--watch is empty: give a URL, as in http://127.0.0.1:9090/metrics, or \"off\""),
+		refuse(given("workers") != (natsArgs(f.set) != nil) || (given("workers") && f.runner.Bots.Workers < 1), "--workers and --nats go together, as in --workers 3 --nats nats://127.0.0.1:4222"),
 		refuse(given("workers") && given("source"), "the workers make the connections: give --source to \"arena worker\""),
 		refuse(given("count") && (f.count < 1 || f.count > scenarios.MaxBots), fmt.Sprintf("--count must be from 1 to %d", scenarios.MaxBots)),
 		refuse(given("duration") && f.duration <= 0, "--duration must be above zero, as in 30s"),
@@ -119,7 +134,7 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 		s = s.WithPeak(f.count)
 	}
 	if given("duration") {
-		s.Duration, s.Ramp, s.Stages, s.Groups = f.duration, 0, nil, atPeak(s).Groups
+		s.Duration, s.Ramp, s.Stages, s.Groups = f.duration, 0, nil, run.AtPeak(s).Groups
 	}
 	if given("seed") {
 		s.Seed = f.seed
@@ -130,7 +145,7 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 	if given("state-rate") {
 		s.StateRate = f.stateRate
 	}
-	s.Insecure = s.Insecure || f.insecure
+	s.Insecure = s.Insecure || f.runner.Insecure
 	s.Require = append(s.Require, f.require...)
 	return s, s.Validate()
 }
@@ -138,22 +153,4 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 // coversGroups refuses so few bots that a part of the scenario would go untested.
 func coversGroups(flag string, bots int, s scenarios.Scenario) error {
 	return refuse(bots < len(s.Groups), fmt.Sprintf("each of the scenario's %d groups needs a bot: give %s %[1]d or more", len(s.Groups), flag))
-}
-
-// atPeak returns s without its stages, with the most bots that they reached.
-func atPeak(s scenarios.Scenario) scenarios.Scenario {
-	peak := s.Peak()
-	s.Stages = nil
-	return s.WithPeak(peak)
-}
-
-func (f *loadFlags) watchClient() *http.Client {
-	return &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{InsecureSkipVerify: f.insecure}}}
-}
-
-func refuse(wrong bool, message string) error {
-	if wrong {
-		return errors.New(message)
-	}
-	return nil
 }

@@ -1,26 +1,24 @@
 // Arena tells a game team whether its server holds its tick rate, with how many
 // players, and why not. Run "arena help" for its commands.
+//
+// Each verb has a file here that reads its flags, makes one call and picks an exit code.
+// What a verb does is in the packages under internal.
 package main
 
 import (
 	"context"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
 
-	"golang.org/x/term"
+	"github.com/arena/arena/cmd/arena/internal/console"
 )
 
-// process is all that a command may take from the system, so that tests can supply their own.
-type process struct {
-	stdin          io.Reader
-	stdout, stderr io.Writer
-	getenv         func(string) string
-}
+// process has a method for each verb.
+type process struct{ *console.Console }
 
 func main() {
-	p := &process{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}
+	p := &process{&console.Console{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}}
 	os.Exit(p.execute(untilSignal(), os.Args[1:]))
 }
 
@@ -36,21 +34,4 @@ func untilSignal() context.Context {
 		os.Exit(int(exitInterrupted))
 	}()
 	return ctx
-}
-
-// token is the shared secret. It is no flag, because other users can read those.
-func (p *process) token() string { return p.getenv("ARENA_TOKEN") }
-
-// terminalWidth returns 0 unless w is a terminal that can redraw a line.
-func (p *process) terminalWidth(w io.Writer) int {
-	file, ok := w.(*os.File)
-	if !ok || p.getenv("TERM") == "dumb" {
-		return 0
-	}
-	width, _, _ := term.GetSize(int(file.Fd()))
-	return width
-}
-
-func (p *process) colour(w io.Writer) bool {
-	return p.terminalWidth(w) > 0 && p.getenv("NO_COLOR") == ""
 }

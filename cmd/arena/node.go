@@ -1,16 +1,15 @@
 package main
 
 import (
-	"log/slog"
-
 	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
 
+	"github.com/arena/arena/cmd/arena/internal/service"
 	"github.com/arena/arena/server"
 )
 
 func (p *process) nodeCommand() *cobra.Command {
-	var service serviceFlags
+	var daemon service.Daemon
 	var config server.NodeConfig
 	cmd := &cobra.Command{
 		Use:   "node",
@@ -26,13 +25,13 @@ and its other rooms have emptied or had their --drain time. A second signal exit
 			if err := refuseZero(cmd, "max-rooms", "drain"); err != nil {
 				return err
 			}
-			return service.run(cmd, p, func(conn *nats.Conn) error {
-				config.Name, config.Logger = service.name, slog.New(slog.NewTextHandler(p.stderr, nil))
+			return daemon.Run(cmd.Context(), p.Console, cmd.CommandPath(), func(conn *nats.Conn, name string) error {
+				config.Name, config.Logger = name, p.Logger()
 				return server.RunNode(cmd.Context(), conn, config)
 			})
 		},
 	}
-	service.addFlags(cmd, "on which to wait for rooms", "servers' logs")
+	addDaemonFlags(cmd, &daemon, "on which to wait for rooms", "servers' logs")
 	cmd.Flags().IntVar(&config.MaxRooms, "max-rooms", server.DefaultNodeRooms, "refuse rooms past this `NUMBER`")
 	cmd.Flags().DurationVar(&config.Drain, "drain", server.DefaultDrain, "the `TIME` for which rooms other than matches play on after a signal")
 	return cmd

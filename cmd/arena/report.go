@@ -3,12 +3,13 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/arena/arena/cmd/arena/internal/run/output"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
 
 func (p *process) reportCommand() *cobra.Command {
-	var out outputs
+	var out output.Files[*reports.Report]
 	cmd := &cobra.Command{
 		Use:   "report RUN.json",
 		Short: "Draw a saved report again, in any format",
@@ -21,13 +22,13 @@ func (p *process) reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := out.check(args...); err != nil {
+			if err := out.Check(args...); err != nil {
 				return err
 			}
-			return out.write(p, report)
+			return out.Write(p.Console, report)
 		},
 	}
-	out.addFlags(cmd)
+	addReportFlags(cmd, &out)
 	return cmd
 }
 

@@ -28,7 +28,7 @@ func (p *process) execute(ctx context.Context, args []string) int {
 	}
 	prefix := "arena: "
 	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
-		fmt.Fprintf(p.stderr, "%s%s\n", prefix, display.Printable(strings.TrimSpace(line)))
+		fmt.Fprintf(p.Stderr, "%s%s\n", prefix, display.Printable(strings.TrimSpace(line)))
 		prefix = "  "
 	}
 	return int(exitUsage)
@@ -44,9 +44,9 @@ func (p *process) rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.SetIn(p.stdin)
-	root.SetOut(p.stdout)
-	root.SetErr(p.stderr)
+	root.SetIn(p.Stdin)
+	root.SetOut(p.Stdout)
+	root.SetErr(p.Stderr)
 	root.SetFlagErrorFunc(withUsage)
 	addGroup := func(title string, verbs ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})

@@ -7,7 +7,7 @@ import (
 )
 
 func (p *process) runCommand() *cobra.Command {
-	var flags loadFlags
+	flags := p.newLoadFlags()
 	cmd := &cobra.Command{
 		Use:   "run FILE|NAME",
 		Short: "Run a scenario file, or a built-in scenario",
@@ -24,7 +24,7 @@ func (p *process) runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return p.runLoad(cmd.Context(), &flags, scenario)
+			return flags.run(cmd.Context(), scenario)
 		},
 	}
 	cmd.Flags().IntVar(&flags.count, "count", 0, "scale the scenario to this `NUMBER` of bots at its peak")

@@ -21,10 +21,10 @@ func (p *process) scenariosCommand() *cobra.Command {
 		ValidArgsFunction: cobra.FixedCompletions(scenarios.Names(), cobra.ShellCompDirectiveNoFileComp),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return listScenarios(p.stdout)
+				return listScenarios(p.Stdout)
 			}
 			text, err := scenarios.Text(args[0])
-			fmt.Fprint(p.stdout, text)
+			fmt.Fprint(p.Stdout, text)
 			return err
 		},
 	}

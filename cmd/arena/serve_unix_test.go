@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/arena/arena/cmd/arena/internal/console"
 	"github.com/arena/arena/proto"
 )
 
@@ -70,7 +71,7 @@ func (s *served) await(conn net.Conn, t proto.Type) []byte {
 func wantCommand(t *testing.T, code exitCode, text string, args ...string) {
 	t.Helper()
 	var out strings.Builder
-	p := &process{stdout: &out, stderr: &out, getenv: func(string) string { return "" }}
+	p := &process{&console.Console{Stdout: &out, Stderr: &out, Getenv: func(string) string { return "" }}}
 	if got := p.execute(t.Context(), args); got != int(code) || !strings.Contains(out.String(), text) {
 		t.Errorf("%v: exit %d, want %d and %q:\n%s", args, got, code, text, &out)
 	}

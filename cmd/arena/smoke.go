@@ -5,12 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/arena/arena/cmd/arena/internal/natsconn"
 	"github.com/arena/arena/cmd/arena/internal/smoke"
 )
 
 func (p *process) smokeCommand() *cobra.Command {
 	var o smoke.Options
-	var bus natsFlags
+	var bus natsconn.Options // the server gets these as they were typed
 	cmd := &cobra.Command{
 		Use:   "smoke",
 		Short: "Play one whole match on a server of its own, and check each step",
@@ -24,13 +25,13 @@ the start, the host dropping and resuming, the results, the stored record and it
 			if err := o.Validate(); err != nil {
 				return err
 			}
-			o.Token, o.ServerFlags = p.token(), natsArgs(cmd.Flags())
-			fmt.Fprintf(p.stderr, "Playing a match of %d s.\n", o.Seconds)
+			o.Token, o.ServerFlags = p.Token(), natsArgs(cmd.Flags())
+			fmt.Fprintf(p.Stderr, "Playing a match of %d s.\n", o.Seconds)
 			result, err := smoke.Run(cmd.Context(), o)
 			if err != nil {
 				return err
 			}
-			if err := result.WriteText(p.stdout, p.colour(p.stdout)); err != nil {
+			if err := result.WriteText(p.Stdout, p.Colour(p.Stdout)); err != nil {
 				return err
 			}
 			return exitForCheck(result.Verdict)
@@ -39,6 +40,6 @@ the start, the host dropping and resuming, the results, the stored record and it
 	cmd.Flags().IntVar(&o.Players, "players", 8, "the `NUMBER` of players in the match")
 	cmd.Flags().IntVar(&o.Seconds, "seconds", 60, "the `NUMBER` of seconds that the match lasts")
 	cmd.Flags().StringVar(&o.DB, "db", "", "keep the match in the SQLite `FILE` (default: a temporary one)")
-	bus.addFlags(cmd, "whose nodes run the match (default: the server runs it)")
+	addNATSFlags(cmd, &bus, "whose nodes run the match (default: the server runs it)")
 	return cmd
 }

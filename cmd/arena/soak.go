@@ -6,12 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/arena/arena/scenarios"
+	"github.com/arena/arena/cmd/arena/internal/run"
 )
 
 func (p *process) soakCommand() *cobra.Command {
 	const maxMinutes = 30 * 24 * 60
-	flags := loadFlags{soak: true}
+	flags := p.newLoadFlags()
+	flags.runner.Soak = true
 	var minutes float64
 	cmd := &cobra.Command{
 		Use:   "soak",
@@ -27,8 +28,8 @@ func (p *process) soakCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			flags.serve = flags.serve || !cmd.Flags().Changed("addr")
-			return p.runLoad(cmd.Context(), &flags, soakScenario(group, time.Duration(minutes*float64(time.Minute))))
+			flags.runner.Serve = flags.runner.Serve || !cmd.Flags().Changed("addr")
+			return flags.run(cmd.Context(), run.SoakScenario(group, time.Duration(minutes*float64(time.Minute))))
 		},
 	}
 	cmd.Flags().Float64Var(&minutes, "minutes", 10, "how many `MINUTES` to run; fractions work")
@@ -38,17 +39,4 @@ func (p *process) soakCommand() *cobra.Command {
 	cmd.Flag("addr").Usage += " (default: a server of its own)"
 	cmd.Flag("watch").Usage = "look for leaks in the server's Prometheus metrics at `URL`, or \"off\" (default: on for a server of its own)"
 	return cmd
-}
-
-// soakScenario gives a fifth of the bots churn, since joins and leaves are where leaks show.
-func soakScenario(regulars scenarios.Group, duration time.Duration) scenarios.Scenario {
-	visitors := regulars
-	visitors.Name, visitors.Count = "visitors", regulars.Count/5
-	visitors.Churn = scenarios.Churn{Stay: min(max(duration/4, 2*time.Second), 15*time.Second), Away: time.Second}
-	regulars.Name, regulars.Count = "regulars", regulars.Count-visitors.Count
-	s := scenarios.Scenario{Name: "soak", Duration: duration, Groups: []scenarios.Group{regulars}}
-	if visitors.Count > 0 {
-		s.Groups = append(s.Groups, visitors)
-	}
-	return s
 }

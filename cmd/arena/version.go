@@ -18,7 +18,7 @@ func (p *process) versionCommand() *cobra.Command {
 		Example: "  arena version",
 		Args:    cobra.NoArgs,
 		Run: func(*cobra.Command, []string) {
-			fmt.Fprintf(p.stdout, "arena %s (protocol %d, report format %d, %s %s/%s)\n",
+			fmt.Fprintf(p.Stdout, "arena %s (protocol %d, report format %d, %s %s/%s)\n",
 				version.String(), proto.Version, reports.Format, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 		},
 	}

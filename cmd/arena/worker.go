@@ -1,15 +1,18 @@
 package main
 
 import (
+	"net/netip"
+
 	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
 
 	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/cmd/arena/internal/service"
 )
 
 func (p *process) workerCommand() *cobra.Command {
-	var service serviceFlags
-	var sources sourceFlag
+	var daemon service.Daemon
+	var sources []netip.Addr
 	cmd := &cobra.Command{
 		Use:   "worker",
 		Short: "Lend this machine to runs that ask for --workers",
@@ -19,12 +22,12 @@ A worker runs any script against any address that it is sent: give NATS credenti
   arena bots --addr 10.0.0.9:7777 --count 20000 --workers 8 --nats nats://10.0.0.5:4222`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return service.run(cmd, p, func(conn *nats.Conn) error {
-				return botclient.Work(cmd.Context(), conn, service.name, botclient.Options{Sources: sources, Log: p.stderr})
+			return daemon.Run(cmd.Context(), p.Console, cmd.CommandPath(), func(conn *nats.Conn, name string) error {
+				return botclient.Work(cmd.Context(), conn, name, botclient.Options{Sources: sources, Log: p.Stderr})
 			})
 		},
 	}
-	service.addFlags(cmd, "on which to wait for work", "reports")
-	sources.add(cmd)
+	addDaemonFlags(cmd, &daemon, "on which to wait for work", "reports")
+	addSourceFlag(cmd, &sources)
 	return cmd
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 
-	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/net/natsopt"
 )
 
 // MaxPayload is far below the default, so that a message that ignores the limit shows.
@@ -47,7 +47,7 @@ func Start(t testing.TB) *Server {
 // Connect returns a connection like the command's.
 func (s *Server) Connect() *nats.Conn {
 	s.t.Helper()
-	conn, err := nats.Connect("", nats.InProcessServer(s), dial.NATSOptions,
+	conn, err := nats.Connect("", nats.InProcessServer(s), natsopt.Reconnect,
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})) // by default each cut pipe is printed
 	if err != nil {
 		s.t.Fatal(err)

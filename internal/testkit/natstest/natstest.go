@@ -9,7 +9,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 
-	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/net/natsopt"
 )
 
 // Server is a nats-server on a loopback port of its own. It ends with the test.
@@ -38,7 +38,7 @@ func (s *Server) URL() string { return s.running.ClientURL() }
 // Connect returns a connection like the command's.
 func (s *Server) Connect() *nats.Conn {
 	s.t.Helper()
-	conn, err := nats.Connect(s.URL(), nats.Timeout(time.Minute), dial.NATSOptions)
+	conn, err := nats.Connect(s.URL(), nats.Timeout(time.Minute), natsopt.Reconnect)
 	if err != nil {
 		s.t.Fatal(err)
 	}

@@ -1,4 +1,5 @@
-package main
+// Package output writes a result to the terminal and to the files that the user named.
+package output
 
 import (
 	"bytes"
@@ -10,57 +11,44 @@ import (
 	"path/filepath"
 
 	"github.com/google/renameio/v2/maybe"
-	"github.com/spf13/cobra"
 
-	"github.com/arena/arena/reports"
+	"github.com/arena/arena/cmd/arena/internal/console"
 )
 
 const stdoutPath = "-"
 
-// outputs says where a report goes, besides the table.
-type outputs struct {
-	destinations[*reports.Report]
-}
-
-func (o *outputs) addFlags(cmd *cobra.Command) {
-	o.add(cmd, "json", "the report as JSON", (*reports.Report).WriteJSON)
-	o.add(cmd, "html", "a page with charts", (*reports.Report).WriteHTML)
-	o.add(cmd, "markdown", "a job summary", (*reports.Report).WriteMarkdown)
-	o.add(cmd, "junit", "the checks as JUnit XML", (*reports.Report).WriteJUnit)
-	o.add(cmd, "hlog", "an HdrHistogram interval log", (*reports.Report).WriteHlog)
-}
-
-// result is a report or a comparison.
-type result interface {
+// Result is a report, a comparison or the outcome of a conformance check.
+type Result interface {
 	WriteText(w io.Writer, colour bool) error
 }
 
-// destinations holds a flag for each format of a result.
-type destinations[R result] struct {
-	all []*destination[R]
+// Files says where each format of a result goes.
+type Files[R Result] struct {
+	all []*file[R]
 }
 
-type destination[R result] struct {
+type file[R Result] struct {
 	flag, path string
 	draw       func(R, io.Writer) error
 }
 
-func (d *destinations[R]) add(cmd *cobra.Command, flag, what string, draw func(R, io.Writer) error) {
-	to := &destination[R]{flag: flag, draw: draw}
-	cmd.Flags().StringVar(&to.path, flag, "", "write "+what+" to `FILE`; - is stdout")
-	d.all = append(d.all, to)
+// Add offers a format under a flag's name. It returns the variable for that flag's path, which stays empty if the format is not wanted.
+func (f *Files[R]) Add(flag string, draw func(R, io.Writer) error) *string {
+	to := &file[R]{flag: flag, draw: draw}
+	f.all = append(f.all, to)
+	return &to.path
 }
 
-// check refuses a path that cannot be written, so that no run is wasted, and
+// Check refuses a path that cannot be written, so that no run is wasted, and
 // one that would overwrite another output or one of the inputs.
-func (d *destinations[R]) check(inputs ...string) error {
+func (f *Files[R]) Check(inputs ...string) error {
 	taken := map[string]string{}
 	for _, input := range inputs {
 		if info, err := os.Stat(input); err == nil && info.Mode().IsRegular() {
 			taken[resolve(input)] = "an input"
 		}
 	}
-	for _, to := range d.all {
+	for _, to := range f.all {
 		if to.path == "" {
 			continue
 		}
@@ -69,35 +57,35 @@ func (d *destinations[R]) check(inputs ...string) error {
 			return fmt.Errorf("--%s %s is also %s: give it a file of its own", to.flag, to.path, other)
 		}
 		taken[path] = "where --" + to.flag + " goes"
-		if err := probe(path); err != nil {
+		if err := tryWriting(path); err != nil {
 			return to.failed(err)
 		}
 	}
 	return nil
 }
 
-// write prints the table and writes the files. One that fails does not cost the others.
-func (d *destinations[R]) write(p *process, r R) error {
-	table := p.stdout
+// Write prints the table and writes the files. One that fails does not cost the others.
+func (f *Files[R]) Write(c *console.Console, r R) error {
+	table := c.Stdout
 	var errs []error
-	for _, to := range d.all {
+	for _, to := range f.all {
 		if to.path == stdoutPath {
-			table = p.stderr
+			table = c.Stderr
 		} else if to.path != "" {
 			errs = append(errs, to.save(r))
 		}
 	}
 	// Files come first, because a closed pipe on stdout ends the process.
-	errs = append(errs, r.WriteText(table, p.colour(table)))
-	for _, to := range d.all {
+	errs = append(errs, r.WriteText(table, c.Colour(table)))
+	for _, to := range f.all {
 		if to.path == stdoutPath {
-			errs = append(errs, to.draw(r, p.stdout))
+			errs = append(errs, to.draw(r, c.Stdout))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-func (to *destination[R]) save(r R) error {
+func (to *file[R]) save(r R) error {
 	var content bytes.Buffer
 	if err := to.draw(r, &content); err != nil {
 		return to.failed(err)
@@ -112,7 +100,7 @@ func (to *destination[R]) save(r R) error {
 	return nil
 }
 
-func (to *destination[R]) failed(err error) error {
+func (to *file[R]) failed(err error) error {
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inner.Err // its path is that of a temporary file
 	}
@@ -139,8 +127,8 @@ func isStream(path string) bool {
 	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
 }
 
-// probe tries what an atomic write needs: a new file beside path.
-func probe(path string) error {
+// tryWriting tries what an atomic write needs: a new file beside path.
+func tryWriting(path string) error {
 	if path == stdoutPath || isStream(path) {
 		return nil
 	}
@@ -148,9 +136,9 @@ func probe(path string) error {
 		return errors.New("it is a folder")
 	}
 	// The name is as long as that of the write's own temporary file.
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-writable-*")
+	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-writable-*")
 	if err != nil {
 		return err
 	}
-	return errors.Join(file.Close(), os.Remove(file.Name()))
+	return errors.Join(temp.Close(), os.Remove(temp.Name()))
 }

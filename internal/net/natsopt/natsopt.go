@@ -1,4 +1,5 @@
-package dial
+// Package natsopt holds the options that all of arena's NATS connections share.
+package natsopt
 
 import (
 	"time"
@@ -6,9 +7,9 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-// NATSOptions make a connection notice an outage before a natsline would blame
+// Reconnect makes a connection notice an outage before a stream over it would blame
 // its peer, and come back soon after it, together with the others.
-func NATSOptions(o *nats.Options) error {
+func Reconnect(o *nats.Options) error {
 	o.PingInterval, o.MaxPingsOut = time.Second, 2
 	o.MaxReconnect, o.IgnoreAuthErrorAbort = -1, true
 	o.ReconnectWait, o.ReconnectJitter, o.ReconnectJitterTLS = 250*time.Millisecond, 100*time.Millisecond, 100*time.Millisecond

@@ -1,4 +1,4 @@
-package main
+package run
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/cmd/arena/internal/console"
 	"github.com/arena/arena/internal/text/display"
 )
 
@@ -25,8 +26,8 @@ type progress struct {
 	logged time.Duration
 }
 
-func (p *process) newProgress() *progress {
-	return &progress{out: p.stderr, width: p.terminalWidth(p.stderr)}
+func newProgress(c *console.Console) *progress {
+	return &progress{out: c.Stderr, width: c.Width(c.Stderr)}
 }
 
 func (p *progress) show(now botclient.Progress) {

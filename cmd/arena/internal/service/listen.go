@@ -1,4 +1,4 @@
-package main
+package service
 
 import (
 	"context"
@@ -18,8 +18,10 @@ func listen(flag, addr string) (net.Listener, error) {
 	// The idle limits find dead peers sooner than TCP's probes would.
 	l, err := (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), "tcp", addr)
 	if errors.Is(err, syscall.EADDRINUSE) {
-		return nil, fmt.Errorf("%s is already in use\nStop the program that has it, or choose another port with --%s.", addr, flag) //nolint:revive,staticcheck // the remedy is a sentence
-	} else if err != nil {
+		remedy := "Stop the program that has it, or choose another port with --" + flag + "."
+		return nil, fmt.Errorf("%s is already in use\n%s", addr, remedy)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%w: choose another address with --%s", err, flag)
 	}
 	return l, nil

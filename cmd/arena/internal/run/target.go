@@ -1,4 +1,4 @@
-package main
+package run
 
 import (
 	"context"
@@ -9,31 +9,33 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/cmd/arena/internal/console"
 	"github.com/arena/arena/cmd/arena/internal/run/child"
 	"github.com/arena/arena/internal/judge"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )
 
-// lastWords is how long a run goes on after its own server has died, so that the bots see their drops.
-const lastWords = 250 * time.Millisecond
+// dropDelay is how long a run goes on after its own server has died, so that the bots see their drops.
+const dropDelay = 250 * time.Millisecond
 
 // ownSeats is the most that the server allows, so that its seats do not limit a run.
 const ownSeats = "1000000"
 
 // target is the server under test, and the way to it.
 type target struct {
-	process *process
+	console *console.Console
 	options botclient.Options
 	own     *child.Server // nil unless the run has a server of its own
 }
 
-func (p *process) openTarget(flags *loadFlags, scenario scenarios.Scenario) (t *target, err error) {
-	t = &target{process: p, options: botclient.Options{Token: p.token(), Sources: flags.sources, Workers: flags.workers}}
-	if flags.workers > 0 {
-		t.options.NATS, err = flags.nats.connect(p, "arena run")
+func (r *Runner) openTarget(scenario scenarios.Scenario) (t *target, err error) {
+	t = &target{console: r.Console, options: r.Bots}
+	t.options.Token = r.Console.Token()
+	if r.Bots.Workers > 0 {
+		t.options.NATS, err = r.NATS.Connect(r.Console, "arena run")
 	}
-	if flags.serve && err == nil {
+	if r.Serve && err == nil {
 		t.own, err = startOwn(scenario.WithDefaults().TickRate)
 	}
 	if err != nil {
@@ -61,10 +63,10 @@ func (t *target) close() {
 // run runs one scenario, with its progress on stderr.
 func (t *target) run(ctx context.Context, scenario scenarios.Scenario) (*reports.Report, error) {
 	// Bots without scripts make next to no garbage, so a tight collector saves a third of the heap for nothing.
-	if !isScripted(scenario) && t.process.getenv("GOGC") == "" {
+	if !isScripted(scenario) && t.console.Getenv("GOGC") == "" {
 		debug.SetGCPercent(25)
 	}
-	progress := t.process.newProgress()
+	progress := newProgress(t.console)
 	defer progress.clear()
 	options := t.options
 	options.Progress, options.Log = progress.show, progress
@@ -81,7 +83,7 @@ func (t *target) runOnOwn(ctx context.Context, scenario scenarios.Scenario, opti
 	go func() {
 		select {
 		case <-t.own.Exited():
-			time.AfterFunc(lastWords, cancel)
+			time.AfterFunc(dropDelay, cancel)
 		case <-whileAlive.Done():
 		}
 	}()
@@ -96,7 +98,7 @@ func (t *target) runOnOwn(ctx context.Context, scenario scenarios.Scenario, opti
 	// Bots that all dropped can end the run before the process's death is known.
 	var wait time.Duration
 	if report.Bots.Dropped > 0 {
-		wait = lastWords
+		wait = dropDelay
 	}
 	if t.own.DiesWithin(wait) {
 		report.Verdict, report.ServerLog = reports.Fail, t.own.LastLines()

@@ -1,0 +1,79 @@
+// Package run is what surrounds a run of bots: a server of its own, the progress
+// line, the leak watcher, the capacity search and advice on the result.
+package run
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/cmd/arena/internal/console"
+	"github.com/arena/arena/cmd/arena/internal/natsconn"
+	"github.com/arena/arena/cmd/arena/internal/run/watch"
+	"github.com/arena/arena/reports"
+	"github.com/arena/arena/scenarios"
+)
+
+// WatchOff as a Runner's Watch turns the leak watcher off.
+const WatchOff = "off"
+
+// Runner runs scenarios as the command line asked.
+type Runner struct {
+	Console *console.Console
+	Bots    botclient.Options // the Runner fills in the token, NATS, the log and the progress
+	NATS    natsconn.Options  // used if Bots asks for workers
+	Serve   bool              // start a reference server for each run, and test that
+	Watch   string            // the server's Prometheus endpoint, WatchOff, or empty for the default
+	Soak    bool              // leaks are the point, so a run that is too short to tell must say so
+
+	Insecure bool // accept any certificate from the Watch endpoint
+}
+
+// Run runs one scenario, and adds advice to its report.
+func (r *Runner) Run(ctx context.Context, scenario scenarios.Scenario) (*reports.Report, error) {
+	report, err := r.runOnce(ctx, scenario)
+	if err != nil {
+		return nil, err
+	}
+	report.Findings = append(report.Findings, advice(scenario, report)...)
+	return report, nil
+}
+
+// runOnce runs a scenario, and watches the server for leaks if there is an endpoint.
+func (r *Runner) runOnce(ctx context.Context, scenario scenarios.Scenario) (*reports.Report, error) {
+	target, err := r.openTarget(scenario)
+	if err != nil {
+		return nil, err
+	}
+	defer target.close()
+	endpoint := r.Watch
+	if endpoint == "" && target.own != nil && (r.Soak || longEnoughToWatch(scenario)) {
+		endpoint = target.own.HTTPAddr
+	}
+	if endpoint == "" || endpoint == WatchOff {
+		return target.run(ctx, scenario)
+	}
+	watcher, err := watch.Start(ctx, r.watchClient(), endpoint)
+	if err != nil {
+		return nil, fmt.Errorf("%w; give --watch the server's Prometheus endpoint, or \"off\"", err)
+	}
+	defer watcher.Stop()
+	report, err := target.run(ctx, scenario)
+	if err == nil {
+		watcher.Amend(report)
+	}
+	return report, err
+}
+
+func longEnoughToWatch(s scenarios.Scenario) bool {
+	isLong := func(stage scenarios.Stage) bool { return stage.Duration >= watch.Shortest }
+	return s.Duration >= watch.Shortest || slices.ContainsFunc(s.Stages, isLong)
+}
+
+func (r *Runner) watchClient() *http.Client {
+	config := &tls.Config{InsecureSkipVerify: r.Insecure}
+	return &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config}}
+}

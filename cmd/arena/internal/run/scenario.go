@@ -1,0 +1,62 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/arena/arena/scenarios"
+)
+
+const (
+	untilInterrupted = 30 * 24 * time.Hour // the longest run there is
+
+	// walker drives a client that has no script of its own.
+	walker = `function onInput(bot, seq) {
+  const maybe = () => bot.random() < 0.5;
+  if (seq % 10 === 1) bot.press({ up: maybe(), down: maybe(), left: maybe(), right: maybe() });
+}`
+)
+
+// AtPeak returns s without its stages, with the most bots that they reached.
+func AtPeak(s scenarios.Scenario) scenarios.Scenario {
+	peak := s.Peak()
+	s.Stages = nil
+	return s.WithPeak(peak)
+}
+
+// SoakScenario gives a fifth of the bots churn, since joins and leaves are where leaks show.
+func SoakScenario(regulars scenarios.Group, duration time.Duration) scenarios.Scenario {
+	visitors := regulars
+	visitors.Name, visitors.Count = "visitors", regulars.Count/5
+	visitors.Churn = scenarios.Churn{Stay: min(max(duration/4, 2*time.Second), 15*time.Second), Away: time.Second}
+	regulars.Name, regulars.Count = "regulars", regulars.Count-visitors.Count
+	s := scenarios.Scenario{Name: "soak", Duration: duration, Groups: []scenarios.Group{regulars}}
+	if visitors.Count > 0 {
+		s.Groups = append(s.Groups, visitors)
+	}
+	return s
+}
+
+// OneBot returns s with a single bot of the group, which plays until it is interrupted and is not judged.
+func OneBot(s scenarios.Scenario, group scenarios.Group) scenarios.Scenario {
+	if group.Script == "" {
+		group.Source = walker
+	}
+	group.Count = 1
+	s.Groups = []scenarios.Group{group}
+	s.Ramp, s.Duration, s.Stages = 0, untilInterrupted, nil
+	s.Require = nil
+	return s
+}
+
+// FirstScripted loads a scenario, and finds its first group that has a script.
+func FirstScripted(name string) (scenarios.Scenario, scenarios.Group, error) {
+	s, err := scenarios.Load(name)
+	for _, group := range s.Groups {
+		if group.Script != "" {
+			return s, group, err
+		}
+	}
+	return s, scenarios.Group{}, cmp.Or(err, fmt.Errorf("%s has no script to show: use \"arena run\" for it", name))
+}

@@ -1,0 +1,50 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/cmd/arena/internal/run/capacity"
+	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/reports"
+	"github.com/arena/arena/scenarios"
+)
+
+// Capacity searches for the most bots with which the scenario passes. The server gets drain between steps to let the bots go.
+func (r *Runner) Capacity(ctx context.Context, s scenarios.Scenario, bounds capacity.Range, drain time.Duration) (*reports.Report, error) {
+	report, err := capacity.Search(bounds, r.stepper(ctx, s, drain))
+	if err == nil && r.Serve {
+		report.Findings = append(report.Findings, "The server shared this machine's CPUs with the bots. On its own it may hold more.")
+	}
+	return report, err
+}
+
+// stepper runs each step of a search, and shows its result on stderr.
+func (r *Runner) stepper(ctx context.Context, scenario scenarios.Scenario, drain time.Duration) capacity.RunStep {
+	steps := 0
+	return func(bots int) (*reports.Report, error) {
+		steps++
+		if steps > 1 && !r.Serve { // a server of its own is new in each step
+			select {
+			case <-time.After(drain):
+			case <-ctx.Done():
+			}
+		}
+		if ctx.Err() != nil && steps > 1 {
+			return nil, ctx.Err()
+		}
+		report, err := r.runOnce(ctx, scenario.WithPeak(bots))
+		if _, tooMany := errors.AsType[*botclient.MachineError](err); tooMany && steps > 1 {
+			report, err = &reports.Report{Format: reports.Format, Verdict: reports.Invalid, Findings: []string{err.Error() + "."}}, nil
+		}
+		if err == nil {
+			line := fmt.Sprintf("step %d: %s: %s  %s", steps, display.Plural(bots, "bot"), report.Verdict, capacity.Reason(report))
+			fmt.Fprintln(r.Console.Stderr, display.Printable(strings.TrimSpace(line)))
+		}
+		return report, err
+	}
+}

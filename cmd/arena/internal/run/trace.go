@@ -1,0 +1,43 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/reports"
+	"github.com/arena/arena/scenarios"
+)
+
+// Trace runs a scenario of one scripted bot, and prints its messages and then its errors.
+// The verdict follows from those errors alone: the server's pace is not judged.
+func (r *Runner) Trace(ctx context.Context, scenario scenarios.Scenario) (reports.Verdict, error) {
+	options := r.Bots
+	options.Token = r.Console.Token()
+	options.Log, options.Trace = r.Console.Stderr, r.Console.Stdout
+	report, err := botclient.Run(ctx, scenario, options)
+	if err != nil {
+		return "", withRemedy(err)
+	}
+	verdict := reports.Pass
+	for _, c := range report.Errors {
+		kind := measure.Kind(c.Kind)
+		if kind == measure.JoinFailure && strings.HasPrefix(c.Cause, "cannot connect to ") {
+			return "", fmt.Errorf("%s; start your server, or one with \"arena serve\", and point --addr at it", c.Cause)
+		}
+		line := c.Kind + ": " + c.Cause
+		if c.Detail != "" {
+			line += " (" + c.Detail + ")"
+		}
+		fmt.Fprintln(r.Console.Stderr, "arena:", display.Printable(line))
+		if kind == measure.GeneratorFault {
+			verdict = reports.Invalid
+		} else if verdict == reports.Pass {
+			verdict = reports.Fail
+		}
+	}
+	return verdict, nil
+}
