@@ -8,11 +8,11 @@ import (
 )
 
 // kernel adopts no socket on this system, so all of them are portable.
-type kernel struct{ *desk }
+type kernel struct{ *readBuffers }
 
-type desk struct{}
+type readBuffers struct{}
 
 type descriptor struct{}
 
-func (*kernel) adopt(net.Conn, *Socket) (link, error) { return nil, nil }
-func (*kernel) poll(time.Time, bool)                  {}
+func (*kernel) adopt(net.Conn, *Socket) (socketIO, error) { return nil, nil }
+func (*kernel) poll(time.Time, bool)                      {}

@@ -19,7 +19,7 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-const patience = 20 * time.Second
+const timeout = 20 * time.Second
 
 // A wrapper hides a socket's type, which makes the poller serve it the portable way.
 type (
@@ -108,24 +108,24 @@ func newRig(t *testing.T, connect connect, timestamps bool) *rig {
 	ours, peer := connect(t)
 	r := &rig{T: t, poller: New(Options{Timestamps: timestamps, MaxBacklog: 1 << 20}), peer: peer}
 	t.Cleanup(func() { r.poller.Close(); peer.Close() })
-	check(t, peer.SetDeadline(time.Now().Add(patience)))
+	check(t, peer.SetDeadline(time.Now().Add(timeout)))
 	var err error
 	r.socket, err = r.poller.Add(ours, r)
 	check(t, err)
 	return r
 }
 
-// each runs test over each kind of link, and over both ways that the kernel is read.
-func each(t *testing.T, links map[string]connect, test func(*rig)) {
-	for name, connect := range links {
+// each runs test over each kind of socket, and over both ways that the kernel is read.
+func each(t *testing.T, kinds map[string]connect, test func(*rig)) {
+	for name, connect := range kinds {
 		t.Run(name, func(t *testing.T) { test(newRig(t, connect, false)) })
 	}
-	t.Run("stamped", func(t *testing.T) { test(newRig(t, links["native"], true)) })
+	t.Run("stamped", func(t *testing.T) { test(newRig(t, kinds["native"], true)) })
 }
 
 func (r *rig) pollUntil(what string, done func() bool) {
 	r.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(timeout); !done(); time.Sleep(time.Millisecond) {
 		now := time.Now()
 		if now.After(deadline) {
 			r.Fatalf("gave up waiting for %s", what)
@@ -217,7 +217,7 @@ func TestBehindIsTheAgeOfTheBacklog(t *testing.T) {
 	})
 }
 
-func TestAFarewellSurvivesUnreadInput(t *testing.T) {
+func TestAFinalMessageSurvivesUnreadInput(t *testing.T) {
 	each(t, streams, func(r *rig) {
 		r.peerSends("never read")
 		r.frozen = time.Now()
@@ -278,10 +278,10 @@ func TestALateReadKeepsTheArrivalTime(t *testing.T) {
 	}
 }
 
-func TestAFarewellReachesAPeerThatHasHalfClosed(t *testing.T) {
+func TestAFinalMessageReachesAPeerThatHasHalfClosed(t *testing.T) {
 	each(t, streams, func(r *rig) {
 		check(r.T, r.peer.(interface{ CloseWrite() error }).CloseWrite())
-		for _, waits := r.socket.link.(*portable); waits && len(r.poller.arrivals) == 0; {
+		for _, waits := r.socket.io.(*portable); waits && len(r.poller.arrivals) == 0; {
 			time.Sleep(time.Millisecond)
 		}
 		r.socket.Shutdown([]byte("bye"))

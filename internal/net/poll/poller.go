@@ -51,30 +51,30 @@ type Poller struct {
 }
 
 // New returns an empty Poller. It holds nothing of the system's while it has no sockets.
-func New(options Options) *Poller { return newPoller(options, new(desk)) }
+func New(options Options) *Poller { return newPoller(options, new(readBuffers)) }
 
 // Sibling returns another empty Poller for the same goroutine, which shares p's buffers.
-func (p *Poller) Sibling() *Poller { return newPoller(p.options, p.kernel.desk) }
+func (p *Poller) Sibling() *Poller { return newPoller(p.options, p.kernel.readBuffers) }
 
-func newPoller(options Options, shared *desk) *Poller {
-	return &Poller{options: options, kernel: kernel{desk: shared}, sockets: map[*Socket]struct{}{}, now: time.Now()}
+func newPoller(options Options, shared *readBuffers) *Poller {
+	return &Poller{options: options, kernel: kernel{readBuffers: shared}, sockets: map[*Socket]struct{}{}, now: time.Now()}
 }
 
 // Add takes conn over. The caller must not use conn again, even after an error.
 func (p *Poller) Add(conn net.Conn, handler Handler) (*Socket, error) {
 	_, datagrams := conn.(net.PacketConn)
 	s := &Socket{poller: p, handler: handler, datagrams: datagrams}
-	link, err := p.kernel.adopt(conn, s)
+	io, err := p.kernel.adopt(conn, s)
 	if err != nil {
 		return nil, err
 	}
-	if link == nil {
+	if io == nil {
 		if p.arrivals == nil {
 			p.arrivals = make(chan arrival, maxArrivals)
 		}
-		link = startPortable(conn, s, p.arrivals)
+		io = startPortable(conn, s, p.arrivals)
 	}
-	s.link = link
+	s.io = io
 	p.sockets[s] = struct{}{}
 	return s, nil
 }
@@ -89,7 +89,7 @@ func (p *Poller) Poll(now time.Time) {
 		a := <-p.arrivals
 		a.socket.deliver(a.data, a.at, a.err)
 	}
-	p.waiting = slices.DeleteFunc(p.waiting, (*Socket).settle)
+	p.waiting = slices.DeleteFunc(p.waiting, (*Socket).advance)
 }
 
 // Len counts the open sockets, with those that are still shutting down.

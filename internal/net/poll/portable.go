@@ -16,7 +16,7 @@ const (
 	maxReadSize     = 64 << 10 // holds any datagram
 )
 
-// arrival is the result of one read by a portable link.
+// arrival is the result of one read by a portable socket.
 type arrival struct {
 	socket *Socket
 	data   []byte

@@ -13,8 +13,8 @@ const Linger = time.Second
 // ErrBacklog means that the peer is more than Options.MaxBacklog behind.
 var ErrBacklog = errors.New("the peer is not reading")
 
-// link is what a Socket needs from the system. No method blocks.
-type link interface {
+// socketIO is what a Socket needs from the system. No method blocks.
+type socketIO interface {
 	// write returns how much of data it took. A broken connection takes
 	// everything, because the reading side is the one that reports it.
 	write(data []byte) int
@@ -35,8 +35,8 @@ const (
 // Socket is one connection of a Poller.
 type Socket struct {
 	poller     *Poller
-	link       link
-	descriptor descriptor // where link points, if the kernel serves the socket
+	io         socketIO
+	descriptor descriptor // where io points, if the kernel serves the socket
 	handler    Handler
 	datagrams  bool
 	phase      phase
@@ -52,7 +52,7 @@ func (s *Socket) Write(data []byte) error {
 	switch {
 	case s.phase != open:
 	case len(s.backlog) == 0:
-		if n := s.link.write(data); n < len(data) && !s.datagrams {
+		if n := s.io.write(data); n < len(data) && !s.datagrams {
 			s.enqueue(data[n:])
 		}
 	case len(s.backlog)+len(data) > s.poller.options.MaxBacklog:
@@ -69,7 +69,7 @@ func (s *Socket) Backlog() int { return len(s.backlog) }
 // Window returns the receive window that a TCP peer last advertised, and the
 // unit that it rounds that to. Both are 0 where the system does not tell.
 func (s *Socket) Window() (size, unit int) {
-	if l, ok := s.link.(interface{ window() (int, int) }); ok && s.phase == open {
+	if l, ok := s.io.(interface{ window() (int, int) }); ok && s.phase == open {
 		return l.window()
 	}
 	return 0, 0
@@ -78,7 +78,7 @@ func (s *Socket) Window() (size, unit int) {
 // Prefetch adds the socket to a list, and has that loaded before each read.
 func (s *Socket) Prefetch(needs *prefetch.List) {
 	prefetch.Add(needs, s)
-	if l, ok := s.link.(interface{ prefetch(*prefetch.List) }); ok && s.phase == open {
+	if l, ok := s.io.(interface{ prefetch(*prefetch.List) }); ok && s.phase == open {
 		l.prefetch(needs)
 	}
 }
@@ -91,17 +91,17 @@ func (s *Socket) Behind() time.Duration {
 	return s.poller.now.Sub(s.since)
 }
 
-// Shutdown sends the backlog and farewell, half-closes, and discards input
+// Shutdown sends the backlog and a final message, half-closes, and discards input
 // until the peer closes or Linger has passed. Closing at once, with input
-// unread, would reset the connection and could destroy the farewell.
-func (s *Socket) Shutdown(farewell []byte) {
+// unread, would reset the connection and could destroy that message.
+func (s *Socket) Shutdown(final []byte) {
 	switch {
 	case s.phase != open:
 	case s.datagrams:
 		s.Close()
 	default:
 		s.phase = flushing
-		s.enqueue(farewell)
+		s.enqueue(final)
 		s.flush()
 	}
 }
@@ -110,7 +110,7 @@ func (s *Socket) Shutdown(farewell []byte) {
 func (s *Socket) Close() {
 	if s.phase != closed {
 		s.phase, s.backlog = closed, nil
-		s.link.close()
+		s.io.close()
 		delete(s.poller.sockets, s)
 	}
 }
@@ -125,7 +125,7 @@ func (s *Socket) enqueue(data []byte) {
 
 func (s *Socket) flush() {
 	if len(s.backlog) > 0 {
-		s.backlog = s.backlog[s.link.write(s.backlog):]
+		s.backlog = s.backlog[s.io.write(s.backlog):]
 	}
 	if len(s.backlog) > 0 {
 		return
@@ -133,12 +133,12 @@ func (s *Socket) flush() {
 	s.backlog = nil
 	if s.phase == flushing {
 		s.phase = halfClosed
-		s.link.closeWrite(s.since.Add(Linger))
+		s.io.closeWrite(s.since.Add(Linger))
 	}
 }
 
-// settle moves a waiting socket along, and reports whether its wait is over.
-func (s *Socket) settle() bool {
+// advance moves a waiting socket along, and reports whether its wait is over.
+func (s *Socket) advance() bool {
 	s.flush()
 	if s.phase != open && s.poller.now.Sub(s.since) >= Linger {
 		s.Close()

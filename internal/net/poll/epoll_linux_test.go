@@ -21,7 +21,7 @@ func TestAStepOfTheWallClockIsNoGap(t *testing.T) {
 
 func TestPlainSocketsAreReadFromEpoll(t *testing.T) {
 	for _, connect := range []connect{tcpPair, udpPair} {
-		if _, ok := newRig(t, connect, false).socket.link.(*descriptor); !ok {
+		if _, ok := newRig(t, connect, false).socket.io.(*descriptor); !ok {
 			t.Error("a plain socket got goroutines of its own")
 		}
 	}

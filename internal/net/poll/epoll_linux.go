@@ -22,11 +22,11 @@ type kernel struct {
 	epoll  int // open while there are sockets
 	count  int
 	events []unix.EpollEvent // one for each socket, so that one call takes all
-	*desk
+	*readBuffers
 }
 
-// desk is what the pollers of one goroutine can share.
-type desk struct {
+// readBuffers are what the pollers of one goroutine can share.
+type readBuffers struct {
 	watched []watched // by descriptor
 	reads   []read
 	buf     []byte
@@ -56,8 +56,8 @@ type read struct {
 // the handlers' code out of the processor's caches, so they are cheaper in a row too.
 const maxReads = 64
 
-// adopt moves a plain socket from Go's poller to this one. It returns no link for any other conn.
-func (k *kernel) adopt(conn net.Conn, s *Socket) (link, error) {
+// adopt moves a plain socket from Go's poller to this one. It returns nil for any other conn.
+func (k *kernel) adopt(conn net.Conn, s *Socket) (socketIO, error) {
 	switch conn.(type) {
 	case *net.TCPConn, *net.UDPConn:
 	default:
@@ -201,7 +201,7 @@ func (k *kernel) closeIfEmpty() {
 	}
 }
 
-// descriptor is the link of a socket in the epoll set.
+// descriptor is the socketIO of a socket in the epoll set.
 type descriptor struct {
 	kernel *kernel
 	fd     int
