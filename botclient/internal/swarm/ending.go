@@ -54,6 +54,11 @@ func (b *Session) Abort(cause, detail string) {
 	}
 }
 
+// overflowed ends the session before the datagrams that this machine lost can count against the server.
+func (b *Session) overflowed() {
+	b.Abort("a UDP receive buffer overflowed", "this machine dropped datagrams before the bots read them: raise net.core.rmem_max, or use fewer bots")
+}
+
 // Abandon makes the run INVALID, and lets it end without this bot's worker, whose driver is stuck in a call.
 // It is for another goroutine, which must keep that call from returning meanwhile.
 func (b *Session) Abandon(cause, detail string) {

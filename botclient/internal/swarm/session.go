@@ -167,6 +167,7 @@ func (b *Session) Adopt(conn net.Conn, handler poll.Handler) (*poll.Socket, erro
 	socket, err := b.worker.poller.Add(conn, handler)
 	if err == nil {
 		socket.Prefetch(&b.Hot)
+		socket.OnOverflow(b.overflowed)
 	}
 	return socket, err
 }

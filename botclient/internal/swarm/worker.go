@@ -71,7 +71,9 @@ func (w *worker) run() {
 func (w *worker) takeTurn() {
 	now := time.Now()
 	w.turn = now.Sub(w.swarm.started)
-	w.stalls.Polling(w.turn)
+	if !w.poller.Behind() { // a stall lasts until all that came during it has been read
+		w.stalls.Polling(w.turn)
+	}
 	w.poller.Poll(now)
 	if w.swarm.ctx.Err() != nil {
 		w.roster.dismiss()

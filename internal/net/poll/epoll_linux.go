@@ -9,7 +9,6 @@ import (
 	"time"
 	"unsafe"
 
-	"golang.org/x/sys/cpu"
 	"golang.org/x/sys/unix"
 
 	"github.com/arena/arena/internal/prefetch"
@@ -51,6 +50,9 @@ type read struct {
 	stamp  int64 // 0 if there is none
 	errno  unix.Errno
 }
+
+// maxReadsPerSocket bounds one Poll. It lets a socket take 32,000 datagrams a second.
+const maxReadsPerSocket = 64
 
 // maxReads are made in a row before any is delivered. Each system call pushes
 // the handlers' code out of the processor's caches, so they are cheaper in a row too.
@@ -113,25 +115,40 @@ func duplicate(conn syscall.Conn) (fd int, err error) {
 	return fd, errors.Join(controlErr, os.NewSyscallError("fcntl", err))
 }
 
-// poll reads each ready socket once, so that a flood cannot starve the others.
-func (k *kernel) poll(previous time.Time, stamps bool) {
+// poll reads until the sockets hold nothing from before it began, and reports
+// whether it had to stop short of that. Each pass reads each ready socket once,
+// so that a flood cannot starve the others.
+func (k *kernel) poll(drained time.Time, stamps bool) (behind bool) {
+	began := time.Now().UnixNano()
+	for range maxReadsPerSocket {
+		if !k.readReady(drained, began, stamps) {
+			return false
+		}
+	}
+	return true
+}
+
+// readReady makes one pass, and reports whether a socket may hold more from before began.
+func (k *kernel) readReady(drained time.Time, began int64, stamps bool) (more bool) {
 	if k.count == 0 {
-		return
+		return false
 	}
 	ready, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(k.epoll),
 		uintptr(unsafe.Pointer(&k.events[0])), uintptr(len(k.events)), 0, 0, 0)
 	if errno != 0 {
-		return // interrupted; the sockets stay ready for the next poll
+		return true // interrupted; the sockets stay ready for the next pass
 	}
 	for events := k.events[:ready]; len(events) > 0; {
 		events = k.readSome(events, stamps)
 		now := time.Now()
 		for _, r := range k.reads {
-			r.deliver(previous, now)
+			more = more || (r.mayLeaveMore() && r.stamp < began)
+			r.deliver(drained, now)
 		}
 		clear(k.reads)
 		k.reads = k.reads[:0]
 	}
+	return more
 }
 
 // readSome fills k.reads, and returns the events that are left.
@@ -172,26 +189,32 @@ func (k *kernel) read(fd uintptr, into []byte, stamps bool) (r read) {
 	return r
 }
 
-func (r read) deliver(previous, now time.Time) {
+func (r read) mayLeaveMore() bool {
+	return len(r.data) == maxReadSize || (r.socket.datagrams && r.errno != unix.EAGAIN)
+}
+
+func (r read) deliver(drained, now time.Time) {
 	switch {
 	case r.errno == unix.EAGAIN || r.errno == unix.EINTR:
+	case r.errno != 0 && r.socket.datagrams:
+		r.socket.fail(r.errno) // the kernel gives the error ahead of the datagrams that came before it
 	case r.errno != 0:
 		r.socket.deliver(nil, now, r.errno)
 	case len(r.data) == 0 && !r.socket.datagrams:
 		r.socket.deliver(nil, now, io.EOF)
 	case r.stamp != 0:
-		r.socket.deliver(r.data, arrivalTime(r.stamp, previous, now), nil)
+		r.socket.deliver(r.data, arrivalTime(r.stamp, drained, now), nil)
 	default:
 		r.socket.deliver(r.data, now, nil)
 	}
 }
 
 // arrivalTime moves a kernel stamp, which is wall-clock time, onto the
-// monotonic clock by its age. The packet came between the previous poll and
-// now, so a step of the wall clock can move it no further than that.
-func arrivalTime(stamp int64, previous, now time.Time) time.Time {
+// monotonic clock by its age. The packet came after the sockets were last
+// drained, so a step of the wall clock can move it no further back than that.
+func arrivalTime(stamp int64, drained, now time.Time) time.Time {
 	age := time.Duration(now.UnixNano() - stamp)
-	return now.Add(-max(0, min(age, now.Sub(previous))))
+	return now.Add(-max(0, min(age, now.Sub(drained))))
 }
 
 // closeIfEmpty keeps an idle poller from holding a descriptor.
@@ -207,36 +230,24 @@ type descriptor struct {
 	fd     int
 }
 
-func (d *descriptor) write(data []byte) int {
+func (d *descriptor) write(data []byte) (int, error) {
 	n, _, errno := unix.RawSyscall6(unix.SYS_SENDTO, uintptr(d.fd),
 		uintptr(unsafe.Pointer(unsafe.SliceData(data))), uintptr(len(data)), unix.MSG_NOSIGNAL, 0, 0)
 	switch errno {
 	case 0:
-		return int(n)
+		return int(n), nil
 	case unix.EAGAIN, unix.EINTR, unix.ENOBUFS, unix.ENOMEM:
-		return 0
+		return 0, nil
 	default:
-		return len(data)
+		return 0, errno
 	}
 }
 
 func (d *descriptor) prefetch(needs *prefetch.List) { d.kernel.watched[d.fd].needs = needs }
 
-func (d *descriptor) window() (size, unit int) {
-	var info unix.TCPInfo
-	length := uint32(unsafe.Sizeof(info))
-	_, _, errno := unix.RawSyscall6(unix.SYS_GETSOCKOPT, uintptr(d.fd), unix.IPPROTO_TCP, unix.TCP_INFO,
-		uintptr(unsafe.Pointer(&info)), uintptr(unsafe.Pointer(&length)), 0)
-	if errno != 0 || uintptr(length) <= unsafe.Offsetof(info.Snd_wnd) {
-		return 0, 0 // not TCP, or a kernel before 5.4
-	}
-	// The peer's scale is the first bit field after Options, which TCPInfo leaves as padding.
-	scales := *(*uint8)(unsafe.Add(unsafe.Pointer(&info), unsafe.Offsetof(info.Options)+1))
-	if cpu.IsBigEndian {
-		scales >>= 4
-	}
-	return int(info.Snd_wnd), 1 << (scales & 0xf)
-}
+func (d *descriptor) window() (size, unit int) { return peerWindow(uintptr(d.fd)) }
+
+func (d *descriptor) dropped() uint32 { return droppedDatagrams(uintptr(d.fd)) }
 
 func (d *descriptor) closeWrite(time.Time) { _ = unix.Shutdown(d.fd, unix.SHUT_WR) }
 

@@ -9,9 +9,11 @@ import (
 	"net"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
+	"syscall"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"go.uber.org/goleak"
@@ -61,11 +63,13 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func tcpPair(t *testing.T) (ours, peer net.Conn) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+func tcpPair(t *testing.T) (ours, peer net.Conn) { return streamPair(t, "tcp", "127.0.0.1:0") }
+
+func streamPair(t *testing.T, network, address string) (ours, peer net.Conn) {
+	listener, err := net.Listen(network, address)
 	check(t, err)
 	defer listener.Close()
-	peer, err = net.Dial("tcp", listener.Addr().String())
+	peer, err = net.Dial(network, listener.Addr().String())
 	check(t, err)
 	ours, err = listener.Accept()
 	check(t, err)
@@ -98,11 +102,16 @@ type rig struct {
 
 	reads []string
 	at    time.Time
+	times []time.Time
 	ends  []error
 }
 
-func (r *rig) Received(data []byte, at time.Time) { r.reads, r.at = append(r.reads, string(data)), at }
-func (r *rig) Closed(err error)                   { r.ends = append(r.ends, err) }
+func (r *rig) Received(data []byte, at time.Time) {
+	r.reads, r.at = append(r.reads, string(data)), at
+	r.times = append(r.times, at)
+}
+
+func (r *rig) Closed(err error) { r.ends = append(r.ends, err) }
 
 func newRig(t *testing.T, connect connect, timestamps bool) *rig {
 	ours, peer := connect(t)
@@ -201,22 +210,6 @@ func TestABacklogIsBoundedAndKeepsItsOrder(t *testing.T) {
 	})
 }
 
-func TestBehindIsTheAgeOfTheBacklog(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, func(*testing.T) (net.Conn, net.Conn) { return net.Pipe() }, false)
-		for range maxQueuedWrites + 2 {
-			check(t, r.socket.Write([]byte("x")))
-			synctest.Wait()
-		}
-		time.Sleep(3 * time.Second)
-		if r.poller.Poll(time.Now()); r.socket.Behind() != 3*time.Second {
-			t.Errorf("behind for %v, want 3s", r.socket.Behind())
-		}
-		go func() { _, _ = io.Copy(io.Discard, r.peer) }()
-		r.pollUntil("the backlog to drain", func() bool { return r.socket.Behind() == 0 })
-	})
-}
-
 func TestAFinalMessageSurvivesUnreadInput(t *testing.T) {
 	each(t, streams, func(r *rig) {
 		r.peerSends("never read")
@@ -250,11 +243,11 @@ func TestDatagramsKeepTheirBounds(t *testing.T) {
 		for _, text := range []string{"one", "", large} {
 			r.peerSends(text)
 		}
-		r.pollUntil("two datagrams", func() bool { return len(r.reads) == 2 })
+		r.pollUntil("three datagrams", func() bool { return len(r.reads) == 3 })
 		check(r.T, r.socket.Write([]byte("back")))
 		buf := make([]byte, 16)
 		n, err := r.peer.Read(buf)
-		if !slices.Equal(r.reads, []string{"one", large}) || len(r.ends) > 0 || string(buf[:n]) != "back" {
+		if !slices.Equal(r.reads, []string{"one", "", large}) || len(r.ends) > 0 || string(buf[:n]) != "back" {
 			r.Errorf("read %.9q and ended with %v; the peer read %q, %v", r.reads, r.ends, buf[:n], err)
 		}
 	})
@@ -288,4 +281,29 @@ func TestAFinalMessageReachesAPeerThatHasHalfClosed(t *testing.T) {
 		r.poller.Poll(time.Now())
 		r.peerExpects([]byte("bye"))
 	})
+}
+
+func TestAClosedPortIsReportedWhenASendMeetsIt(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Go turns these errors off on Windows")
+	}
+	each(t, datagrams, func(r *rig) {
+		r.peer.Close()
+		check(r.T, r.socket.Write([]byte("is refused")))
+		time.Sleep(10 * time.Millisecond)
+		check(r.T, r.socket.Write([]byte("takes the error")))
+		r.pollUntil("the refusal", func() bool { return len(r.ends) > 0 })
+		if len(r.ends) != 1 || !errors.Is(r.ends[0], syscall.ECONNREFUSED) || r.poller.Len() != 0 {
+			r.Errorf("ended with %v, and %d sockets remain", r.ends, r.poller.Len())
+		}
+	})
+}
+
+func TestAUnixSocketIsAStream(t *testing.T) {
+	r := newRig(t, func(t *testing.T) (net.Conn, net.Conn) {
+		return streamPair(t, "unix", filepath.Join(t.TempDir(), "s"))
+	}, false)
+	r.frozen = time.Now()
+	r.socket.Shutdown([]byte("bye"))
+	r.peerExpects([]byte("bye"))
 }

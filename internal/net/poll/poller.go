@@ -13,7 +13,6 @@ package poll
 
 import (
 	"net"
-	"slices"
 	"time"
 )
 
@@ -23,8 +22,8 @@ const Interval = 2 * time.Millisecond
 
 // Handler hears about one socket, and only ever from inside Poll.
 type Handler interface {
-	// Received gets the next bytes of a stream, or one datagram, valid only
-	// during the call. They had all arrived by at, on the monotonic clock.
+	// Received gets the next bytes of a stream, or one datagram, which may be
+	// empty. They are valid only during the call, and all arrived by at.
 	Received(data []byte, at time.Time)
 	// Closed reports that the peer closed (io.EOF) or the connection failed.
 	// The socket is released. It does not follow the owner's Close or Shutdown.
@@ -46,8 +45,12 @@ type Poller struct {
 	kernel   kernel
 	arrivals chan arrival // from the sockets that have goroutines
 	sockets  map[*Socket]struct{}
-	waiting  []*Socket // those with a backlog, or shutting down
+	waiting  []*Socket // those that have a backlog, have failed, or are shutting down
+	spare    []*Socket // takes turns with waiting, so that Poll allocates nothing
 	now      time.Time // of the latest Poll
+	drained  time.Time // of the latest Poll that left nothing unread
+	polls    uint64
+	behind   bool
 }
 
 // New returns an empty Poller. It holds nothing of the system's while it has no sockets.
@@ -57,12 +60,16 @@ func New(options Options) *Poller { return newPoller(options, new(readBuffers)) 
 func (p *Poller) Sibling() *Poller { return newPoller(p.options, p.kernel.readBuffers) }
 
 func newPoller(options Options, shared *readBuffers) *Poller {
-	return &Poller{options: options, kernel: kernel{readBuffers: shared}, sockets: map[*Socket]struct{}{}, now: time.Now()}
+	now := time.Now()
+	return &Poller{options: options, kernel: kernel{readBuffers: shared}, sockets: map[*Socket]struct{}{}, now: now, drained: now}
 }
 
 // Add takes conn over. The caller must not use conn again, even after an error.
 func (p *Poller) Add(conn net.Conn, handler Handler) (*Socket, error) {
-	_, datagrams := conn.(net.PacketConn)
+	datagrams := carriesDatagrams(conn)
+	if datagrams {
+		enlargeReceiveBuffer(conn)
+	}
 	s := &Socket{poller: p, handler: handler, datagrams: datagrams}
 	io, err := p.kernel.adopt(conn, s)
 	if err != nil {
@@ -82,15 +89,30 @@ func (p *Poller) Add(conn net.Conn, handler Handler) (*Socket, error) {
 // Poll hands what has arrived to the handlers, and sends what was waiting for
 // room. It never blocks. now is the current time.
 func (p *Poller) Poll(now time.Time) {
-	previous := p.now
 	p.now = now
-	p.kernel.poll(previous, p.options.Timestamps)
+	p.polls++
+	p.behind = p.kernel.poll(p.drained, p.options.Timestamps) || len(p.arrivals) == maxArrivals
+	if !p.behind {
+		p.drained = now
+	}
 	for range len(p.arrivals) {
 		a := <-p.arrivals
 		a.socket.deliver(a.data, a.at, a.err)
 	}
-	p.waiting = slices.DeleteFunc(p.waiting, (*Socket).advance)
+	// A handler that hears of a failure may add to the list.
+	waiting := p.waiting
+	p.waiting = p.spare
+	for _, s := range waiting {
+		s.listed = false
+		s.advance()
+	}
+	clear(waiting)
+	p.spare = waiting[:0]
 }
+
+// Behind reports whether the latest Poll met its bound on reads, and so may
+// have left some of what had arrived for the next one.
+func (p *Poller) Behind() bool { return p.behind }
 
 // Len counts the open sockets, with those that are still shutting down.
 func (p *Poller) Len() int { return len(p.sockets) }

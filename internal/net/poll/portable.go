@@ -6,14 +6,17 @@ import (
 	"io"
 	"net"
 	"sync/atomic"
+	"syscall"
 	"time"
 )
 
 const (
 	maxArrivals     = 4096 // reads waiting for Poll; past it, the readers wait
 	maxQueuedWrites = 8
-	streamReadSize  = 4 << 10
-	maxReadSize     = 64 << 10 // holds any datagram
+	// A datagram has no backlog to wait in, and a reliable protocol sends many at once.
+	maxQueuedDatagrams = 256
+	streamReadSize     = 4 << 10
+	maxReadSize        = 64 << 10 // holds any datagram
 )
 
 // arrival is the result of one read by a portable socket.
@@ -36,9 +39,13 @@ type portable struct {
 }
 
 func startPortable(conn net.Conn, s *Socket, arrivals chan<- arrival) *portable {
-	l := &portable{conn: conn, writes: make(chan []byte, maxQueuedWrites), done: make(chan struct{})}
+	queued := maxQueuedWrites
+	if s.datagrams {
+		queued = maxQueuedDatagrams
+	}
+	l := &portable{conn: conn, writes: make(chan []byte, queued), done: make(chan struct{})}
 	go l.readAll(s, arrivals)
-	go l.writeAll()
+	go l.writeAll(s, arrivals)
 	return l
 }
 
@@ -51,22 +58,30 @@ func (l *portable) readAll(s *Socket, arrivals chan<- arrival) {
 	for {
 		n, err := l.conn.Read(buf)
 		l.peerDone.Store(errors.Is(err, io.EOF))
-		select {
-		case arrivals <- arrival{socket: s, data: bytes.Clone(buf[:n]), at: time.Now(), err: err}:
-		case <-l.done:
-			return
-		}
-		if err != nil {
+		if !l.report(arrivals, arrival{socket: s, data: bytes.Clone(buf[:n]), at: time.Now(), err: err}) || err != nil {
 			return
 		}
 	}
 }
 
-func (l *portable) writeAll() {
+// report waits for room in arrivals. It gives false if the socket is closed first.
+func (l *portable) report(arrivals chan<- arrival, a arrival) bool {
+	select {
+	case arrivals <- a:
+		return true
+	case <-l.done:
+		return false
+	}
+}
+
+func (l *portable) writeAll(s *Socket, arrivals chan<- arrival) {
 	// Closing can block, as TLS does to say goodbye, so it happens here and not in close.
 	defer l.conn.Close()
 	for data := range l.writes {
-		_, _ = l.conn.Write(data)
+		_, err := l.conn.Write(data)
+		if err != nil && s.datagrams && !errors.Is(err, syscall.ENOBUFS) {
+			l.report(arrivals, arrival{socket: s, at: time.Now(), err: err})
+		}
 	}
 	if half, ok := l.conn.(interface{ CloseWrite() error }); ok && !l.lingerUntil.IsZero() {
 		_ = half.CloseWrite()
@@ -74,12 +89,21 @@ func (l *portable) writeAll() {
 	<-l.done
 }
 
-func (l *portable) write(data []byte) int {
+func (l *portable) write(data []byte) (int, error) {
 	if len(l.writes) == cap(l.writes) {
-		return 0
+		return 0, nil
 	}
 	l.writes <- bytes.Clone(data)
-	return len(data)
+	return len(data), nil
+}
+
+func (l *portable) dropped() (count uint32) {
+	if conn, ok := l.conn.(syscall.Conn); ok {
+		if raw, err := conn.SyscallConn(); err == nil {
+			_ = raw.Control(func(fd uintptr) { count = droppedDatagrams(fd) })
+		}
+	}
+	return count
 }
 
 func (l *portable) closeWrite(lingerUntil time.Time) {

@@ -15,9 +15,10 @@ var ErrBacklog = errors.New("the peer is not reading")
 
 // socketIO is what a Socket needs from the system. No method blocks.
 type socketIO interface {
-	// write returns how much of data it took. A broken connection takes
-	// everything, because the reading side is the one that reports it.
-	write(data []byte) int
+	// write returns how much of data it took.
+	write(data []byte) (int, error)
+	// dropped counts the datagrams that the system had no room to receive.
+	dropped() uint32
 	// closeWrite half-closes. What was written before may still go out until lingerUntil.
 	closeWrite(lingerUntil time.Time)
 	close()
@@ -42,7 +43,9 @@ type Socket struct {
 	phase      phase
 	listed     bool // in poller.waiting
 	backlog    []byte
-	since      time.Time // when the backlog or the shutdown began
+	since      time.Time // when the shutdown began
+	failure    error     // to be reported at the end of a Poll
+	overflow   *overflowWatch
 }
 
 // Write sends data, or queues what the system has no room for. It takes all of
@@ -52,7 +55,7 @@ func (s *Socket) Write(data []byte) error {
 	switch {
 	case s.phase != open:
 	case len(s.backlog) == 0:
-		if n := s.io.write(data); n < len(data) && !s.datagrams {
+		if n := s.send(data); n < len(data) && !s.datagrams {
 			s.enqueue(data[n:])
 		}
 	case len(s.backlog)+len(data) > s.poller.options.MaxBacklog:
@@ -83,14 +86,6 @@ func (s *Socket) Prefetch(needs *prefetch.List) {
 	}
 }
 
-// Behind returns for how long the socket has had a backlog without a break.
-func (s *Socket) Behind() time.Duration {
-	if len(s.backlog) == 0 {
-		return 0
-	}
-	return s.poller.now.Sub(s.since)
-}
-
 // Shutdown sends the backlog and a final message, half-closes, and discards input
 // until the peer closes or Linger has passed. Closing at once, with input
 // unread, would reset the connection and could destroy that message.
@@ -100,7 +95,7 @@ func (s *Socket) Shutdown(final []byte) {
 	case s.datagrams:
 		s.Close()
 	default:
-		s.phase = flushing
+		s.phase, s.since = flushing, time.Now()
 		s.enqueue(final)
 		s.flush()
 	}
@@ -116,7 +111,32 @@ func (s *Socket) Close() {
 }
 
 func (s *Socket) enqueue(data []byte) {
-	s.backlog, s.since = append(s.backlog, data...), time.Now()
+	s.backlog = append(s.backlog, data...)
+	s.list()
+}
+
+// send returns how much of data is dealt with. A broken stream takes all, because
+// its reading side reports the end. A datagram socket tells each error only once.
+func (s *Socket) send(data []byte) int {
+	n, err := s.io.write(data)
+	if err == nil {
+		return n
+	}
+	if s.datagrams {
+		s.fail(err)
+	}
+	return len(data)
+}
+
+// fail ends the socket once Poll has delivered what came before the error.
+func (s *Socket) fail(err error) {
+	if s.failure == nil {
+		s.failure = err
+		s.list()
+	}
+}
+
+func (s *Socket) list() {
 	if !s.listed {
 		s.listed = true
 		s.poller.waiting = append(s.poller.waiting, s)
@@ -125,7 +145,7 @@ func (s *Socket) enqueue(data []byte) {
 
 func (s *Socket) flush() {
 	if len(s.backlog) > 0 {
-		s.backlog = s.backlog[s.io.write(s.backlog):]
+		s.backlog = s.backlog[s.send(s.backlog):]
 	}
 	if len(s.backlog) > 0 {
 		return
@@ -137,19 +157,28 @@ func (s *Socket) flush() {
 	}
 }
 
-// advance moves a waiting socket along, and reports whether its wait is over.
-func (s *Socket) advance() bool {
+// advance moves a waiting socket along, and lists it again if it must wait on.
+func (s *Socket) advance() {
+	if s.failure != nil {
+		s.deliver(nil, s.poller.now, s.failure)
+		return
+	}
 	s.flush()
 	if s.phase != open && s.poller.now.Sub(s.since) >= Linger {
 		s.Close()
 	}
-	s.listed = len(s.backlog) > 0 || s.phase == halfClosed
-	return !s.listed
+	if len(s.backlog) > 0 || s.phase == halfClosed {
+		s.list()
+	}
 }
 
 // deliver takes the result of one read.
 func (s *Socket) deliver(data []byte, at time.Time, err error) {
-	if len(data) > 0 && s.phase == open {
+	datagram := s.datagrams && err == nil
+	if datagram && s.overflow != nil && s.phase == open {
+		s.overflow.noteDatagram(s)
+	}
+	if (datagram || len(data) > 0) && s.phase == open {
 		s.handler.Received(data, at)
 	}
 	if err != nil {
