@@ -87,10 +87,12 @@ interface FetchAnswer {
 }
 
 interface ConnectOptions {
-  /** How tcp:// marks messages. A length does not count itself. */
-  framing?: "line" | "u16be" | "u16le" | "u32be" | "u32le";
+  /** How tcp:// marks messages. */
+  framing?: "line" | "u16be" | "u16le" | "u32be" | "u32le" | "varint" | "raw";
   /** For a WebSocket's opening request. */
   headers?: Record<string, string | number>;
+  /** The fixed-size length before each message counts its own bytes too. */
+  lengthIncludesItself?: boolean;
   /** The WebSocket subprotocols to offer. */
   protocols?: string | string[];
 }

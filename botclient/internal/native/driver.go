@@ -9,10 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/arena/arena/botclient/internal/link"
+	"github.com/arena/arena/botclient/internal/conn"
 	"github.com/arena/arena/botclient/internal/swarm"
-	"github.com/arena/arena/internal/net/dial"
-	"github.com/arena/arena/internal/net/wsframe"
 	"github.com/arena/arena/internal/prefetch"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/scenarios"
@@ -53,7 +51,7 @@ type driver struct {
 	team    *Factory
 	bot     *swarm.Session
 	game    game
-	link    *link.Link
+	conn    *conn.Conn
 	framer  proto.Framer
 	welcome proto.Welcome
 }
@@ -67,9 +65,12 @@ func (t *Factory) newDriver(bot *swarm.Session) *driver {
 	return d
 }
 
-func (d *driver) Start()          { d.link = link.Open(d.bot, d.team.address, dial.Handshake{}, d) }
-func (d *driver) Input(seq int64) { d.game.input(seq) }
-func (d *driver) Ended(err error) { d.bot.Fail(err) }
+func (d *driver) Start() {
+	d.conn = conn.NewClient(d.bot).Open(d.team.address, conn.Options{Framing: conn.Raw}, d)
+}
+
+func (d *driver) Input(seq int64)  { d.game.input(seq) }
+func (d *driver) Closed(err error) { d.bot.Fail(err) }
 
 func (d *driver) Opened() {
 	if seat, held := d.team.held[d.bot.Index]; held {
@@ -90,7 +91,7 @@ func (d *driver) Stop() {
 	default:
 		send(d, proto.Leave{})
 	}
-	d.link.Close()
+	d.conn.Close(conn.NormalClosure, "")
 }
 
 // inMatch goes by the room that was asked for, since a server of the core protocol may use other types as it likes.
@@ -99,13 +100,14 @@ func (d *driver) inMatch() bool { return strings.HasPrefix(d.bot.Room, "match/")
 // send is generic so that a message need not move to the heap.
 func send[M proto.Message](d *driver, message M) {
 	d.team.frame = message.Append(d.team.frame[:0])
-	d.link.Send(d.team.frame, false)
+	d.conn.Send(conn.Message{Data: d.team.frame})
 }
 
-func (d *driver) Received(message wsframe.Message, at time.Duration) error {
+func (d *driver) Received(message conn.Message) {
+	at := message.At
 	if message.Text {
 		d.bot.Meter.Violation("a text message on the WebSocket", "frames travel in binary messages", at)
-		return nil
+		return
 	}
 	err := d.framer.Feed(message.Data, func(frame proto.Frame) error {
 		if err := d.handle(frame, at); !d.noteMalformed(err, at) {
@@ -113,8 +115,10 @@ func (d *driver) Received(message wsframe.Message, at time.Duration) error {
 		}
 		return nil // its length held, so the stream goes on
 	})
-	d.noteMalformed(err, at)
-	return err
+	if err != nil {
+		d.noteMalformed(err, at)
+		d.bot.Fail(err)
+	}
 }
 
 func (d *driver) noteMalformed(err error, at time.Duration) bool {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dop251/goja"
 
+	"github.com/arena/arena/botclient/internal/conn"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/proto"
 )
@@ -20,9 +21,10 @@ type bot struct {
 	native swarm.Driver // without onStart
 	keys   proto.Keys
 
-	connection *connection // with onStart; nil until connect, and after close
-	connected  bool        // at some time
-	received   bool        // a message came at some time
+	client     *conn.Client // with onStart
+	connection *connection  // with onStart; nil until connect, and after close
+	connected  bool         // at some time
+	received   bool         // a message came at some time
 	ticked     bool
 	joined     bool
 	closedAt   time.Duration // when the script last closed its connection
@@ -43,6 +45,7 @@ func (b *bot) Start() {
 	}
 	b.object, b.data = rt.vm.NewDynamicObject((*botObject)(b)), rt.vm.NewObject()
 	if rt.native == nil {
+		b.client = conn.NewClient(b.session)
 		b.session.Meter.Connected() // where onStart connects is its own affair, so the run has started in any case
 		b.run(&rt.onStart, noMessage)
 		return
@@ -110,7 +113,7 @@ func (b *bot) disconnect() {
 	if b.native != nil {
 		b.native.Stop()
 	} else if b.connection != nil {
-		b.connection.link.Close()
+		b.connection.conn.Close(conn.NormalClosure, "")
 		b.connection = nil
 	}
 }

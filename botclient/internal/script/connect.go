@@ -3,28 +3,21 @@ package script
 import (
 	"bytes"
 	"errors"
-	"net/url"
-	"strconv"
 	"syscall"
 	"time"
 
 	"github.com/dop251/goja"
 
-	"github.com/arena/arena/botclient/internal/link"
+	"github.com/arena/arena/botclient/internal/conn"
 	"github.com/arena/arena/internal/net/dial"
-	"github.com/arena/arena/internal/net/wsframe"
 )
 
-const maxDatagram = 65507
-
-// connection is one call of bot.connect, and the handler of its link.
+// connection is one call of bot.connect, and the handler of its Conn.
 type connection struct {
 	bot     *bot
-	link    *link.Link
+	conn    *conn.Conn
 	host    string
 	limit   int      // of a message to send
-	framing *framing // nil unless it is TCP
-	partial []byte
 	pending *pending // nil once it is open
 	opened  time.Duration
 }
@@ -32,12 +25,13 @@ type connection struct {
 func (b *bot) connect(call goja.FunctionCall) goja.Value {
 	rt := b.runtime
 	b.needsOnStart("connect")
-	u := rt.url(call.Argument(0), "bot.connect's URL", "ws", "wss", "tcp", "udp")
-	if port, err := strconv.ParseUint(u.Port(), 10, 16); (err != nil || port == 0) && (u.Port() != "" || !dial.IsWebSocket(u)) {
-		rt.throw("bot.connect's URL needs a port from 1 to 65535, as in %s://127.0.0.1:7777", u.Scheme)
+	u := rt.url(call.Argument(0), "bot.connect's URL", conn.SchemeNames()...)
+	scheme := conn.Lookup(u.Scheme)
+	options := rt.connectOptions(scheme, call.Argument(1))
+	if err := scheme.Check(u, options); err != nil {
+		rt.throw("%s", err)
 	}
-	c := &connection{bot: b, host: u.Host, limit: dial.MaxMessage, opened: b.session.Now()}
-	handshake := c.configure(u, call.Argument(1))
+	c := &connection{bot: b, host: u.Host, limit: scheme.Limit(options), opened: b.session.Now()}
 	if b.connection != nil {
 		rt.throw("a bot has one connection at a time: call bot.close() before the next bot.connect")
 	}
@@ -45,30 +39,30 @@ func (b *bot) connect(call goja.FunctionCall) goja.Value {
 	if !b.over() {
 		rt.output.trace(b.session, "connect %s", dial.Redacted(u.String()))
 		c.pending, b.connection = pending, c
-		c.link = link.Open(b.session, u, handshake, c)
+		c.conn = b.client.Open(u, options, c)
 	}
 	return promise
 }
 
-func (c *connection) configure(u *url.URL, given goja.Value) (handshake dial.Handshake) {
-	rt := c.bot.runtime
-	options := rt.options(given, "bot.connect's options", "framing", "headers", "protocols")
-	switch u.Scheme {
-	case "tcp":
-		if name := option(options, "framing"); name != nil {
-			c.framing = framings[name.String()]
+func (rt *Runtime) connectOptions(scheme *conn.Scheme, given goja.Value) (o conn.Options) {
+	options := rt.options(given, "bot.connect's options", conn.OptionNames()...)
+	for _, name := range scheme.Options {
+		value := option(options, name)
+		if value == nil {
+			continue
 		}
-		if c.framing == nil {
-			rt.throw("tcp:// needs a framing, as in bot.connect(url, {framing: \"line\"}): one of %s", framingNames)
+		switch name {
+		case "framing":
+			o.Framing = value.String()
+		case "lengthIncludesItself":
+			o.LengthIncludesItself = value.ToBoolean()
+		case "headers":
+			o.Header = rt.headers(value)
+		case "protocols":
+			o.Protocols = rt.protocols(value)
 		}
-		c.limit = c.framing.limit()
-	case "udp":
-		c.limit = maxDatagram
-	default:
-		handshake.Header = rt.headers(option(options, "headers"))
-		handshake.Protocols = rt.protocols(option(options, "protocols"))
 	}
-	return handshake
+	return o
 }
 
 func (rt *Runtime) protocols(given goja.Value) (names []string) {
@@ -108,11 +102,7 @@ func (c *connection) send(data []byte, text bool) {
 		rt.throw("bot.send got %d bytes, and a message on this connection has at most %d", len(data), c.limit)
 	}
 	rt.output.traceMessage(c.bot.session, "->", data, text)
-	if c.framing != nil {
-		rt.frame = c.framing.append(rt.frame[:0], data)
-		data = rt.frame
-	}
-	c.link.Send(data, text)
+	c.conn.Send(conn.Message{Data: data, Text: text})
 }
 
 func (b *bot) close(goja.FunctionCall) {
@@ -131,23 +121,9 @@ func (c *connection) Opened() {
 	waiting.resolve(noMessage, goja.Undefined)
 }
 
-func (c *connection) Received(message wsframe.Message, at time.Duration) (err error) {
-	if c.framing == nil {
-		c.deliver(message.Data, message.Text, at)
-		return nil
-	}
-	c.partial, err = c.framing.feed(c.partial, message.Data, func(data []byte) { c.deliver(data, c.framing.isText(), at) })
-	if err != nil && c.bot.connection == c {
-		c.bot.session.Meter.Violation(err.Error(), "is the framing the right one?", at)
-	}
-	return err
-}
-
-func (c *connection) deliver(data []byte, text bool, at time.Duration) {
+func (c *connection) Received(message conn.Message) {
 	b, rt := c.bot, c.bot.runtime
-	if b.connection != c {
-		return // closed by an earlier message of the same read
-	}
+	data, text, at := message.Data, message.Text, message.At
 	b.received = true
 	rt.output.traceMessage(b.session, "<-", data, text)
 	switch {
@@ -161,7 +137,7 @@ func (c *connection) deliver(data []byte, text bool, at time.Duration) {
 	}
 }
 
-func (c *connection) Ended(err error) {
+func (c *connection) Closed(err error) {
 	b := c.bot
 	b.connection = nil
 	switch {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/dop251/goja"
 
-	"github.com/arena/arena/botclient/internal/link"
+	"github.com/arena/arena/botclient/internal/conn"
 	"github.com/arena/arena/internal/net/dial"
 )
 
@@ -94,7 +94,7 @@ func (rt *Runtime) newRequest(call goja.FunctionCall) (request *http.Request, bo
 
 // roundTrip uses a connection of its own, as each real player would, and leaves nothing open.
 func roundTrip(ctx context.Context, dialer *dial.Dialer, request *http.Request) (answer, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, link.Patience, link.ErrNoAnswer)
+	ctx, cancel := context.WithTimeoutCause(ctx, conn.Timeout, conn.ErrNoAnswer)
 	defer cancel()
 	transport := &http.Transport{
 		DialContext: dialer.DialContext, TLSClientConfig: dialer.TLS(), DisableKeepAlives: true, MaxResponseHeaderBytes: maxHeaderBytes,

@@ -51,8 +51,7 @@ type Runtime struct {
 	fault    *fault          // once set, the script runs no more
 	reported bool            // the fault is in the run's measures
 
-	arguments []goja.Value // reused, like frame
-	frame     []byte
+	arguments []goja.Value // reused
 }
 
 // hook is one of a script's top-level functions.

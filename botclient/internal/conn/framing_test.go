@@ -1,4 +1,4 @@
-package script
+package conn
 
 import (
 	"bytes"
@@ -11,8 +11,11 @@ import (
 
 func TestFramingsSurviveAnySplit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		f := framings[rapid.SampledFrom([]string{"line", "u16be", "u16le", "u32be", "u32le"}).Draw(t, "framing")]
-		element := rapid.Byte().Filter(func(b byte) bool { return !f.isText() || (b != '\n' && b != '\r') })
+		f := framings[rapid.SampledFrom([]string{"line", "u16be", "u16le", "u32be", "u32le", "varint"}).Draw(t, "framing")]
+		if rapid.Bool().Draw(t, "the length includes itself") {
+			f.extra = f.size
+		}
+		element := rapid.Byte().Filter(func(b byte) bool { return !f.lines || (b != '\n' && b != '\r') })
 		sent := rapid.SliceOf(rapid.SliceOfN(element, 0, 300)).Draw(t, "messages")
 		var stream, partial []byte
 		for _, message := range sent {

@@ -1,0 +1,103 @@
+package conn
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+)
+
+const maxDatagram = 65507
+
+var (
+	streamOptions    = []string{"framing", "lengthIncludesItself"}
+	webSocketOptions = []string{"headers", "protocols"}
+)
+
+// schemes has a row for each kind of URL that a bot can connect to.
+var schemes = []Scheme{
+	{Name: "ws", network: "tcp", port: "80", limit: MaxMessage, Options: webSocketOptions, layers: []wrapper{newWebSocket}},
+	{Name: "wss", network: "tcp", port: "443", limit: MaxMessage, Options: webSocketOptions, layers: []wrapper{newWebSocket}},
+	{Name: "tcp", network: "tcp", Stream: true, Options: streamOptions, layers: []wrapper{newFramer}},
+	{Name: "udp", network: "udp", limit: maxDatagram},
+}
+
+// Scheme is one kind of URL.
+type Scheme struct {
+	Name    string
+	Options []string // the ones that it takes, as a script spells them
+	Stream  bool     // it has no messages of its own, and so needs a framing
+
+	network string    // of its socket
+	port    string    // the default, if it has one
+	limit   int       // of a message, unless a framing sets that
+	layers  []wrapper // from the socket up
+}
+
+// Options set a connection up. A scheme ignores those that it does not take.
+type Options struct {
+	Framing              string
+	LengthIncludesItself bool
+
+	Header    http.Header
+	Protocols []string
+	Compress  bool // offer permessage-deflate
+
+	Channels int    // how many to ask an ENet server for; 0 for the default
+	Data     uint32 // sent with ENet's connect
+}
+
+// Lookup returns the scheme of that name, or nil.
+func Lookup(name string) *Scheme {
+	if i := slices.IndexFunc(schemes, func(s Scheme) bool { return s.Name == name }); i >= 0 {
+		return &schemes[i]
+	}
+	return nil
+}
+
+// SchemeNames lists the schemes.
+func SchemeNames() (names []string) {
+	for _, s := range schemes {
+		names = append(names, s.Name)
+	}
+	return names
+}
+
+// OptionNames lists the options that some scheme takes.
+func OptionNames() (names []string) {
+	for _, s := range schemes {
+		names = append(names, s.Options...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Takes reports whether an option means anything to the scheme.
+func (s *Scheme) Takes(option string) bool { return slices.Contains(s.Options, option) }
+
+// Check says, in words for a script's author, why a URL of this scheme cannot be opened with these options.
+func (s *Scheme) Check(u *url.URL, o Options) error {
+	if port, err := strconv.ParseUint(s.portOf(u), 10, 16); err != nil || port == 0 {
+		return fmt.Errorf("bot.connect's URL needs a port from 1 to 65535, as in %s://127.0.0.1:7777", s.Name)
+	}
+	if s.Stream {
+		return checkFraming(s.Name, o)
+	}
+	return nil
+}
+
+// Limit returns the length of the longest message that can be sent, for options that have passed Check.
+func (s *Scheme) Limit(o Options) int {
+	if s.Stream {
+		return framingOf(o).limit()
+	}
+	return s.limit
+}
+
+func (s *Scheme) portOf(u *url.URL) string {
+	if u.Port() == "" {
+		return s.port
+	}
+	return u.Port()
+}
