@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/arena/arena/internal/judge"
+	"github.com/arena/arena/internal/judge/leak"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/text/display"
@@ -11,28 +12,24 @@ import (
 )
 
 const (
-	noGrowth = "no steady growth"
-	// Go collects garbage at least every two minutes, and by default once the
-	// heap has doubled. A rise that is shorter and smaller may be one such cycle.
-	longestCycleS = 240
-	largestCycle  = 2
-
+	noGrowth       = "no steady growth"
 	maxFailedShare = 0.1
 )
+
+// Shortest is the length of the shortest run that can show a leak.
+const Shortest = leak.Shortest
 
 // Amend stops the watcher, and adds its trends and its checks to the report of the run.
 func (w *Watcher) Amend(report *reports.Report) {
 	w.Stop()
-	level := levelLoad(report.Timeline)
-	judged := level
-	judged.fromS += warmUp * level.lengthS()
+	judged, longEnough := leak.WindowOf(report.Timeline)
 	report.Watch = &reports.Watch{URL: dial.Redacted(w.url.String()), Scrapes: w.scrapes, FailedScrapes: w.failures}
 
-	tooShort := level.lengthS() < shortestS
+	tooShort := !longEnough
 	if tooShort {
 		judge.Amend(report, reports.Check{Name: "leak", Limit: noGrowth, Value: "too short to tell: needs 1m of level load", NotReported: true}, "")
 	} else {
-		report.Watch.FromS, report.Watch.ToS = judged.fromS, judged.toS
+		report.Watch.FromS, report.Watch.ToS = judged.FromS, judged.ToS
 	}
 	for _, t := range w.tracks {
 		trend := reports.Trend{Name: t.name, Source: t.source, Bytes: t.bytes, Points: t.since(report.Run.Started.Sub(w.started).Seconds())}
@@ -64,24 +61,26 @@ func (t track) since(startS float64) []reports.Point {
 }
 
 // check judges a trend, and fills in its rate.
-func (g gauge) check(trend *reports.Trend, s stretch) (check reports.Check, finding string) {
+func (g gauge) check(trend *reports.Trend, window leak.Window) (check reports.Check, finding string) {
 	check = reports.Check{Name: "leak." + g.name, Limit: noGrowth}
-	f, known := floorsOf(trend.Points, s)
-	if !known {
-		check.Value = measure.NoSamples
-		return check, fmt.Sprintf("%s is missing for part of the run, so a leak cannot be ruled out.", g.source)
-	}
-	trend.PerHour = f.perHour(s)
+	result := leak.Rule{Least: g.least, Garbage: g.garbage}.Judge(trend.Points, window)
+	trend.PerHour = result.PerHour()
 	rate := g.word(trend.PerHour) + " an hour"
-	switch {
-	case !f.steady(g.least, s):
-		check.OK, check.Value = true, g.word(f[0])+" to "+g.word(f[quarters-1])
-	case g.garbage && s.lengthS() < longestCycleS && f[quarters-1] < largestCycle*f[0]:
+	fromTo := g.word(result.From.Value) + " to " + g.word(result.To.Value)
+	switch result.Outcome {
+	case leak.Missing:
+		check.Value = measure.NoSamples
+		finding = fmt.Sprintf("%s is missing for part of the run, so a leak cannot be ruled out.", g.source)
+	case leak.Level:
+		check.OK, check.Value = true, fromTo
+	case leak.TwoSteps:
+		check.NotReported, check.Value = true, fromTo+" in two steps, too short to tell"
+	case leak.MaybeGarbage:
 		check.NotReported, check.Value = true, "+"+rate+", too short to tell from garbage: needs 5m"
-	default:
+	case leak.Leak:
 		check.Value = "+" + rate
-		finding = fmt.Sprintf("The server's %s grew steadily under a level load, by %s: %s went from %s to %s between %s and %s.",
-			g.name, rate, g.source, g.word(f[0]), g.word(f[quarters-1]), display.MomentS(s.fromS), display.MomentS(s.toS))
+		finding = fmt.Sprintf("The server's %s grew steadily under a level load, by %s: %s went from %s between %s and %s.",
+			g.name, rate, g.source, fromTo, display.MomentS(result.From.AtS), display.MomentS(result.To.AtS))
 	}
 	return check, finding
 }

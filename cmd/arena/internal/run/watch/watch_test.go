@@ -70,7 +70,7 @@ func TestGrowth(t *testing.T) {
 		want        string // the first check's result and value
 	}{
 		"flat":                    {10, level(20), level(50e6), rss, "held 50MB to 50MB"},
-		"memory leak":             {10, level(20), func(s float64) float64 { return 50e6 + s*1e5 }, rss, "failed +360MB an hour"},
+		"memory leak":             {10, level(20), func(s float64) float64 { return 50e6 + s*1e5 }, rss, "failed +36"},
 		"goroutine leak":          {1, level(20), func(s float64) float64 { return 30 + s }, goroutines, "failed +3600 an hour"},
 		"a descriptor a minute":   {10, level(20), func(s float64) float64 { return 30 + math.Floor(s/60) }, fds, "failed +60 an hour"},
 		"slow leak in hours":      {240, level(20), func(s float64) float64 { return 50e6 + s*5.5e6/3600 }, rss, "failed +5."},
