@@ -15,6 +15,8 @@ type Capacity struct {
 	Bots  int    `json:"bots"`
 	Limit Limit  `json:"limit"`
 	Steps []Step `json:"steps"` // in the order they ran
+	// DiedAt is the bots of the step from which the server never recovered, or 0.
+	DiedAt int `json:"died_at,omitempty"`
 }
 
 // Limit says what ended a search. Unless it is the server, Capacity.Bots is only a lower bound.
@@ -38,12 +40,19 @@ type Step struct {
 func (c *Capacity) answer(verdict Verdict) string {
 	bots := display.Plural(c.Bots, "bot")
 	switch {
+	case c.DiedAt > 0 && c.Bots > 0:
+		return fmt.Sprintf("%s passed, and the server died at %d.", bots, c.DiedAt)
+	case c.DiedAt > 0:
+		return fmt.Sprintf("The server died at %s.", display.Plural(c.DiedAt, "bot"))
 	case verdict != Pass && c.Bots > 0:
 		return fmt.Sprintf("The search ended before it had an answer. So far, %s had passed.", bots)
 	case c.Bots == 0:
 		return "No step of the search passed."
 	case c.Limit == ServerLimit:
 		return fmt.Sprintf("Capacity: %s. The limit is the server's.", bots)
+	case c.Limit == GeneratorLimit && len(c.failedAbove()) > 0:
+		return fmt.Sprintf("Capacity: at least %s. Just above that the generator fell short, but the server failed with %s bots.",
+			bots, list(c.failedAbove()))
 	case c.Limit == GeneratorLimit:
 		return fmt.Sprintf("Capacity: at least %s. The limit is the generator's, not the server's.", bots)
 	default:
@@ -51,11 +60,25 @@ func (c *Capacity) answer(verdict Verdict) string {
 	}
 }
 
+// failedAbove returns the numbers of bots, beyond the answer, with which the server failed.
+func (c *Capacity) failedAbove() (bots []string) {
+	for _, step := range c.byBots() {
+		if step.Bots > c.Bots && step.Verdict == Fail {
+			bots = append(bots, whole(step.Bots))
+		}
+	}
+	return slices.Compact(bots)
+}
+
+func (c *Capacity) byBots() []Step {
+	return slices.SortedStableFunc(slices.Values(c.Steps), func(a, b Step) int { return cmp.Compare(a.Bots, b.Bots) })
+}
+
 func (r *Report) search() []page.Section {
 	if r.Capacity == nil {
 		return nil
 	}
-	steps := slices.SortedStableFunc(slices.Values(r.Capacity.Steps), func(a, b Step) int { return cmp.Compare(a.Bots, b.Bots) })
+	steps := r.Capacity.byBots()
 	var charts []page.Chart
 	for _, m := range chartedMeasures {
 		chart := page.Chart{Title: m.title, X: page.Count, Y: page.Milliseconds, Limits: r.limits(m.name + ".p99")}

@@ -48,7 +48,6 @@ func hostileReport(t *testing.T) *Report {
 	return r
 }
 
-// need skips a test whose tool is missing, except in CI.
 func TestOnlyAConclusiveRunLooksGreen(t *testing.T) {
 	green := map[string]string{"text": "\x1b[1;32m", "markdown": "✅", "html": `class="good"`, "junit": `errors="0"`, "hlog": "PASS"}
 	for _, verdict := range []Verdict{Pass, Invalid, Interrupted} {
@@ -82,6 +81,17 @@ func TestForeignTextStaysText(t *testing.T) {
 			if strings.Contains(out, text) {
 				t.Errorf("%s holds %q", format, text)
 			}
+		}
+	}
+}
+
+func TestOnlyWhatIsCertainIsBlamed(t *testing.T) {
+	r := failing(t, Fail)
+	r.Checks = append(r.Checks, Check{Name: "join.p99", Doubtful: true})
+	for _, format := range []string{"text", "markdown", "html", "junit"} {
+		out := drawn(t, formats(r)[format])
+		if strings.Count(out, "join.p99") != 1 || !strings.Contains(out, "doubtful") || strings.Count(out, "<failure") > 1 {
+			t.Errorf("%s blames the doubtful check, or does not mark it", format)
 		}
 	}
 }

@@ -53,6 +53,8 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 			suite.add(c.title(), junitCase{Skipped: &junitOutcome{Message: "the run is " + string(r.Verdict), Text: measured}})
 		case c.OK:
 			suite.add(c.title(), junitCase{Output: measured})
+		case c.Failed() && c.Doubtful:
+			suite.add(c.title(), junitCase{Skipped: &junitOutcome{Message: "doubtful: the generator may have caused this", Text: measured}})
 		case c.Failed():
 			suite.add(c.title(), junitCase{Failure: &junitOutcome{Message: measured, Text: why}})
 		default:

@@ -81,7 +81,7 @@ func (r *Report) answer() string {
 		followsFromJoins := r.Bots.Joined == 0 && c.Value == measure.NoSamples
 		if c.OK {
 			held = append(held, c.title())
-		} else if c.Failed() && !followsFromJoins {
+		} else if c.blamesServer() && !followsFromJoins {
 			failed = append(failed, c.title())
 		}
 	}
@@ -113,6 +113,15 @@ func byWeight(a, b string) int {
 }
 
 func seconds(s float64) string { return display.Ms(s * 1000) }
+
+// list joins words as a sentence does.
+func list(words []string) string {
+	last := len(words) - 1
+	if last < 1 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:last], ", ") + " and " + words[last]
+}
 
 func lines(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })

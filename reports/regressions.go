@@ -116,8 +116,8 @@ func (c *Comparison) compareCapacity() {
 // compareChecks finds the checks that fail now and did not before, however small the change.
 func (c *Comparison) compareChecks() {
 	for _, check := range c.after.Checks {
-		failedBefore := slices.ContainsFunc(c.before.Checks, func(old Check) bool { return old.title() == check.title() && old.Failed() })
-		if check.Failed() && !failedBefore {
+		failedBefore := slices.ContainsFunc(c.before.Checks, func(old Check) bool { return old.title() == check.title() && old.blamesServer() })
+		if check.blamesServer() && !failedBefore {
 			c.Regressions = append(c.Regressions, fmt.Sprintf("%s now fails: %s, limit %s.", check.title(), check.Value, check.Limit))
 		}
 	}

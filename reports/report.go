@@ -116,6 +116,9 @@ type Check struct {
 // Failed reports whether the check counts against the run.
 func (c Check) Failed() bool { return !c.OK && !c.NotReported }
 
+// blamesServer reports whether the check failed, and the generator cannot have caused that.
+func (c Check) blamesServer() bool { return c.Failed() && !c.Doubtful }
+
 // Generator says how well the bots kept to their own plan.
 type Generator struct {
 	Inputs         int64   `json:"inputs"`

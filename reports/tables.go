@@ -49,6 +49,8 @@ func (r *Report) result(c Check) (string, page.Tone) {
 	switch {
 	case !c.OK && !c.Failed():
 		return none, page.Plain
+	case c.Failed() && c.Doubtful:
+		return "doubtful", page.Unsure
 	case r.Verdict.conclusive() && c.OK:
 		return string(Pass), page.Good
 	case r.Verdict.conclusive():

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
@@ -46,6 +47,9 @@ func Search(bounds Range, run RunStep) (*reports.Report, error) {
 		if report.Verdict == reports.Interrupted {
 			return s.cutShort(reports.Interrupted), nil
 		}
+		if s.shutOut >= agreeing {
+			return s.serverDied(), nil
+		}
 	}
 	return s.answer(), nil
 }
@@ -55,35 +59,64 @@ type search struct {
 	tried map[int]trials
 	steps []reports.Step
 	last  *reports.Report
+
+	wasOpen bool            // a bot has got in, in some step
+	shutOut int             // the steps since the last such step that failed because none did
+	fatal   *reports.Report // the first step that did not pass, from that one on
 }
 
 // trials sums up the runs with one number of bots.
 type trials struct {
-	passes, misses, fails int             // a miss is a FAIL or INVALID
-	passed, missed        *reports.Report // the latest of each
+	passes, fails, invalids int
+	passed, failed, invalid *reports.Report // the latest of each
+}
+
+func (t trials) misses() int { return t.fails + t.invalids }
+
+// isSettled reports whether enough runs agree on why this number of bots does not pass.
+func (t trials) isSettled() bool { return max(t.fails, t.invalids) >= agreeing }
+
+// missed returns the run that stands for those that did not pass.
+func (t trials) missed() *reports.Report {
+	if t.fails >= t.invalids {
+		return t.failed
+	}
+	return t.invalid
 }
 
 func (s *search) record(bots int, report *reports.Report) {
 	s.steps, s.last = append(s.steps, stepOf(bots, report)), report
+	switch {
+	case anyGotIn(report):
+		s.wasOpen, s.shutOut, s.fatal = true, 0, nil
+	case s.wasOpen && report.Verdict == reports.Fail:
+		s.shutOut++
+	}
+	if s.fatal == nil && report.Verdict != reports.Pass {
+		s.fatal = report
+	}
 	t := s.tried[bots]
-	switch report.Verdict {
-	case reports.Interrupted:
-		return
-	case reports.Pass:
+	switch {
+	case report.Verdict == reports.Interrupted, s.shutOut >= agreeing:
+		return // neither says anything about this number of bots
+	case report.Verdict == reports.Pass:
 		t.passes, t.passed = t.passes+1, report
-	case reports.Fail:
-		t.fails++
-		fallthrough
+	case report.Verdict == reports.Fail:
+		t.fails, t.failed = t.fails+1, report
 	default:
-		t.misses, t.missed = t.misses+1, report
+		t.invalids, t.invalid = t.invalids+1, report
 	}
 	s.tried[bots] = t
+}
+
+func anyGotIn(report *reports.Report) bool {
+	return report.Bots.Joined > 0 || report.Metrics[measure.Join].Count > 0
 }
 
 // edge returns the fewest bots that mostly miss, and the most below them. Either is 0 if there is none.
 func (s *search) edge() (good, bad int) {
 	for _, bots := range slices.Sorted(maps.Keys(s.tried)) {
-		if t := s.tried[bots]; t.misses >= t.passes {
+		if t := s.tried[bots]; t.misses() >= t.passes {
 			return good, bots
 		}
 		good = bots
@@ -97,13 +130,15 @@ func (s *search) next() int {
 	switch {
 	case good == 0 && bad == 0:
 		return max(s.Least, min(s.Start, s.Most))
-	case bad > 0 && s.tried[bad].misses == s.tried[bad].passes:
+	case s.shutOut > 0: // a load that it has carried tells a dead server from an overloaded one
+		return max(s.Least, good)
+	case bad > 0 && s.tried[bad].misses() == s.tried[bad].passes:
 		return bad
 	case bad == 0 && good < s.Most:
 		return min(2*good, s.Most)
 	case bad > s.Least && float64(bad-good) > max(1, precision*float64(good)):
 		return max(s.Least, (good+bad)/2)
-	case bad > 0 && s.tried[bad].misses < agreeing:
+	case bad > 0 && !s.tried[bad].isSettled():
 		return bad
 	case good > 0 && s.tried[good].passes < agreeing:
 		return good
@@ -114,9 +149,9 @@ func (s *search) next() int {
 
 func (s *search) answer() *reports.Report {
 	good, bad := s.edge()
-	report := *cmp.Or(s.tried[good].passed, s.tried[bad].missed)
+	report := *cmp.Or(s.tried[good].passed, s.tried[bad].missed())
 	report.Capacity = &reports.Capacity{Bots: good, Limit: s.limit(bad), Steps: s.steps}
-	if broke := s.tried[bad].missed; good > 0 && broke != nil {
+	if broke := s.tried[bad].missed(); good > 0 && broke != nil {
 		what := "the first check to break was " + Reason(broke) + "."
 		if broke.Verdict != reports.Fail {
 			what = "the run was INVALID. " + Reason(broke)
@@ -129,9 +164,9 @@ func (s *search) answer() *reports.Report {
 // limit blames the server only if it failed again when the step was repeated.
 func (s *search) limit(bad int) reports.Limit {
 	switch t := s.tried[bad]; {
-	case t.misses == 0:
+	case t.misses() == 0:
 		return reports.MaxLimit
-	case t.fails >= min(agreeing, t.misses):
+	case t.fails >= min(agreeing, t.misses()):
 		return reports.ServerLimit
 	default:
 		return reports.GeneratorLimit
@@ -149,7 +184,20 @@ func (s *search) cannotGoOn(err error) *reports.Report {
 	}
 	cause, _, _ := strings.Cut(err.Error(), "\n")
 	last := display.Plural(s.steps[len(s.steps)-1].Bots, "bot")
-	return s.cutShort(verdict, fmt.Sprintf("After the step with %s, the next could not start: %s.", last, cause))
+	report := s.cutShort(verdict, fmt.Sprintf("After the step with %s, the next could not start: %s.", last, cause))
+	if verdict == reports.Fail && s.fatal != nil {
+		report.Capacity.DiedAt = s.fatal.Bots.Requested
+	}
+	return report
+}
+
+// serverDied reports a server that lets nobody in any more, with the figures of the step that ended it.
+func (s *search) serverDied() *reports.Report {
+	why := fmt.Sprintf("No bot got in during the last %d steps: %s.", s.shutOut, Reason(s.last))
+	s.last = s.fatal
+	report := s.cutShort(reports.Fail, why)
+	report.Capacity.DiedAt = s.fatal.Bots.Requested
+	return report
 }
 
 // cutShort reports a search that has no answer, with the figures of its last step.
@@ -159,30 +207,4 @@ func (s *search) cutShort(verdict reports.Verdict, why ...string) *reports.Repor
 	report.Verdict, report.Findings = verdict, slices.Concat(why, report.Findings)
 	report.Capacity = &reports.Capacity{Bots: good, Limit: s.limit(bad), Steps: s.steps}
 	return &report
-}
-
-func stepOf(bots int, report *reports.Report) reports.Step {
-	step := reports.Step{Bots: bots, Verdict: report.Verdict, Reason: Reason(report), P99Ms: map[string]float64{}}
-	for name, m := range report.Metrics {
-		if m.Count > 0 {
-			step.P99Ms[name] = m.P99Ms
-		}
-	}
-	return step
-}
-
-// Reason returns the first check that broke in a run, or why the run is INVALID.
-func Reason(report *reports.Report) string {
-	broke := slices.IndexFunc(report.Checks, func(c reports.Check) bool { return c.Failed() && !c.Doubtful })
-	switch {
-	case report.Verdict == reports.Interrupted:
-		return ""
-	case report.Verdict == reports.Fail && broke >= 0:
-		c := report.Checks[broke]
-		return fmt.Sprintf("%s: %s, limit %s", c.Name, c.Value, c.Limit)
-	case len(report.Findings) > 0:
-		return report.Findings[0]
-	default:
-		return ""
-	}
 }

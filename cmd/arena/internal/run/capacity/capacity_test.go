@@ -20,7 +20,7 @@ func init() { _ = flag.Set("rapid.seed", "1") }
 func fake(verdict func(bots, earlier int) reports.Verdict) RunStep {
 	runs := map[int]int{}
 	return func(bots int) (*reports.Report, error) {
-		r := &reports.Report{Verdict: verdict(bots, runs[bots]), Bots: reports.Bots{Requested: bots}}
+		r := &reports.Report{Verdict: verdict(bots, runs[bots]), Bots: reports.Bots{Requested: bots, Joined: bots}}
 		runs[bots]++
 		switch r.Verdict {
 		case reports.Fail:
@@ -88,6 +88,9 @@ func TestWhoseLimit(t *testing.T) {
 	failsOnlyOnce := func(bots, earlier int) reports.Verdict {
 		return upTo(100, []reports.Verdict{reports.Fail, reports.Invalid}[min(earlier, 1)])(bots, earlier)
 	}
+	invalidOnce := func(bots, earlier int) reports.Verdict {
+		return upTo(100, []reports.Verdict{reports.Fail, reports.Invalid, reports.Fail}[earlier])(bots, earlier)
+	}
 	stoppedAt80 := upTo(40, reports.Interrupted)
 	for name, c := range map[string]struct {
 		verdictOf func(int, int) reports.Verdict
@@ -98,7 +101,8 @@ func TestWhoseLimit(t *testing.T) {
 	}{
 		"server":         {upTo(100, reports.Fail), reports.Pass, 100, reports.ServerLimit, "Capacity: 100 bots"},
 		"generator":      {upTo(100, reports.Invalid), reports.Pass, 100, reports.GeneratorLimit, "at least 100 bots"},
-		"unconfirmed":    {failsOnlyOnce, reports.Pass, 100, reports.GeneratorLimit, "at least 100 bots"},
+		"unconfirmed":    {failsOnlyOnce, reports.Pass, 100, reports.GeneratorLimit, "the server failed with 105, 110, 120 and 160"},
+		"one INVALID":    {invalidOnce, reports.Pass, 100, reports.ServerLimit, "Capacity: 100 bots"},
 		"max":            {upTo(999, reports.Fail), reports.Pass, 300, reports.MaxLimit, "at least 300 bots"},
 		"always fails":   {upTo(0, reports.Fail), reports.Fail, 0, reports.ServerLimit, "No step"},
 		"always invalid": {upTo(0, reports.Invalid), reports.Invalid, 0, reports.GeneratorLimit, "No step"},
@@ -146,5 +150,47 @@ func TestNoStepLeavesAGroupOut(t *testing.T) {
 	report, err := Search(Range{Least: 3, Start: 20, Most: 100}, fake(upTo(2, reports.Fail)))
 	if err != nil || report.Verdict != reports.Fail || report.Capacity.Bots != 0 || report.Bots.Requested != 3 {
 		t.Errorf("got %+v, %v", report, err)
+	}
+}
+
+// refused is a run in which no bot got in.
+func refused(bots int) *reports.Report {
+	return &reports.Report{
+		Verdict: reports.Fail, Bots: reports.Bots{Requested: bots},
+		Checks: []reports.Check{{Name: "tick_rate", Value: "no samples"}, {Name: "joined", Value: "0 of them", Limit: "all"}},
+		Errors: []reports.Cause{{Kind: "join", Cause: "timeout", Count: 1}, {Kind: "join", Cause: "HTTP 503", Detail: "full", Count: 9}},
+	}
+}
+
+func TestServerThatDies(t *testing.T) {
+	for name, someGetIn := range map[string]bool{"in play": true, "as the bots connect": false} {
+		run, dead := fake(upTo(19, reports.Fail)), false
+		report := mustSearch(t, 5, 1000, func(bots int) (*reports.Report, error) {
+			wasDead := dead
+			dead = dead || bots >= 20
+			if wasDead || (dead && !someGetIn) {
+				return refused(bots), nil
+			}
+			return run(bots)
+		})
+		var text strings.Builder
+		_ = report.WriteText(&text, false)
+		if report.Verdict != reports.Fail || len(report.Capacity.Steps) > 5 || !strings.Contains(text.String(), "10 bots passed, and the server died at 20.") {
+			t.Errorf("%s:\n%s", name, &text)
+		}
+	}
+}
+
+func TestServerThatRefusesACrowdIsNotDead(t *testing.T) {
+	run := fake(upTo(100, reports.Fail))
+	report := mustSearch(t, 20, 1000, func(bots int) (*reports.Report, error) {
+		if bots > 100 {
+			return refused(bots), nil
+		}
+		return run(bots)
+	})
+	want := "With 105 bots, the first check to break was joined: 0 of them, limit all (HTTP 503: full)."
+	if report.Verdict != reports.Pass || report.Capacity.Bots != 100 || report.Findings[0] != want {
+		t.Errorf("got %s, %d bots: %q", report.Verdict, report.Capacity.Bots, report.Findings)
 	}
 }

@@ -1,0 +1,66 @@
+package capacity
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/reports"
+)
+
+func stepOf(bots int, report *reports.Report) reports.Step {
+	step := reports.Step{Bots: bots, Verdict: report.Verdict, Reason: Reason(report), P99Ms: map[string]float64{}}
+	for name, m := range report.Metrics {
+		if m.Count > 0 {
+			step.P99Ms[name] = m.P99Ms
+		}
+	}
+	return step
+}
+
+// Reason returns the first check that broke in a run, or why the run is INVALID.
+func Reason(report *reports.Report) string {
+	check, broke := firstBroken(report)
+	switch {
+	case report.Verdict == reports.Interrupted:
+		return ""
+	case report.Verdict == reports.Fail && broke:
+		return fmt.Sprintf("%s: %s, limit %s%s", check.Name, check.Value, check.Limit, mainCause(report, check))
+	case len(report.Findings) > 0:
+		return report.Findings[0]
+	default:
+		return ""
+	}
+}
+
+// firstBroken returns the check to blame. One without samples follows from another, such as that on the joins.
+func firstBroken(report *reports.Report) (reports.Check, bool) {
+	broken := slices.DeleteFunc(slices.Clone(report.Checks), func(c reports.Check) bool { return !c.Failed() || c.Doubtful })
+	if len(broken) == 0 {
+		return reports.Check{}, false
+	}
+	first := slices.IndexFunc(broken, func(c reports.Check) bool { return c.Value != measure.NoSamples })
+	return broken[max(0, first)], true
+}
+
+// mainCause gives the server's most frequent reason for the errors that a check counts, in brackets.
+func mainCause(report *reports.Report, check reports.Check) string {
+	kind := map[string]measure.Kind{"joined": measure.JoinFailure, "dropped": measure.Drop, "violations": measure.Violation}[check.Name]
+	if check.Value == measure.NoSamples && !anyGotIn(report) {
+		kind = measure.JoinFailure
+	}
+	var main reports.Cause
+	for _, cause := range report.Errors {
+		if cause.Kind == string(kind) && cause.Count > main.Count {
+			main = cause
+		}
+	}
+	switch {
+	case main.Count == 0:
+		return ""
+	case main.Detail == "":
+		return " (" + main.Cause + ")"
+	default:
+		return " (" + main.Cause + ": " + main.Detail + ")"
+	}
+}
