@@ -5,6 +5,7 @@ import (
 
 	"github.com/arena/arena/botclient/internal/native"
 	"github.com/arena/arena/botclient/internal/offence"
+	"github.com/arena/arena/botclient/internal/script"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/prefetch"
@@ -13,9 +14,9 @@ import (
 )
 
 // newFactory picks the drivers of one group on one worker.
-func newFactory(addr string, group scenarios.Group, options Options) (swarm.Factory, error) {
+func newFactory(addr string, group scenarios.Group, program *script.Program, options Options) (swarm.Factory, error) {
 	if group.Behavior == "" {
-		return newScriptFactory(addr, group, options)
+		return newScriptFactory(addr, group, program, options)
 	}
 	address, err := nativeAddress(addr, options.Token)
 	if err != nil {

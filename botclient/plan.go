@@ -5,16 +5,18 @@ import (
 	"slices"
 
 	"github.com/arena/arena/botclient/internal/offence"
+	"github.com/arena/arena/botclient/internal/script/bundle"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/apportion"
 	"github.com/arena/arena/internal/judge"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/scenarios"
 )
 
 // newPlan turns a scenario into what the bots do, and the rules that judge the result.
-func newPlan(s scenarios.Scenario, options Options) (swarm.Plan, *judge.Rules, error) {
+func newPlan(s scenarios.Scenario, bundles []*bundle.Bundle, options Options) (swarm.Plan, *judge.Rules, error) {
 	if err := s.Validate(slices.Sorted(maps.Keys(options.Behaviors))...); err != nil {
 		return swarm.Plan{}, nil, err
 	}
@@ -24,15 +26,19 @@ func newPlan(s scenarios.Scenario, options Options) (swarm.Plan, *judge.Rules, e
 	if err != nil {
 		return swarm.Plan{}, nil, err
 	}
+	programs, err := compileScripts(bundles)
+	if err != nil {
+		return swarm.Plan{}, nil, err
+	}
 	recorded := rules.Cohorts()
 	for i := range recorded {
-		recorded[i].Token = options.Token
+		recorded[i].Secrets = secret.NewMask(options.Token, options.Env)
 	}
 	return swarm.Plan{
 		Scenario: s, Cohorts: recorded, CohortOf: cohortOf, Share: swarm.Share{Of: 1},
 		Dialer: &dial.Dialer{Sources: options.Sources, Insecure: s.Insecure, Network: options.Dial},
 		Drivers: func(group scenarios.Group) (swarm.Factory, error) {
-			return newFactory(s.Addr, group, options)
+			return newFactory(s.Addr, group, programs[scriptOf(group)], options)
 		},
 	}, rules, nil
 }

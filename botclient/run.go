@@ -28,6 +28,8 @@ import (
 type Options struct {
 	// Token goes into each Join, and into no report.
 	Token string
+	// Env is what scripts get as bot.env. Its values reach workers, and no report.
+	Env map[string]string
 	// Behaviors adds to the built-in behaviours, under the names that groups use.
 	Behaviors map[string]Behavior
 	// Progress is called about once a second.
@@ -58,7 +60,11 @@ func (e *UnreachableError) Error() string {
 // Run runs a scenario and judges the server. An error means that the run could
 // not start. If ctx ends first, the report has what was measured until then.
 func Run(ctx context.Context, scenario scenarios.Scenario, options Options) (*reports.Report, error) {
-	plan, rules, err := newPlan(scenario, options)
+	bundles, err := bundleScripts(scenario.Groups)
+	if err != nil {
+		return nil, err
+	}
+	plan, rules, err := newPlan(scenario, bundles, options)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +79,8 @@ func Run(ctx context.Context, scenario scenarios.Scenario, options Options) (*re
 	if options.NATS == nil {
 		return nil, errors.New("workers are found on NATS: set Options.NATS too")
 	}
-	workers, err := cluster.Hire(ctx, options.NATS, options.Workers, cluster.Job{Scenario: plan.Scenario, Token: options.Token}, len(plan.Cohorts))
+	job := cluster.Job{Scenario: plan.Scenario, Bundles: bundles, Token: options.Token, Env: options.Env}
+	workers, err := cluster.Hire(ctx, options.NATS, options.Workers, job, len(plan.Cohorts))
 	if err != nil {
 		return nil, err
 	}

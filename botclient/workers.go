@@ -23,8 +23,8 @@ func Work(ctx context.Context, conn *nats.Conn, name string, options Options) er
 		Conn: conn, Name: name, Log: slog.New(slog.NewTextHandler(cmp.Or(options.Log, io.Discard), nil)),
 		Prepare: func(job cluster.Job) (cluster.Crew, error) {
 			options := options
-			options.Token = job.Token
-			plan, _, err := newPlan(job.Scenario, options)
+			options.Token, options.Env = job.Token, job.Env
+			plan, _, err := newPlan(job.Scenario, job.Bundles, options)
 			if err != nil {
 				return nil, err
 			}

@@ -39,8 +39,8 @@ type Group struct {
 	Name     string `yaml:"name,omitempty"`
 	Count    int    `yaml:"count"`
 	Behavior string `yaml:"behavior,omitempty"` // default "random", unless there is a Script
-	Script   string `yaml:"script,omitempty"`   // names Source in errors; only Load reads the file
-	Source   string `yaml:"source,omitempty"`   // the script's JavaScript
+	Script   string `yaml:"script,omitempty"`   // names Source, whose imports are relative to it; only Load reads the file
+	Source   string `yaml:"source,omitempty"`   // the script's JavaScript or TypeScript
 	Room     string `yaml:"room,omitempty"`     // default any open room
 	// PerRoom spreads the group over Room-1, Room-2 and so on, with this many in each.
 	PerRoom   int     `yaml:"per_room,omitempty"`

@@ -28,6 +28,8 @@ interface Bot {
   readonly room: string;
   /** ARENA_TOKEN, or "". */
   readonly token: string;
+  /** The values of --env. */
+  readonly env: Readonly<Record<string, string>>;
   /** For the bot's own state. Top-level variables are shared with other bots. */
   data: Record<string, any>;
 

@@ -34,12 +34,13 @@ Given a scenario, it runs a bot of the first group that has a script.`,
 	flags.set = set
 	set.SortFlags = false
 	set.StringVar(&flags.addr, "addr", defaultAddr, "the server's `ADDRESS`: host:port, tcp://, ws:// or wss://")
-	set.StringVar(&flags.player.Script, "script", "", "a JavaScript `FILE` that drives the bot")
-	_ = cmd.MarkFlagFilename("script", "js") // fails only for a flag that is missing
+	set.StringVar(&flags.player.Script, "script", "", "a JavaScript or TypeScript `FILE` that drives the bot")
+	_ = cmd.MarkFlagFilename("script", "js", "mjs", "ts", "mts") // fails only for a flag that is missing
 	set.StringVar(&flags.player.Room, "room", "", "the `ROOM` to join (default: any open one)")
 	set.DurationVar(&flags.duration, "duration", 0, "the `TIME` to play (default: until Ctrl-C)")
 	set.Float64Var(&flags.tickRate, "tick-rate", 20, "the server's `TICKS` a second, and so the bot's inputs")
 	set.Uint64Var(&flags.seed, "seed", 0, "the `NUMBER` that the bot's random choices follow from")
+	flags.env.add(cmd)
 	set.BoolVar(&flags.runner.Insecure, "insecure", false, "accept any TLS certificate")
 	set.BoolVar(&types, "types", false, "print TypeScript declarations of what a script can use, and exit")
 

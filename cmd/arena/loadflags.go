@@ -22,6 +22,7 @@ const defaultAddr = "127.0.0.1:7777"
 type loadFlags struct {
 	set    *pflag.FlagSet
 	runner run.Runner
+	env    envFlag
 
 	// These override the scenario.
 	addr      string
@@ -52,6 +53,7 @@ func (f *loadFlags) addRunFlags(cmd *cobra.Command, addr string) {
 	f.set.StringArrayVar(&f.require, "require", nil, "add or replace a `CHECK`, as in 'arrival.p99<=60ms' or 'tick off'; repeatable")
 	f.set.Uint64Var(&f.seed, "seed", 0, "the `NUMBER` that the bots' random choices follow from")
 	f.set.StringVar(&f.runner.Watch, "watch", "", "look for leaks in the server's Prometheus metrics at `URL`, or \"off\" (default: on with --serve, in a run of a minute or more)")
+	f.env.add(cmd)
 	addSourceFlag(cmd, &f.runner.Bots.Sources)
 	f.set.BoolVar(&f.runner.Insecure, "insecure", false, "accept any TLS certificate")
 	addReportFlags(cmd, &f.outputs)
@@ -61,11 +63,11 @@ func (f *loadFlags) addRunFlags(cmd *cobra.Command, addr string) {
 
 // addPlayerFlags adds the flags that say how the bots play.
 func (f *loadFlags) addPlayerFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.player.Script, "script", "", "a JavaScript `FILE` that drives each bot")
+	cmd.Flags().StringVar(&f.player.Script, "script", "", "a JavaScript or TypeScript `FILE` that drives each bot")
 	cmd.Flags().StringVar(&f.player.Behavior, "behavior", "", "how bots without a script play, by `NAME`: random (default), idle, chaser, …")
 	cmd.Flags().StringVar(&f.player.Room, "room", "", "the `ROOM` to join (default: any open one)")
 	// These fail only for a flag that does not exist.
-	_ = cmd.MarkFlagFilename("script", "js")
+	_ = cmd.MarkFlagFilename("script", "js", "mjs", "ts", "mts")
 	_ = cmd.RegisterFlagCompletionFunc("behavior", cobra.FixedCompletions(scenarios.Behaviors(), cobra.ShellCompDirectiveNoFileComp))
 }
 
@@ -124,6 +126,11 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 	); err != nil {
 		return s, err
 	}
+	env, err := f.env.values(f.runner.Console.Getenv)
+	if err != nil {
+		return s, err
+	}
+	f.runner.Bots.Env = env
 	if given("addr") {
 		s.Addr = f.addr
 	}

@@ -9,6 +9,7 @@ package cluster
 import (
 	"time"
 
+	"github.com/arena/arena/botclient/internal/script/bundle"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/net/natsline"
@@ -39,8 +40,10 @@ type offer struct {
 // Job is a worker's part of a run. It is the first thing on a line.
 type Job struct {
 	Scenario scenarios.Scenario // with its defaults and its scripts' source
+	Bundles  []*bundle.Bundle
 	Share    swarm.Share
 	Token    string
+	Env      map[string]string
 }
 
 // readiness is a worker's answer to its Job.

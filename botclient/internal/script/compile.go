@@ -4,43 +4,58 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/parser"
+	"github.com/go-sourcemap/sourcemap"
+
+	"github.com/arena/arena/botclient/internal/script/bundle"
 )
 
-const bundleRemedy = "a script is one file without modules: declare plain top-level functions, and paste in or bundle what they need"
+const bundleRemedy = `use import and export, as in: import { io } from "socket.io-client"`
+
+// hookNames are the functions of a script that arena calls.
+var hookNames = []string{"onStart", "onInput", "onState", "onMessage", "onClose", "onStop"}
 
 var (
-	moduleSyntax  = regexp.MustCompile(`^\s*export\b|\bimport\b`)
 	topLevelAwait = regexp.MustCompile(`\bawait\s`)
+	declaration   = regexp.MustCompile(`^(?:export\s+)?(?:async\s+)?(?:function|const|let|var)\s+(\w+)`)
 )
 
-// program is a compiled script.
-type program struct {
-	file  string
-	code  *goja.Program
-	lines map[string]int // where each top-level function is declared
+// Bundle reads what a script imports. After that, running it needs no file.
+func Bundle(file, source string) (*bundle.Bundle, error) {
+	return bundle.Build(file, source, hookNames)
 }
 
-func compile(file, source string) (program, error) {
-	switch {
-	case source == "":
-		return program{}, fmt.Errorf("%s is empty: a script needs a function such as onStart or onState", file)
-	case !utf8.ValidString(source) || strings.ContainsRune(source, 0):
-		return program{}, fmt.Errorf("%s is neither UTF-8 nor marked as UTF-16: save the script as UTF-8", file)
+// Program is a compiled script. Any number of runtimes can share one.
+type Program struct {
+	file    string
+	code    *goja.Program
+	bundled bool
+	lines   map[string]int // where each top-level function is declared
+}
+
+// Compile prepares a bundle for running.
+func Compile(b *bundle.Bundle) (*Program, error) {
+	if b.Code == "" {
+		return compilePlain(b.File, b.Source)
 	}
+	return compileBundled(b)
+}
+
+func compilePlain(file, source string) (*Program, error) {
 	// A source map's URL would let a script make arena read a file.
 	tree, err := goja.Parse(file, source, parser.WithDisableSourceMaps)
 	if err != nil {
-		return program{}, syntaxError(file, source, err)
+		return nil, syntaxError(file, source, err)
 	}
-	p := program{file: file, lines: map[string]int{}}
-	if p.code, err = goja.CompileAST(tree, false); err != nil {
-		return program{}, syntaxError(file, source, err)
+	p := &Program{file: file, lines: map[string]int{}}
+	p.code, err = goja.CompileAST(tree, false)
+	if err != nil {
+		return nil, syntaxError(file, source, err)
 	}
 	for _, statement := range tree.Body {
 		if declared, ok := statement.(*ast.FunctionDeclaration); ok {
@@ -58,12 +73,73 @@ func syntaxError(file, source string, err error) error {
 	offset := min(syntax.Offset, len(source))
 	line, _, _ := strings.Cut(source[strings.LastIndexByte(source[:offset], '\n')+1:], "\n")
 	remedy := ""
-	switch {
-	case moduleSyntax.MatchString(line):
-		remedy = "; " + bundleRemedy
-	case topLevelAwait.MatchString(line):
-		remedy = "; await works only inside an async function, as in \"async function onStart(bot)\""
+	if topLevelAwait.MatchString(line) {
+		remedy = "; " + bundle.AwaitRemedy
 	}
 	position := syntax.File.Position(offset)
 	return fmt.Errorf("%s:%d:%d: SyntaxError: %s%s", file, position.Line, position.Column, syntax.Message, remedy)
+}
+
+func compileBundled(b *bundle.Bundle) (*Program, error) {
+	p := &Program{file: b.File, bundled: true, lines: map[string]int{}}
+	origins, _ := sourcemap.Parse("", b.SourceMap) // a script that holds only types has none
+	tree, err := goja.Parse("bundle", b.Code, parser.WithDisableSourceMaps)
+	if err == nil {
+		tree.File.SetSourceMap(origins)
+		p.code, err = goja.CompileAST(tree, false)
+	}
+	if syntax, ok := errors.AsType[*goja.CompilerSyntaxError](err); ok && syntax.File != nil {
+		syntax.File.SetSourceMap(origins)
+		position := syntax.File.Position(syntax.Offset)
+		if file, ok := bundle.SourceFile(position.Filename); ok {
+			return nil, fmt.Errorf("%s:%d: SyntaxError: %s", file, position.Line, syntax.Message)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", b.File, err)
+	}
+	for i, line := range strings.Split(b.Source, "\n") {
+		if match := declaration.FindStringSubmatch(line); match != nil {
+			p.lines[match[1]] = i + 1
+		}
+	}
+	return p, nil
+}
+
+// runTopLevel runs the script itself, after which its hooks are globals.
+func (rt *Runtime) runTopLevel() error {
+	result, err := rt.vm.RunProgram(rt.code)
+	if err != nil || !rt.bundled {
+		return err
+	}
+	run, _ := goja.AssertFunction(result)
+	_, err = run(goja.Undefined(), rt.vm.NewObject())
+	return err
+}
+
+// locate names the innermost line of the user's own files on a stack, and the package's line that it led to, if any.
+// It returns "" for a stack with neither.
+func (p *Program) locate(stack []goja.StackFrame) string {
+	inPackage := ""
+	for _, frame := range stack {
+		position := frame.Position()
+		file, known := position.Filename, position.Filename == p.file
+		if p.bundled {
+			file, known = bundle.SourceFile(position.Filename)
+		}
+		if !known || position.Line <= 0 {
+			continue
+		}
+		place := file + ":" + strconv.Itoa(position.Line)
+		own := file == p.file || !bundle.InPackage(file)
+		switch {
+		case own && inPackage != "":
+			return place + ", in " + inPackage
+		case own:
+			return place
+		case inPackage == "":
+			inPackage = place
+		}
+	}
+	return inPackage
 }

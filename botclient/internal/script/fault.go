@@ -2,7 +2,6 @@ package script
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/dop251/goja"
@@ -27,7 +26,7 @@ var remedies = map[string]string{
 	"fetch":     "use bot.fetch(url, options)",
 	"WebSocket": "use bot.connect(url)",
 	"Buffer":    "use Uint8Array, DataView and TextEncoder",
-	"process":   "a script cannot see its process, but bot.token holds ARENA_TOKEN",
+	"process":   "a script cannot see its process, but bot.env holds what --env gives",
 }
 
 // explain words an error from the interpreter. That can run the script's own toString, so it needs the watchdog too.
@@ -67,10 +66,8 @@ func (rt *Runtime) explainThrown(value goja.Value) *fault {
 
 // place names the script's innermost line on a stack. Without one, it names the hook that was called.
 func (rt *Runtime) place(stack []goja.StackFrame, entry string) string {
-	for _, frame := range stack {
-		if position := frame.Position(); position.Filename == rt.file && position.Line > 0 {
-			return rt.file + ":" + strconv.Itoa(position.Line)
-		}
+	if place := rt.locate(stack); place != "" {
+		return place
 	}
 	switch line, declared := rt.lines[entry]; {
 	case declared:

@@ -15,10 +15,9 @@ func TestAScriptThatCannotRunIsRefusedWithItsLine(t *testing.T) {
 	for source, want := range map[string]string{
 		"\nfunction onStart(bot {}":               "bot.js:2:22: SyntaxError",
 		"let a;\r\n\r\nlet a;":                    "bot.js:3:",
-		"\nimport x from 'x';":                    "bot.js:2:1: SyntaxError: Unexpected reserved word; a script is one file",
-		"export function onStart() {}":            "a script is one file",
-		"\nconst x = require('fs');":              "bot.js:2: ReferenceError: require is not defined; a script is one file",
-		"module.exports = {};":                    "a script is one file",
+		"\nimport x from 'x';":                    `bot.js:2:15: cannot find the package "x"`,
+		"\nconst x = require('fs');":              "bot.js:2: ReferenceError: require is not defined; use import",
+		"module.exports = {};":                    "use import and export",
 		"setTimeout(() => {}, 1);":                "bot.js:1: ReferenceError: setTimeout is not defined; use bot.after",
 		"function onStart(b) { await b.fetch() }": "inside an async function",
 		"// caf\xe9":                              "save the script as UTF-8",

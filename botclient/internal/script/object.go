@@ -11,7 +11,7 @@ import (
 // an ordinary object with its own functions, it would cost cache misses in every call.
 type botObject bot
 
-var botFields = []string{"index", "addr", "room", "token", "data"}
+var botFields = []string{"index", "addr", "room", "token", "env", "data"}
 
 func (rt *Runtime) defineMethods() {
 	rt.methods = map[string]goja.Value{}
@@ -53,6 +53,8 @@ func (o *botObject) Get(key string) goja.Value {
 		return rt.vm.ToValue(o.session.Room)
 	case "token":
 		return rt.vm.ToValue(rt.token)
+	case "env":
+		return rt.env
 	default:
 		return rt.methods[key]
 	}

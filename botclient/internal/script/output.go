@@ -10,6 +10,7 @@ import (
 
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/internal/text/secret"
 )
 
 const (
@@ -24,6 +25,7 @@ var writing sync.Mutex
 // output is where a runtime's lines go. Each stays one line of plain text.
 type output struct {
 	log, tracer io.Writer
+	mask        secret.Mask // for the trace; console prints what the script asks it to
 	watchdog    *watchdog
 	limiter     *rate.Limiter
 	advised     map[string]bool
@@ -66,7 +68,7 @@ func (o *output) tracing() bool { return o.tracer != nil }
 
 func (o *output) trace(session *swarm.Session, format string, args ...any) {
 	if o.tracing() {
-		o.write(o.tracer, fmt.Sprintf("%7.3fs bot %d  ", session.Now().Seconds(), session.Index)+fmt.Sprintf(format, args...))
+		o.write(o.tracer, fmt.Sprintf("%7.3fs bot %d  ", session.Now().Seconds(), session.Index)+o.mask.Hide(fmt.Sprintf(format, args...)))
 	}
 }
 

@@ -18,23 +18,26 @@ import (
 
 	"github.com/arena/arena/botclient/internal/native"
 	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/text/secret"
 )
 
 const maxCallDepth = 2000
 
 // Config is what a Runtime is made from.
 type Config struct {
-	File, Source string
-	Token        string
-	Log, Trace   io.Writer // either may be nil
+	Program    *Program
+	Token      string
+	Env        map[string]string
+	Log, Trace io.Writer // either may be nil
 	// Native is called only for a script without onStart, whose bots speak arena's protocol.
 	Native func() (*native.Factory, error)
 }
 
 // Runtime is the bots that run one script on one loop.
 type Runtime struct {
-	program
+	*Program
 	token  string
+	env    *goja.Object
 	native *native.Factory // nil if the script has onStart
 	output output
 
@@ -60,14 +63,13 @@ type hook struct {
 	run  goja.Callable // nil if the script lacks it
 }
 
-// NewRuntime compiles a script and runs its top level. If that throws, the first bot reports it.
+// NewRuntime runs a script's top level. If that throws, the first bot reports it.
 func NewRuntime(config Config) (*Runtime, error) {
-	compiled, err := compile(config.File, config.Source)
-	if err != nil {
-		return nil, err
-	}
-	rt := &Runtime{program: compiled, token: config.Token, vm: goja.New(), networkError: goja.NewSymbol("networkError")}
+	var err error
+	rt := &Runtime{Program: config.Program, token: config.Token, vm: goja.New(), networkError: goja.NewSymbol("networkError")}
 	rt.output = newOutput(config.Log, config.Trace, &rt.watchdog)
+	rt.output.mask = secret.NewMask(config.Token, config.Env)
+	rt.env = newEnv(rt.vm, config.Env)
 	rt.watchdog.interrupt = func() { rt.vm.Interrupt(errOverrun) }
 	rt.vm.SetMaxCallStackSize(maxCallDepth)
 	rt.vm.SetParserOptions(parser.WithDisableSourceMaps)
@@ -97,7 +99,7 @@ func (rt *Runtime) load() *fault {
 	rt.watchdog.abandon = func(*swarm.Session, string) { done <- rt.stuck("") }
 	go func() {
 		done <- rt.guard(nil, "", func() error {
-			if _, err := rt.vm.RunProgram(rt.code); err != nil {
+			if err := rt.runTopLevel(); err != nil {
 				return err
 			}
 			return rt.findHooks()

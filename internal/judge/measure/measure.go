@@ -7,7 +7,11 @@
 // The package has no clock. Every moment is a time.Duration since the run began.
 package measure
 
-import "time"
+import (
+	"time"
+
+	"github.com/arena/arena/internal/text/secret"
+)
 
 // The timed measures. A script's own start with CustomPrefix.
 const (
@@ -54,8 +58,8 @@ type Cohort struct {
 	Offends bool
 	// Spread marks bots whose rooms may also have bots on other machines.
 	Spread bool
-	// Token is kept out of the errors, where a server or a script may repeat it.
-	Token string
+	// Secrets are kept out of errors and room names, where a server or a script may repeat them.
+	Secrets secret.Mask
 	// P99Limits holds the limit of each measure's p99 check. Rooms are too many
 	// for a histogram each, so a room only counts its samples past that limit.
 	P99Limits map[string]time.Duration

@@ -64,7 +64,7 @@ func (m *Meter) Connected() { m.recorder.tally.Sockets++ }
 // Joined notes that the bot got in. States are due from now on.
 func (m *Meter) Joined(room string, at time.Duration) {
 	tally := &m.recorder.tally
-	m.room = clip(room)
+	m.room = clip(m.recorder.cohort.Secrets.Hide(room))
 	m.open = m.recorder.rooms.enter(m.room)
 	tally.Joins++
 	tally.Present++
@@ -216,9 +216,7 @@ func (m *Meter) addToRoom(part Room) {
 }
 
 func (m *Meter) cause(kind Kind, name, detail string, at time.Duration, own bool) {
-	if token := m.recorder.cohort.Token; token != "" {
-		name, detail = strings.ReplaceAll(name, token, "[token]"), strings.ReplaceAll(detail, token, "[token]")
-	}
+	name, detail = m.recorder.cohort.Secrets.Hide(name), m.recorder.cohort.Secrets.Hide(detail)
 	c := Cause{Kind: kind, Name: clip(name), Count: 1, Detail: clip(detail), At: at, Room: m.room}
 	if own {
 		c.Own = 1

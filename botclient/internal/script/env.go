@@ -1,0 +1,17 @@
+package script
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/dop251/goja"
+)
+
+// newEnv makes bot.env. The bots of a runtime share it, so its values cannot be changed.
+func newEnv(vm *goja.Runtime, values map[string]string) *goja.Object {
+	env := vm.NewObject()
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		_ = env.DefineDataProperty(name, vm.ToValue(values[name]), goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_TRUE) // a new object takes any
+	}
+	return env
+}
