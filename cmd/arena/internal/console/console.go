@@ -25,7 +25,7 @@ func (c *Console) Logger() *slog.Logger { return slog.New(slog.NewTextHandler(c.
 // Width returns the columns of w, or 0 unless w is a terminal that can redraw a line.
 func (c *Console) Width(w io.Writer) int {
 	file, ok := w.(*os.File)
-	if !ok || c.Getenv("TERM") == "dumb" {
+	if c.Getenv("TERM") == "dumb" || !ok {
 		return 0
 	}
 	width, _, _ := term.GetSize(int(file.Fd()))
@@ -34,5 +34,5 @@ func (c *Console) Width(w io.Writer) int {
 
 // Colour reports whether text for w should be coloured.
 func (c *Console) Colour(w io.Writer) bool {
-	return c.Width(w) > 0 && c.Getenv("NO_COLOR") == ""
+	return c.Getenv("NO_COLOR") == "" && c.Width(w) > 0
 }
