@@ -1,0 +1,233 @@
+// Package kcp2k is the client's side of kcp2k 1.40 and later, which is Mirror's default transport.
+// Its caller owns the socket and the timers. kcp-go's core, which does the resending, reads the clock itself.
+package kcp2k
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/xtaci/kcp-go/v5"
+)
+
+// A datagram is a channel, the server's cookie and a body. The reliable channel's body is KCP segments.
+const (
+	channelReliable   = 1
+	channelUnreliable = 2
+	headerSize        = 5
+	mtu               = 1200
+	// maxDatagram fills an Ethernet frame. kcp-go panics on a segment that its buffers cannot hold.
+	maxDatagram = 1472
+)
+
+// A message's first byte is its kind.
+const (
+	reliableHello = 1
+	reliablePing  = 2
+	reliableData  = 3
+	reliablePong  = 4
+
+	unreliableData       = 4
+	unreliableDisconnect = 5
+)
+
+// The longest messages that a server with kcp2k's default settings takes. None takes an empty one.
+const (
+	MaxReliable   = 127*(mtu-headerSize-kcp.IKCP_OVERHEAD) - 1
+	MaxUnreliable = mtu - headerSize - 1
+)
+
+// Windows and queues are counted in segments.
+const (
+	sendWindow    = 128
+	receiveWindow = 512 // a message has at most 255
+	maxQueued     = 2048
+	fastResend    = 2 // later acknowledgements that mean a loss, as in Mirror
+
+	maxKept          = 16 << 10 // a larger buffer is not kept for the next message
+	disconnectCopies = 5        // since none is acknowledged
+)
+
+const (
+	flushInterval  = 10 * time.Millisecond // KCP sends data no more often
+	resendInterval = 30 * time.Millisecond // KCP's shortest timeout
+	pingInterval   = time.Second
+	silenceTimeout = 10 * time.Second
+
+	never = time.Duration(math.MaxInt64)
+)
+
+// Why a connection ends.
+var (
+	ErrDisconnected = errors.New("the server disconnected")
+	ErrNoAnswer     = errors.New("no answer to the kcp2k handshake: check the port, and that the server has kcp2k 1.40 or later, unencrypted")
+	ErrNotKCP2K     = errors.New("the server answers, but not in kcp2k 1.40 or later: check the URL's scheme and port, and the server's version")
+	ErrSilent       = fmt.Errorf("timed out: the kcp2k server sent nothing for %v", silenceTimeout)
+	ErrBacklog      = errors.New("the kcp2k server does not acknowledge messages as fast as the bot sends them")
+	ErrMTU          = fmt.Errorf("the kcp2k server sent a datagram of more than %d bytes: lower its Mtu, which is %d by default", maxDatagram, mtu)
+)
+
+// Handler takes a Client's output. Slices are valid only during the call. Connected and Deliver may call Send and Disconnect.
+type Handler interface {
+	// Transmit sends a datagram to the server.
+	Transmit(datagram []byte)
+	Connected()
+	// Deliver gets a message. at is the arrival of the datagram that let it be delivered.
+	Deliver(message []byte, at time.Duration)
+}
+
+type state uint8
+
+const (
+	connecting state = iota
+	connected
+	closed
+)
+
+// Client is one connection. Times are durations since any fixed moment. After an error, call Disconnect and nothing else.
+type Client struct {
+	handler  Handler
+	core     *kcp.KCP
+	state    state
+	cookie   [4]byte // zero until the server has sent one
+	stranger bool    // something that is not kcp2k answered the handshake
+
+	transmitted int  // datagrams from the core
+	unsent      bool // the core holds a message back
+	updateAt    time.Duration
+	pingAt      time.Duration
+	timeoutAt   time.Duration
+
+	handshakeTimeout time.Duration
+	datagram         []byte
+	outgoing         []byte
+	incoming         []byte
+}
+
+// NewClient returns a client that is ready to Connect, and gives the server so long to accept it.
+func NewClient(handshakeTimeout time.Duration, handler Handler) *Client {
+	c := &Client{handler: handler, handshakeTimeout: handshakeTimeout, updateAt: never, pingAt: never}
+	c.core = kcp.NewKCP(0, c.transmitSegments)
+	c.core.SetMtu(mtu - headerSize)
+	c.core.WndSize(sendWindow, receiveWindow)
+	const noDelay, noCongestionWindow = 1, 1
+	c.core.NoDelay(noDelay, int(flushInterval.Milliseconds()), fastResend, noCongestionWindow)
+	return c
+}
+
+// Connect begins the handshake.
+func (c *Client) Connect(now time.Duration) {
+	c.timeoutAt = now + c.handshakeTimeout
+	_ = c.sendReliable(reliableHello, nil, now) // the queue is empty
+}
+
+// Unacknowledged reports whether a reliable message has yet to be acknowledged.
+func (c *Client) Unacknowledged() bool { return c.core.WaitSnd() > 0 }
+
+// Send sends a message of 1 to MaxReliable or MaxUnreliable bytes. A reliable one may wait for up to 10 ms.
+func (c *Client) Send(message []byte, reliable bool, now time.Duration) error {
+	switch {
+	case c.state != connected:
+	case !reliable:
+		c.transmitUnreliable(unreliableData, message)
+	default:
+		return c.sendReliable(reliableData, message, now)
+	}
+	return nil
+}
+
+func (c *Client) sendReliable(kind byte, body []byte, now time.Duration) error {
+	if c.core.WaitSnd() >= maxQueued {
+		return ErrBacklog
+	}
+	c.outgoing = append(append(c.outgoing, kind), body...)
+	c.core.Send(c.outgoing)
+	c.outgoing = reuse(c.outgoing)
+	c.unsent = true
+	c.update(now)
+	return nil
+}
+
+// update lets the core send and resend. The core does not say when its next resend is due,
+// so it is asked at intervals for as long as something is unacknowledged.
+func (c *Client) update(now time.Duration) {
+	before := c.transmitted
+	c.core.Update()
+	c.unsent = c.unsent && c.transmitted == before
+	switch {
+	case !c.Unacknowledged():
+		c.unsent, c.updateAt = false, never
+	case c.unsent && c.updateAt > now:
+		c.updateAt = min(c.updateAt, now+flushInterval)
+	case c.unsent:
+		c.updateAt = now + flushInterval
+	default:
+		c.updateAt = now + resendInterval
+	}
+}
+
+func (c *Client) transmitSegments(segments []byte, size int) {
+	c.transmitted++
+	c.transmit(append(c.header(channelReliable), segments[:size]...))
+}
+
+func (c *Client) transmitUnreliable(kind byte, body []byte) {
+	c.transmit(append(append(c.header(channelUnreliable), kind), body...))
+}
+
+func (c *Client) header(channel byte) []byte {
+	return append(append(c.datagram[:0], channel), c.cookie[:]...)
+}
+
+func (c *Client) transmit(datagram []byte) {
+	c.datagram = datagram
+	c.handler.Transmit(datagram)
+}
+
+// Deadline returns when Wake is next due. Any other call may move it.
+func (c *Client) Deadline() time.Duration {
+	if c.state == closed {
+		return never
+	}
+	return min(c.updateAt, c.pingAt, c.timeoutAt)
+}
+
+// Wake resends, pings or times out, whichever is due.
+func (c *Client) Wake(now time.Duration) error {
+	switch {
+	case now < c.Deadline():
+		return nil
+	case now < c.timeoutAt:
+	case c.state == connected:
+		return ErrSilent
+	case c.stranger:
+		return ErrNotKCP2K
+	default:
+		return ErrNoAnswer
+	}
+	if now >= c.pingAt {
+		c.pingAt = now + pingInterval
+		return c.sendReliable(reliablePing, nil, now)
+	}
+	c.update(now)
+	return nil
+}
+
+// Disconnect tells the server that the client has left, and waits for no answer.
+func (c *Client) Disconnect() {
+	wasConnected := c.state == connected
+	c.state = closed
+	if wasConnected {
+		for range disconnectCopies {
+			c.transmitUnreliable(unreliableDisconnect, nil)
+		}
+	}
+}
+
+func reuse(buffer []byte) []byte {
+	if cap(buffer) > maxKept {
+		return nil
+	}
+	return buffer[:0]
+}
