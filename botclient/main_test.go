@@ -19,7 +19,8 @@ import (
 	"github.com/arena/arena/scenarios"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+// Importing kcp-go starts two idle goroutines.
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m, goleak.IgnoreCurrent()) }
 
 // trial is one run against a fault server, on a fake clock.
 type trial struct {

@@ -66,6 +66,7 @@ type Conn struct {
 
 	client   *Client
 	protocol string
+	reliable reliableClient // of enet:// or kcp2k://
 }
 
 // Send sends a message of at most the scheme's Limit. A connection that is not open discards it.

@@ -6,6 +6,9 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+
+	"github.com/arena/arena/botclient/internal/conn/enet"
+	"github.com/arena/arena/botclient/internal/conn/kcp2k"
 )
 
 const maxDatagram = 65507
@@ -21,6 +24,8 @@ var schemes = []Scheme{
 	{Name: "wss", network: "tcp", port: "443", limit: MaxMessage, Options: webSocketOptions, layers: []wrapper{newWebSocket}},
 	{Name: "tcp", network: "tcp", Stream: true, Options: streamOptions, layers: []wrapper{newFramer}},
 	{Name: "udp", network: "udp", limit: maxDatagram},
+	{Name: "enet", network: "udp", limit: enet.MaxMessage, Options: []string{"channels", "data"}, layers: []wrapper{newENet}},
+	{Name: "kcp2k", network: "udp", limit: kcp2k.MaxReliable, layers: []wrapper{newKCP2K}},
 }
 
 // Scheme is one kind of URL.

@@ -20,7 +20,8 @@ import (
 	"github.com/arena/arena/scenarios"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+// Importing kcp-go starts two idle goroutines.
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m, goleak.IgnoreCurrent()) }
 
 // server serves a listener, and returns what stops it.
 type server func(net.Listener) (stop func())

@@ -1,5 +1,8 @@
 // Package kcp2k is the client's side of kcp2k 1.40 and later, which is Mirror's default transport.
 // Its caller owns the socket and the timers. kcp-go's core, which does the resending, reads the clock itself.
+//
+// Importing kcp-go starts two goroutines that only its own sessions use. They are left idle and not stopped,
+// because a program that imports arena may have such sessions.
 package kcp2k
 
 import (

@@ -18,7 +18,8 @@ import (
 	"github.com/arena/arena/reports"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+// Importing kcp-go starts two idle goroutines.
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m, goleak.IgnoreCurrent()) }
 
 // curve gives a value for each second of a run.
 type curve func(s float64) float64

@@ -1,0 +1,48 @@
+package conn
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/arena/arena/botclient/internal/conn/enet"
+	"github.com/arena/arena/internal/prefetch"
+)
+
+type enetClient struct{ *enet.Client }
+
+// newENet asks for every channel by default. A server cannot send on one that its client lacks, and would seem silent.
+func newENet(r *request) layer {
+	l := newReliableUDP(r.session)
+	client := enet.NewClient(enet.Config{
+		Channels: cmp.Or(r.Channels, enet.MaxChannels), Data: r.Data,
+		ID: rand.Uint32(), HandshakeTimeout: handshakeTimeout,
+	}, l)
+	l.client = enetClient{client}
+	prefetch.Add(&r.session.Hot, l)
+	prefetch.Add(&r.session.Hot, client)
+	return l
+}
+
+func (c enetClient) check(m Message) error {
+	if int(m.Channel) >= c.Channels() {
+		return fmt.Errorf("there is no channel %d: this connection's last is %d, which its channels option or the server decides",
+			m.Channel, c.Channels()-1)
+	}
+	return nil
+}
+
+func (c enetClient) send(m Message, now time.Duration) error {
+	return c.Send(m.Data, m.Channel, !m.Unreliable, now)
+}
+
+func (c enetClient) disconnect(now time.Duration) { c.Disconnect(now) }
+
+func (enetClient) closeError(err error) error {
+	if disconnect, ok := errors.AsType[enet.Disconnect](err); ok {
+		return CloseError{Code: int(disconnect.Data), Cause: err}
+	}
+	return err
+}
