@@ -13,8 +13,8 @@ import (
 	"github.com/arena/arena/proto"
 )
 
-// patience is the longest that a Client waits for a Welcome, or to send.
-const patience = 10 * time.Second
+// timeout is the longest that a Client waits for a Welcome, or to send.
+const timeout = 10 * time.Second
 
 // Client is one bot under its caller's control. One goroutine may send while another receives.
 type Client struct {
@@ -33,7 +33,7 @@ func Dial(ctx context.Context, addr string, join proto.Join) (*Client, error) {
 	if err = errors.Join(err, join.Validate()); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("no Welcome within %s", patience))
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no Welcome within %s", timeout))
 	defer cancel()
 	conn, err := new(dial.Dialer).Stream(ctx, address)
 	if err != nil {
@@ -57,7 +57,7 @@ func Dial(ctx context.Context, addr string, join proto.Join) (*Client, error) {
 // Press sends an Input with the next seq. The keys are held until the next one.
 func (c *Client) Press(keys proto.Keys) error {
 	c.seq++
-	_ = c.conn.SetWriteDeadline(time.Now().Add(patience)) // a closed conn fails the write too
+	_ = c.conn.SetWriteDeadline(time.Now().Add(timeout)) // a closed conn fails the write too
 	_, err := c.conn.Write(proto.Input{Seq: c.seq, Keys: keys}.Append(nil))
 	return err
 }

@@ -3,8 +3,8 @@ package botclient
 import (
 	"net/url"
 
+	"github.com/arena/arena/botclient/internal/abuse"
 	"github.com/arena/arena/botclient/internal/native"
-	"github.com/arena/arena/botclient/internal/offence"
 	"github.com/arena/arena/botclient/internal/script"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/net/dial"
@@ -24,7 +24,7 @@ func newFactory(addr string, group scenarios.Group, program *script.Program, opt
 	}
 	team := native.NewFactory(address, options.Token, group)
 	behavior, own := options.Behaviors[group.Behavior]
-	switch misdeed, offends := offence.ByName[group.Behavior]; {
+	switch misdeed, offends := abuse.ByName[group.Behavior]; {
 	case own:
 	case offends:
 		return misdeed.Factory(address, options.Token), nil

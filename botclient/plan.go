@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/arena/arena/botclient/internal/offence"
+	"github.com/arena/arena/botclient/internal/abuse"
 	"github.com/arena/arena/botclient/internal/script/bundle"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/apportion"
@@ -49,7 +49,7 @@ func cohortsOf(s scenarios.Scenario, ownBehaviors map[string]Behavior) (cohorts 
 	for _, group := range s.Groups {
 		own := judge.Cohort{Name: group.Name, Target: measure.Target{TickRate: group.TickRate, StateRate: group.StateRate}}
 		if ownBehaviors[group.Behavior] == nil {
-			own.Promise = offence.ByName[group.Behavior].Promise
+			own.Promise = abuse.ByName[group.Behavior].Promise
 		}
 		i := slices.IndexFunc(cohorts, func(c judge.Cohort) bool { return c.Target == own.Target && c.Promise+own.Promise == "" })
 		if i < 0 {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/arena/arena/cmd/arena/internal/conformance"
 	"github.com/arena/arena/cmd/arena/internal/run/output"
+	"github.com/arena/arena/internal/conformance"
 	"github.com/arena/arena/internal/net/dial"
 )
 

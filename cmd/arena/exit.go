@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/arena/arena/cmd/arena/internal/conformance"
+	"github.com/arena/arena/internal/conformance"
 	"github.com/arena/arena/reports"
 )
 

@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/arena/arena/cmd/arena/internal/conformance"
+	"github.com/arena/arena/internal/conformance"
 	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/proto"
@@ -17,7 +17,7 @@ const (
 	room = "match/smoke"
 	// coins is the most that a match can have, so that even a short one has scores.
 	coins        = 100
-	patience     = 15 * time.Second
+	timeout      = 15 * time.Second
 	pollInterval = 5 * time.Millisecond
 )
 
@@ -74,7 +74,7 @@ func play(ctx context.Context, o Options, dialer *dial.Dialer, addrs ...*url.URL
 
 // connect adds a player, and waits for its Welcome.
 func (m *match) connect(ctx context.Context, name string, hello proto.Message) (*player, error) {
-	dialing, cancel := context.WithTimeout(ctx, patience)
+	dialing, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	conn, err := m.dialer.Stream(dialing, m.addrs[len(m.players)%len(m.addrs)])
 	if err != nil {
@@ -82,7 +82,7 @@ func (m *match) connect(ctx context.Context, name string, hello proto.Message) (
 	}
 	p := newPlayer(name, conn, hello)
 	m.players = append(m.players, p)
-	return p, m.await(ctx, patience, func(v view) error { return expect(v.welcome.ID != 0, "got no Welcome") }, p)
+	return p, m.await(ctx, timeout, func(v view) error { return expect(v.welcome.ID != 0, "got no Welcome") }, p)
 }
 
 // await waits until each of players has had a view that met the condition. Past the
@@ -113,7 +113,7 @@ func (m *match) await(ctx context.Context, limit time.Duration, condition func(v
 }
 
 // wholeMatch is the limit for something that may come only at the end of play.
-func (m *match) wholeMatch() time.Duration { return time.Duration(m.Seconds)*time.Second + patience }
+func (m *match) wholeMatch() time.Duration { return time.Duration(m.Seconds)*time.Second + timeout }
 
 // expect words a complaint that follows a player's name.
 func expect(ok bool, complaint string, args ...any) error {

@@ -73,7 +73,7 @@ func (p *player) view() view {
 
 // send leaves a broken connection for listen to find, which may yet read the reason.
 func (p *player) send(m proto.Message) {
-	_ = p.conn.SetWriteDeadline(time.Now().Add(patience))
+	_ = p.conn.SetWriteDeadline(time.Now().Add(timeout))
 	_, _ = p.conn.Write(m.Append(nil))
 }
 

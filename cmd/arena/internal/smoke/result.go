@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/arena/arena/cmd/arena/internal/conformance"
+	"github.com/arena/arena/internal/conformance"
 	"github.com/arena/arena/internal/text/page"
 )
 

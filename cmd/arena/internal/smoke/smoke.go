@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/arena/arena/cmd/arena/internal/conformance"
 	"github.com/arena/arena/cmd/arena/internal/run/child"
+	"github.com/arena/arena/internal/conformance"
 	"github.com/arena/arena/internal/net/dial"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/arena/arena/cmd/arena/internal/conformance"
+	"github.com/arena/arena/internal/conformance"
 	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/testkit/pipenet"
 	"github.com/arena/arena/proto"

@@ -42,7 +42,7 @@ func (m *match) gather(ctx context.Context) (string, error) {
 		m.members = append(m.members, proto.Member{ID: id, Connected: true, Name: name})
 	}
 	m.host = m.members[0].ID
-	return fmt.Sprintf("all %d see each other, with %s as host", m.Players, m.members[0].Name), m.await(ctx, patience, m.seesLobby, m.players...)
+	return fmt.Sprintf("all %d see each other, with %s as host", m.Players, m.members[0].Name), m.await(ctx, timeout, m.seesLobby, m.players...)
 }
 
 func (m *match) seesLobby(v view) error {
@@ -59,7 +59,7 @@ func (m *match) seesLobby(v view) error {
 
 func (m *match) configure(ctx context.Context) (string, error) {
 	m.players[0].send(proto.Configure{Settings: m.settings})
-	return "all see the host's " + describe(m.settings), m.await(ctx, patience, func(v view) error { return m.chosen(v.lobby.Settings) }, m.players...)
+	return "all see the host's " + describe(m.settings), m.await(ctx, timeout, func(v view) error { return m.chosen(v.lobby.Settings) }, m.players...)
 }
 
 func (m *match) chosen(s proto.Settings) error {
@@ -75,7 +75,7 @@ func (m *match) overstep(ctx context.Context) (string, error) {
 	guest := m.players[1]
 	guest.send(proto.Configure{Settings: proto.Settings{Seconds: 1, Coins: 1}})
 	guest.send(proto.Start{})
-	err := m.await(ctx, patience, func(v view) error {
+	err := m.await(ctx, timeout, func(v view) error {
 		return cmp.Or(
 			expect(!v.kickoff.Playing, "started the match without being host"),
 			expect(v.refusal(proto.TypeConfigure) != nil, "got no refusal of its Configure"),
@@ -90,7 +90,7 @@ func (m *match) overstep(ctx context.Context) (string, error) {
 
 func (m *match) start(ctx context.Context) (string, error) {
 	m.players[0].send(proto.Start{})
-	err := m.await(ctx, patience, func(v view) error {
+	err := m.await(ctx, timeout, func(v view) error {
 		m.firstTick, m.lastTick = v.first.Tick, v.kickoff.LastTick
 		ticks := m.Seconds * int(v.welcome.TickRate)
 		return cmp.Or(
@@ -121,7 +121,7 @@ func (m *match) dropHost(ctx context.Context) (string, error) {
 	m.dropped, m.players = host.view(), m.players[1:]
 	m.members[0].Connected, m.host = false, m.members[1].ID
 	saw := fmt.Sprintf("at tick %d; the seat is held, and %s is host", m.dropped.state.Tick, m.members[1].Name)
-	return saw, m.await(ctx, patience, m.seesLobby, m.players...)
+	return saw, m.await(ctx, timeout, m.seesLobby, m.players...)
 }
 
 func (m *match) resume(ctx context.Context) (string, error) {
@@ -134,13 +134,13 @@ func (m *match) resume(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("%s came back as id %d, not %d", seat.Name, id, seat.ID)
 	}
 	seat.Connected = true
-	if err := m.await(ctx, patience, m.seesLobby, m.players...); err != nil {
+	if err := m.await(ctx, timeout, m.seesLobby, m.players...); err != nil {
 		return "", err
 	}
 	// A coin may appear on a body that stands still, so the score can have grown.
 	before, _ := find(m.dropped.state, seat.ID)
 	var score uint16
-	err = m.await(ctx, patience, func(v view) error {
+	err = m.await(ctx, timeout, func(v view) error {
 		score = firstScore(v)
 		return expect(score >= before.Score, "came back with a score of %d, not %d", score, before.Score)
 	}, p)

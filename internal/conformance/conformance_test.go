@@ -102,7 +102,7 @@ func TestEachRuleFailsAServerThatBreaksIt(t *testing.T) {
 			against(t, newFake(fault), func(t *testing.T, target Target) {
 				ctx, cancel := context.WithTimeout(t.Context(), budget)
 				defer cancel()
-				finding := target.judge(ctx, r)
+				finding := target.check(ctx, r)
 				if t.Logf("%s: %s", fault, finding.Saw); finding.Outcome != Failed {
 					t.Errorf("a server that %s gets %+v", fault, finding)
 				}

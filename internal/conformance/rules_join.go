@@ -22,59 +22,59 @@ var joinRules = []rule{
 	{name: "player-left", expected: "PlayerLeft(left) within 2 ticks", try: playerLeft, timed: true},
 }
 
-// offence is something to send that must end a connection.
-type offence struct {
+// badInput is something to send that must end a connection.
+type badInput struct {
 	what      string
 	afterJoin bool
 	data      []byte
 }
 
-// expectRefusals sends each offence on a connection of its own.
-func (a *attempt) expectRefusals(reason proto.Reason, offences ...offence) (saw string) {
-	for _, o := range offences {
-		a.step = o.what
+// expectRefusals sends each badInput on a connection of its own.
+func (a *attempt) expectRefusals(reason proto.Reason, cases ...badInput) (saw string) {
+	for _, bad := range cases {
+		a.step = bad.what
 		open := a.connect
-		if o.afterJoin {
+		if bad.afterJoin {
 			open = a.join
 		}
-		c := open()
-		c.send(o.data)
-		_ = c.expectClose(reason, patience)
-		_ = c.conn.Close()
+		p := open()
+		p.send(bad.data)
+		_ = p.expectClose(reason, timeout)
+		_ = p.conn.Close()
 	}
-	if len(offences) > 1 {
-		return fmt.Sprintf("Close(%s) in each of %d cases", reason, len(offences))
+	if len(cases) > 1 {
+		return fmt.Sprintf("Close(%s) in each of %d cases", reason, len(cases))
 	}
 	return fmt.Sprintf("Close(%s)", reason)
 }
 
 func welcome(a *attempt) string {
 	a.room = ""
-	c := a.connect()
-	c.send(a.joinFrame(playerName))
-	c.expectSeat()
-	saw := fmt.Sprintf("%d × %d at %d Hz", c.welcome.Width, c.welcome.Height, c.welcome.TickRate)
-	if c.welcome.Width != side || c.welcome.Height != side {
+	p := a.connect()
+	p.send(a.joinFrame(playerName))
+	p.expectSeat()
+	saw := fmt.Sprintf("%d × %d at %d Hz", p.welcome.Width, p.welcome.Height, p.welcome.TickRate)
+	if p.welcome.Width != side || p.welcome.Height != side {
 		a.failf("%s", saw)
 	}
 	return saw
 }
 
 func joinFirst(a *attempt) string {
-	return a.expectRefusals(proto.ReasonMalformed, offence{data: proto.Input{Seq: 1}.Append(nil)})
+	return a.expectRefusals(proto.ReasonMalformed, badInput{data: proto.Input{Seq: 1}.Append(nil)})
 }
 
 func joinOnce(a *attempt) string {
-	return a.expectRefusals(proto.ReasonMalformed, offence{afterJoin: true, data: a.joinFrame(playerName)})
+	return a.expectRefusals(proto.ReasonMalformed, badInput{afterJoin: true, data: a.joinFrame(playerName)})
 }
 
 func version(a *attempt) string {
-	with := func(version byte) offence {
+	with := func(version byte) badInput {
 		join := a.joinFrame(playerName)
 		join[headerSize] = version
-		return offence{what: fmt.Sprint("version ", version), data: join}
+		return badInput{what: fmt.Sprint("version ", version), data: join}
 	}
-	return a.expectRefusals(proto.ReasonVersion, with(0), with(200), offence{what: "version 200 alone", data: frame(proto.TypeJoin, 200)})
+	return a.expectRefusals(proto.ReasonVersion, with(0), with(200), badInput{what: "version 200 alone", data: frame(proto.TypeJoin, 200)})
 }
 
 func goodNames(a *attempt) string {
@@ -84,26 +84,26 @@ func goodNames(a *attempt) string {
 		{"32 characters of 4 bytes", strings.Repeat("🙂", 32)},
 	} {
 		a.step, a.room = name.what, newRoomName()
-		c := a.connect()
-		c.send(a.joinFrame(name.text))
-		c.expectSeat()
-		_ = c.conn.Close()
+		p := a.connect()
+		p.send(a.joinFrame(name.text))
+		p.expectSeat()
+		_ = p.conn.Close()
 	}
 	return "Welcome in each of 3 cases"
 }
 
 func badNames(a *attempt) string {
 	return a.expectRefusals(proto.ReasonMalformed,
-		offence{what: "an empty name", data: a.joinFrame("")},
-		offence{what: "33 characters", data: a.joinFrame(strings.Repeat("a", 33))},
-		offence{what: "a control character", data: a.joinFrame("a\x1bb")},
-		offence{what: "not UTF-8", data: a.joinFrame("a\xffb")},
-		offence{what: "a control character in the room", data: proto.Join{Name: playerName, Room: "a\nb", Token: a.Token}.Append(nil)})
+		badInput{what: "an empty name", data: a.joinFrame("")},
+		badInput{what: "33 characters", data: a.joinFrame(strings.Repeat("a", 33))},
+		badInput{what: "a control character", data: a.joinFrame("a\x1bb")},
+		badInput{what: "not UTF-8", data: a.joinFrame("a\xffb")},
+		badInput{what: "a control character in the room", data: proto.Join{Name: playerName, Room: "a\nb", Token: a.Token}.Append(nil)})
 }
 
 func unknownGame(a *attempt) string {
 	a.room = "nosuchgame/" + a.room
-	return a.expectRefusals(proto.ReasonUnknownGame, offence{data: a.joinFrame(playerName)})
+	return a.expectRefusals(proto.ReasonUnknownGame, badInput{data: a.joinFrame(playerName)})
 }
 
 // namedRooms goes by PlayerLeft too, since a view radius may hide a roommate from a State.
@@ -119,13 +119,13 @@ func namedRooms(a *attempt) string {
 		{"the room in Welcome", host.welcome.Room, true},
 	} {
 		a.step, a.room, host.left = guest.what, guest.room, nil
-		c := a.connect()
-		c.send(a.joinFrame(playerName))
-		c.expectSeat()
+		p := a.connect()
+		p.send(a.joinFrame(playerName))
+		p.expectSeat()
 		host.press(0) // the State with this ack is later than the join
 		met := len(host.latest.Players) > 1
-		_ = c.conn.Close()
-		for start := time.Now(); guest.meets && len(host.left) == 0 && time.Since(start) < patience; {
+		_ = p.conn.Close()
+		for start := time.Now(); guest.meets && len(host.left) == 0 && time.Since(start) < timeout; {
 			host.watch(1, func() {})
 		}
 		if met = met || len(host.left) > 0; met != guest.meets {
@@ -142,7 +142,7 @@ func ids(a *attempt) string {
 	}
 	stayer.press(0)
 	_ = leaver.conn.Close()
-	stayer.until("State without the player who left", patience, func() bool { return !stayer.sees(leaver) })
+	stayer.until("State without the player who left", timeout, func() bool { return !stayer.sees(leaver) })
 	back := a.join()
 	saw := fmt.Sprintf("ids %d and %d, then %d", stayer.welcome.ID, leaver.welcome.ID, back.welcome.ID)
 	if all := []uint16{0, stayer.welcome.ID, leaver.welcome.ID}; slices.Contains(all, back.welcome.ID) || slices.Contains(all[1:], 0) {
@@ -173,10 +173,10 @@ func playerLeft(a *attempt) string {
 	return "PlayerLeft(left), and gone from States"
 }
 
-func (c *client) toldOf(other *client) (reason proto.Reason, told bool) {
-	i := slices.IndexFunc(c.left, func(m proto.PlayerLeft) bool { return m.ID == other.welcome.ID })
+func (p *player) toldOf(other *player) (reason proto.Reason, told bool) {
+	i := slices.IndexFunc(p.left, func(m proto.PlayerLeft) bool { return m.ID == other.welcome.ID })
 	if i < 0 {
 		return 0, false
 	}
-	return c.left[i].Reason, true
+	return p.left[i].Reason, true
 }

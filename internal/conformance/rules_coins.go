@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	coinCount = 10
-	reach     = 20
-	blur      = rounding * math.Sqrt2 // how far rounding can put a distance off
+	coinCount     = 10
+	reach         = 20
+	roundingError = rounding * math.Sqrt2 // how far rounding can put a distance off
 )
 
 var coinRules = []rule{
@@ -24,20 +24,20 @@ var coinRules = []rule{
 
 // coins walks about, because a count that changes on the way means a view radius rather than too few coins.
 func coins(a *attempt) string {
-	c := a.join()
-	fewest, most := len(c.latest.Coins), len(c.latest.Coins)
+	p := a.join()
+	fewest, most := len(p.latest.Coins), len(p.latest.Coins)
 	count := func() {
-		fewest, most = min(fewest, len(c.latest.Coins)), max(most, len(c.latest.Coins))
-		for _, coin := range c.latest.Coins {
+		fewest, most = min(fewest, len(p.latest.Coins)), max(most, len(p.latest.Coins))
+		for _, coin := range p.latest.Coins {
 			if max(coin.X, coin.Y) > side {
 				a.failf("a coin at (%d, %d)", coin.X, coin.Y)
 			}
 		}
 	}
-	across, down := c.inward()
+	across, down := p.inward()
 	for _, keys := range []proto.Keys{across, down, across ^ horizontal} {
-		c.press(keys)
-		c.watch(c.ticks(3*time.Second), count)
+		p.press(keys)
+		p.watch(p.ticks(3*time.Second), count)
 	}
 	switch {
 	case most > coinCount || most == fewest && most < coinCount:
@@ -50,15 +50,15 @@ func coins(a *attempt) string {
 
 func pickup(a *attempt) string {
 	const enough = 3
-	c := a.join()
+	p := a.join()
 	taken := 0
-	for left := c.ticks(10 * time.Second); left > 0 && taken < enough; left-- {
-		before, score := c.latest, c.me.Score
-		c.send(c.inputs(1, c.towardsCoin()))
-		c.watch(1, func() {
-			if c.latest.Tick == before.Tick+1 {
-				points := int(c.me.Score) - int(score)
-				c.expectPickups(before.Coins, points)
+	for left := p.ticks(10 * time.Second); left > 0 && taken < enough; left-- {
+		before, score := p.latest, p.me.Score
+		p.send(p.inputs(1, p.towardsCoin()))
+		p.watch(1, func() {
+			if p.latest.Tick == before.Tick+1 {
+				points := int(p.me.Score) - int(score)
+				p.expectPickups(before.Coins, points)
 				taken += points
 			}
 		})
@@ -70,37 +70,37 @@ func pickup(a *attempt) string {
 }
 
 // expectPickups judges one step, from the coins that lay there before it.
-func (c *client) expectPickups(before []proto.Coin, points int) {
+func (p *player) expectPickups(before []proto.Coin, points int) {
 	sure, possible := 0, 0
 	for _, coin := range before {
-		distance := c.distanceTo(coin)
-		if distance <= reach+blur {
+		distance := p.distanceTo(coin)
+		if distance <= reach+roundingError {
 			possible++
 		}
-		if distance <= reach-blur {
+		if distance <= reach-roundingError {
 			sure++
-			if slices.Contains(c.latest.Coins, coin) {
-				c.failf("a coin %.0f units away stayed", distance)
+			if slices.Contains(p.latest.Coins, coin) {
+				p.failf("a coin %.0f units away stayed", distance)
 			}
 		}
 	}
 	if points < sure || points > possible {
-		c.failf("%s for %s in reach", display.Plural(points, "point"), display.Plural(possible, "coin"))
+		p.failf("%s for %s in reach", display.Plural(points, "point"), display.Plural(possible, "coin"))
 	}
 }
 
-func (c *client) distanceTo(coin proto.Coin) float64 {
-	return math.Hypot(float64(coin.X)-float64(c.me.X), float64(coin.Y)-float64(c.me.Y))
+func (p *player) distanceTo(coin proto.Coin) float64 {
+	return math.Hypot(float64(coin.X)-float64(p.me.X), float64(coin.Y)-float64(p.me.Y))
 }
 
 // towardsCoin returns the keys that lead to the nearest coin or, with none in view, to the middle.
-func (c *client) towardsCoin() (keys proto.Keys) {
+func (p *player) towardsCoin() (keys proto.Keys) {
 	if rand.N(5) == 0 {
 		return rand.N(horizontal | vertical) // long steps could otherwise jump over a coin for ever
 	}
 	goal, nearest := proto.Coin{X: side / 2, Y: side / 2}, math.Inf(1)
-	for _, coin := range c.latest.Coins {
-		if distance := c.distanceTo(coin); distance < nearest {
+	for _, coin := range p.latest.Coins {
+		if distance := p.distanceTo(coin); distance < nearest {
 			goal, nearest = coin, distance
 		}
 	}
@@ -111,7 +111,7 @@ func (c *client) towardsCoin() (keys proto.Keys) {
 			keys |= more
 		}
 	}
-	steer(c.me.X, goal.X, proto.Left, proto.Right)
-	steer(c.me.Y, goal.Y, proto.Up, proto.Down)
+	steer(p.me.X, goal.X, proto.Left, proto.Right)
+	steer(p.me.Y, goal.Y, proto.Up, proto.Down)
 	return keys
 }

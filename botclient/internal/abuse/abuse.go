@@ -1,6 +1,6 @@
-// Package offence holds the bots that misbehave. Each joins like any other, does
+// Package abuse holds the bots that misbehave. Each joins like any other, does
 // one thing wrong, checks that the server answers as PROTOCOL.md promises, and starts over.
-package offence
+package abuse
 
 import (
 	"context"

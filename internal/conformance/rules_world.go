@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	side     = 1000
-	speed    = 200                    // units a second
-	rounding = 1                      // units on each axis
-	stride   = 500 * time.Millisecond // how long one movement is watched
+	side       = 1000
+	speed      = 200                    // units a second
+	rounding   = 1                      // units on each axis
+	motionSpan = 500 * time.Millisecond // how long one movement is watched
 
 	horizontal = proto.Left | proto.Right
 	vertical   = proto.Up | proto.Down
@@ -30,12 +30,12 @@ var worldRules = []rule{
 }
 
 // inward returns the key on each axis that leads away from the nearer wall.
-func (c *client) inward() (across, down proto.Keys) {
+func (p *player) inward() (across, down proto.Keys) {
 	across, down = proto.Right, proto.Down
-	if c.me.X > side/2 {
+	if p.me.X > side/2 {
 		across = proto.Left
 	}
-	if c.me.Y > side/2 {
+	if p.me.Y > side/2 {
 		down = proto.Up
 	}
 	return across, down
@@ -65,82 +65,82 @@ func keyNames(held proto.Keys) string {
 }
 
 // expectMotion watches a player whose keys are acked already, and returns the speed that it saw.
-func (c *client) expectMotion(held proto.Keys, eachTick func()) (unitsPerSecond float64) {
-	from, start := c.me, c.latest.Tick
-	c.watch(c.ticks(stride), eachTick)
-	seconds := float64(c.latest.Tick-start) / float64(c.welcome.TickRate)
+func (p *player) expectMotion(held proto.Keys, eachTick func()) (unitsPerSecond float64) {
+	from, start := p.me, p.latest.Tick
+	p.watch(p.ticks(motionSpan), eachTick)
+	seconds := float64(p.latest.Tick-start) / float64(p.welcome.TickRate)
 	dx, dy := axis(held, proto.Left, proto.Right), axis(held, proto.Up, proto.Down)
 	scale := speed * seconds / max(1, math.Hypot(dx, dy))
 	dx, dy = dx*scale, dy*scale
 	if x, y := float64(from.X)+dx, float64(from.Y)+dy; min(x, y) < -rounding || max(x, y) > side+rounding {
-		c.repeat("a wall was in the way")
+		p.repeat("a wall was in the way")
 	}
-	movedX, movedY := float64(c.me.X)-float64(from.X), float64(c.me.Y)-float64(from.Y)
+	movedX, movedY := float64(p.me.X)-float64(from.X), float64(p.me.Y)-float64(from.Y)
 	if max(math.Abs(movedX-dx), math.Abs(movedY-dy)) > rounding+1e-9 || seconds == 0 {
-		c.failf("%s: moved (%.0f, %.0f) in %d ticks, not (%.0f, %.0f)", keyNames(held), movedX, movedY, c.latest.Tick-start, dx, dy)
+		p.failf("%s: moved (%.0f, %.0f) in %d ticks, not (%.0f, %.0f)", keyNames(held), movedX, movedY, p.latest.Tick-start, dx, dy)
 	}
 	return math.Hypot(movedX, movedY) / seconds
 }
 
 // expectMotions holds each set of keys in turn.
-func (c *client) expectMotions(legs ...proto.Keys) (saw string) {
+func (p *player) expectMotions(legs ...proto.Keys) (saw string) {
 	var sum float64
 	for _, held := range legs {
-		c.press(held)
-		sum += c.expectMotion(held, func() {})
+		p.press(held)
+		sum += p.expectMotion(held, func() {})
 	}
 	return fmt.Sprintf("%.0f units a second", sum/float64(len(legs)))
 }
 
 func straight(a *attempt) string {
-	c := a.join()
-	across, down := c.inward()
-	return c.expectMotions(across, across^horizontal, down, down^vertical)
+	p := a.join()
+	across, down := p.inward()
+	return p.expectMotions(across, across^horizontal, down, down^vertical)
 }
 
 func diagonals(a *attempt) string {
-	c := a.join()
-	across, down := c.inward()
+	p := a.join()
+	across, down := p.inward()
 	in := across | down
-	return c.expectMotions(in, in, in^horizontal, in^vertical, in^horizontal^vertical)
+	return p.expectMotions(in, in, in^horizontal, in^vertical, in^horizontal^vertical)
 }
 
 func oppositeKeys(a *attempt) string {
-	c := a.join()
-	across, down := c.inward()
-	c.expectMotions(horizontal|down, vertical|across, horizontal|vertical)
+	p := a.join()
+	across, down := p.inward()
+	p.expectMotions(horizontal|down, vertical|across, horizontal|vertical)
 	return "no move on a cancelled axis"
 }
 
 func fastSender(a *attempt) string {
-	c := a.join()
-	across, _ := c.inward()
-	c.press(across)
-	return fmt.Sprintf("%.0f units a second", c.expectMotion(across, func() {
+	p := a.join()
+	across, _ := p.inward()
+	p.press(across)
+	return fmt.Sprintf("%.0f units a second", p.expectMotion(across, func() {
 		for range 5 {
-			c.send(c.inputs(1, across))
+			p.send(p.inputs(1, across))
 		}
 	}))
 }
 
 func walls(a *attempt) string {
-	c := a.join()
-	across, down := c.inward()
+	p := a.join()
+	across, down := p.inward()
 	for _, key := range []proto.Keys{across ^ horizontal, across, down ^ vertical, down} {
 		a.step = keyNames(key)
-		position, wall := &c.me.X, uint16(0)
+		position, wall := &p.me.X, uint16(0)
 		if key&vertical != 0 {
-			position = &c.me.Y
+			position = &p.me.Y
 		}
 		if key&(proto.Right|proto.Down) != 0 {
 			wall = side
 		}
-		c.press(key)
+		p.press(key)
 		// A quarter more than it takes to cross the arena.
-		for left := c.ticks(side * time.Second / speed * 5 / 4); left > 0 && *position != wall && *position <= side; left-- {
-			c.watch(1, func() {})
+		for left := p.ticks(side * time.Second / speed * 5 / 4); left > 0 && *position != wall && *position <= side; left-- {
+			p.watch(1, func() {})
 		}
-		c.watch(2, func() {
+		p.watch(2, func() {
 			if *position != wall {
 				a.failf("at %d, not %d", *position, wall)
 			}
@@ -150,11 +150,11 @@ func walls(a *attempt) string {
 }
 
 func ticks(a *attempt) string {
-	c := a.join()
-	previous, n := c.latest.Tick, c.ticks(3*time.Second)
-	c.watch(n, func() {
-		if previous++; c.latest.Tick != previous {
-			a.failf("tick %d after tick %d", c.latest.Tick, previous-1)
+	p := a.join()
+	previous, n := p.latest.Tick, p.ticks(3*time.Second)
+	p.watch(n, func() {
+		if previous++; p.latest.Tick != previous {
+			a.failf("tick %d after tick %d", p.latest.Tick, previous-1)
 		}
 	})
 	return fmt.Sprintf("%d ticks in a row", n)
@@ -164,13 +164,13 @@ func ticks(a *attempt) string {
 // later one. A delay on the way only makes a State late, so it drops out.
 func tickRate(a *attempt) string {
 	const span = 8 * time.Second
-	c := a.join()
-	period := time.Second / time.Duration(c.welcome.TickRate)
-	start, first := time.Now(), c.latest.Tick
+	p := a.join()
+	period := time.Second / time.Duration(p.welcome.TickRate)
+	start, first := time.Now(), p.latest.Tick
 	mostPunctual := func() (at time.Duration, tick uint32) {
 		best := time.Duration(math.MaxInt64)
-		c.watch(c.ticks(time.Second), func() {
-			now, n := time.Since(start), c.latest.Tick-first
+		p.watch(p.ticks(time.Second), func() {
+			now, n := time.Since(start), p.latest.Tick-first
 			if late := now - time.Duration(n)*period; late < best {
 				best, at, tick = late, now, n
 			}
@@ -179,13 +179,13 @@ func tickRate(a *attempt) string {
 	}
 	fromAt, fromTick := mostPunctual()
 	for time.Since(start) < span {
-		c.watch(1, func() {})
+		p.watch(1, func() {})
 	}
 	toAt, toTick := mostPunctual()
 	got, want := float64(toTick-fromTick), float64(toAt-fromAt)/float64(period)
 	saw := fmt.Sprintf("%.1f ticks a second", got/(toAt-fromAt).Seconds())
 	if math.Abs(got-want) > max(2, want/100) {
-		a.failf("%s, not %d", saw, c.welcome.TickRate)
+		a.failf("%s, not %d", saw, p.welcome.TickRate)
 	}
 	return saw
 }

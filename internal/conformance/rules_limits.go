@@ -27,12 +27,12 @@ var limitRules = []rule{
 }
 
 // expectIdle takes since from before the last frame was sent, so that no delay can make the Close look early.
-func (c *client) expectIdle(since time.Time) (saw string) {
-	_ = c.expectClose(proto.ReasonIdle, idleLimit+patience)
+func (p *player) expectIdle(since time.Time) (saw string) {
+	_ = p.expectClose(proto.ReasonIdle, idleLimit+timeout)
 	took := time.Since(since)
 	saw = "Close(idle) after " + display.Duration(took.Round(100*time.Millisecond))
 	if took < idleLimit-idleEarly || took > idleLimit+idleLate {
-		c.failf("%s", saw)
+		p.failf("%s", saw)
 	}
 	return saw
 }
@@ -43,30 +43,30 @@ func idleBeforeJoin(a *attempt) string {
 }
 
 func idleAfterJoin(a *attempt) string {
-	c := a.join()
-	c.watch(c.ticks(time.Second), func() {}) // sets the last frame apart from the Join
-	c.send(c.inputs(1, 0))
-	return c.expectIdle(c.sentAt)
+	p := a.join()
+	p.watch(p.ticks(time.Second), func() {}) // sets the last frame apart from the Join
+	p.send(p.inputs(1, 0))
+	return p.expectIdle(p.sentAt)
 }
 
 func idleMidFrame(a *attempt) string {
 	start := time.Now()
-	c := a.connect()
+	p := a.connect()
 	for i, b := range a.joinFrame(playerName)[:6] {
-		timer := time.AfterFunc(time.Duration(i)*time.Second, func() { _, _ = c.conn.Write([]byte{b}) })
+		timer := time.AfterFunc(time.Duration(i)*time.Second, func() { _, _ = p.conn.Write([]byte{b}) })
 		defer timer.Stop()
 	}
-	return c.expectIdle(start)
+	return p.expectIdle(start)
 }
 
 func idleTold(a *attempt) string {
 	active, silent := a.join(), a.join()
 	silent.ignore()
-	for len(active.left) == 0 && time.Since(silent.sentAt) < idleLimit+patience {
+	for len(active.left) == 0 && time.Since(silent.sentAt) < idleLimit+timeout {
 		active.watch(1, func() {})
 	}
 	if reason, told := active.toldOf(silent); !told {
-		a.failf("no PlayerLeft within %s", idleLimit+patience)
+		a.failf("no PlayerLeft within %s", idleLimit+timeout)
 	} else if reason != proto.ReasonIdle {
 		a.failf("PlayerLeft(%s)", reason)
 	}
@@ -75,29 +75,29 @@ func idleTold(a *attempt) string {
 }
 
 // sendMany keeps each write within one frame's limit, since over WebSocket it is a message.
-func (c *client) sendMany(inputs int) {
-	for part := range slices.Chunk(c.inputs(inputs, 0), proto.MaxClientFrame) {
-		c.send(part)
+func (p *player) sendMany(inputs int) {
+	for part := range slices.Chunk(p.inputs(inputs, 0), proto.MaxClientFrame) {
+		p.send(part)
 	}
 }
 
 // burst stays just inside both limits, and the server's own ticks set its pace.
 func burst(a *attempt) string {
 	const atOnce, eachTick = floodBurst - framesPerTick, framesPerTick - 1
-	c := a.join()
-	c.sendMany(atOnce)
-	c.expectAck()
-	c.watch(c.ticks(3*time.Second), func() { c.sendMany(eachTick) })
-	c.expectAck()
+	p := a.join()
+	p.sendMany(atOnce)
+	p.expectAck()
+	p.watch(p.ticks(3*time.Second), func() { p.sendMany(eachTick) })
+	p.expectAck()
 	return fmt.Sprintf("%d at once, then %d a tick, all taken", atOnce, eachTick)
 }
 
 // flood leaves a slow server two seconds' allowance in which to read it all.
 func flood(a *attempt) string {
-	c := a.join()
-	frames := floodBurst + framesPerTick*c.ticks(2*time.Second) + 100
+	p := a.join()
+	frames := floodBurst + framesPerTick*p.ticks(2*time.Second) + 100
 	a.step = fmt.Sprint(frames, " at once")
-	c.sendMany(frames)
-	_ = c.expectClose(proto.ReasonFlood, patience)
+	p.sendMany(frames)
+	_ = p.expectClose(proto.ReasonFlood, timeout)
 	return "Close(flood) for " + a.step
 }

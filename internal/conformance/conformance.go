@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	patience      = 5 * time.Second  // for any one answer
+	timeout       = 5 * time.Second  // for any one answer
 	budget        = 42 * time.Second // for the whole check
 	timedAttempts = 3
 	retryPause    = 250 * time.Millisecond
@@ -33,7 +33,7 @@ type Target struct {
 	Dialer *dial.Dialer
 }
 
-// rule is one promise of the protocol, and the way to try it.
+// rule is one requirement of the protocol, and the way to try it.
 type rule struct {
 	name     string
 	expected string
@@ -56,7 +56,7 @@ func Check(ctx context.Context, target Target) (*Result, error) {
 	findings := make([]Finding, len(chosen))
 	var all sync.WaitGroup
 	for i, r := range chosen {
-		all.Go(func() { findings[i] = target.judge(limited, r) })
+		all.Go(func() { findings[i] = target.check(limited, r) })
 	}
 	all.Wait()
 	return newResult(dial.Redacted(target.Addr.String()), findings, ctx.Err() != nil), nil
@@ -74,9 +74,9 @@ func (t Target) reach(ctx context.Context) error {
 			problem = fmt.Errorf("cannot connect to %s: %w\nStart the server, or give its address with --addr", dial.Redacted(t.Addr.String()), err)
 			return ""
 		}
-		c := a.newClient(conn)
-		c.send(a.joinFrame(playerName))
-		if refusal, ok := c.next("Welcome", patience).(*proto.Close); ok && refusal.Reason == proto.ReasonDenied {
+		p := a.newPlayer(conn)
+		p.send(a.joinFrame(playerName))
+		if refusal, ok := p.next("Welcome", timeout).(*proto.Close); ok && refusal.Reason == proto.ReasonDenied {
 			problem = fmt.Errorf("the server answers Join with %w\nPut its token in the environment variable ARENA_TOKEN", refusal)
 		}
 		return ""
@@ -84,8 +84,8 @@ func (t Target) reach(ctx context.Context) error {
 	return problem
 }
 
-// judge makes attempts at a rule until one settles it or the time is up.
-func (t Target) judge(ctx context.Context, r rule) Finding {
+// check makes attempts at a rule until one settles it or the time is up.
+func (t Target) check(ctx context.Context, r rule) Finding {
 	finding := Finding{Rule: r.name, Expected: r.expected, Saw: "the check ended first", Outcome: NotTried}
 	for failures := 0; ; {
 		a := t.attempt(ctx, r.try)
@@ -150,7 +150,7 @@ func (a *attempt) repeat(why string) {
 }
 
 func (a *attempt) dial() (net.Conn, error) {
-	ctx, cancel := context.WithTimeout(a.ctx, patience)
+	ctx, cancel := context.WithTimeout(a.ctx, timeout)
 	defer cancel()
 	conn, err := a.Dialer.Stream(ctx, a.Addr)
 	if err != nil {

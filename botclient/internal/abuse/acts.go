@@ -1,4 +1,4 @@
-package offence
+package abuse
 
 import (
 	"bytes"

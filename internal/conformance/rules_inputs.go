@@ -16,86 +16,86 @@ var inputRules = []rule{
 }
 
 func acks(a *attempt) string {
-	c, other := a.join(), a.join()
+	p, other := a.join(), a.join()
 	for _, seq := range []uint32{1, 2, 70_000} {
-		c.input.Seq = seq - 1
-		c.press(0)
+		p.input.Seq = seq - 1
+		p.press(0)
 	}
-	other.until("State", patience, func() bool {
+	other.until("State", timeout, func() bool {
 		if other.latest.Ack != 0 {
 			a.failf("ack %d for a client that sent no Input", other.latest.Ack)
 		}
-		return other.latest.Tick >= c.latest.Tick
+		return other.latest.Tick >= p.latest.Tick
 	})
 	return "acks 1, 2 and 70000, to their sender only"
 }
 
 // expectNoEffect sends a player who stands still an Input that must be ignored, and then one that must not.
-func (c *client) expectNoEffect(what string, ignored proto.Input) {
-	c.step = what
-	from := c.me
+func (p *player) expectNoEffect(what string, ignored proto.Input) {
+	p.step = what
+	from := p.me
 	still := func() {
-		if c.latest.Ack < c.input.Seq-1 || c.latest.Ack > c.input.Seq {
-			c.failf("ack became %d", c.latest.Ack)
+		if p.latest.Ack < p.input.Seq-1 || p.latest.Ack > p.input.Seq {
+			p.failf("ack became %d", p.latest.Ack)
 		}
-		if c.me.X != from.X || c.me.Y != from.Y {
-			c.failf("the player moved")
+		if p.me.X != from.X || p.me.Y != from.Y {
+			p.failf("the player moved")
 		}
 	}
-	c.send(ignored.Append(nil))
+	p.send(ignored.Append(nil))
 	// States that were on their way already prove nothing, so real time must pass too.
-	for sent := time.Now(); time.Since(sent) < stride; {
-		c.watch(3, still)
+	for sent := time.Now(); time.Since(sent) < motionSpan; {
+		p.watch(3, still)
 	}
-	c.press(0)
+	p.press(0)
 	still()
 }
 
 func oldSeq(a *attempt) string {
-	c := a.join()
-	c.input.Seq += 100
-	c.press(0)
-	across, _ := c.inward()
-	c.expectNoEffect("the same seq", proto.Input{Seq: c.input.Seq, Keys: across})
-	c.expectNoEffect("a lower seq", proto.Input{Seq: 50, Keys: across})
+	p := a.join()
+	p.input.Seq += 100
+	p.press(0)
+	across, _ := p.inward()
+	p.expectNoEffect("the same seq", proto.Input{Seq: p.input.Seq, Keys: across})
+	p.expectNoEffect("a lower seq", proto.Input{Seq: 50, Keys: across})
 	return "no move, no ack, still connected"
 }
 
 func badKeys(a *attempt) string {
-	c := a.join()
-	c.press(0)
-	across, _ := c.inward()
-	c.expectNoEffect("bit 16", proto.Input{Seq: 100, Keys: across | 16})
-	c.expectNoEffect("bit 128", proto.Input{Seq: 200, Keys: across | 128})
+	p := a.join()
+	p.press(0)
+	across, _ := p.inward()
+	p.expectNoEffect("bit 16", proto.Input{Seq: 100, Keys: across | 16})
+	p.expectNoEffect("bit 128", proto.Input{Seq: 200, Keys: across | 128})
 	return "no move, no ack, still connected"
 }
 
 // newestInput allows for one step that falls in the middle of the write.
 func newestInput(a *attempt) string {
 	const batch = 8
-	c := a.join()
-	across, down := c.inward()
-	before := c.input.Seq
-	c.send(append(c.inputs(batch-1, across), c.inputs(1, down)...))
+	p := a.join()
+	across, down := p.inward()
+	before := p.input.Seq
+	p.send(append(p.inputs(batch-1, across), p.inputs(1, down)...))
 	earlier := map[uint32]bool{}
-	c.until("ack of the newest Input", patience, func() bool {
-		if ack := c.latest.Ack; ack > before && ack < before+batch {
+	p.until("ack of the newest Input", timeout, func() bool {
+		if ack := p.latest.Ack; ack > before && ack < before+batch {
 			if earlier[ack] = true; len(earlier) > 1 {
 				a.failf("%d Inputs sent together were applied one a tick", batch)
 			}
 		}
-		return c.latest.Ack >= before+batch
+		return p.latest.Ack >= before+batch
 	})
-	c.expectMotion(down, func() {})
+	p.expectMotion(down, func() {})
 	return fmt.Sprintf("the last of %d applied", batch)
 }
 
 func keysHold(a *attempt) string {
-	c := a.join()
-	across, _ := c.inward()
-	c.press(across)
-	c.expectMotion(across, func() {})
-	c.press(0)
-	c.expectMotion(0, func() {})
+	p := a.join()
+	across, _ := p.inward()
+	p.press(across)
+	p.expectMotion(across, func() {})
+	p.press(0)
+	p.expectMotion(0, func() {})
 	return "moved on one Input, stopped on the next"
 }

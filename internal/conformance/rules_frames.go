@@ -29,68 +29,68 @@ func frame(t proto.Type, body ...byte) []byte {
 
 func length(n uint16) []byte { return binary.BigEndian.AppendUint16(nil, n) }
 
-// strange is a frame of a type that no version of the protocol has.
-var strange = frame(0x7f, 0)
+// unknownFrame is a frame of a type that no version of the protocol has.
+var unknownFrame = frame(0x7f, 0)
 
 func lengths(a *attempt) string {
 	return a.expectRefusals(proto.ReasonMalformed,
-		offence{what: "length 0", afterJoin: true, data: length(0)},
-		offence{what: "length 1025", afterJoin: true, data: length(proto.MaxClientFrame + 1)},
-		offence{what: "length 65535 before Join", data: length(65535)})
+		badInput{what: "length 0", afterJoin: true, data: length(0)},
+		badInput{what: "length 1025", afterJoin: true, data: length(proto.MaxClientFrame + 1)},
+		badInput{what: "length 65535 before Join", data: length(65535)})
 }
 
 func shortBody(a *attempt) string {
 	join := a.joinFrame(playerName)
 	return a.expectRefusals(proto.ReasonMalformed,
-		offence{what: "Join", data: frame(proto.TypeJoin, join[headerSize:len(join)-1]...)},
-		offence{what: "Input", afterJoin: true, data: frame(proto.TypeInput, 0, 0, 0, 1)})
+		badInput{what: "Join", data: frame(proto.TypeJoin, join[headerSize:len(join)-1]...)},
+		badInput{what: "Input", afterJoin: true, data: frame(proto.TypeInput, 0, 0, 0, 1)})
 }
 
 func trailingBytes(a *attempt) string {
 	return a.expectRefusals(proto.ReasonMalformed,
-		offence{what: "Join", data: frame(proto.TypeJoin, append(a.joinFrame(playerName)[headerSize:], 0)...)},
-		offence{what: "Input", afterJoin: true, data: frame(proto.TypeInput, 0, 0, 0, 1, 0, 0)})
+		badInput{what: "Join", data: frame(proto.TypeJoin, append(a.joinFrame(playerName)[headerSize:], 0)...)},
+		badInput{what: "Input", afterJoin: true, data: frame(proto.TypeInput, 0, 0, 0, 1, 0, 0)})
 }
 
 func unknownType(a *attempt) string {
 	return a.expectRefusals(proto.ReasonMalformed,
-		offence{what: "before Join", data: strange},
-		offence{what: "after Join", afterJoin: true, data: strange})
+		badInput{what: "before Join", data: unknownFrame},
+		badInput{what: "after Join", afterJoin: true, data: unknownFrame})
 }
 
 func splitFrames(a *attempt) string {
-	c := a.connect()
+	p := a.connect()
 	dribble := func(data []byte) {
 		for i := range data {
 			// Long pauses in the header let even a server that reads once a tick see it in pieces.
 			if time.Sleep(2 * time.Millisecond); i <= headerSize {
 				time.Sleep(100 * time.Millisecond)
 			}
-			c.send(data[i : i+1])
+			p.send(data[i : i+1])
 		}
 	}
 	dribble(a.joinFrame(playerName))
-	c.expectSeat()
-	dribble(c.inputs(1, 0))
-	c.expectAck()
+	p.expectSeat()
+	dribble(p.inputs(1, 0))
+	p.expectAck()
 	return "Welcome, and the Input acked"
 }
 
 func mergedFrames(a *attempt) string {
-	c := a.connect()
-	c.send(append(a.joinFrame(playerName), c.inputs(2, 0)...))
-	c.expectSeat()
-	c.expectAck()
+	p := a.connect()
+	p.send(append(a.joinFrame(playerName), p.inputs(2, 0)...))
+	p.expectSeat()
+	p.expectAck()
 	return "Welcome, and the last Input acked"
 }
 
 func halfClose(a *attempt) string {
-	c := a.join()
-	_, during := c.conn.Write(slices.Concat(strange, make([]byte, 96<<10))) // more than a server takes in one read
-	end := c.expectClose(proto.ReasonMalformed, patience)
+	p := a.join()
+	_, during := p.conn.Write(slices.Concat(unknownFrame, make([]byte, 96<<10))) // more than a server takes in one read
+	end := p.expectClose(proto.ReasonMalformed, timeout)
 	// A reset that follows the end of the stream shows only in a write.
 	time.Sleep(20 * time.Millisecond)
-	_, after := c.conn.Write(strange)
+	_, after := p.conn.Write(unknownFrame)
 	if during != nil || !errors.Is(end, io.EOF) || after != nil {
 		a.failf("Close, then a reset")
 	}
@@ -99,15 +99,15 @@ func halfClose(a *attempt) string {
 
 // linger writes until that fails, which is how a client learns that the other end is gone.
 func linger(a *attempt) string {
-	c := a.connect()
-	c.send(strange)
-	_ = c.expectClose(proto.ReasonMalformed, patience)
-	_ = c.conn.SetWriteDeadline(time.Time{})
-	for start := time.Now(); time.Since(start) < time.Second+patience; time.Sleep(50 * time.Millisecond) {
-		if _, err := c.conn.Write(strange); err != nil {
+	p := a.connect()
+	p.send(unknownFrame)
+	_ = p.expectClose(proto.ReasonMalformed, timeout)
+	_ = p.conn.SetWriteDeadline(time.Time{})
+	for start := time.Now(); time.Since(start) < time.Second+timeout; time.Sleep(50 * time.Millisecond) {
+		if _, err := p.conn.Write(unknownFrame); err != nil {
 			return "released"
 		}
 	}
-	a.failf("still taking input after %s", time.Second+patience)
+	a.failf("still taking input after %s", time.Second+timeout)
 	return ""
 }

@@ -27,11 +27,11 @@ type fake struct {
 	random  *rand.Rand
 	tick    uint32
 	lastID  uint16
-	players []*player
+	players []*seat
 	coins   map[string][]proto.Coin // by room
 }
 
-type player struct {
+type seat struct {
 	conn    net.Conn
 	room    string
 	id      uint16
@@ -83,10 +83,10 @@ func (f *fake) serve(listener net.Listener) {
 
 func (f *fake) attend(conn net.Conn) {
 	defer conn.Close()
-	p := &player{conn: conn, credit: pick(f, "allows a small burst", 500.0, 1000)}
+	p := &seat{conn: conn, credit: pick(f, "allows a small burst", 500.0, 1000)}
 	reason := f.readAll(p)
 	f.mu.Lock()
-	f.players = slices.DeleteFunc(f.players, func(other *player) bool { return other == p })
+	f.players = slices.DeleteFunc(f.players, func(other *seat) bool { return other == p })
 	f.mu.Unlock()
 	if reason != proto.ReasonLeft {
 		farewell := proto.Close{Reason: reason, Text: "\x1b[2J"}.Append(nil)
@@ -122,7 +122,7 @@ type eachRead struct {
 func (r eachRead) Read(into []byte) (int, error) { r.before(); return r.Reader.Read(into) }
 
 // readAll returns why the connection must end.
-func (f *fake) readAll(p *player) proto.Reason {
+func (f *fake) readAll(p *seat) proto.Reason {
 	renew := func() {
 		limit := pick(f, "times out early", 8*time.Second, 10*time.Second)
 		if f.fault == "waits for ever for Join" && p.id == 0 || f.fault == "waits for ever after Join" && p.id != 0 {
@@ -155,7 +155,7 @@ func (f *fake) readAll(p *player) proto.Reason {
 
 const fine = proto.Reason(255)
 
-func (f *fake) handle(p *player, frame proto.Frame) proto.Reason {
+func (f *fake) handle(p *seat, frame proto.Frame) proto.Reason {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if p.credit--; p.credit < 0 && f.fault != "allows any flood" {
@@ -190,7 +190,7 @@ func (f *fake) handle(p *player, frame proto.Frame) proto.Reason {
 	return fine
 }
 
-func (f *fake) join(p *player, body []byte) proto.Reason {
+func (f *fake) join(p *seat, body []byte) proto.Reason {
 	var join proto.Join
 	err := join.Decode(body)
 	switch {
@@ -246,7 +246,7 @@ func (f *fake) step() {
 	}
 }
 
-func (f *fake) apply(p *player) {
+func (f *fake) apply(p *seat) {
 	switch {
 	case len(p.pending) == 0:
 		p.applied.Keys = pick(f, "forgets keys", 0, p.applied.Keys)
@@ -257,7 +257,7 @@ func (f *fake) apply(p *player) {
 	}
 }
 
-func (f *fake) move(p *player) {
+func (f *fake) move(p *seat) {
 	var dx, dy float64
 	for bit, push := range [][2]float64{{0, -1}, {0, 1}, {-1, 0}, {1, 0}} {
 		if p.applied.Keys&(1<<bit) != 0 {
@@ -285,11 +285,11 @@ func (f *fake) newCoin() proto.Coin {
 	return proto.Coin{X: pick(f, "has coins outside", side+1, uint16(f.random.IntN(side+1))), Y: uint16(f.random.IntN(side + 1))}
 }
 
-func (p *player) distance(coin proto.Coin) float64 {
+func (p *seat) distance(coin proto.Coin) float64 {
 	return math.Hypot(p.x-float64(coin.X), p.y-float64(coin.Y))
 }
 
-func (f *fake) collect(p *player) {
+func (f *fake) collect(p *seat) {
 	for i, coin := range f.coins[p.room] {
 		if p.distance(coin) <= pick(f, "has a short reach", 8, pick(f, "has a long reach", 32.0, 20)) {
 			p.score += pick[uint16](f, "never scores", 0, 1)
