@@ -1,9 +1,9 @@
 package botclient
 
 import (
-	"math"
 	"math/rand/v2"
 
+	"github.com/arena/arena/internal/net/client"
 	"github.com/arena/arena/proto"
 )
 
@@ -36,29 +36,7 @@ func idle(int, *rand.Rand) Steer {
 
 // chaser heads for the nearest coin.
 func chaser(int, *rand.Rand) Steer {
-	return func(me proto.Player, state *proto.State) proto.Keys {
-		var dx, dy int
-		nearest := math.MaxInt
-		for _, coin := range state.Coins {
-			x, y := int(coin.X)-int(me.X), int(coin.Y)-int(me.Y)
-			if x*x+y*y < nearest {
-				dx, dy, nearest = x, y, x*x+y*y
-			}
-		}
-		return toward(dx, proto.Left, proto.Right) | toward(dy, proto.Up, proto.Down)
-	}
-}
-
-func toward(distance int, back, forth proto.Keys) proto.Keys {
-	const closeEnough = 5 // half a step, or the bot would swing to and fro
-	switch {
-	case distance < -closeEnough:
-		return back
-	case distance > closeEnough:
-		return forth
-	default:
-		return 0
-	}
+	return func(me proto.Player, state *proto.State) proto.Keys { return client.Chase(me, state.Coins) }
 }
 
 // steered is the mind of a bot with a Behavior.

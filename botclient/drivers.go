@@ -7,6 +7,7 @@ import (
 	"github.com/arena/arena/botclient/internal/native"
 	"github.com/arena/arena/botclient/internal/script"
 	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/conformance"
 	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/prefetch"
 	"github.com/arena/arena/proto"
@@ -24,10 +25,11 @@ func newFactory(addr string, group scenarios.Group, program *script.Program, opt
 	}
 	team := native.NewFactory(address, options.Token, group)
 	behavior, own := options.Behaviors[group.Behavior]
-	switch misdeed, offends := abuse.ByName[group.Behavior]; {
+	abuseCase, abuses := conformance.Abuses[group.Behavior]
+	switch {
 	case own:
-	case offends:
-		return misdeed.Factory(address, options.Token), nil
+	case abuses:
+		return abuse.NewFactory(abuseCase, address, options.Token), nil
 	case group.Behavior == "wanderer":
 		return team.NewWanderer, nil
 	default:

@@ -4,10 +4,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/arena/arena/botclient/internal/abuse"
 	"github.com/arena/arena/botclient/internal/script/bundle"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/apportion"
+	"github.com/arena/arena/internal/conformance"
 	"github.com/arena/arena/internal/judge"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/net/dial"
@@ -49,7 +49,7 @@ func cohortsOf(s scenarios.Scenario, ownBehaviors map[string]Behavior) (cohorts 
 	for _, group := range s.Groups {
 		own := judge.Cohort{Name: group.Name, Target: measure.Target{TickRate: group.TickRate, StateRate: group.StateRate}}
 		if ownBehaviors[group.Behavior] == nil {
-			own.Promise = abuse.ByName[group.Behavior].Promise
+			own.Promise = conformance.Abuses[group.Behavior].Expected
 		}
 		i := slices.IndexFunc(cohorts, func(c judge.Cohort) bool { return c.Target == own.Target && c.Promise+own.Promise == "" })
 		if i < 0 {

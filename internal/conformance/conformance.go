@@ -1,6 +1,7 @@
 // Package conformance tries a server against the core of PROTOCOL.md, rule by
 // rule. It sends only Join and Input, and judges by ticks and acks rather than
 // by the clock wherever a rule allows, so that a busy machine changes no result.
+// It also holds the abuse cases, which try some of the rules during a load test.
 package conformance
 
 import (
@@ -15,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/arena/arena/internal/net/client"
 	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/proto"
 )
@@ -71,12 +73,14 @@ func (t Target) reach(ctx context.Context) error {
 	t.attempt(ctx, func(a *attempt) string {
 		conn, err := a.dial()
 		if err != nil {
-			problem = fmt.Errorf("cannot connect to %s: %w\nStart the server, or give its address with --addr", dial.Redacted(t.Addr.String()), err)
+			addr := dial.Redacted(t.Addr.String())
+			problem = fmt.Errorf("cannot connect to %s: %w\nStart the server, or give its address with --addr", addr, err)
 			return ""
 		}
-		p := a.newPlayer(conn)
+		p := &player{attempt: a, conn: conn}
 		p.send(a.joinFrame(playerName))
-		if refusal, ok := p.next("Welcome", timeout).(*proto.Close); ok && refusal.Reason == proto.ReasonDenied {
+		answer := p.next("Welcome", timeout)
+		if refusal, ok := answer.(*proto.Close); ok && refusal.Reason == proto.ReasonDenied {
 			problem = fmt.Errorf("the server answers Join with %w\nPut its token in the environment variable ARENA_TOKEN", refusal)
 		}
 		return ""
@@ -87,7 +91,8 @@ func (t Target) reach(ctx context.Context) error {
 // check makes attempts at a rule until one settles it or the time is up.
 func (t Target) check(ctx context.Context, r rule) Finding {
 	finding := Finding{Rule: r.name, Expected: r.expected, Saw: "the check ended first", Outcome: NotTried}
-	for failures := 0; ; {
+	failures := 0
+	for {
 		a := t.attempt(ctx, r.try)
 		if ctx.Err() != nil {
 			return finding
@@ -98,7 +103,8 @@ func (t Target) check(ctx context.Context, r rule) Finding {
 		if a.outcome != NotTried || failures == 0 {
 			finding.Outcome, finding.Saw = a.outcome, a.saw
 		}
-		if !a.worthRepeating && (a.outcome != Failed || !r.timed || failures == timedAttempts) {
+		mayBeAStall := a.outcome == Failed && r.timed && failures < timedAttempts
+		if !a.worthRepeating && !mayBeAStall {
 			return finding
 		}
 		select {
@@ -143,16 +149,25 @@ func (a *attempt) settle(outcome Outcome, saw string) {
 
 func (a *attempt) failf(format string, args ...any) { a.settle(Failed, fmt.Sprintf(format, args...)) }
 
-// repeat gives up an attempt that luck or the other rules' players got in the way of.
+// repeat ends an attempt that failed by bad luck, or through other rules' players, and asks for another.
 func (a *attempt) repeat(why string) {
 	a.worthRepeating = true
 	a.settle(NotTried, why)
 }
 
-func (a *attempt) dial() (net.Conn, error) {
+// sleep ends the attempt if its context ends first.
+func (a *attempt) sleep(d time.Duration) {
+	select {
+	case <-a.ctx.Done():
+		a.settle(NotTried, "the check ended first")
+	case <-time.After(d):
+	}
+}
+
+func (a *attempt) dial() (*client.Conn, error) {
 	ctx, cancel := context.WithTimeout(a.ctx, timeout)
 	defer cancel()
-	conn, err := a.Dialer.Stream(ctx, a.Addr)
+	conn, err := client.Dial(ctx, a.Dialer, a.Addr)
 	if err != nil {
 		return nil, withoutAddresses(err)
 	}

@@ -1,15 +1,13 @@
 package conformance
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
-	"slices"
 	"time"
 
+	"github.com/arena/arena/internal/net/client"
 	"github.com/arena/arena/proto"
 )
 
@@ -21,8 +19,7 @@ const (
 // player is one connection of an attempt. Whatever it does not expect fails the attempt.
 type player struct {
 	*attempt
-	conn   net.Conn
-	reader *bufio.Reader
+	conn *client.Conn
 
 	welcome proto.Welcome
 	latest  proto.State
@@ -32,16 +29,12 @@ type player struct {
 	sentAt  time.Time
 }
 
-func (a *attempt) newPlayer(conn net.Conn) *player {
-	return &player{attempt: a, conn: conn, reader: bufio.NewReader(conn)}
-}
-
 func (a *attempt) connect() *player {
 	conn, err := a.dial()
 	if err != nil {
 		a.settle(NotTried, "cannot connect: "+err.Error())
 	}
-	return a.newPlayer(conn)
+	return &player{attempt: a, conn: conn}
 }
 
 func (a *attempt) joinFrame(name string) []byte {
@@ -66,8 +59,7 @@ func (a *attempt) join() *player {
 // send ignores errors, because the next read tells better what the server did.
 func (p *player) send(data []byte) {
 	p.sentAt = time.Now()
-	_ = p.conn.SetWriteDeadline(p.sentAt.Add(timeout))
-	_, _ = p.conn.Write(data)
+	_ = p.conn.Send(data)
 }
 
 // inputs returns the frames of the next n Inputs.
@@ -88,7 +80,7 @@ func (p *player) press(keys proto.Keys) {
 // ignore discards whatever comes from now on, so that p does not count as a slow reader.
 func (p *player) ignore() {
 	_ = p.conn.SetReadDeadline(time.Time{})
-	go func() { _, _ = io.Copy(io.Discard, p.reader) }()
+	go func() { _, _ = io.Copy(io.Discard, p.conn) }()
 }
 
 // message is a core message from a server.
@@ -98,7 +90,7 @@ type message interface{ Decode(body []byte) error }
 func (p *player) read(deadline time.Time) (message, error) {
 	_ = p.conn.SetReadDeadline(deadline)
 	for {
-		frame, err := proto.ReadFrame(p.reader, proto.MaxServerFrame)
+		frame, err := p.conn.Next()
 		if err != nil {
 			return nil, err
 		}
@@ -121,7 +113,8 @@ func (p *player) read(deadline time.Time) (message, error) {
 
 // await reads until done accepts a message, and returns that one.
 func (p *player) await(what string, limit time.Duration, done func(message) bool) message {
-	for deadline := time.Now().Add(limit); ; {
+	deadline := time.Now().Add(limit)
+	for {
 		m, err := p.read(deadline)
 		switch {
 		case errors.Is(err, os.ErrDeadlineExceeded):
@@ -151,7 +144,8 @@ func (p *player) expectSeat() {
 	if !ok {
 		p.failf("%s in place of Welcome", describe(m))
 	}
-	if p.welcome = *welcome; welcome.TickRate == 0 {
+	p.welcome = *welcome
+	if welcome.TickRate == 0 {
 		p.failf("a Welcome with a tick rate of 0")
 	}
 	p.until("State that lists the player", timeout, func() bool { return p.sees(p) })
@@ -175,8 +169,8 @@ func (p *player) until(what string, limit time.Duration, done func() bool) {
 
 func (p *player) take(state proto.State) {
 	p.latest = state
-	if i := slices.IndexFunc(state.Players, func(q proto.Player) bool { return q.ID == p.welcome.ID }); i >= 0 {
-		p.me = state.Players[i]
+	if me, listed := client.Find(state, p.welcome.ID); listed {
+		p.me = me
 	}
 }
 
@@ -200,7 +194,8 @@ func (p *player) ticks(d time.Duration) int {
 }
 
 func (p *player) sees(other *player) bool {
-	return slices.ContainsFunc(p.latest.Players, func(q proto.Player) bool { return q.ID == other.welcome.ID })
+	_, listed := client.Find(p.latest, other.welcome.ID)
+	return listed
 }
 
 func (p *player) expectAck() {
@@ -224,14 +219,21 @@ func (p *player) expectClose(reason proto.Reason, limit time.Duration) (end erro
 	if got, ok := m.(*proto.Close); !ok || got.Reason != reason {
 		p.failf("%s", describe(m))
 	}
-	m, end = p.read(time.Now().Add(timeout))
-	if m != nil {
-		p.failf("%s after the Close", describe(m))
+	_ = p.conn.SetReadDeadline(time.Now().Add(timeout))
+	after, end := p.conn.Next()
+	if end == nil {
+		p.failf("a frame of type %#02x after the Close", uint8(after.Type))
 	}
 	if errors.Is(end, os.ErrDeadlineExceeded) {
 		p.failf("the stream is still open %s after the Close", timeout)
 	}
 	return end
+}
+
+// expectRefusal sends data that must end the connection.
+func (p *player) expectRefusal(data []byte, reason proto.Reason) {
+	p.send(data)
+	_ = p.expectClose(reason, timeout)
 }
 
 func describe(m message) string {

@@ -79,7 +79,8 @@ func (r *Result) WriteText(w io.Writer, colour bool) error {
 	}
 	answer := fmt.Sprintf("All %d rules hold.", len(r.Findings))
 	if r.Verdict != Passed {
-		answer = fmt.Sprintf("Of %d rules, %d passed, %d failed and %d could not be tried.", len(r.Findings), r.count(Passed), r.count(Failed), r.count(NotTried))
+		answer = fmt.Sprintf("Of %d rules, %d passed, %d failed and %d could not be tried.",
+			len(r.Findings), r.count(Passed), r.count(Failed), r.count(NotTried))
 	}
 	return page.Page{
 		Subject: "The core protocol, at " + r.Addr, Sections: []page.Section{{Table: table}},

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/arena/arena/internal/net/client"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/proto"
 )
@@ -94,24 +95,12 @@ func (p *player) distanceTo(coin proto.Coin) float64 {
 }
 
 // towardsCoin returns the keys that lead to the nearest coin or, with none in view, to the middle.
-func (p *player) towardsCoin() (keys proto.Keys) {
+func (p *player) towardsCoin() proto.Keys {
 	if rand.N(5) == 0 {
 		return rand.N(horizontal | vertical) // long steps could otherwise jump over a coin for ever
 	}
-	goal, nearest := proto.Coin{X: side / 2, Y: side / 2}, math.Inf(1)
-	for _, coin := range p.latest.Coins {
-		if distance := p.distanceTo(coin); distance < nearest {
-			goal, nearest = coin, distance
-		}
+	if len(p.latest.Coins) == 0 {
+		return client.Chase(p.me, []proto.Coin{{X: side / 2, Y: side / 2}})
 	}
-	steer := func(from, to uint16, less, more proto.Keys) {
-		if gap := int(to) - int(from); gap < -reach/2 {
-			keys |= less
-		} else if gap > reach/2 {
-			keys |= more
-		}
-	}
-	steer(p.me.X, goal.X, proto.Left, proto.Right)
-	steer(p.me.Y, goal.Y, proto.Up, proto.Down)
-	return keys
+	return client.Chase(p.me, p.latest.Coins)
 }

@@ -58,20 +58,22 @@ func unknownType(a *attempt) string {
 		badInput{what: "after Join", afterJoin: true, data: unknownFrame})
 }
 
+// dribble sends data a byte at a time.
+func (p *player) dribble(data []byte) {
+	for i := range data {
+		p.sleep(2 * time.Millisecond)
+		if i <= headerSize {
+			p.sleep(100 * time.Millisecond) // even a server that reads once a tick must see the header in pieces
+		}
+		p.send(data[i : i+1])
+	}
+}
+
 func splitFrames(a *attempt) string {
 	p := a.connect()
-	dribble := func(data []byte) {
-		for i := range data {
-			// Long pauses in the header let even a server that reads once a tick see it in pieces.
-			if time.Sleep(2 * time.Millisecond); i <= headerSize {
-				time.Sleep(100 * time.Millisecond)
-			}
-			p.send(data[i : i+1])
-		}
-	}
-	dribble(a.joinFrame(playerName))
+	p.dribble(a.joinFrame(playerName))
 	p.expectSeat()
-	dribble(p.inputs(1, 0))
+	p.dribble(p.inputs(1, 0))
 	p.expectAck()
 	return "Welcome, and the Input acked"
 }
@@ -100,8 +102,7 @@ func halfClose(a *attempt) string {
 // linger writes until that fails, which is how a client learns that the other end is gone.
 func linger(a *attempt) string {
 	p := a.connect()
-	p.send(unknownFrame)
-	_ = p.expectClose(proto.ReasonMalformed, timeout)
+	p.expectRefusal(unknownFrame, proto.ReasonMalformed)
 	_ = p.conn.SetWriteDeadline(time.Time{})
 	for start := time.Now(); time.Since(start) < time.Second+timeout; time.Sleep(50 * time.Millisecond) {
 		if _, err := p.conn.Write(unknownFrame); err != nil {

@@ -9,8 +9,8 @@ import (
 
 var inputRules = []rule{
 	{name: "acks", expected: "ack is this client's newest applied seq", try: acks},
-	{name: "old-seq", expected: "an old seq changes nothing", try: oldSeq},
-	{name: "bad-keys", expected: "a key bit above 8 changes nothing", try: badKeys},
+	{name: "old-seq", expected: "an old seq changes nothing", try: ignored((*player).sendOldSeqs)},
+	{name: "bad-keys", expected: "a key bit above 8 changes nothing", try: ignored((*player).sendBadKeys)},
 	{name: "newest-input", expected: "a step applies only the newest Input", try: newestInput, timed: true},
 	{name: "keys-hold", expected: "keys hold until the next Input", try: keysHold},
 }
@@ -31,7 +31,7 @@ func acks(a *attempt) string {
 }
 
 // expectNoEffect sends a player who stands still an Input that must be ignored, and then one that must not.
-func (p *player) expectNoEffect(what string, ignored proto.Input) {
+func (p *player) expectNoEffect(what string, invalid proto.Input) {
 	p.step = what
 	from := p.me
 	still := func() {
@@ -42,7 +42,7 @@ func (p *player) expectNoEffect(what string, ignored proto.Input) {
 			p.failf("the player moved")
 		}
 	}
-	p.send(ignored.Append(nil))
+	p.send(invalid.Append(nil))
 	// States that were on their way already prove nothing, so real time must pass too.
 	for sent := time.Now(); time.Since(sent) < motionSpan; {
 		p.watch(3, still)
@@ -51,23 +51,27 @@ func (p *player) expectNoEffect(what string, ignored proto.Input) {
 	still()
 }
 
-func oldSeq(a *attempt) string {
-	p := a.join()
+func (p *player) sendOldSeqs() {
 	p.input.Seq += 100
 	p.press(0)
 	across, _ := p.inward()
 	p.expectNoEffect("the same seq", proto.Input{Seq: p.input.Seq, Keys: across})
 	p.expectNoEffect("a lower seq", proto.Input{Seq: 50, Keys: across})
-	return "no move, no ack, still connected"
 }
 
-func badKeys(a *attempt) string {
-	p := a.join()
+func (p *player) sendBadKeys() {
 	p.press(0)
 	across, _ := p.inward()
 	p.expectNoEffect("bit 16", proto.Input{Seq: 100, Keys: across | 16})
 	p.expectNoEffect("bit 128", proto.Input{Seq: 200, Keys: across | 128})
-	return "no move, no ack, still connected"
+}
+
+// ignored makes a rule of a step that sends invalid Inputs.
+func ignored(send func(*player)) func(*attempt) string {
+	return func(a *attempt) string {
+		send(a.join())
+		return "no move, no ack, still connected"
+	}
 }
 
 // newestInput allows for one step that falls in the middle of the write.
@@ -80,7 +84,8 @@ func newestInput(a *attempt) string {
 	earlier := map[uint32]bool{}
 	p.until("ack of the newest Input", timeout, func() bool {
 		if ack := p.latest.Ack; ack > before && ack < before+batch {
-			if earlier[ack] = true; len(earlier) > 1 {
+			earlier[ack] = true
+			if len(earlier) > 1 {
 				a.failf("%d Inputs sent together were applied one a tick", batch)
 			}
 		}

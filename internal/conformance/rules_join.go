@@ -38,8 +38,7 @@ func (a *attempt) expectRefusals(reason proto.Reason, cases ...badInput) (saw st
 			open = a.join
 		}
 		p := open()
-		p.send(bad.data)
-		_ = p.expectClose(reason, timeout)
+		p.expectRefusal(bad.data, reason)
 		_ = p.conn.Close()
 	}
 	if len(cases) > 1 {
@@ -74,7 +73,8 @@ func version(a *attempt) string {
 		join[headerSize] = version
 		return badInput{what: fmt.Sprint("version ", version), data: join}
 	}
-	return a.expectRefusals(proto.ReasonVersion, with(0), with(200), badInput{what: "version 200 alone", data: frame(proto.TypeJoin, 200)})
+	alone := badInput{what: "version 200 alone", data: frame(proto.TypeJoin, 200)}
+	return a.expectRefusals(proto.ReasonVersion, with(0), with(200), alone)
 }
 
 func goodNames(a *attempt) string {
@@ -128,7 +128,8 @@ func namedRooms(a *attempt) string {
 		for start := time.Now(); guest.meets && len(host.left) == 0 && time.Since(start) < timeout; {
 			host.watch(1, func() {})
 		}
-		if met = met || len(host.left) > 0; met != guest.meets {
+		met = met || len(host.left) > 0
+		if met != guest.meets {
 			a.failf("the players %s", map[bool]string{true: "met", false: "did not meet"}[met])
 		}
 	}
@@ -145,7 +146,8 @@ func ids(a *attempt) string {
 	stayer.until("State without the player who left", timeout, func() bool { return !stayer.sees(leaver) })
 	back := a.join()
 	saw := fmt.Sprintf("ids %d and %d, then %d", stayer.welcome.ID, leaver.welcome.ID, back.welcome.ID)
-	if all := []uint16{0, stayer.welcome.ID, leaver.welcome.ID}; slices.Contains(all, back.welcome.ID) || slices.Contains(all[1:], 0) {
+	all := []uint16{stayer.welcome.ID, leaver.welcome.ID, back.welcome.ID}
+	if slices.Contains(all, 0) || slices.Contains(all[:2], back.welcome.ID) {
 		a.failf("%s", saw)
 	}
 	return saw
@@ -165,12 +167,19 @@ func playerLeft(a *attempt) string {
 	reason, told := stayer.toldOf(leaver)
 	switch {
 	case !told:
-		stayer.until("PlayerLeft", time.Second, func() bool { _, told = stayer.toldOf(leaver); return told })
+		stayer.expectPlayerLeft(leaver, time.Second)
 		a.failf("PlayerLeft came later")
 	case reason != proto.ReasonLeft:
 		a.failf("PlayerLeft(%s)", reason)
 	}
 	return "PlayerLeft(left), and gone from States"
+}
+
+func (p *player) expectPlayerLeft(other *player, limit time.Duration) {
+	p.until("PlayerLeft", limit, func() bool {
+		_, told := p.toldOf(other)
+		return told
+	})
 }
 
 func (p *player) toldOf(other *player) (reason proto.Reason, told bool) {

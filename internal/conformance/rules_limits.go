@@ -26,12 +26,13 @@ var limitRules = []rule{
 	{name: "flood", expected: "Close(flood) for much more", try: flood, timed: true},
 }
 
-// expectIdle takes since from before the last frame was sent, so that no delay can make the Close look early.
-func (p *player) expectIdle(since time.Time) (saw string) {
+// expectIdle allows the Close to be overdue by up to late.
+// since must precede the last frame, so that no delay can make the Close look early.
+func (p *player) expectIdle(since time.Time, late time.Duration) (saw string) {
 	_ = p.expectClose(proto.ReasonIdle, idleLimit+timeout)
 	took := time.Since(since)
 	saw = "Close(idle) after " + display.Duration(took.Round(100*time.Millisecond))
-	if took < idleLimit-idleEarly || took > idleLimit+idleLate {
+	if took < idleLimit-idleEarly || took > idleLimit+late {
 		p.failf("%s", saw)
 	}
 	return saw
@@ -39,14 +40,14 @@ func (p *player) expectIdle(since time.Time) (saw string) {
 
 func idleBeforeJoin(a *attempt) string {
 	start := time.Now()
-	return a.connect().expectIdle(start)
+	return a.connect().expectIdle(start, idleLate)
 }
 
 func idleAfterJoin(a *attempt) string {
 	p := a.join()
 	p.watch(p.ticks(time.Second), func() {}) // sets the last frame apart from the Join
 	p.send(p.inputs(1, 0))
-	return p.expectIdle(p.sentAt)
+	return p.expectIdle(p.sentAt, idleLate)
 }
 
 func idleMidFrame(a *attempt) string {
@@ -56,7 +57,7 @@ func idleMidFrame(a *attempt) string {
 		timer := time.AfterFunc(time.Duration(i)*time.Second, func() { _, _ = p.conn.Write([]byte{b}) })
 		defer timer.Stop()
 	}
-	return p.expectIdle(start)
+	return p.expectIdle(start, idleLate)
 }
 
 func idleTold(a *attempt) string {
@@ -92,12 +93,16 @@ func burst(a *attempt) string {
 	return fmt.Sprintf("%d at once, then %d a tick, all taken", atOnce, eachTick)
 }
 
-// flood leaves a slow server two seconds' allowance in which to read it all.
+// flood sends enough to be over the limit even if a slow server takes two seconds to read it.
 func flood(a *attempt) string {
 	p := a.join()
 	frames := floodBurst + framesPerTick*p.ticks(2*time.Second) + 100
 	a.step = fmt.Sprint(frames, " at once")
-	p.sendMany(frames)
-	_ = p.expectClose(proto.ReasonFlood, timeout)
+	p.expectFlood(frames)
 	return "Close(flood) for " + a.step
+}
+
+func (p *player) expectFlood(inputs int) {
+	p.sendMany(inputs)
+	_ = p.expectClose(proto.ReasonFlood, timeout)
 }

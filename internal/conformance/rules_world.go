@@ -72,7 +72,8 @@ func (p *player) expectMotion(held proto.Keys, eachTick func()) (unitsPerSecond 
 	dx, dy := axis(held, proto.Left, proto.Right), axis(held, proto.Up, proto.Down)
 	scale := speed * seconds / max(1, math.Hypot(dx, dy))
 	dx, dy = dx*scale, dy*scale
-	if x, y := float64(from.X)+dx, float64(from.Y)+dy; min(x, y) < -rounding || max(x, y) > side+rounding {
+	x, y := float64(from.X)+dx, float64(from.Y)+dy
+	if min(x, y) < -rounding || max(x, y) > side+rounding {
 		p.repeat("a wall was in the way")
 	}
 	movedX, movedY := float64(p.me.X)-float64(from.X), float64(p.me.Y)-float64(from.Y)
@@ -153,9 +154,10 @@ func ticks(a *attempt) string {
 	p := a.join()
 	previous, n := p.latest.Tick, p.ticks(3*time.Second)
 	p.watch(n, func() {
-		if previous++; p.latest.Tick != previous {
-			a.failf("tick %d after tick %d", p.latest.Tick, previous-1)
+		if p.latest.Tick != previous+1 {
+			a.failf("tick %d after tick %d", p.latest.Tick, previous)
 		}
+		previous++
 	})
 	return fmt.Sprintf("%d ticks in a row", n)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/arena/arena/botclient/internal/conn"
 	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/net/client"
 	"github.com/arena/arena/internal/prefetch"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/scenarios"
@@ -133,7 +134,7 @@ func (d *driver) handle(frame proto.Frame, at time.Duration) error {
 	switch {
 	case d.bot.Ended():
 	case frame.Type == proto.TypeClose:
-		return closeError(frame.Body)
+		return client.CloseError(frame.Body)
 	case frame.Type == proto.TypeWelcome && d.bot.Playing():
 		d.bot.Meter.Violation("a second Welcome", "", at)
 	case frame.Type == proto.TypeWelcome:

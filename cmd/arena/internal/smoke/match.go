@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/internal/conformance"
+	"github.com/arena/arena/internal/net/client"
 	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/proto"
@@ -76,7 +77,7 @@ func play(ctx context.Context, o Options, dialer *dial.Dialer, addrs ...*url.URL
 func (m *match) connect(ctx context.Context, name string, hello proto.Message) (*player, error) {
 	dialing, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	conn, err := m.dialer.Stream(dialing, m.addrs[len(m.players)%len(m.addrs)])
+	conn, err := client.Dial(dialing, m.dialer, m.addrs[len(m.players)%len(m.addrs)])
 	if err != nil {
 		return nil, fmt.Errorf("%s could not connect: %w", name, err)
 	}
@@ -100,7 +101,8 @@ func (m *match) await(ctx context.Context, limit time.Duration, condition func(v
 				return err
 			}
 		}
-		if polls--; polls < 0 {
+		polls--
+		if polls < 0 {
 			return fmt.Errorf("%s %w", players[0].name, complaint)
 		}
 		select {

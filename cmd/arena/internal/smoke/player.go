@@ -1,28 +1,23 @@
 package smoke
 
 import (
-	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/arena/arena/internal/net/client"
 	"github.com/arena/arena/proto"
 )
 
-const (
-	keepAliveInterval = 2 * time.Second
-	closeEnough       = 10 // units on one axis; a coin is taken from further than that on both
-)
+const keepAliveInterval = 2 * time.Second
 
 // player is one connection. It chases coins by itself, and remembers what the server has said.
 type player struct {
 	name    string
-	conn    net.Conn
+	conn    *client.Conn
 	running sync.WaitGroup
 
 	mu   sync.Mutex
@@ -39,8 +34,9 @@ type view struct {
 	lost           error
 }
 
-func newPlayer(name string, conn net.Conn, hello proto.Message) *player {
-	p, gone := &player{name: name, conn: conn}, make(chan struct{})
+func newPlayer(name string, conn *client.Conn, hello proto.Message) *player {
+	p := &player{name: name, conn: conn}
+	gone := make(chan struct{})
 	p.send(hello)
 	p.running.Go(func() {
 		defer close(gone)
@@ -71,10 +67,9 @@ func (p *player) view() view {
 	return p.seen
 }
 
-// send leaves a broken connection for listen to find, which may yet read the reason.
+// send ignores errors: listen sees them too, and may first read the server's reason.
 func (p *player) send(m proto.Message) {
-	_ = p.conn.SetWriteDeadline(time.Now().Add(timeout))
-	_, _ = p.conn.Write(m.Append(nil))
+	_ = p.conn.Send(m.Append(nil))
 }
 
 // hangUp closes the socket without a Leave, as a crash would.
@@ -84,9 +79,10 @@ func (p *player) hangUp() {
 }
 
 func (p *player) listen() error {
-	reader, v, input := bufio.NewReader(p.conn), view{}, proto.Input{}
+	var v view
+	var seq uint32
 	for {
-		frame, err := proto.ReadFrame(reader, proto.MaxServerFrame)
+		frame, err := p.conn.Next()
 		if err != nil {
 			return err
 		}
@@ -97,8 +93,9 @@ func (p *player) listen() error {
 		p.seen = v
 		p.mu.Unlock()
 		if frame.Type == proto.TypeState {
-			input = proto.Input{Seq: input.Seq + 1, Keys: chase(v.state, v.welcome.ID)}
-			p.send(input)
+			seq++
+			me, _ := client.Find(v.state, v.welcome.ID)
+			p.send(proto.Input{Seq: seq, Keys: client.Chase(me, v.state.Coins)})
 		}
 	}
 }
@@ -108,12 +105,14 @@ func (v *view) learn(frame proto.Frame) (err error) {
 	case proto.TypeWelcome:
 		err = v.welcome.Decode(frame.Body)
 	case proto.TypeLobby:
-		if err = v.lobby.Decode(frame.Body); v.lobby.Playing && !v.kickoff.Playing {
+		err = v.lobby.Decode(frame.Body)
+		if v.lobby.Playing && !v.kickoff.Playing {
 			v.kickoff = v.lobby
 		}
 	case proto.TypeState:
 		v.state = proto.State{} // copies of the view still use the old slices
-		if err = v.state.Decode(frame.Body); v.first.Tick == 0 {
+		err = v.state.Decode(frame.Body)
+		if v.first.Tick == 0 {
 			v.first = v.state
 		}
 	case proto.TypeResults:
@@ -121,14 +120,12 @@ func (v *view) learn(frame proto.Frame) (err error) {
 		err = v.results.Decode(frame.Body)
 	case proto.TypeRefused:
 		var m proto.Refused
-		if err = m.Decode(frame.Body); v.refusal(m.Type) == nil {
+		err = m.Decode(frame.Body)
+		if v.refusal(m.Type) == nil {
 			v.refused = append(v.refused, m)
 		}
 	case proto.TypeClose:
-		var m proto.Close
-		if err = m.Decode(frame.Body); err == nil {
-			err = m
-		}
+		err = client.CloseError(frame.Body)
 	}
 	return err
 }
@@ -138,36 +135,4 @@ func (v view) refusal(t proto.Type) *proto.Refused {
 		return &v.refused[i]
 	}
 	return nil
-}
-
-func find(state proto.State, id uint16) (proto.Player, bool) {
-	if i := slices.IndexFunc(state.Players, func(p proto.Player) bool { return p.ID == id }); i >= 0 {
-		return state.Players[i], true
-	}
-	return proto.Player{}, false
-}
-
-// chase returns the keys that lead to the nearest coin.
-func chase(state proto.State, id uint16) proto.Keys {
-	me, found := find(state, id)
-	if !found || len(state.Coins) == 0 {
-		return 0
-	}
-	offset := func(c proto.Coin) (dx, dy int) { return int(c.X) - int(me.X), int(c.Y) - int(me.Y) }
-	dx, dy := offset(slices.MinFunc(state.Coins, func(a, b proto.Coin) int {
-		ax, ay := offset(a)
-		bx, by := offset(b)
-		return cmp.Compare(ax*ax+ay*ay, bx*bx+by*by)
-	}))
-	return toward(dx, proto.Left, proto.Right) | toward(dy, proto.Up, proto.Down)
-}
-
-func toward(offset int, less, more proto.Keys) proto.Keys {
-	switch {
-	case offset < -closeEnough:
-		return less
-	case offset > closeEnough:
-		return more
-	}
-	return 0
 }

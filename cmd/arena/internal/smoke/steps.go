@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/arena/arena/internal/net/client"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server"
@@ -110,7 +111,7 @@ func (m *match) ticks() int { return int(m.lastTick) - int(m.firstTick) + 1 }
 func (m *match) dropHost(ctx context.Context) (string, error) {
 	host := m.players[0]
 	err := m.await(ctx, m.wholeMatch(), func(v view) error {
-		me, _ := find(v.state, m.host)
+		me, _ := client.Find(v.state, m.host)
 		ripe := me.Score > 0 && v.state.Tick >= m.firstTick+uint32(m.ticks()/4)
 		return expect(ripe || v.state.Tick >= m.lastTick, "got no State after tick %d", v.state.Tick)
 	}, host)
@@ -138,7 +139,7 @@ func (m *match) resume(ctx context.Context) (string, error) {
 		return "", err
 	}
 	// A coin may appear on a body that stands still, so the score can have grown.
-	before, _ := find(m.dropped.state, seat.ID)
+	before, _ := client.Find(m.dropped.state, seat.ID)
 	var score uint16
 	err = m.await(ctx, timeout, func(v view) error {
 		score = firstScore(v)
@@ -159,7 +160,7 @@ func firstScore(v view) uint16 {
 			}
 		}
 	}
-	me, _ := find(v.first, v.welcome.ID)
+	me, _ := client.Find(v.first, v.welcome.ID)
 	return me.Score
 }
 
@@ -188,7 +189,7 @@ func (m *match) finish(ctx context.Context) (string, error) {
 func (m *match) follows(last proto.State) error {
 	standings := m.results.Standings
 	for _, member := range m.members {
-		body, _ := find(last, member.ID)
+		body, _ := client.Find(last, member.ID)
 		if !slices.Contains(standings, proto.Standing{ID: member.ID, Score: body.Score, Name: member.Name}) {
 			return fmt.Errorf("they lack %s with the last State's %s", member.Name, display.Plural(int(body.Score), "point"))
 		}
