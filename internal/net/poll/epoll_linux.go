@@ -78,9 +78,9 @@ func (k *kernel) adopt(conn net.Conn, s *Socket) (socketIO, error) {
 		// Where the kernel gives no stamps, the time of the read stands in.
 		_ = unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_TIMESTAMPNS, 1)
 	}
-	if err := unix.EpollCtl(k.epoll, unix.EPOLL_CTL_ADD, fd, &unix.EpollEvent{Events: unix.EPOLLIN, Fd: int32(fd)}); err != nil {
+	if err := k.change(unix.EPOLL_CTL_ADD, fd); err != nil {
 		_ = unix.Close(fd)
-		return nil, os.NewSyscallError("epoll_ctl", err)
+		return nil, err
 	}
 	k.watched = append(k.watched, make([]watched, max(0, fd+1-len(k.watched)))...)
 	k.watched[fd] = watched{socket: s}
@@ -104,6 +104,11 @@ func (k *kernel) open() (err error) {
 		k.message = unix.Msghdr{Iov: &k.vector, Iovlen: 1, Control: (*byte)(unsafe.Pointer(&k.control))}
 	}
 	return nil
+}
+
+// change adds fd to the epoll set, or takes it out.
+func (k *kernel) change(op, fd int) error {
+	return os.NewSyscallError("epoll_ctl", unix.EpollCtl(k.epoll, op, fd, &unix.EpollEvent{Events: unix.EPOLLIN, Fd: int32(fd)}))
 }
 
 func duplicate(conn syscall.Conn) (fd int, err error) {
@@ -249,11 +254,18 @@ func (d *descriptor) window() (size, unit int) { return peerWindow(uintptr(d.fd)
 
 func (d *descriptor) dropped() uint32 { return droppedDatagrams(uintptr(d.fd)) }
 
+func (d *descriptor) setPaused(paused bool) error {
+	if paused {
+		return d.kernel.change(unix.EPOLL_CTL_DEL, d.fd)
+	}
+	return d.kernel.change(unix.EPOLL_CTL_ADD, d.fd)
+}
+
 func (d *descriptor) closeWrite(time.Time) { _ = unix.Shutdown(d.fd, unix.SHUT_WR) }
 
 func (d *descriptor) close() {
 	// A child between fork and exec shares the socket, which would keep it in the set.
-	_ = unix.EpollCtl(d.kernel.epoll, unix.EPOLL_CTL_DEL, d.fd, nil)
+	_ = d.kernel.change(unix.EPOLL_CTL_DEL, d.fd)
 	_ = unix.Close(d.fd)
 	d.kernel.watched[d.fd] = watched{}
 	d.kernel.count--

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -306,4 +307,37 @@ func TestAUnixSocketIsAStream(t *testing.T) {
 	r.frozen = time.Now()
 	r.socket.Shutdown([]byte("bye"))
 	r.peerExpects([]byte("bye"))
+}
+
+func TestAPausedSocketIsNotReadUntilItResumes(t *testing.T) {
+	each(t, streams, func(r *rig) {
+		const size = 4 * streamReadSize
+		r.socket.SetPaused(true)
+		r.peerSends(string(make([]byte, size)))
+		r.peer.Close()
+		for range 10 {
+			time.Sleep(Interval)
+			r.poller.Poll(time.Now())
+		}
+		// A portable socket may have been inside one read already.
+		if got := len(strings.Join(r.reads, "")); got > streamReadSize || len(r.ends) > 0 || r.poller.Behind() {
+			r.Fatalf("while paused, it read %d bytes and ended with %v", got, r.ends)
+		}
+		r.socket.SetPaused(false)
+		r.pollUntil("the end", func() bool { return len(r.ends) > 0 })
+		if got := len(strings.Join(r.reads, "")); got != size {
+			r.Errorf("read %d of %d bytes", got, size)
+		}
+	})
+}
+
+func TestShutdownResumesAPausedSocket(t *testing.T) {
+	each(t, streams, func(r *rig) {
+		r.socket.SetPaused(true)
+		r.peerSends("never read")
+		r.frozen = time.Now()
+		r.socket.Shutdown(nil)
+		r.peer.Close()
+		r.pollUntil("the release", func() bool { return r.poller.Len() == 0 })
+	})
 }

@@ -34,6 +34,8 @@ type portable struct {
 	writes      chan []byte
 	lingerUntil time.Time // set by closeWrite, before it closes writes
 	done        chan struct{}
+	// resumed is set while the socket is paused, and closed at the end of that.
+	resumed atomic.Pointer[chan struct{}]
 	// peerDone is set at a clean end of input. Such a peer may still be waiting for an answer.
 	peerDone atomic.Bool
 }
@@ -55,13 +57,36 @@ func (l *portable) readAll(s *Socket, arrivals chan<- arrival) {
 		size = maxReadSize
 	}
 	buf := make([]byte, size)
-	for {
+	for l.awaitResume() {
 		n, err := l.conn.Read(buf)
 		l.peerDone.Store(errors.Is(err, io.EOF))
 		if !l.report(arrivals, arrival{socket: s, data: bytes.Clone(buf[:n]), at: time.Now(), err: err}) || err != nil {
 			return
 		}
 	}
+}
+
+// awaitResume waits while the socket is paused. It gives false if the socket is closed first.
+func (l *portable) awaitResume() bool {
+	resumed := l.resumed.Load()
+	if resumed == nil {
+		return true
+	}
+	select {
+	case <-*resumed:
+		return true
+	case <-l.done:
+		return false
+	}
+}
+
+func (l *portable) setPaused(paused bool) error {
+	if paused {
+		l.resumed.Store(new(make(chan struct{})))
+	} else {
+		close(*l.resumed.Swap(nil))
+	}
+	return nil
 }
 
 // report waits for room in arrivals. It gives false if the socket is closed first.

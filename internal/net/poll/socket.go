@@ -19,6 +19,8 @@ type socketIO interface {
 	write(data []byte) (int, error)
 	// dropped counts the datagrams that the system had no room to receive.
 	dropped() uint32
+	// setPaused stops or resumes reading.
+	setPaused(paused bool) error
 	// closeWrite half-closes. What was written before may still go out until lingerUntil.
 	closeWrite(lingerUntil time.Time)
 	close()
@@ -41,6 +43,7 @@ type Socket struct {
 	handler    Handler
 	datagrams  bool
 	phase      phase
+	paused     bool
 	listed     bool // in poller.waiting
 	backlog    []byte
 	since      time.Time // when the shutdown began
@@ -69,6 +72,18 @@ func (s *Socket) Write(data []byte) error {
 // Backlog returns how many bytes wait for room in the system's buffer.
 func (s *Socket) Backlog() int { return len(s.backlog) }
 
+// SetPaused stops or resumes the reading of a stream, so that the peer meets backpressure. Reads
+// that were already made may still be delivered. The peer's close waits too. Shutdown resumes.
+func (s *Socket) SetPaused(paused bool) {
+	if s.phase != open || s.paused == paused {
+		return
+	}
+	s.paused = paused
+	if err := s.io.setPaused(paused); err != nil {
+		s.fail(err)
+	}
+}
+
 // Window returns the receive window that a TCP peer last advertised, and the
 // unit that it rounds that to. Both are 0 where the system does not tell.
 func (s *Socket) Window() (size, unit int) {
@@ -95,6 +110,7 @@ func (s *Socket) Shutdown(final []byte) {
 	case s.datagrams:
 		s.Close()
 	default:
+		s.SetPaused(false)
 		s.phase, s.since = flushing, time.Now()
 		s.enqueue(final)
 		s.flush()
