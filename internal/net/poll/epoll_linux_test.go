@@ -111,3 +111,31 @@ func TestAnOverflowIsReportedAndABurstIsNot(t *testing.T) {
 		r.pollUntil("the overflow", func() bool { return overflows > 0 })
 	})
 }
+
+func TestBytesBehindUrgentDataAreRead(t *testing.T) {
+	r := newRig(t, tcpPair, false)
+	raw, err := r.peer.(syscall.Conn).SyscallConn()
+	check(t, err)
+	r.peerSends("before")
+	check(t, raw.Control(func(fd uintptr) { check(t, syscall.Sendto(int(fd), []byte("!"), syscall.MSG_OOB, nil)) }))
+	r.peerSends("after")
+	r.pollUntil("both parts", func() bool { return strings.Join(r.reads, "") == "beforeafter" })
+}
+
+func TestAFloodDoesNotStarveAnotherSocket(t *testing.T) {
+	flooded := newRig(t, udpPair, true)
+	ours, peer := udpPair(t)
+	defer peer.Close()
+	quiet := &rig{T: t, poller: flooded.poller, peer: peer}
+	_, err := flooded.poller.Add(ours, quiet)
+	check(t, err)
+	for range 3 * maxReadsPerSocket {
+		flooded.peerSends("x")
+	}
+	quiet.peerSends("heard")
+	quiet.pollUntil("the quiet socket", func() bool { return len(quiet.reads) > 0 })
+	if len(flooded.reads) == 3*maxReadsPerSocket {
+		t.Error("the quiet socket had to wait for the whole flood")
+	}
+	flooded.pollUntil("the rest of the flood", func() bool { return len(flooded.reads) == 3*maxReadsPerSocket })
+}

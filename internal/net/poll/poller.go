@@ -9,6 +9,8 @@
 // gnet and nbio do not fit. Both own the loop and block in epoll_wait, so they
 // wake for each packet, and that wake-up is the cost to be saved. Neither reads
 // with recvmsg, so neither can tell when the kernel received a packet.
+//
+// io_uring gains too little to be worth a second backend: docs/performance.md has the trial.
 package poll
 
 import (
