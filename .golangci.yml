@@ -53,7 +53,7 @@ linters:
             - { pkg: github.com/arena/arena/scenarios, desc: the judged does not know the judge }
             - { pkg: github.com/arena/arena/reports, desc: the judged does not know the judge }
         transport-knows-no-game:
-          files: ["**/server/internal/transport/**", "!$test"]
+          files: ["**/server/internal/gateway/**", "!$test"]
           deny:
             - { pkg: github.com/arena/arena/server/internal/sim, desc: the halves meet only at the channel }
             - { pkg: github.com/arena/arena/server/game/, desc: transport knows no particular game }
@@ -62,7 +62,7 @@ linters:
           deny:
             - { pkg: net, desc: simulation has no sockets }
             - { pkg: github.com/arena/arena/internal/net/poll, desc: simulation has no sockets }
-            - { pkg: github.com/arena/arena/server/internal/transport, desc: the halves meet only at the channel }
+            - { pkg: github.com/arena/arena/server/internal/gateway, desc: the halves meet only at the channel }
         judge-is-independent:
           files: ["**/botclient/**", "**/scenarios/**", "**/reports/**", "**/internal/measure/**", "**/internal/judge/**", "!$test"]
           deny:

@@ -1,6 +1,6 @@
 package server
 
-import "github.com/arena/arena/server/internal/transport"
+import "github.com/arena/arena/server/internal/gateway"
 
-// Transport lets the simulation read the gauges after each step, for which a scrape is too slow.
-func (s *Server) Transport() *transport.Transport { return s.transport }
+// Gateway lets the simulation read the gauges after each step, for which a scrape is too slow.
+func (s *Server) Gateway() *gateway.Gateway { return s.gateway }

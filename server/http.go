@@ -47,7 +47,7 @@ func (s *Server) serveWebSocket(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	early, _ := buffers.Peek(buffers.Reader.Buffered())
-	s.transport.AdmitWebSocket(conn, bytes.Clone(early))
+	s.gateway.AdmitWebSocket(conn, bytes.Clone(early))
 }
 
 // allowsOrigin keeps other sites' pages out. Only browsers send Origin.

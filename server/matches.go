@@ -9,7 +9,7 @@ import (
 
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/game"
-	"github.com/arena/arena/server/internal/channel"
+	"github.com/arena/arena/server/internal/backend"
 	"github.com/arena/arena/server/internal/record"
 	"github.com/arena/arena/server/internal/sim"
 	"github.com/arena/arena/server/internal/store"
@@ -62,8 +62,8 @@ func Replay(ctx context.Context, db string, id uint32, games []game.Definition) 
 }
 
 func replay(ctx context.Context, m *record.Match, definition game.Definition) error {
-	stepper, names, batch := sim.Stepper{New: definition.New}, record.Names{}, channel.Batch{Begin: &m.Setup}
-	last := &channel.Result{}
+	stepper, names, batch := sim.Stepper{New: definition.New}, record.Names{}, backend.Batch{Begin: &m.Setup}
+	last := &backend.Result{}
 	err := m.EachStep(func(events []game.Event) error {
 		if last.Output.Over {
 			return errors.New("it ends early")

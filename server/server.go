@@ -1,7 +1,7 @@
 // Package server is arena's authoritative game server. Clients send keys and
 // nothing else; PROTOCOL.md specifies the wire, and package game what a game is.
 //
-// It has two halves that do not know each other. Transport owns the sockets and
+// It has two halves that do not know each other. Gateway owns the sockets and
 // the clock, simulation owns the games, and a batch for each room and tick
 // passes between them.
 package server
@@ -14,25 +14,25 @@ import (
 	"sync"
 	"time"
 
-	"github.com/arena/arena/server/internal/channel"
+	"github.com/arena/arena/server/internal/backend"
+	"github.com/arena/arena/server/internal/gateway"
 	"github.com/arena/arena/server/internal/monitor"
 	"github.com/arena/arena/server/internal/node"
 	"github.com/arena/arena/server/internal/record"
 	"github.com/arena/arena/server/internal/sim"
 	"github.com/arena/arena/server/internal/store"
-	"github.com/arena/arena/server/internal/transport"
 )
 
 const (
 	acceptRetry = 50 * time.Millisecond
-	logPatience = time.Second // for the last lines, at shutdown
+	logTimeout  = time.Second // for the last lines, at shutdown
 )
 
 // Server hosts rooms for the connections of any number of listeners.
 type Server struct {
-	config    Config
-	monitor   *monitor.Monitor
-	transport *transport.Transport
+	config  Config
+	monitor *monitor.Monitor
+	gateway *gateway.Gateway
 
 	stopping context.Context
 	stop     context.CancelFunc
@@ -61,25 +61,25 @@ func New(config Config) (*Server, error) {
 		return nil, err
 	}
 	s.stopping, s.stop = context.WithCancel(context.Background())
-	s.transport = transport.New(transport.Config{
+	s.gateway = gateway.New(gateway.Config{
 		Games: config.Games, MaxPlayers: config.MaxPlayers, MaxRooms: config.MaxRooms, ViewRadius: config.ViewRadius,
-		Grace: config.Grace, Seed: config.Seed, Authenticate: config.Authenticate, Channel: simulation, Monitor: s.monitor, Save: save,
+		Grace: config.Grace, Seed: config.Seed, Authenticate: config.Authenticate, Backend: simulation, Monitor: s.monitor, Save: save,
 	})
-	s.monitor.Gauge("arena_players", "Seats that are taken, held ones too.", s.transport.Players)
-	s.monitor.Gauge("arena_rooms", "Open rooms.", s.transport.Rooms)
-	s.monitor.Gauge("arena_waiting_connections", "Connections that have no seat.", s.transport.Waiting)
-	go s.run(s.transport.Stop, closeSimulation, closeStore)
+	s.monitor.Gauge("arena_players", "Seats that are taken, held ones too.", s.gateway.Players)
+	s.monitor.Gauge("arena_rooms", "Open rooms.", s.gateway.Rooms)
+	s.monitor.Gauge("arena_waiting_connections", "Connections that have no seat.", s.gateway.Waiting)
+	go s.run(s.gateway.Stop, closeSimulation, closeStore)
 	return s, nil
 }
 
-// openSimulation returns the channel to where the games run, and what closes it.
-func (s *Server) openSimulation() (channel.Channel, func(), error) {
+// openSimulation returns the backend to where the games run, and what closes it.
+func (s *Server) openSimulation() (backend.Backend, func(), error) {
 	if s.config.NATS == nil {
 		// A room that has emptied takes one more step, while its successor may have opened.
 		pool := sim.NewPool(s.config.Games, 2*s.config.MaxRooms)
 		return pool, pool.Close, nil
 	}
-	nodes, err := node.NewChannel(s.config.NATS, s.config.Games, s.monitor.Log)
+	nodes, err := node.NewBackend(s.config.NATS, s.config.Games, s.monitor.Log)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -93,7 +93,7 @@ func (s *Server) run(closers ...func()) {
 	closed, logged := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(logged)
-		s.monitor.Run(closed, s.transport.Players, s.transport.Rooms)
+		s.monitor.Run(closed, s.gateway.Players, s.gateway.Rooms)
 	}()
 	<-s.stopping.Done()
 	for _, closePart := range closers {
@@ -102,7 +102,7 @@ func (s *Server) run(closers ...func()) {
 	close(closed)
 	select {
 	case <-logged:
-	case <-time.After(logPatience):
+	case <-time.After(logTimeout):
 	}
 }
 
@@ -116,7 +116,7 @@ func (s *Server) Serve(listener net.Listener) error {
 		conn, err := listener.Accept()
 		switch {
 		case err == nil:
-			s.transport.Admit(conn)
+			s.gateway.Admit(conn)
 		case s.stopping.Err() != nil:
 			return nil
 		case errors.Is(err, net.ErrClosed):

@@ -78,11 +78,11 @@ type simulation struct {
 	random *rand.Rand
 	config server.Config
 	server *server.Server
-	games  *referee
+	games  *validator
 	rooms  []string // those that clients ask for
 	start  time.Time
 
-	actors      []*actor        // those whose connection is open
+	clients     []*simClient    // those whose connection is open
 	welcomes    []proto.Welcome // of the seats that can be resumed
 	connections []*connection
 	results     map[uint32][]proto.Standing // by the id that players were told
@@ -138,7 +138,7 @@ func (s *simulation) note(who int, what string, data []byte) {
 
 // open starts a server whose limits are small enough to be met.
 func (s *simulation) open() {
-	s.games = newReferee(s)
+	s.games = newValidator(s)
 	s.config = server.Config{
 		TickRate: pick(s, 10, 20, 20, 60), RoomSize: pick(s, 1, 2, 4, 8), MaxPlayers: pick(s, 3, 6, 12), MaxRooms: pick(s, 1, 3, 4),
 		ViewRadius: pick(s, 0, 0, 30, 400), Grace: s.between(time.Millisecond, 3*time.Second), Seed: s.random.Uint64() | 1,
@@ -183,7 +183,7 @@ func (s *simulation) step(d time.Duration) {
 	pass(d)
 	s.games.release()
 	pass(time.Microsecond) // for the writes
-	s.actors = slices.DeleteFunc(s.actors, func(a *actor) bool { return !a.read() })
+	s.clients = slices.DeleteFunc(s.clients, func(a *simClient) bool { return !a.read() })
 	synctest.Wait()
 	s.checkSeats()
 	now := time.Now()
@@ -198,10 +198,10 @@ func (s *simulation) step(d time.Duration) {
 }
 
 func (s *simulation) checkSeats() {
-	players, rooms := s.server.Transport().Players(), s.server.Transport().Rooms()
-	s.trace.Write([]byte{byte(players), byte(rooms), byte(s.server.Transport().Waiting())})
+	players, rooms := s.server.Gateway().Players(), s.server.Gateway().Rooms()
+	s.trace.Write([]byte{byte(players), byte(rooms), byte(s.server.Gateway().Waiting())})
 	seated := 0
-	for _, a := range s.actors {
+	for _, a := range s.clients {
 		if a.isSurelySeated() {
 			seated++
 		}
@@ -212,12 +212,12 @@ func (s *simulation) checkSeats() {
 }
 
 func (s *simulation) shutDownInPlay() {
-	var seated []*actor
-	for _, a := range s.actors {
+	var seated []*simClient
+	for _, a := range s.clients {
 		if a.isSurelySeated() {
 			seated = append(seated, a)
 		}
-		a.excuse(proto.ReasonShutdown)
+		a.allowClose(proto.ReasonShutdown)
 	}
 	impatient, cancel := context.WithCancel(s.Context())
 	cancel()
@@ -234,10 +234,10 @@ func (s *simulation) shutDownInPlay() {
 
 // fallSilent leaves it to the server to get rid of the clients that do not hang up.
 func (s *simulation) fallSilent() {
-	s.games.sabotages = false // a game that hung now would outlast the wait
+	s.games.injectsFaults = false // a game that hung now would outlast the wait
 	everyone := s.oneIn(2)
-	for _, a := range s.actors {
-		if a.hush(); everyone || s.oneIn(2) {
+	for _, a := range s.clients {
+		if a.fallSilent(); everyone || s.oneIn(2) {
 			a.reset()
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/arena/arena/internal/net/natsline"
+	"github.com/arena/arena/internal/net/natsstream"
 	"github.com/arena/arena/internal/text/display"
 )
 
@@ -83,7 +83,7 @@ func claimAll(ctx context.Context, conn *nats.Conn, offers []offer) ([]*remote, 
 	var claims errgroup.Group
 	for i, o := range offers {
 		claims.Go(func() error {
-			l, err := natsline.Listen(conn, linePrefix, patience)
+			l, err := natsstream.Listen(conn, linePrefix, patience)
 			if err != nil {
 				return err
 			}

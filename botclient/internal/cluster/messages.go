@@ -12,7 +12,7 @@ import (
 	"github.com/arena/arena/botclient/internal/script/bundle"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/judge/measure"
-	"github.com/arena/arena/internal/net/natsline"
+	"github.com/arena/arena/internal/net/natsstream"
 	"github.com/arena/arena/internal/version"
 	"github.com/arena/arena/scenarios"
 )
@@ -24,7 +24,7 @@ const (
 	linePrefix  = "arena.workers.line."
 )
 
-var patience = natsline.Patience{Silence: 5 * time.Second, Outage: 15 * time.Second}
+var patience = natsstream.Timeouts{Silence: 5 * time.Second, Outage: 15 * time.Second}
 
 // ownVersion must be the same on both ends, so what follows a claim is free to change.
 var ownVersion = version.String()

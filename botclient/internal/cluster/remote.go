@@ -10,7 +10,7 @@ import (
 
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/judge/measure"
-	"github.com/arena/arena/internal/net/natsline"
+	"github.com/arena/arena/internal/net/natsstream"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
@@ -26,7 +26,7 @@ const (
 type remote struct {
 	name string
 	bots int
-	line *natsline.Line
+	line *natsstream.Stream
 	in   *gob.Decoder
 	out  *gob.Encoder
 	told order

@@ -14,7 +14,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/arena/arena/botclient/internal/swarm"
-	"github.com/arena/arena/internal/net/natsline"
+	"github.com/arena/arena/internal/net/natsstream"
 )
 
 // Worker does one job after another, for whoever claims it.
@@ -30,7 +30,7 @@ type Worker struct {
 
 // Serve returns when ctx ends. A run in progress then loses this worker.
 func (w *Worker) Serve(ctx context.Context) error {
-	id, claims := rand.Text(), make(chan *natsline.Line, 1)
+	id, claims := rand.Text(), make(chan *natsstream.Stream, 1)
 	calls, callErr := w.Conn.Subscribe(callSubject, func(call *nats.Msg) {
 		answer, _ := json.Marshal(offer{Name: w.Name, Version: ownVersion, Busy: w.busy.Load(), Claim: id})
 		_ = call.Respond(answer) // the coordinator calls again
@@ -63,10 +63,10 @@ func (w *Worker) Serve(ctx context.Context) error {
 
 // answer takes a claim, which holds the address of the coordinator's line, and
 // responds with that of its own. A busy worker responds with nothing.
-func (w *Worker) answer(claim *nats.Msg, claims chan<- *natsline.Line) {
+func (w *Worker) answer(claim *nats.Msg, claims chan<- *natsstream.Stream) {
 	var address []byte
 	if peer := string(claim.Data); strings.HasPrefix(peer, linePrefix) && w.busy.CompareAndSwap(false, true) {
-		if l, err := natsline.Listen(w.Conn, linePrefix, patience); err == nil {
+		if l, err := natsstream.Listen(w.Conn, linePrefix, patience); err == nil {
 			l.Connect(peer)
 			address = []byte(l.Address())
 			claims <- l
@@ -77,10 +77,10 @@ func (w *Worker) answer(claim *nats.Msg, claims chan<- *natsline.Line) {
 	_ = claim.Respond(address) // if this is lost, the line falls silent
 }
 
-func (w *Worker) work(l *natsline.Line) error {
+func (w *Worker) work(l *natsstream.Stream) error {
 	in, out := gob.NewDecoder(l), gob.NewEncoder(l)
 	var job Job
-	if err := in.Decode(&job); errors.Is(err, natsline.ErrHungUp) {
+	if err := in.Decode(&job); errors.Is(err, natsstream.ErrHungUp) {
 		return nil // the coordinator did not get enough workers
 	} else if err != nil {
 		return err
@@ -106,7 +106,7 @@ func (w *Worker) work(l *natsline.Line) error {
 		_ = out.Encode(news{Batch: batch}) // obey hears of a broken line too
 	}
 	cutShort := out.Encode(news{Done: true})
-	if err := <-lineEnded; cutShort != nil || !errors.Is(err, natsline.ErrHungUp) {
+	if err := <-lineEnded; cutShort != nil || !errors.Is(err, natsstream.ErrHungUp) {
 		return fmt.Errorf("lost the coordinator: %w", err)
 	}
 	w.Log.Info("run ended")

@@ -7,12 +7,12 @@ import (
 
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/game"
-	"github.com/arena/arena/server/internal/channel"
+	"github.com/arena/arena/server/internal/backend"
 )
 
 // A body is a row of uvarints. A list, a text and a run of bytes start with their length.
 
-func appendBatch(dst []byte, b *channel.Batch) []byte {
+func appendBatch(dst []byte, b *backend.Batch) []byte {
 	dst = appendFlag(dst, b.Begin != nil)
 	if s := b.Begin; s != nil {
 		dst = appendNumbers(dst, s.Seed, uint64(s.TickRate), uint64(s.Settings.Seconds), uint64(s.Settings.Coins))
@@ -26,9 +26,9 @@ func appendBatch(dst []byte, b *channel.Batch) []byte {
 }
 
 // decodeBatch reuses b's list, and leaves parts of body in it.
-func decodeBatch(body []byte, b *channel.Batch) error {
+func decodeBatch(body []byte, b *backend.Batch) error {
 	r := reader{rest: body}
-	*b = channel.Batch{Events: b.Events[:0]}
+	*b = backend.Batch{Events: b.Events[:0]}
 	if r.flag() {
 		b.Begin = &game.Setup{Seed: r.upTo(math.MaxUint64), TickRate: int(r.u8()), Settings: proto.Settings{Seconds: r.u16(), Coins: r.u8()}}
 	}
@@ -40,7 +40,7 @@ func decodeBatch(body []byte, b *channel.Batch) error {
 	return r.finish()
 }
 
-func appendResult(dst []byte, result *channel.Result) []byte {
+func appendResult(dst []byte, result *backend.Result) []byte {
 	out := &result.Output
 	dst = appendFlag(appendBytes(dst, result.Failure), out.Over)
 	dst = appendNumbers(dst, uint64(result.Step), uint64(len(out.Players)))
@@ -59,7 +59,7 @@ func appendResult(dst []byte, result *channel.Result) []byte {
 }
 
 // decodeResult reuses result's lists, and leaves parts of body in them.
-func decodeResult(body []byte, result *channel.Result) error {
+func decodeResult(body []byte, result *backend.Result) error {
 	r, out := reader{rest: body}, &result.Output
 	*out = game.Output{Players: out.Players[:0], Coins: out.Coins[:0], Messages: out.Messages[:0]}
 	result.Failure, out.Over, result.Step = string(r.bytes()), r.flag(), time.Duration(r.upTo(math.MaxInt64))

@@ -10,18 +10,18 @@ import (
 	"strings"
 	"time"
 
-	"github.com/arena/arena/internal/net/natsline"
+	"github.com/arena/arena/internal/net/natsstream"
 )
 
 const linkTime = 2 * time.Second // for a node to answer a linkRequest
 
-// link is a server's side of one node. The fields after the first group are under the channel's lock.
+// link is a server's side of one node. The fields after the first group are under the backend's lock.
 type link struct {
-	channel  *Channel
+	backend  *Backend
 	id, name string
 	games    []string
 
-	line     io.Writer // nil unless the link is up
+	stream   io.Writer // nil unless the link is up
 	free     int
 	stopping bool
 	lastRoom uint32
@@ -29,50 +29,50 @@ type link struct {
 	rooms    map[uint32]*room
 }
 
-func newLink(c *Channel, o offer) *link {
-	return &link{channel: c, id: o.ID, name: o.Name, games: o.Games, free: o.Free, asked: map[uint32]chan bool{}, rooms: map[uint32]*room{}}
+func newLink(c *Backend, o offer) *link {
+	return &link{backend: c, id: o.ID, name: o.Name, games: o.Games, free: o.Free, asked: map[uint32]chan bool{}, rooms: map[uint32]*room{}}
 }
 
-func (l *link) inService() bool { return l.line != nil && !l.stopping }
+func (l *link) inService() bool { return l.stream != nil && !l.stopping }
 
 // run lasts as long as the link. If the node lives on, its next offer starts a new one.
 func (l *link) run() {
-	c := l.channel
-	line, err := natsline.Listen(c.conn, linePrefix, serverPatience)
+	c := l.backend
+	stream, err := natsstream.Listen(c.conn, streamPrefix, serverTimeouts)
 	if err != nil {
 		l.down(err)
 		return
 	}
-	defer line.Close()
-	if err := l.dial(line); err != nil {
+	defer stream.Close()
+	if err := l.dial(stream); err != nil {
 		l.down(err)
 		return
 	}
-	defer context.AfterFunc(c.life, line.Close)()
-	l.up(line)
-	l.down(eachMessage(line, l.handle))
+	defer context.AfterFunc(c.life, stream.Close)()
+	l.up(stream)
+	l.down(eachMessage(stream, l.handle))
 }
 
-func (l *link) dial(line *natsline.Line) error {
-	ctx, cancel := context.WithTimeout(l.channel.life, linkTime)
+func (l *link) dial(stream *natsstream.Stream) error {
+	ctx, cancel := context.WithTimeout(l.backend.life, linkTime)
 	defer cancel()
-	request, _ := json.Marshal(linkRequest{Version: ownVersion, Line: line.Address()})
-	answer, err := l.channel.conn.RequestWithContext(ctx, linkPrefix+l.id, request)
+	request, _ := json.Marshal(linkRequest{Version: ownVersion, Line: stream.Address()})
+	answer, err := l.backend.conn.RequestWithContext(ctx, linkPrefix+l.id, request)
 	if err != nil {
 		return err
 	}
-	if !strings.HasPrefix(string(answer.Data), linePrefix) {
+	if !strings.HasPrefix(string(answer.Data), streamPrefix) {
 		return errors.New("it takes no more servers")
 	}
-	line.Connect(string(answer.Data))
+	stream.Connect(string(answer.Data))
 	return nil
 }
 
-func (l *link) up(line io.Writer) {
-	c := l.channel
+func (l *link) up(stream io.Writer) {
+	c := l.backend
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	l.line = line
+	l.stream = stream
 	close(c.linked)
 	c.linked = make(chan struct{})
 	c.log(slog.LevelInfo, "node linked", slog.String("node", l.name), slog.Int("free_rooms", l.free))
@@ -80,14 +80,14 @@ func (l *link) up(line io.Writer) {
 
 // down fails the rooms that were on the node.
 func (l *link) down(cause error) {
-	c := l.channel
+	c := l.backend
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch name, why := slog.String("node", l.name), slog.String("cause", cause.Error()); {
 	case c.life.Err() != nil:
-	case l.line == nil:
+	case l.stream == nil:
 		c.noLink.Do(func() { c.log(slog.LevelWarn, "cannot link to a node", name, why) })
-	case errors.Is(cause, natsline.ErrHungUp) && len(l.rooms) == 0:
+	case errors.Is(cause, natsstream.ErrHungUp) && len(l.rooms) == 0:
 		c.log(slog.LevelInfo, "node gone", name)
 	default:
 		c.log(slog.LevelError, "node lost", name, slog.Int("rooms", len(l.rooms)), why)
@@ -99,19 +99,19 @@ func (l *link) down(cause error) {
 	for _, r := range l.rooms {
 		r.fail("the node was lost: " + cause.Error())
 	}
-	l.line = nil
+	l.stream = nil
 	delete(c.links, l.id)
 }
 
 func (l *link) send(m message) {
-	if l.line != nil {
-		m.send(l.line)
+	if l.stream != nil {
+		m.send(l.stream)
 	}
 }
 
 // ask reports whether the node has taken r. Until it has, r hears nothing from it.
 func (l *link) ask(ctx context.Context, r *room) bool {
-	c, answer := l.channel, make(chan bool, 1)
+	c, answer := l.backend, make(chan bool, 1)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !l.inService() {
@@ -147,7 +147,7 @@ func (l *link) freshRoomID() uint32 {
 
 // handle takes a message from the node. One about a room that has gone is no error: it crossed the closing.
 func (l *link) handle(m message) error {
-	c := l.channel
+	c := l.backend
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch m.kind {

@@ -1,8 +1,8 @@
 // Package node runs rooms in other processes, over NATS.
 //
-// Each [Node] keeps publishing an offer. A server's [Channel] links to every node
-// that it hears of, with a line of its own, and all its rooms on that node share
-// the line. So servers share nodes but never a room, and when a line ends, both
+// Each [Node] keeps publishing an offer. A server's [Backend] links to every node
+// that it hears of, with a stream of its own, and all its rooms on that node share
+// the stream. So servers share nodes but never a room, and when a stream ends, both
 // sides know which rooms went with it.
 package node
 
@@ -14,7 +14,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/arena/arena/internal/net/natsline"
+	"github.com/arena/arena/internal/net/natsstream"
 	"github.com/arena/arena/internal/version"
 )
 
@@ -23,17 +23,17 @@ const (
 	offerSubject = "arena.nodes.offer"
 	callSubject  = "arena.nodes.call" // asks for offers now
 	linkPrefix   = "arena.nodes.link."
-	linePrefix   = "arena.nodes.line."
+	streamPrefix = "arena.nodes.line."
 )
 
 var (
 	// With a heartbeat's delay, the players of a dead node are told within 1.5 s.
-	serverPatience = natsline.Patience{Silence: 1250 * time.Millisecond, Outage: 5 * time.Second}
+	serverTimeouts = natsstream.Timeouts{Silence: 1250 * time.Millisecond, Outage: 5 * time.Second}
 	// Nobody waits for a node to give up, so it sits out a long pause of its server.
-	nodePatience = natsline.Patience{Silence: 10 * time.Second, Outage: 10 * time.Second}
+	nodeTimeouts = natsstream.Timeouts{Silence: 10 * time.Second, Outage: 10 * time.Second}
 )
 
-// ownVersion must be the same on both ends, so what goes over a line is free to change.
+// ownVersion must be the same on both ends, so what goes over a stream is free to change.
 var ownVersion = version.String()
 
 // offer is JSON, like linkRequest, since every version must be able to read it.
@@ -45,13 +45,13 @@ type offer struct {
 	Free    int      `json:"free"` // rooms
 }
 
-// linkRequest is answered with the address of the node's end of the line, or with nothing.
+// linkRequest is answered with the address of the node's end of the stream, or with nothing.
 type linkRequest struct {
 	Version string `json:"version"`
 	Line    string `json:"line"`
 }
 
-// kind says what a message on a line is.
+// kind says what a message on a stream is.
 type kind uint8
 
 // What a server sends.
@@ -93,12 +93,12 @@ func (m message) encode() []byte {
 	return append(data, m.body...)
 }
 
-// send never blocks. A broken line is left for its reader to find.
-func (m message) send(line io.Writer) { _, _ = line.Write(m.encode()) }
+// send never blocks. A broken stream is left for its reader to find.
+func (m message) send(stream io.Writer) { _, _ = stream.Write(m.encode()) }
 
-// eachMessage returns the first error of the line or of handle, which may keep a body.
-func eachMessage(line io.Reader, handle func(message) error) error {
-	in, header := bufio.NewReader(line), make([]byte, headerSize)
+// eachMessage returns the first error of the stream or of handle, which may keep a body.
+func eachMessage(stream io.Reader, handle func(message) error) error {
+	in, header := bufio.NewReader(stream), make([]byte, headerSize)
 	for {
 		if _, err := io.ReadFull(in, header); err != nil {
 			return err

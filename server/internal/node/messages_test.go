@@ -16,15 +16,15 @@ import (
 
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/game"
-	"github.com/arena/arena/server/internal/channel"
+	"github.com/arena/arena/server/internal/backend"
 )
 
 // The values are made by reflection, so a field that the codec forgets fails these.
 
 func TestEveryFieldOfABatchCrosses(t *testing.T) {
-	var got channel.Batch
+	var got backend.Batch
 	rapid.Check(t, func(t *rapid.T) {
-		sent := rapid.Make[channel.Batch]().Draw(t, "batch")
+		sent := rapid.Make[backend.Batch]().Draw(t, "batch")
 		if sent.Begin != nil {
 			sent.Begin.TickRate &= math.MaxUint8
 		}
@@ -35,9 +35,9 @@ func TestEveryFieldOfABatchCrosses(t *testing.T) {
 }
 
 func TestEveryFieldOfAResultCrosses(t *testing.T) {
-	var got channel.Result
+	var got backend.Result
 	rapid.Check(t, func(t *rapid.T) {
-		sent := rapid.Make[channel.Result]().Draw(t, "result")
+		sent := rapid.Make[backend.Result]().Draw(t, "result")
 		sent.Step &= math.MaxInt64
 		if err := decodeResult(appendResult(nil, &sent), &got); err != nil || fmt.Sprint(got) != fmt.Sprint(sent) {
 			t.Fatalf("got %+v and %v", got, err)
@@ -52,36 +52,36 @@ func TestALengthOverTheLimitIsRefusedAtOnce(t *testing.T) {
 }
 
 func TestANodeRefusesAServerOfAnotherVersion(t *testing.T) {
-	if address := new(Node).link([]byte(`{"version":"v0.0.1","line":"arena.nodes.line.X"}`)); address != "" {
-		t.Errorf("got the line %q", address)
+	if address := new(Node).link([]byte(`{"version":"v0.0.1","stream":"arena.nodes.line.X"}`)); address != "" {
+		t.Errorf("got the stream %q", address)
 	}
 }
 
 // linkedRoom returns room 1 of a link that leads nowhere.
-func linkedRoom(receive func(*channel.Result)) (*link, *room) {
-	c := &Channel{life: context.Background(), log: func(slog.Level, string, ...slog.Attr) {}}
+func linkedRoom(receive func(*backend.Result)) (*link, *room) {
+	c := &Backend{life: context.Background(), log: func(slog.Level, string, ...slog.Attr) {}}
 	l := newLink(c, offer{})
-	r := &room{channel: c, game: &game.Definition{}, receive: receive, link: l, id: 1}
-	l.line, l.rooms[1] = io.Discard, r
+	r := &room{backend: c, game: &game.Definition{}, receive: receive, link: l, id: 1}
+	l.stream, l.rooms[1] = io.Discard, r
 	return l, r
 }
 
-func TestAStepOverTheLimitFailsItsRoomAndNotTheLine(t *testing.T) {
+func TestAStepOverTheLimitFailsItsRoomAndNotTheStream(t *testing.T) {
 	huge := make([]byte, maxBody)
 	var failure string
-	_, r := linkedRoom(func(result *channel.Result) { failure = result.Failure })
-	r.Post(&channel.Batch{Events: []game.Event{{Message: proto.Frame{Body: huge}}}})
+	_, r := linkedRoom(func(result *backend.Result) { failure = result.Failure })
+	r.Post(&backend.Batch{Events: []game.Event{{Message: proto.Frame{Body: huge}}}})
 	if !strings.Contains(failure, "32 MiB") {
 		t.Errorf("a huge batch gives %q", failure)
 	}
 
-	var line bytes.Buffer
-	server := tenantOf(&line, &channel.Result{Output: game.Output{Messages: []game.Message{{Frame: huge}}}})
+	var stream bytes.Buffer
+	server := sessionOf(&stream, &backend.Result{Output: game.Output{Messages: []game.Message{{Frame: huge}}}})
 	_ = eachMessage(bytes.NewReader(openAndStep), server.handle)
 	failure = ""
-	l, r := linkedRoom(func(result *channel.Result) { failure = result.Failure })
-	r.Post(&channel.Batch{})
-	if err := eachMessage(&line, l.handle); !errors.Is(err, io.EOF) || !strings.Contains(failure, "32 MiB") {
+	l, r := linkedRoom(func(result *backend.Result) { failure = result.Failure })
+	r.Post(&backend.Batch{})
+	if err := eachMessage(&stream, l.handle); !errors.Is(err, io.EOF) || !strings.Contains(failure, "32 MiB") {
 		t.Errorf("a huge result gives %q and %v", failure, err)
 	}
 }
@@ -89,22 +89,22 @@ func TestAStepOverTheLimitFailsItsRoomAndNotTheLine(t *testing.T) {
 // instantRoom answers each batch at once.
 type instantRoom struct{ answer func() }
 
-func (r instantRoom) Post(*channel.Batch) { r.answer() }
+func (r instantRoom) Post(*backend.Batch) { r.answer() }
 func (instantRoom) Close()                {}
 
-func tenantOf(line io.Writer, result *channel.Result) *tenant {
-	return &tenant{line: line, rooms: map[uint32]*hosted{}, open: func(_ string, receive func(*channel.Result)) (channel.Room, error) {
+func sessionOf(stream io.Writer, result *backend.Result) *serverSession {
+	return &serverSession{stream: stream, rooms: map[uint32]*hostedRoom{}, open: func(_ string, receive func(*backend.Result)) (backend.Room, error) {
 		return instantRoom{func() { receive(result) }}, nil
 	}}
 }
 
-var openAndStep = append(message{openRoom, 1, []byte("coins")}.encode(), message{stepRoom, 1, appendBatch(nil, &channel.Batch{
+var openAndStep = append(message{openRoom, 1, []byte("coins")}.encode(), message{stepRoom, 1, appendBatch(nil, &backend.Batch{
 	Begin: &game.Setup{Seed: 1, TickRate: 20}, Events: []game.Event{{Kind: game.Joined, Player: 1, Name: "a"}},
 })}.encode()...)
 
-// FuzzMessages gives the same bytes to a node and to a server, as all that their line brings.
+// FuzzMessages gives the same bytes to a node and to a server, as all that their stream brings.
 func FuzzMessages(f *testing.F) {
-	result := &channel.Result{Step: time.Millisecond, Output: game.Output{
+	result := &backend.Result{Step: time.Millisecond, Output: game.Output{
 		Players: []proto.Player{{ID: 1}, {ID: 2}}, Coins: []proto.Coin{{X: 300}}, Messages: []game.Message{{To: 1, Frame: []byte("abc")}},
 	}}
 	answer := message{stepped, 1, appendResult(nil, result)}.encode()
@@ -113,14 +113,14 @@ func FuzzMessages(f *testing.F) {
 	f.Add(bytes.Join([][]byte{message{kind: opened, room: 2}.encode(), message{kind: stopping}.encode(), answer, message{kind: drained}.encode()}, nil))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var answers bytes.Buffer
-		_ = eachMessage(bytes.NewReader(data), tenantOf(&answers, result).handle)
+		_ = eachMessage(bytes.NewReader(data), sessionOf(&answers, result).handle)
 		if err := eachMessage(&answers, func(message) error { return nil }); !errors.Is(err, io.EOF) {
 			t.Errorf("the node's answers end in %v", err)
 		}
 
 		var results, failures int
-		l, r := linkedRoom(func(got *channel.Result) {
-			if flaw := channel.Flaw(&got.Output); failures > 0 || flaw != "" {
+		l, r := linkedRoom(func(got *backend.Result) {
+			if flaw := backend.CheckOutput(&got.Output); failures > 0 || flaw != "" {
 				t.Errorf("a result after %d failures, with the flaw %q", failures, flaw)
 			}
 			if got.Failure == "" {
@@ -129,10 +129,10 @@ func FuzzMessages(f *testing.F) {
 				failures++
 			}
 		})
-		r.Post(&channel.Batch{})
+		r.Post(&backend.Batch{})
 		l.down(eachMessage(bytes.NewReader(data), l.handle))
 		if results > 1 || failures != 1 {
-			t.Errorf("one batch and a lost line gave %d results and %d failures", results, failures)
+			t.Errorf("one batch and a lost stream gave %d results and %d failures", results, failures)
 		}
 	})
 }

@@ -13,9 +13,9 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/arena/arena/internal/net/natsline"
+	"github.com/arena/arena/internal/net/natsstream"
 	"github.com/arena/arena/server/game"
-	"github.com/arena/arena/server/internal/channel"
+	"github.com/arena/arena/server/internal/backend"
 	"github.com/arena/arena/server/internal/sim"
 )
 
@@ -39,13 +39,13 @@ type Node struct {
 	serving sync.WaitGroup
 
 	mu       sync.Mutex
-	lines    map[*natsline.Line]bool // one for each server
+	streams  map[*natsstream.Stream]bool // one for each server
 	stopping bool
 }
 
 // Serve takes rooms until ctx ends, and returns when the last of them has closed.
 func (n *Node) Serve(ctx context.Context) error {
-	n.id, n.lines, n.pool = rand.Text(), map[*natsline.Line]bool{}, sim.NewPool(n.Games, n.MaxRooms)
+	n.id, n.streams, n.pool = rand.Text(), map[*natsstream.Stream]bool{}, sim.NewPool(n.Games, n.MaxRooms)
 	defer n.pool.Close()
 	defer n.hangUp()
 	if err := n.advertise(ctx); err != nil {
@@ -67,7 +67,7 @@ func (n *Node) Serve(ctx context.Context) error {
 // advertise lets servers find and link to the node, until ctx ends.
 func (n *Node) advertise(ctx context.Context) error {
 	links, linkErr := n.Conn.Subscribe(linkPrefix+n.id, func(m *nats.Msg) {
-		_ = m.Respond([]byte(n.link(m.Data))) // if this is lost, the line falls silent
+		_ = m.Respond([]byte(n.link(m.Data))) // if this is lost, the stream falls silent
 	})
 	calls, callErr := n.Conn.Subscribe(callSubject, func(*nats.Msg) { n.offer() })
 	defer func() { _, _ = links.Unsubscribe(), calls.Unsubscribe() }()
@@ -97,42 +97,42 @@ func (n *Node) offer() {
 // link answers a linkRequest.
 func (n *Node) link(data []byte) (address string) {
 	var request linkRequest
-	if json.Unmarshal(data, &request) != nil || request.Version != ownVersion || !strings.HasPrefix(request.Line, linePrefix) {
+	if json.Unmarshal(data, &request) != nil || request.Version != ownVersion || !strings.HasPrefix(request.Line, streamPrefix) {
 		return ""
 	}
-	line, err := natsline.Listen(n.Conn, linePrefix, nodePatience)
+	stream, err := natsstream.Listen(n.Conn, streamPrefix, nodeTimeouts)
 	if err != nil {
 		return ""
 	}
-	line.Connect(request.Line)
-	if !n.admit(line) {
-		line.Close()
+	stream.Connect(request.Line)
+	if !n.admit(stream) {
+		stream.Close()
 		return ""
 	}
-	return line.Address()
+	return stream.Address()
 }
 
-func (n *Node) admit(line *natsline.Line) bool {
+func (n *Node) admit(stream *natsstream.Stream) bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.stopping || len(n.lines) >= maxServers {
+	if n.stopping || len(n.streams) >= maxServers {
 		return false
 	}
-	n.lines[line] = true
-	n.serving.Go(func() { n.serve(line) })
+	n.streams[stream] = true
+	n.serving.Go(func() { n.serve(stream) })
 	return true
 }
 
-// serve runs one server's rooms until its line ends.
-func (n *Node) serve(line *natsline.Line) {
+// serve runs one server's rooms until its stream ends.
+func (n *Node) serve(stream *natsstream.Stream) {
 	n.Log.Info("server linked")
-	t := tenant{line: line, open: n.open, rooms: map[uint32]*hosted{}}
-	err := eachMessage(line, t.handle)
+	t := serverSession{stream: stream, open: n.open, rooms: map[uint32]*hostedRoom{}}
+	err := eachMessage(stream, t.handle)
 	rooms := t.closeRooms()
-	line.Close()
+	stream.Close()
 	n.mu.Lock()
-	hungUp := n.lines == nil
-	delete(n.lines, line)
+	hungUp := n.streams == nil
+	delete(n.streams, stream)
 	n.mu.Unlock()
 	if !hungUp {
 		n.Log.Info("server gone", "rooms_freed", rooms, "cause", err)
@@ -140,11 +140,11 @@ func (n *Node) serve(line *natsline.Line) {
 }
 
 // open holds the lock, so that no room slips in behind a stopping node's count.
-func (n *Node) open(gameName string, receive func(*channel.Result)) (channel.Room, error) {
+func (n *Node) open(gameName string, receive func(*backend.Result)) (backend.Room, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.stopping {
-		return nil, channel.ErrCapacity
+		return nil, backend.ErrCapacity
 	}
 	return n.pool.Open(context.Background(), gameName, receive)
 }
@@ -154,18 +154,18 @@ func (n *Node) tell(stage kind) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.stopping = true
-	for line := range n.lines {
-		message{kind: stage}.send(line)
+	for stream := range n.streams {
+		message{kind: stage}.send(stream)
 	}
 }
 
 func (n *Node) hangUp() {
 	n.mu.Lock()
-	lines := n.lines
-	n.lines, n.stopping = nil, true
+	streams := n.streams
+	n.streams, n.stopping = nil, true
 	n.mu.Unlock()
-	for line := range lines {
-		line.Close()
+	for stream := range streams {
+		stream.Close()
 	}
 	n.serving.Wait()
 }

@@ -6,19 +6,19 @@ import (
 	"time"
 
 	"github.com/arena/arena/server/game"
-	"github.com/arena/arena/server/internal/channel"
+	"github.com/arena/arena/server/internal/backend"
 )
 
 const moveTime = 3 * time.Second // to find a room its next node
 
-// room is a server's side of a room on a node. The fields after the first group are under the channel's lock.
+// room is a server's side of a room on a node. The fields after the first group are under the backend's lock.
 //
 // Between two matches a room has no state, since the next batch begins a new game.
 // That is when it leaves a stopping node, and the next batch finds it another.
 type room struct {
-	channel *Channel
+	backend *Backend
 	game    *game.Definition
-	receive func(*channel.Result)
+	receive func(*backend.Result)
 
 	link     *link // nil between two nodes
 	id       uint32
@@ -26,11 +26,11 @@ type room struct {
 	stepping bool
 	ended    bool
 	body     []byte
-	result   channel.Result
+	result   backend.Result
 }
 
-func (r *room) Post(batch *channel.Batch) {
-	c := r.channel
+func (r *room) Post(batch *backend.Batch) {
+	c := r.backend
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if r.ended || c.life.Err() != nil {
@@ -48,15 +48,15 @@ func (r *room) Post(batch *channel.Batch) {
 }
 
 func (r *room) Close() {
-	r.channel.mu.Lock()
-	defer r.channel.mu.Unlock()
+	r.backend.mu.Lock()
+	defer r.backend.mu.Unlock()
 	r.ended = true
 	r.leave()
 }
 
 // move takes the posted batch to a new node.
 func (r *room) move() {
-	c := r.channel
+	c := r.backend
 	ctx, cancel := context.WithTimeout(c.life, moveTime)
 	defer cancel()
 	err := c.place(ctx, r)
@@ -77,7 +77,7 @@ func (r *room) step() {
 	r.link.send(message{kind: stepRoom, room: r.id, body: r.body})
 }
 
-// stepped passes a result on, once it is sure to keep the channel's promises.
+// stepped passes a result on, once it is sure to keep the backend's promises.
 func (r *room) stepped(body []byte) {
 	if !r.stepping {
 		r.fail("a result that nobody asked for")
@@ -88,7 +88,7 @@ func (r *room) stepped(body []byte) {
 		r.fail(err.Error())
 	} else if r.result.Failure != "" {
 		r.fail(r.result.Failure)
-	} else if flaw := channel.Flaw(&r.result.Output); flaw != "" {
+	} else if flaw := backend.CheckOutput(&r.result.Output); flaw != "" {
 		r.fail(flaw)
 	} else {
 		if r.underWay = !r.game.Match || !r.result.Output.Over; !r.underWay && r.link.stopping {
@@ -105,7 +105,7 @@ func (r *room) fail(cause string) {
 	r.leave()
 	if !r.ended {
 		r.ended = true
-		r.receive(&channel.Result{Failure: cause})
+		r.receive(&backend.Result{Failure: cause})
 	}
 }
 

@@ -10,13 +10,13 @@ import (
 	"sync/atomic"
 
 	"github.com/arena/arena/server/game"
-	"github.com/arena/arena/server/internal/channel"
+	"github.com/arena/arena/server/internal/backend"
 )
 
 // minWorkers lets a small machine pass a few slow rooms too.
 const minWorkers = 4
 
-// Pool is the channel to a simulation in this process.
+// Pool is the backend to a simulation in this process.
 type Pool struct {
 	games    []game.Definition
 	maxRooms int64
@@ -33,15 +33,15 @@ func NewPool(games []game.Definition, maxRooms int) *Pool {
 	return p
 }
 
-// Open implements channel.Channel.
-func (p *Pool) Open(_ context.Context, gameName string, receive func(*channel.Result)) (channel.Room, error) {
+// Open implements backend.Backend.
+func (p *Pool) Open(_ context.Context, gameName string, receive func(*backend.Result)) (backend.Room, error) {
 	i := slices.IndexFunc(p.games, func(d game.Definition) bool { return d.Name == gameName })
 	if i < 0 {
 		return nil, fmt.Errorf("the simulation has no game %q", gameName)
 	}
 	if p.open.Add(1) > p.maxRooms {
 		p.open.Add(-1)
-		return nil, channel.ErrCapacity
+		return nil, backend.ErrCapacity
 	}
 	return &room{pool: p, stepper: Stepper{New: p.games[i].New}, receive: receive}, nil
 }
@@ -77,12 +77,12 @@ const (
 type room struct {
 	pool    *Pool
 	stepper Stepper
-	receive func(*channel.Result)
-	batch   *channel.Batch
+	receive func(*backend.Result)
+	batch   *backend.Batch
 	state   atomic.Int32
 }
 
-func (r *room) Post(batch *channel.Batch) {
+func (r *room) Post(batch *backend.Batch) {
 	r.batch = batch
 	r.state.Store(queued)
 	r.pool.queue <- r

@@ -9,7 +9,7 @@ import (
 
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/game"
-	"github.com/arena/arena/server/internal/channel"
+	"github.com/arena/arena/server/internal/backend"
 )
 
 // Stepper turns one room's batches into results, on the caller's goroutine.
@@ -17,16 +17,16 @@ type Stepper struct {
 	New func(game.Setup) game.Game
 
 	game   game.Game
-	result channel.Result
+	result backend.Result
 }
 
 // Step runs one batch. A game that panics gives a failed result. The result is valid until the next Step.
-func (s *Stepper) Step(batch *channel.Batch) (result *channel.Result) {
+func (s *Stepper) Step(batch *backend.Batch) (result *backend.Result) {
 	result, out := &s.result, &s.result.Output
 	*out = game.Output{Players: out.Players[:0], Coins: out.Coins[:0], Messages: out.Messages[:0]}
 	defer func() {
 		if cause := recover(); cause != nil {
-			*result = channel.Result{Failure: fmt.Sprintf("the game panicked: %v\n%s", cause, debug.Stack())}
+			*result = backend.Result{Failure: fmt.Sprintf("the game panicked: %v\n%s", cause, debug.Stack())}
 		}
 	}()
 	start := time.Now()
@@ -35,6 +35,6 @@ func (s *Stepper) Step(batch *channel.Batch) (result *channel.Result) {
 	}
 	s.game.Step(batch.Events, out)
 	slices.SortFunc(out.Players, func(a, b proto.Player) int { return cmp.Compare(a.ID, b.ID) })
-	result.Step, result.Failure = time.Since(start), channel.Flaw(out)
+	result.Step, result.Failure = time.Since(start), backend.CheckOutput(out)
 	return result
 }

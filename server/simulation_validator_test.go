@@ -15,32 +15,32 @@ import (
 	"github.com/arena/arena/server/game"
 )
 
-// referee stands around each game of a simulation. It decides when a step ends,
+// validator stands around each game of a simulation. It decides when a step ends,
 // checks what goes in and out, and numbers the step in a Notice, so that a
 // client can look up what it should have been sent.
-type referee struct {
-	s         *simulation
-	steps     []*truth
-	sabotages bool // whether games may panic or hang
-	sabotaged bool // whether one has
-	dismiss   func()
-	dismissed chan struct{}
+type validator struct {
+	s             *simulation
+	steps         []*stepOutput
+	injectsFaults bool // whether games may panic or hang
+	faulted       bool // whether one has
+	dismiss       func()
+	dismissed     chan struct{}
 
 	mu      sync.Mutex
 	waiting []*watchedGame
 	games   []weak.Pointer[watchedGame]
 }
 
-// truth is what one step of a game showed.
-type truth struct {
+// stepOutput is what one step of a game showed.
+type stepOutput struct {
 	players []proto.Player
 	coins   []proto.Coin
 	walkers map[uint16]proto.Walker // nil outside the MUD
 	over    bool
 }
 
-func newReferee(s *simulation) *referee {
-	r := &referee{s: s, sabotages: s.oneIn(5), dismissed: make(chan struct{})}
+func newValidator(s *simulation) *validator {
+	r := &validator{s: s, injectsFaults: s.oneIn(5), dismissed: make(chan struct{})}
 	r.dismiss = sync.OnceFunc(func() {
 		close(r.dismissed)
 		synctest.Wait()
@@ -49,11 +49,11 @@ func newReferee(s *simulation) *referee {
 	return r
 }
 
-func (r *referee) watch(definitions []game.Definition) (watched []game.Definition) {
+func (r *validator) watch(definitions []game.Definition) (watched []game.Definition) {
 	for _, d := range definitions {
 		w := d
 		w.New = func(setup game.Setup) game.Game {
-			g := &watchedGame{Game: d.New(setup), referee: r, definition: d, setup: setup, born: time.Now(), proceed: make(chan bool), attended: map[uint16]bool{}}
+			g := &watchedGame{Game: d.New(setup), validator: r, definition: d, setup: setup, born: time.Now(), proceed: make(chan bool), attended: map[uint16]bool{}}
 			if d.EventDriven {
 				g.latest.walkers = map[uint16]proto.Walker{}
 			}
@@ -68,31 +68,31 @@ func (r *referee) watch(definitions []game.Definition) (watched []game.Definitio
 }
 
 // release lets the waiting steps run, one at a time. Now and then it holds one up, or makes it fail.
-func (r *referee) release() {
+func (r *validator) release() {
 	for g := r.takeDue(); g != nil; g = r.takeDue() {
 		switch s := r.s; {
 		case s.oneIn(300):
 			r.hold(g, s.between(time.Millisecond, 600*time.Millisecond))
-		case r.sabotages && s.oneIn(1000):
-			r.sabotaged = true
+		case r.injectsFaults && s.oneIn(1000):
+			r.faulted = true
 			r.hold(g, 11*time.Second)
 		default:
-			panics := r.sabotages && s.oneIn(300)
-			r.sabotaged = r.sabotaged || panics
+			panics := r.injectsFaults && s.oneIn(300)
+			r.faulted = r.faulted || panics
 			g.proceed <- panics
 			synctest.Wait()
 		}
 	}
 }
 
-func (r *referee) hold(g *watchedGame, d time.Duration) {
+func (r *validator) hold(g *watchedGame, d time.Duration) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	g.heldUntil, r.waiting = time.Now().Add(d), append(r.waiting, g)
 }
 
 // takeDue goes by the games' seeds, since the order in which they came to wait is the scheduler's.
-func (r *referee) takeDue() *watchedGame {
+func (r *validator) takeDue() *watchedGame {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	slices.SortFunc(r.waiting, func(a, b *watchedGame) int { return cmp.Compare(a.setup.Seed, b.setup.Seed) })
@@ -105,7 +105,7 @@ func (r *referee) takeDue() *watchedGame {
 	return nil
 }
 
-func (r *referee) inMemory() (n int) {
+func (r *validator) inMemory() (n int) {
 	for _, g := range r.games {
 		if g.Value() != nil {
 			n++
@@ -116,7 +116,7 @@ func (r *referee) inMemory() (n int) {
 
 type watchedGame struct {
 	game.Game
-	referee    *referee
+	validator  *validator
 	definition game.Definition
 	setup      game.Setup
 
@@ -124,11 +124,11 @@ type watchedGame struct {
 	born, heldUntil time.Time
 	steps           int
 	attended        map[uint16]bool // for each player
-	latest          truth
+	latest          stepOutput
 }
 
 func (g *watchedGame) Step(events []game.Event, out *game.Output) {
-	r := g.referee
+	r := g.validator
 	r.hold(g, 0)
 	select {
 	case <-r.dismissed:
@@ -140,7 +140,7 @@ func (g *watchedGame) Step(events []game.Event, out *game.Output) {
 	}
 	g.checkEvents(events)
 	g.Game.Step(events, out)
-	next := truth{players: slices.Clone(out.Players), coins: slices.Clone(out.Coins), over: out.Over}
+	next := stepOutput{players: slices.Clone(out.Players), coins: slices.Clone(out.Coins), over: out.Over}
 	g.checkPace(next.players)
 	if g.definition.EventDriven {
 		if len(events) == 0 {
@@ -155,7 +155,7 @@ func (g *watchedGame) Step(events []game.Event, out *game.Output) {
 
 // checkEvents holds the server to what package game promises, and to the size of a room.
 func (g *watchedGame) checkEvents(events []game.Event) {
-	s := g.referee.s
+	s := g.validator.s
 	for _, e := range events {
 		attended, known := g.attended[e.Player]
 		if known == (e.Kind == game.Joined) || known && e.Kind != game.Left && attended == (e.Kind == game.Resumed) || g.latest.over {
@@ -173,7 +173,7 @@ func (g *watchedGame) checkEvents(events []game.Event) {
 // checkPace bounds both how far a step moves a player and how often steps come.
 func (g *watchedGame) checkPace(players []proto.Player) {
 	const speed, catchUp = 200, 250 * time.Millisecond
-	s, rate := g.referee.s, float64(g.setup.TickRate)
+	s, rate := g.validator.s, float64(g.setup.TickRate)
 	if g.steps++; float64(g.steps) > (time.Since(g.born)+catchUp).Seconds()*rate+2 { // the first, and one for the last departure
 		s.Errorf("%s took %d steps in %v", g.definition.Name, g.steps, time.Since(g.born))
 	}
@@ -193,10 +193,10 @@ func (g *watchedGame) walk(events []game.Event, messages []game.Message) map[uin
 		f := proto.Frame{Type: proto.Type(m.Frame[2]), Body: m.Frame[3:]}
 		var moved proto.Moved
 		if f.Type == proto.TypeMoved && (moved.Decode(f.Body) != nil || !slices.Contains(walkers[moved.ID].Place.Exits(), moved.To)) {
-			g.referee.s.Errorf("%+v went to %v", walkers[moved.ID], moved.To)
+			g.validator.s.Errorf("%+v went to %v", walkers[moved.ID], moved.To)
 		}
 		if m.To == game.Everyone {
-			want(g.referee.s, "the MUD's news", follow(&walkers, f), nil)
+			want(g.validator.s, "the MUD's news", follow(&walkers, f), nil)
 		}
 	}
 	for _, e := range events {
@@ -213,7 +213,7 @@ func distance(p proto.Player, x, y uint16) float64 {
 }
 
 // seenBy works a view out the slow way, with no grid.
-func (t *truth) seenBy(id uint16, radius int) ([]proto.Player, []proto.Coin) {
+func (t *stepOutput) seenBy(id uint16, radius int) ([]proto.Player, []proto.Coin) {
 	i := slices.IndexFunc(t.players, func(p proto.Player) bool { return p.ID == id })
 	if i < 0 {
 		return nil, nil // every client that is sent a state has a body in it

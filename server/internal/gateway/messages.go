@@ -1,4 +1,4 @@
-package transport
+package gateway
 
 import (
 	"bytes"
@@ -93,7 +93,7 @@ func (c *client) direct(f proto.Frame) (err error) {
 		c.refuse(f.Type, c.room.game.Name+" has no lobby")
 	case m.currentHost() != c.seat:
 		c.refuse(f.Type, "only the host may do this")
-	case m.phase != waiting:
+	case m.stage != waiting:
 		c.refuse(f.Type, "a match is under way: wait for its results")
 	case f.Type == proto.TypeStart:
 		m.start()

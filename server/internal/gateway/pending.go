@@ -1,4 +1,4 @@
-package transport
+package gateway
 
 import (
 	"bytes"
@@ -14,8 +14,8 @@ import (
 
 var errHungUp = proto.Close{Reason: proto.ReasonLeft, Text: "the connection ended before Join"}
 
-// guest is a connection that has no seat yet.
-type guest struct {
+// pending is a connection that has no seat yet.
+type pending struct {
 	conn   net.Conn
 	wire   wire
 	cancel context.CancelCauseFunc
@@ -26,8 +26,8 @@ type guest struct {
 }
 
 // awaitFrame reads until g has a frame. It counts its patience a second at a
-// time, so that a pause of the server costs the guest one second at most.
-func (g *guest) awaitFrame(ctx context.Context, early []byte) error {
+// time, so that a pause of the server costs the pending one second at most.
+func (g *pending) awaitFrame(ctx context.Context, early []byte) error {
 	g.take(early)
 	buf := make([]byte, 512)
 	for waited := time.Duration(0); waited < idleLimit; waited += time.Second {
@@ -52,7 +52,7 @@ func (g *guest) awaitFrame(ctx context.Context, early []byte) error {
 	return errIdle
 }
 
-func (g *guest) take(data []byte) {
+func (g *pending) take(data []byte) {
 	g.broken = g.wire.feed(data, func(f proto.Frame) error {
 		g.frames = append(g.frames, proto.Frame{Type: f.Type, Body: bytes.Clone(f.Body)})
 		return nil
@@ -64,7 +64,7 @@ func (g *guest) take(data []byte) {
 	})
 }
 
-func (g *guest) interrupt(cause proto.Close) {
+func (g *pending) interrupt(cause proto.Close) {
 	g.cancel(cause)
 	_ = g.conn.SetReadDeadline(time.Now())
 }

@@ -1,4 +1,4 @@
-package transport
+package gateway
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 const authTimeout = 5 * time.Second
 
 // authenticate keeps its time limit even if the hook does not.
-func (t *Transport) authenticate(ctx context.Context, join proto.Join) error {
+func (t *Gateway) authenticate(ctx context.Context, join proto.Join) error {
 	if t.config.Authenticate == nil {
 		return nil
 	}

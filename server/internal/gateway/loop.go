@@ -1,4 +1,4 @@
-package transport
+package gateway
 
 import (
 	"slices"
@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/internal/net/poll"
-	"github.com/arena/arena/server/internal/channel"
+	"github.com/arena/arena/server/internal/backend"
 )
 
 // longestTurn is how much of the time between two turns counts against clients.
@@ -15,10 +15,10 @@ const longestTurn = 200 * time.Millisecond
 
 // loop runs some of the rooms, with their sockets, on one goroutine.
 type loop struct {
-	transport *Transport
-	mailbox   mailbox
-	lanes     [lanes]lane
-	stopping  bool
+	gateway  *Gateway
+	mailbox  mailbox
+	phases   [phases]phase
+	stopping bool
 
 	epoch time.Time
 	now   time.Duration // since the epoch
@@ -28,11 +28,11 @@ type loop struct {
 	frames, wrapped   []byte // scratch space for one client's write
 }
 
-func newLoop(t *Transport) *loop {
-	l := &loop{transport: t, epoch: time.Now(), mailbox: mailbox{ready: make(chan struct{}, 1)}}
+func newLoop(t *Gateway) *loop {
+	l := &loop{gateway: t, epoch: time.Now(), mailbox: mailbox{ready: make(chan struct{}, 1)}}
 	pollers := poll.New(poll.Options{MaxBacklog: maxBacklog})
-	for i := range l.lanes {
-		l.lanes[i] = lane{loop: l, number: i, poller: pollers.Sibling(), nextFrame: never}
+	for i := range l.phases {
+		l.phases[i] = phase{loop: l, number: i, poller: pollers.Sibling(), nextFrame: never}
 	}
 	return l
 }
@@ -40,28 +40,28 @@ func newLoop(t *Transport) *loop {
 func (l *loop) run() {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
-	var letters []letter
+	var events []event
 	for !l.stopping || l.hasSockets() {
 		select {
 		case <-timer.C:
 		case <-l.mailbox.ready:
 		}
-		letters = l.mailbox.take(letters)
-		if next := l.turn(letters); next != never {
+		events = l.mailbox.take(events)
+		if next := l.turn(events); next != never {
 			timer.Reset(next - l.now)
 		}
-		clear(letters) // or an idle loop would keep a room in memory
+		clear(events) // or an idle loop would keep a room in memory
 	}
 }
 
 func (l *loop) hasSockets() bool {
-	return slices.ContainsFunc(l.lanes[:], func(n lane) bool { return n.poller.Len() > 0 })
+	return slices.ContainsFunc(l.phases[:], func(n phase) bool { return n.poller.Len() > 0 })
 }
 
 // turn is what the loop does each time that it wakes. It returns when to wake next.
-func (l *loop) turn(letters []letter) (next time.Duration) {
+func (l *loop) turn(events []event) (next time.Duration) {
 	l.readClock()
-	for _, m := range letters {
+	for _, m := range events {
 		if m.task != nil {
 			m.task()
 		} else {
@@ -70,14 +70,14 @@ func (l *loop) turn(letters []letter) (next time.Duration) {
 	}
 	l.readClock()
 	next = never
-	for i := range l.lanes {
-		if l.now >= l.lanes[i].nextFrame {
-			l.lanes[i].frame()
+	for i := range l.phases {
+		if l.now >= l.phases[i].nextFrame {
+			l.phases[i].frame()
 			l.readClock()
 		}
-		next = min(next, l.lanes[i].nextFrame)
+		next = min(next, l.phases[i].nextFrame)
 	}
-	monitor := l.transport.config.Monitor
+	monitor := l.gateway.config.Monitor
 	monitor.BytesIn.Add(float64(l.bytesIn))
 	monitor.BytesOut.Add(float64(l.bytesOut))
 	l.bytesIn, l.bytesOut = 0, 0
@@ -90,30 +90,30 @@ func (l *loop) readClock() {
 }
 
 func (l *loop) closeRooms() {
-	for i := range l.lanes {
-		for _, r := range l.lanes[i].rooms {
+	for i := range l.phases {
+		for _, r := range l.phases[i].rooms {
 			r.close(errShutdown)
 		}
 	}
 }
 
-// letter is a room's result, or else a task for the loop's goroutine.
-type letter struct {
+// event is a room's result, or else a task for the loop's goroutine.
+type event struct {
 	room   *room
-	result *channel.Result
+	result *backend.Result
 	task   func()
 }
 
 // mailbox never makes a sender wait. What can be in it is bounded by the rooms and the guests.
 type mailbox struct {
-	mu      sync.Mutex
-	letters []letter
-	ready   chan struct{}
+	mu     sync.Mutex
+	events []event
+	ready  chan struct{}
 }
 
-func (m *mailbox) put(l letter) {
+func (m *mailbox) put(l event) {
 	m.mu.Lock()
-	m.letters = append(m.letters, l)
+	m.events = append(m.events, l)
 	m.mu.Unlock()
 	select {
 	case m.ready <- struct{}{}:
@@ -121,11 +121,11 @@ func (m *mailbox) put(l letter) {
 	}
 }
 
-// take trades the letters that have been read for the new ones.
-func (m *mailbox) take(read []letter) []letter {
+// take trades the events that have been read for the new ones.
+func (m *mailbox) take(read []event) []event {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	letters := m.letters
-	m.letters = read[:0]
-	return letters
+	events := m.events
+	m.events = read[:0]
+	return events
 }

@@ -1,4 +1,4 @@
-package transport
+package gateway
 
 import (
 	"log/slog"
@@ -9,7 +9,7 @@ import (
 
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/game"
-	"github.com/arena/arena/server/internal/channel"
+	"github.com/arena/arena/server/internal/backend"
 	"github.com/arena/arena/server/internal/view"
 )
 
@@ -22,15 +22,15 @@ const (
 
 var errRoomFailed = proto.Close{Reason: proto.ReasonRoomFailed, Text: "the room's game has failed"}
 
-// room is transport's half of a room. The fields after the first group belong to its loop.
+// room is gateway's half of a room. The fields after the first group belong to its loop.
 type room struct {
 	name     string
 	game     *game.Definition
 	config   *Config
 	loop     *loop
-	lane     *lane
-	open     func() error // sets channel
-	channel  channel.Room
+	phase    *phase
+	open     func() error // sets backend
+	backend  backend.Room
 	reserved int         // seats given out; under the directory's lock
 	underWay atomic.Bool // whether a match is being played, so that strangers go elsewhere
 
@@ -49,21 +49,21 @@ type room struct {
 	tickMicros   uint32
 	abandoned    bool // the last seat is gone
 	closed       bool
-	closedBy     error // what a guest who was on its way in is told
+	closedBy     error // what a pending who was on its way in is told
 }
 
 // step is what has happened between two ticks.
 type step struct {
-	batch      channel.Batch
+	batch      backend.Batch
 	departures []proto.PlayerLeft // sent with the first state that lacks those players
 }
 
-func newRoom(t *Transport, definition *game.Definition, name string, serial int) *room {
+func newRoom(t *Gateway, definition *game.Definition, name string, serial int) *room {
 	r := &room{
 		name: name, game: definition, config: &t.config, loop: t.loops[serial%len(t.loops)],
 		seeds: rand.NewPCG(t.config.Seed, uint64(serial)), view: view.Room{Radius: t.config.ViewRadius},
 	}
-	r.lane = &r.loop.lanes[serial/len(t.loops)%lanes]
+	r.phase = &r.loop.phases[serial/len(t.loops)%phases]
 	r.open = sync.OnceValue(func() error { return t.openRoom(r) })
 	if definition.Match {
 		r.match = &match{room: r, settings: defaultSettings}
@@ -76,11 +76,11 @@ func newRoom(t *Transport, definition *game.Definition, name string, serial int)
 // begin makes the next batch start a new game.
 func (r *room) begin(settings proto.Settings) game.Setup {
 	setup := game.Setup{Seed: r.seeds.Uint64(), TickRate: r.game.TickRate, Settings: settings}
-	r.next.batch = channel.Batch{Begin: &setup}
+	r.next.batch = backend.Batch{Begin: &setup}
 	return setup
 }
 
-func (r *room) playing() bool { return r.match == nil || r.match.phase == playing }
+func (r *room) playing() bool { return r.match == nil || r.match.stage == playing }
 
 // lossy reports whether a client that falls behind misses messages, in place of
 // being dropped. In a match it could miss Lobby or Results, which no snapshot restores.
@@ -93,7 +93,7 @@ func (r *room) tell(e game.Event) {
 	}
 }
 
-// advance is the room's part of each frame of its lane.
+// advance is the room's part of each frame of its phase.
 func (r *room) advance() {
 	l := r.loop
 	if l.awake >= r.sweepAt {
@@ -115,7 +115,7 @@ func (r *room) advance() {
 			r.startTick()
 		}
 		if !r.stepping {
-			r.lane.wakeBy(r.schedule.due)
+			r.phase.wakeBy(r.schedule.due)
 		}
 	}
 }
@@ -141,16 +141,16 @@ func (r *room) post() {
 	for _, s := range r.seats {
 		s.prepare()
 	}
-	r.next, r.posted = step{channel.Batch{Events: r.posted.batch.Events[:0]}, r.posted.departures[:0]}, r.next
+	r.next, r.posted = step{backend.Batch{Events: r.posted.batch.Events[:0]}, r.posted.departures[:0]}, r.next
 	if r.match != nil {
 		r.match.note(r.posted.batch.Events)
 	}
 	r.stepping, r.postedAt = true, r.loop.awake
-	r.channel.Post(&r.posted.batch)
+	r.backend.Post(&r.posted.batch)
 }
 
 // receive ends a tick: it sends each player the step's outcome, in one write.
-func (r *room) receive(result *channel.Result) {
+func (r *room) receive(result *backend.Result) {
 	if result.Failure != "" {
 		r.fail(result.Failure)
 	}
@@ -173,9 +173,9 @@ func (r *room) receive(result *channel.Result) {
 		r.match.finish(out.Players)
 	}
 	if r.abandoned {
-		r.lane.wakeBy(0)
+		r.phase.wakeBy(0)
 	}
-	r.lane.wakeBy(r.schedule.due)
+	r.phase.wakeBy(r.schedule.due)
 }
 
 func (r *room) broadcast(m proto.Message) {
@@ -200,7 +200,7 @@ func (r *room) close(cause error) {
 		return
 	}
 	r.closed, r.closedBy = true, cause
-	r.loop.transport.directory.unlist(r)
+	r.loop.gateway.directory.unlist(r)
 	for len(r.seats) > 0 {
 		s := r.seats[len(r.seats)-1]
 		if s.client != nil {
@@ -208,7 +208,7 @@ func (r *room) close(cause error) {
 		}
 		s.vacate(proto.ReasonLeft)
 	}
-	if r.open() == nil { // a failure can overtake the opening, which sets r.channel
-		r.channel.Close()
+	if r.open() == nil { // a failure can overtake the opening, which sets r.backend
+		r.backend.Close()
 	}
 }

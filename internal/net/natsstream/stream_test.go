@@ -1,4 +1,4 @@
-package natsline
+package natsstream
 
 import (
 	"bytes"
@@ -15,19 +15,19 @@ import (
 	"github.com/arena/arena/internal/testkit/natspipe"
 )
 
-var patience = Patience{Silence: 2 * time.Second, Outage: 5 * time.Second}
+var timeouts = Timeouts{Silence: 2 * time.Second, Outage: 5 * time.Second}
 
-func listen(t *testing.T, bus *natspipe.Server) *Line {
-	l, err := Listen(bus.Connect(), "test.", patience)
+func listen(t *testing.T, bus *natspipe.Server) *Stream {
+	s, err := Listen(bus.Connect(), "test.", timeouts)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(l.Close)
+	t.Cleanup(s.Close)
 	synctest.Wait()
-	return l
+	return s
 }
 
-func withLine(t *testing.T, test func(t *testing.T, bus *natspipe.Server, a, b *Line)) {
+func withStream(t *testing.T, test func(t *testing.T, bus *natspipe.Server, a, b *Stream)) {
 	synctest.Test(t, func(t *testing.T) {
 		bus := natspipe.Start(t)
 		a, b := listen(t, bus), listen(t, bus)
@@ -43,16 +43,16 @@ func noise(size int) []byte {
 	return data
 }
 
-func wantRead(t *testing.T, l *Line, want []byte) {
+func wantRead(t *testing.T, s *Stream, want []byte) {
 	t.Helper()
 	got := make([]byte, len(want))
-	if n, err := io.ReadFull(l, got); err != nil || !bytes.Equal(got, want) {
+	if n, err := io.ReadFull(s, got); err != nil || !bytes.Equal(got, want) {
 		t.Fatalf("%d of %d bytes came, equal: %v, and then %v", n, len(want), bytes.Equal(got, want), err)
 	}
 }
 
 func TestDataFarOverThePayloadLimitWaitsForNoHeartbeat(t *testing.T) {
-	withLine(t, func(t *testing.T, _ *natspipe.Server, a, b *Line) {
+	withStream(t, func(t *testing.T, _ *natspipe.Server, a, b *Stream) {
 		data, start := noise(3*window), time.Now()
 		_, _ = a.Write(data)
 		wantRead(t, b, data)
@@ -63,12 +63,12 @@ func TestDataFarOverThePayloadLimitWaitsForNoHeartbeat(t *testing.T) {
 }
 
 func TestAShortOutageLosesNothing(t *testing.T) {
-	withLine(t, func(t *testing.T, bus *natspipe.Server, a, b *Line) {
+	withStream(t, func(t *testing.T, bus *natspipe.Server, a, b *Stream) {
 		data := noise(100_000)
 		_, _ = a.Write(data[:10])
 		bus.SetOut(true)
 		_, _ = a.Write(data[10:50_000])
-		time.Sleep(patience.Outage - time.Second)
+		time.Sleep(timeouts.Outage - time.Second)
 		bus.SetOut(false)
 		_, _ = a.Write(data[50_000:])
 		wantRead(t, b, data)
@@ -94,7 +94,7 @@ func TestLostAndRepeatedPacketsChangeNothing(t *testing.T) {
 }
 
 func TestAReaderThatFallsBehindHoldsTheWriterBack(t *testing.T) {
-	withLine(t, func(t *testing.T, _ *natspipe.Server, a, b *Line) {
+	withStream(t, func(t *testing.T, _ *natspipe.Server, a, b *Stream) {
 		data := noise(maxUnread + 2*window)
 		_, _ = a.Write(data)
 		time.Sleep(time.Second)
@@ -108,18 +108,18 @@ func TestAReaderThatFallsBehindHoldsTheWriterBack(t *testing.T) {
 	})
 }
 
-func TestALineEndsWithItsCause(t *testing.T) {
+func TestAStreamEndsWithItsCause(t *testing.T) {
 	for _, c := range []struct {
 		cause string
 		after time.Duration
-		end   func(bus *natspipe.Server, peer *Line)
+		end   func(bus *natspipe.Server, peer *Stream)
 	}{
-		{ErrHungUp.Error(), 0, func(_ *natspipe.Server, peer *Line) { peer.Close() }},
-		{"silent for 2 s", patience.Silence, func(_ *natspipe.Server, peer *Line) { peer.conn.Close() }},
-		{"out of reach for 5 s", patience.Outage, func(bus *natspipe.Server, _ *Line) { bus.SetOut(true) }},
+		{ErrHungUp.Error(), 0, func(_ *natspipe.Server, peer *Stream) { peer.Close() }},
+		{"silent for 2 s", timeouts.Silence, func(_ *natspipe.Server, peer *Stream) { peer.conn.Close() }},
+		{"out of reach for 5 s", timeouts.Outage, func(bus *natspipe.Server, _ *Stream) { bus.SetOut(true) }},
 	} {
-		withLine(t, func(t *testing.T, bus *natspipe.Server, a, b *Line) {
-			time.Sleep(time.Minute + heartbeat/2) // a quiet line lasts
+		withStream(t, func(t *testing.T, bus *natspipe.Server, a, b *Stream) {
+			time.Sleep(time.Minute + heartbeat/2) // a quiet stream lasts
 			start := time.Now()
 			c.end(bus, b)
 			_, err := a.Read(make([]byte, 1))
@@ -137,14 +137,14 @@ func FuzzPackets(f *testing.F) {
 	f.Add(append(make([]byte, headerSize), "data"...), []byte("\x00\x00\x00\x00\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\x03data"))
 	f.Add(bytes.Repeat([]byte{0xff}, headerSize+1), []byte{})
 	f.Fuzz(func(t *testing.T, first, second []byte) {
-		l := &Line{wake: make(chan struct{}, 1)}
-		written, _ := l.Write([]byte("some data"))
+		s := &Stream{wake: make(chan struct{}, 1)}
+		written, _ := s.Write([]byte("some data"))
 		for _, packet := range [][]byte{first, second} {
-			l.receive(&nats.Msg{Data: packet})
-			l.packets(4)
+			s.receive(&nats.Msg{Data: packet})
+			s.packets(4)
 		}
-		if l.received != uint64(l.unread.Len()) || l.acked+uint64(len(l.unacked)) != uint64(written) {
-			t.Errorf("%d bytes counted and %d kept; %d acknowledged and %d not", l.received, l.unread.Len(), l.acked, len(l.unacked))
+		if s.received != uint64(s.unread.Len()) || s.acked+uint64(len(s.unacked)) != uint64(written) {
+			t.Errorf("%d bytes counted and %d kept; %d acknowledged and %d not", s.received, s.unread.Len(), s.acked, len(s.unacked))
 		}
 	})
 }

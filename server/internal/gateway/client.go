@@ -1,4 +1,4 @@
-package transport
+package gateway
 
 import (
 	"errors"
@@ -47,21 +47,21 @@ type client struct {
 	probe      probe
 
 	heardAt, keptUpAt time.Duration // on the awake clock
-	paidUntil         time.Duration // when the frames so far would have come at the highest rate allowed
+	rateLimit         time.Duration // when the frames so far would have come at the highest rate allowed
 	overflowed        bool
 
 	hot prefetch.List // what a read will touch
 }
 
-// connect moves a guest's connection to the loop. If the system refuses, the client has no socket.
-func (r *room) connect(g *guest) *client {
+// connect moves a pending's connection to the loop. If the system refuses, the client has no socket.
+func (r *room) connect(g *pending) *client {
 	l := r.loop
 	if tcp, ok := g.conn.(*net.TCPConn); ok {
 		_ = tcp.SetWriteBuffer(max(minSendBuffer, sendBufferPerSeat*r.game.RoomSize))
 	}
 	c := &client{room: r, wire: g.wire, heardAt: l.awake, keptUpAt: l.awake, probe: probe{due: l.awake + probeInterval}}
 	var err error
-	if c.socket, err = r.lane.add(g.conn, c); err != nil {
+	if c.socket, err = r.phase.add(g.conn, c); err != nil {
 		r.config.Monitor.Error("a connection was lost", slog.String("cause", err.Error()))
 	}
 	return c
@@ -87,8 +87,8 @@ func (c *client) pong(frame []byte) error {
 // time since the previous poll, so a pause of the server makes no flood.
 func (c *client) charge() error {
 	l, cost := c.room.loop, c.room.schedule.period()/framesPerTick
-	c.paidUntil = max(c.paidUntil, c.room.lane.polled) + cost
-	if c.paidUntil > l.now+frameBurst*cost {
+	c.rateLimit = max(c.rateLimit, c.room.phase.polled) + cost
+	if c.rateLimit > l.now+frameBurst*cost {
 		return errFlood
 	}
 	return nil

@@ -1,4 +1,4 @@
-package transport
+package gateway
 
 import (
 	"time"
@@ -10,10 +10,10 @@ import (
 
 var defaultSettings = proto.Settings{Seconds: 60, Coins: 10}
 
-type phase uint8
+type stage uint8
 
 const (
-	waiting phase = iota // in the lobby
+	waiting stage = iota // in the lobby
 	playing
 	saving // over, with the results not told yet
 )
@@ -22,7 +22,7 @@ const (
 // here: nothing in a batch says who it is.
 type match struct {
 	room     *room
-	phase    phase
+	stage    stage
 	host     *seat
 	settings proto.Settings
 	changed  bool // since Lobby was last sent
@@ -63,7 +63,7 @@ func (m *match) announce() {
 		return
 	}
 	m.changed = false
-	lobby := proto.Lobby{Playing: m.phase == playing, LastTick: m.lastTick, Settings: m.settings}
+	lobby := proto.Lobby{Playing: m.stage == playing, LastTick: m.lastTick, Settings: m.settings}
 	if host := m.currentHost(); host != nil {
 		lobby.Host = host.id
 	}
@@ -75,7 +75,7 @@ func (m *match) announce() {
 
 func (m *match) start() {
 	r := m.room
-	m.phase, m.changed, m.results = playing, true, nil
+	m.stage, m.changed, m.results = playing, true, nil
 	m.lastTick = r.tick + uint32(m.settings.Seconds)*uint32(r.game.TickRate)
 	m.record, m.names = &record.Match{Game: r.game.Name, Room: r.name, Setup: r.begin(m.settings)}, record.Names{}
 	r.underWay.Store(true)
@@ -100,11 +100,11 @@ func (m *match) note(events []game.Event) {
 func (m *match) finish(players []proto.Player) {
 	r, finished := m.room, m.record
 	finished.Ended, finished.Standings = time.Now(), m.names.Rank(players)
-	m.phase, m.changed, m.lastTick, m.record, m.names = saving, true, 0, nil, nil
+	m.stage, m.changed, m.lastTick, m.record, m.names = saving, true, 0, nil, nil
 	m.announce()
 	results := &proto.Results{Standings: finished.Standings}
 	publish := func() {
-		m.phase, m.results = waiting, results
+		m.stage, m.results = waiting, results
 		r.underWay.Store(false)
 		r.broadcast(results)
 	}
@@ -114,6 +114,6 @@ func (m *match) finish(players []proto.Player) {
 	}
 	r.config.Save(finished, func(id uint32) {
 		results.Match = id
-		r.loop.mailbox.put(letter{task: publish})
+		r.loop.mailbox.put(event{task: publish})
 	})
 }

@@ -1,4 +1,4 @@
-package transport
+package gateway
 
 import (
 	"fmt"
@@ -15,7 +15,7 @@ var errNoSuchSeat = proto.Close{Reason: proto.ReasonDenied, Text: "no seat is he
 
 // directory hands out seats under one lock, so that none is given twice.
 type directory struct {
-	transport *Transport
+	gateway *Gateway
 
 	mu        sync.Mutex
 	players   int
@@ -27,7 +27,7 @@ type directory struct {
 
 // reserve keeps a seat in the room that a Join asks for, which it makes if need be.
 func (d *directory) reserve(asked string) (*room, error) {
-	config := &d.transport.config
+	config := &d.gateway.config
 	definition, name, err := parseRoom(config.Games, asked)
 	if err != nil {
 		return nil, err
@@ -72,7 +72,7 @@ func parseRoom(games []game.Definition, asked string) (*game.Definition, string,
 
 // fullName is the shortest name that parses back to this room.
 func (d *directory) fullName(definition *game.Definition, name string) string {
-	if definition == &d.transport.config.Games[0] && !strings.Contains(name, "/") {
+	if definition == &d.gateway.config.Games[0] && !strings.Contains(name, "/") {
 		return name
 	}
 	return definition.Name + "/" + name
@@ -96,7 +96,7 @@ func (d *directory) add(definition *game.Definition, name string) *room {
 	for n := d.opened; public && (name == "" || d.find(definition, name) != nil); n++ {
 		name = "room-" + strconv.Itoa(n)
 	}
-	r := newRoom(d.transport, definition, d.fullName(definition, name), d.opened)
+	r := newRoom(d.gateway, definition, d.fullName(definition, name), d.opened)
 	d.rooms[r.name] = r
 	if public {
 		d.public[definition.Name] = append(d.public[definition.Name], r)

@@ -1,4 +1,4 @@
-package transport
+package gateway
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 	"github.com/arena/arena/internal/testkit/pipenet"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/game"
-	"github.com/arena/arena/server/internal/channel"
+	"github.com/arena/arena/server/internal/backend"
 	"github.com/arena/arena/server/internal/monitor"
 )
 
@@ -42,42 +42,42 @@ type remote struct {
 	refusal error
 	onOpen  func()
 	onPost  func()
-	receive func(*channel.Result)
+	receive func(*backend.Result)
 }
 
-func (r *remote) Open(_ context.Context, _ string, receive func(*channel.Result)) (channel.Room, error) {
+func (r *remote) Open(_ context.Context, _ string, receive func(*backend.Result)) (backend.Room, error) {
 	if r.receive = receive; r.onOpen != nil {
 		r.onOpen()
 	}
 	return r, r.refusal
 }
 
-func (r *remote) Post(*channel.Batch) {
+func (r *remote) Post(*backend.Batch) {
 	r.onPost()
-	r.receive(&channel.Result{})
+	r.receive(&backend.Result{})
 }
 
 func (*remote) Close() {}
 
 // play joins a room of r, sends an input each tick until the given time, and returns the Close that it gets.
 func play(t *testing.T, r *remote, until time.Duration) (end proto.Close) {
-	transport := New(Config{
+	gateway := New(Config{
 		Games: []game.Definition{{TickRate: 20, RoomSize: 1}}, MaxPlayers: 1, MaxRooms: 1,
-		Channel: r, Monitor: monitor.New(slog.New(slog.DiscardHandler)),
+		Backend: r, Monitor: monitor.New(slog.New(slog.DiscardHandler)),
 	})
 	listener := pipenet.Listen()
 	conn, _ := listener.Dial(t.Context(), "", "")
 	accepted, _ := listener.Accept()
-	transport.Admit(accepted)
-	go sendInputs(conn, until, transport.Stop)
+	gateway.Admit(accepted)
+	go sendInputs(conn, until, gateway.Stop)
 	for f, err := proto.ReadFrame(conn, proto.MaxServerFrame); err == nil; f, err = proto.ReadFrame(conn, proto.MaxServerFrame) {
 		if f.Type == proto.TypeClose {
 			_ = end.Decode(f.Body)
 		}
 	}
 	time.Sleep(until + 2*time.Second)
-	if transport.Players()+transport.Rooms() > 0 {
-		t.Errorf("%d players and %d rooms are left", transport.Players(), transport.Rooms())
+	if gateway.Players()+gateway.Rooms() > 0 {
+		t.Errorf("%d players and %d rooms are left", gateway.Players(), gateway.Rooms())
 	}
 	return end
 }
@@ -108,12 +108,12 @@ func TestNobodyIsDroppedForTheServersOwnPause(t *testing.T) {
 
 func TestARoomThatCannotOpenOrDies(t *testing.T) {
 	for refusal, want := range map[error]proto.Reason{
-		channel.ErrCapacity: proto.ReasonCapacity, errors.New("no route"): proto.ReasonRoomFailed, nil: proto.ReasonRoomFailed,
+		backend.ErrCapacity: proto.ReasonCapacity, errors.New("no route"): proto.ReasonRoomFailed, nil: proto.ReasonRoomFailed,
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			r := &remote{refusal: refusal}
 			r.onPost = func() {
-				time.AfterFunc(time.Millisecond, func() { r.receive(&channel.Result{Failure: "the node is gone"}) })
+				time.AfterFunc(time.Millisecond, func() { r.receive(&backend.Result{Failure: "the node is gone"}) })
 			}
 			if end := play(t, r, time.Second); end.Reason != want {
 				t.Errorf("%v: got %v, want %s", refusal, end, want)
@@ -126,7 +126,7 @@ func TestAFailureMayOvertakeTheOpening(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &remote{}
 		r.onOpen = func() {
-			r.receive(&channel.Result{Failure: "the node is gone"})
+			r.receive(&backend.Result{Failure: "the node is gone"})
 			for range 100 {
 				runtime.Gosched() // a fake clock stands still while the loop waits for a lock
 			}

@@ -1,7 +1,7 @@
-// Package channel is where the server's two halves meet. Transport opens a
+// Package backend is where the server's two halves meet. Gateway opens a
 // room and posts a batch for each tick; simulation answers each with a result.
 // Only plain data crosses, so the simulation may be in another process.
-package channel
+package backend
 
 import (
 	"context"
@@ -15,8 +15,8 @@ import (
 // ErrCapacity means that no simulation has space for another room.
 var ErrCapacity = errors.New("no space for another room")
 
-// Channel leads to a simulation. It is safe for concurrent use.
-type Channel interface {
+// Backend leads to a simulation. It is safe for concurrent use.
+type Backend interface {
 	// Open starts a room, and may block until ctx ends. ctx governs the opening only.
 	//
 	// receive gets one Result for each Batch, or a failed Result at any time,
@@ -53,8 +53,8 @@ type Result struct {
 	Failure string
 }
 
-// Flaw says why out may not stand in a Result, if it may not.
-func Flaw(out *game.Output) string {
+// CheckOutput says why out may not stand in a Result, if it may not.
+func CheckOutput(out *game.Output) string {
 	if len(out.Players) > game.MaxPlayers || len(out.Coins) > game.MaxCoins {
 		return fmt.Sprintf("the game showed %d players and %d coins; the limits are %d and %d",
 			len(out.Players), len(out.Coins), game.MaxPlayers, game.MaxCoins)

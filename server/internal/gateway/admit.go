@@ -1,4 +1,4 @@
-package transport
+package gateway
 
 import (
 	"context"
@@ -11,42 +11,42 @@ import (
 
 	"github.com/arena/arena/internal/net/poll"
 	"github.com/arena/arena/proto"
-	"github.com/arena/arena/server/internal/channel"
+	"github.com/arena/arena/server/internal/backend"
 )
 
 const openTimeout = 3 * time.Second
 
 // Admit takes over a connection that carries bare frames. It does not block.
-func (t *Transport) Admit(conn net.Conn) { t.admit(conn, newWire(false), nil) }
+func (t *Gateway) Admit(conn net.Conn) { t.admit(conn, newWire(false), nil) }
 
 // AdmitWebSocket takes over a connection after its handshake. early is what was read beyond that.
-func (t *Transport) AdmitWebSocket(conn net.Conn, early []byte) { t.admit(conn, newWire(true), early) }
+func (t *Gateway) AdmitWebSocket(conn net.Conn, early []byte) { t.admit(conn, newWire(true), early) }
 
-func (t *Transport) admit(conn net.Conn, w wire, early []byte) {
+func (t *Gateway) admit(conn net.Conn, w wire, early []byte) {
 	ctx, cancel := context.WithCancelCause(context.Background())
-	g := &guest{conn: conn, wire: w, cancel: cancel}
-	if !t.door.enter(g) {
+	g := &pending{conn: conn, wire: w, cancel: cancel}
+	if !t.acceptor.enter(g) {
 		cancel(nil)
 		_ = conn.Close()
 		return
 	}
 	go func() {
-		defer t.door.inside.Done()
+		defer t.acceptor.inside.Done()
 		defer cancel(nil)
 		r, arrive, err := t.findSeat(ctx, g, early)
 		if err != nil {
 			t.turnAway(ctx, g, err)
-			t.door.forget(g)
+			t.acceptor.forget(g)
 			return
 		}
-		t.door.forget(g)
+		t.acceptor.forget(g)
 		_ = conn.SetDeadline(time.Time{})
-		r.loop.mailbox.put(letter{task: arrive})
+		r.loop.mailbox.put(event{task: arrive})
 	}()
 }
 
 // findSeat returns g's room, and what its loop must do to seat g.
-func (t *Transport) findSeat(ctx context.Context, g *guest, early []byte) (*room, func(), error) {
+func (t *Gateway) findSeat(ctx context.Context, g *pending, early []byte) (*room, func(), error) {
 	if err := g.awaitFrame(ctx, early); err != nil {
 		return nil, nil, err
 	}
@@ -71,7 +71,7 @@ func (t *Transport) findSeat(ctx context.Context, g *guest, early []byte) (*room
 }
 
 // reserve returns an open room with a seat kept for join.
-func (t *Transport) reserve(ctx context.Context, join proto.Join) (*room, error) {
+func (t *Gateway) reserve(ctx context.Context, join proto.Join) (*room, error) {
 	if err := t.authenticate(ctx, join); err != nil {
 		return nil, err
 	}
@@ -88,16 +88,16 @@ func (t *Transport) reserve(ctx context.Context, join proto.Join) (*room, error)
 }
 
 // openRoom runs once for each room, on the goroutine of one of its first guests.
-func (t *Transport) openRoom(r *room) (err error) {
+func (t *Gateway) openRoom(r *room) (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), openTimeout)
 	defer cancel()
-	r.channel, err = t.config.Channel.Open(ctx, r.game.Name, func(result *channel.Result) {
-		r.loop.mailbox.put(letter{room: r, result: result})
+	r.backend, err = t.config.Backend.Open(ctx, r.game.Name, func(result *backend.Result) {
+		r.loop.mailbox.put(event{room: r, result: result})
 	})
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, channel.ErrCapacity):
+	case errors.Is(err, backend.ErrCapacity):
 		return proto.Close{Reason: proto.ReasonCapacity, Text: "the server has no space for another room"}
 	default:
 		t.config.Monitor.Error("a room could not open", slog.String("room", r.name), slog.String("cause", err.Error()))
@@ -105,8 +105,8 @@ func (t *Transport) openRoom(r *room) (err error) {
 	}
 }
 
-// turnAway ends g's connection as poll.Socket.Shutdown would. An evicted guest cannot linger.
-func (t *Transport) turnAway(ctx context.Context, g *guest, cause error) {
+// turnAway ends g's connection as poll.Socket.Shutdown would. An evicted pending cannot linger.
+func (t *Gateway) turnAway(ctx context.Context, g *pending, cause error) {
 	defer g.conn.Close()
 	farewell, reason := g.wire.farewell(cause)
 	t.config.Monitor.Closed(reason)

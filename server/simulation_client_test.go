@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	maxActors = 14
+	maxClients = 14
 	// maxWrite is what the server takes in one read, so that none is left to race with the seating.
 	maxWrite     = 512
 	narrowBuffer = 64
@@ -45,9 +45,9 @@ func (c *servedConn) Close() error {
 	return c.Conn.Close()
 }
 
-// actor is a simulated client. This file has what it does; its mind checks what it is sent.
-type actor struct {
-	mind
+// simClient is a simulated client. This file has what it does; its model checks what it is sent.
+type simClient struct {
+	model
 	conn, far *pipenet.Conn
 	record    *connection
 	buffer    int
@@ -60,10 +60,10 @@ type actor struct {
 
 // act is the clients' part of a step.
 func (s *simulation) act() {
-	if len(s.actors) < maxActors && s.oneIn(2+4*len(s.actors)) {
+	if len(s.clients) < maxClients && s.oneIn(2+4*len(s.clients)) {
 		s.arrive()
 	}
-	for _, a := range s.actors {
+	for _, a := range s.clients {
 		switch {
 		case a.gone || a.mute:
 		case time.Now().After(a.deafUntil) && s.oneIn(120):
@@ -83,56 +83,56 @@ func (s *simulation) arrive() {
 		return
 	case n == 10:
 		join.Token = pick(s, "wrong", "slow")
-		a.excuse(proto.ReasonDenied)
+		a.allowClose(proto.ReasonDenied)
 	case n == 11:
 		join.Room = "chess/x"
-		a.excuse(proto.ReasonUnknownGame)
+		a.allowClose(proto.ReasonUnknownGame)
 	case n == 12:
 		a.garble(join)
 		return
 	case n == 13:
-		a.hush()
+		a.fallSilent()
 		return
 	}
-	a.excuse(proto.ReasonCapacity)
+	a.allowClose(proto.ReasonCapacity)
 	a.send(proto.Subscribe{Deltas: s.oneIn(2), Names: s.oneIn(2)}.Append(join.Append(nil)))
 	if a.buffer == narrowBuffer && s.oneIn(2) {
 		a.stall()
 	}
 }
 
-func (s *simulation) connect() *actor {
-	a := &actor{mind: mind{s: s, number: len(s.connections)}, buffer: 64 << 10, frames: proto.Framer{Limit: proto.MaxServerFrame}}
+func (s *simulation) connect() *simClient {
+	a := &simClient{model: model{s: s, number: len(s.connections)}, buffer: 64 << 10, frames: proto.Framer{Limit: proto.MaxServerFrame}}
 	if s.oneIn(5) {
 		a.buffer = narrowBuffer
-		a.excuse(proto.ReasonSlow)
+		a.allowClose(proto.ReasonSlow)
 	}
 	a.conn, a.far = pipenet.Pipe(a.buffer)
 	served := &servedConn{Conn: a.far, record: &connection{}}
 	a.record, served.record.served = served.record, weak.Make(served)
-	s.actors, s.connections = append(s.actors, a), append(s.connections, served.record)
+	s.clients, s.connections = append(s.clients, a), append(s.connections, served.record)
 	if s.oneIn(4) {
 		a.webSocket = &wsframe.Framer{Side: wsframe.Client, Limit: 1 << 20}
-		s.server.Transport().AdmitWebSocket(served, nil)
+		s.server.Gateway().AdmitWebSocket(served, nil)
 	} else {
-		s.server.Transport().Admit(served)
+		s.server.Gateway().Admit(served)
 	}
 	return a
 }
 
-func (a *actor) resume(seat proto.Welcome) {
-	for _, other := range a.s.actors {
+func (a *simClient) resume(seat proto.Welcome) {
+	for _, other := range a.s.clients {
 		if other != a && (other.welcome == seat || other.resumes == seat) {
-			other.excuse(proto.ReasonReplaced)
+			other.allowClose(proto.ReasonReplaced)
 		}
 	}
 	a.resumes = seat
-	a.excuse(proto.ReasonDenied)
+	a.allowClose(proto.ReasonDenied)
 	a.s.note(a.number, fmt.Sprintf("resumes player %d of %s", seat.ID, seat.Room), nil) // the token is not seeded
 	a.write(proto.Resume{Token: seat.ResumeToken}.Append(nil))
 }
 
-func (a *actor) play() {
+func (a *simClient) play() {
 	s := a.s
 	switch n := s.random.IntN(20); {
 	case n == 0:
@@ -159,33 +159,33 @@ func (a *actor) play() {
 }
 
 // anyMessage is well formed, but may make no sense from this client or in its room.
-func (a *actor) anyMessage() proto.Message {
+func (a *simClient) anyMessage() proto.Message {
 	return pick[proto.Message](a.s, proto.KeepAlive{}, proto.Start{}, proto.Configure{}, proto.Move{To: 1}, proto.Command("hi"), proto.Input{Seq: a.seq / 2})
 }
 
-func (a *actor) misbehave() {
+func (a *simClient) misbehave() {
 	s := a.s
 	switch s.random.IntN(9) {
 	case 0, 1:
 		a.reset()
 	case 2:
-		a.earn(proto.ReasonLeft, 0)
+		a.expectClose(proto.ReasonLeft, 0)
 		a.send(proto.Leave{}.Append(nil))
 	case 3:
 		s.note(a.number, "half-closes", nil)
-		a.earn(proto.ReasonLeft, 0)
+		a.expectClose(proto.ReasonLeft, 0)
 		a.mute = true
 		_ = a.conn.CloseWrite()
 		synctest.Wait()
 	case 4, 5:
 		a.stall()
 	case 6:
-		a.hush()
+		a.fallSilent()
 	case 7:
-		a.excuse(proto.ReasonFlood, proto.ReasonSlow)
+		a.allowClose(proto.ReasonFlood, proto.ReasonSlow)
 		frames := pick(s, 300, 1200)
 		if frames > 1000 {
-			a.earn(proto.ReasonFlood, 0)
+			a.expectClose(proto.ReasonFlood, 0)
 		}
 		a.send(slices.Repeat(a.anyMessage().Append(nil), frames))
 	case 8:
@@ -193,36 +193,36 @@ func (a *actor) misbehave() {
 	}
 }
 
-func (a *actor) stall() {
+func (a *simClient) stall() {
 	a.s.note(a.number, "stalls", nil)
-	a.excuse(proto.ReasonSlow)
+	a.allowClose(proto.ReasonSlow)
 	a.deafUntil = time.Now().Add(a.s.between(0, 9*time.Second))
 }
 
-func (a *actor) hush() {
+func (a *simClient) fallSilent() {
 	a.s.note(a.number, "falls silent", nil)
-	a.earn(proto.ReasonIdle, 10*time.Second)
+	a.expectClose(proto.ReasonIdle, 10*time.Second)
 	a.mute = true
 }
 
-// earn notes that the server may close the connection for a reason, and that it must once wait has passed.
-func (a *actor) earn(reason proto.Reason, wait time.Duration) {
+// expectClose notes that the server may close the connection for a reason, and that it must once wait has passed.
+func (a *simClient) expectClose(reason proto.Reason, wait time.Duration) {
 	const noticeAndLinger = 1500 * time.Millisecond
-	if a.excuse(reason); a.welcome.ID != 0 && !a.garbled && a.record.due.IsZero() {
+	if a.allowClose(reason); a.welcome.ID != 0 && !a.garbled && a.record.due.IsZero() {
 		a.record.due = time.Now().Add(wait + noticeAndLinger)
 	}
 }
 
-func (a *actor) reset() {
+func (a *simClient) reset() {
 	a.s.note(a.number, "resets", nil)
-	a.earn(proto.ReasonLeft, 0)
+	a.expectClose(proto.ReasonLeft, 0)
 	a.gone = true
 	_ = a.conn.Close()
 	synctest.Wait()
 }
 
 // garble sends m with one byte changed, or cut short, or noise. Whatever follows may then mean anything.
-func (a *actor) garble(m proto.Message) {
+func (a *simClient) garble(m proto.Message) {
 	s, data := a.s, m.Append(nil)
 	switch at := s.random.IntN(len(data)); s.random.IntN(4) {
 	case 0:
@@ -233,16 +233,16 @@ func (a *actor) garble(m proto.Message) {
 		data[min(at, pick(s, 3, at))] = byte(s.random.IntN(pick(s, 12, 256)))
 	}
 	a.garbled = true
-	a.excuse(proto.ReasonMalformed, proto.ReasonVersion, proto.ReasonIdle, proto.ReasonLeft, proto.ReasonDenied, proto.ReasonCapacity, proto.ReasonUnknownGame)
+	a.allowClose(proto.ReasonMalformed, proto.ReasonVersion, proto.ReasonIdle, proto.ReasonLeft, proto.ReasonDenied, proto.ReasonCapacity, proto.ReasonUnknownGame)
 	a.send(data)
 }
 
-func (a *actor) send(frames []byte) {
+func (a *simClient) send(frames []byte) {
 	a.s.note(a.number, "sends", frames)
 	a.write(frames)
 }
 
-func (a *actor) write(data []byte) {
+func (a *simClient) write(data []byte) {
 	if a.spokeAt = time.Now(); a.webSocket != nil {
 		data = wsframe.Client.AppendBinary(nil, data)
 	}
@@ -256,7 +256,7 @@ func (a *actor) write(data []byte) {
 }
 
 // read takes what has arrived, and reports whether the connection is still open.
-func (a *actor) read() bool {
+func (a *simClient) read() bool {
 	if a.gone || time.Now().Before(a.deafUntil) {
 		return !a.gone
 	}
@@ -276,7 +276,7 @@ func (a *actor) read() bool {
 	return !last
 }
 
-func (a *actor) feed(data []byte) error {
+func (a *simClient) feed(data []byte) error {
 	if a.webSocket == nil {
 		return a.frames.Feed(data, a.take)
 	}

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/arena/arena/server/game"
-	"github.com/arena/arena/server/internal/channel"
+	"github.com/arena/arena/server/internal/backend"
 )
 
 const (
@@ -26,8 +26,8 @@ const (
 // Log writes a line without blocking.
 type Log func(slog.Level, string, ...slog.Attr)
 
-// Channel is a server's channel to the nodes on one NATS.
-type Channel struct {
+// Backend is a server's backend to the nodes on one NATS.
+type Backend struct {
 	conn    *nats.Conn
 	games   []game.Definition
 	log     Log
@@ -45,9 +45,9 @@ type Channel struct {
 	linked  chan struct{}    // closed and replaced when a link comes up
 }
 
-// NewChannel starts looking for nodes that run the given games.
-func NewChannel(conn *nats.Conn, games []game.Definition, log Log) (c *Channel, err error) {
-	c = &Channel{
+// NewBackend starts looking for nodes that run the given games.
+func NewBackend(conn *nats.Conn, games []game.Definition, log Log) (c *Backend, err error) {
+	c = &Backend{
 		conn: conn, games: games, log: log,
 		noSpace: rate.Sometimes{Interval: warningInterval}, noLink: rate.Sometimes{Interval: warningInterval},
 		links: map[string]*link{}, foreign: map[string]bool{}, linked: make(chan struct{}),
@@ -62,7 +62,7 @@ func NewChannel(conn *nats.Conn, games []game.Definition, log Log) (c *Channel, 
 }
 
 // Close hangs up on every node, which frees the rooms there.
-func (c *Channel) Close() {
+func (c *Backend) Close() {
 	c.mu.Lock()
 	c.end()
 	c.mu.Unlock()
@@ -71,7 +71,7 @@ func (c *Channel) Close() {
 }
 
 // Nodes counts the nodes that may be asked for a room.
-func (c *Channel) Nodes() (count int) {
+func (c *Backend) Nodes() (count int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, l := range c.links {
@@ -82,13 +82,13 @@ func (c *Channel) Nodes() (count int) {
 	return count
 }
 
-// Open implements channel.Channel.
-func (c *Channel) Open(ctx context.Context, gameName string, receive func(*channel.Result)) (channel.Room, error) {
+// Open implements backend.Backend.
+func (c *Backend) Open(ctx context.Context, gameName string, receive func(*backend.Result)) (backend.Room, error) {
 	i := slices.IndexFunc(c.games, func(d game.Definition) bool { return d.Name == gameName })
 	if i < 0 {
 		return nil, fmt.Errorf("the server has no game %q", gameName)
 	}
-	r := &room{channel: c, game: &c.games[i], receive: receive}
+	r := &room{backend: c, game: &c.games[i], receive: receive}
 	if err := c.place(ctx, r); err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (c *Channel) Open(ctx context.Context, gameName string, receive func(*chann
 }
 
 // consider links to the node behind an offer, unless that is done.
-func (c *Channel) consider(m *nats.Msg) {
+func (c *Backend) consider(m *nats.Msg) {
 	var o offer
 	if json.Unmarshal(m.Data, &o) != nil || len(o.ID) > 64 {
 		return
@@ -123,7 +123,7 @@ func (c *Channel) consider(m *nats.Msg) {
 }
 
 // place finds r a node. The offers only suggest an order: the node has the last word.
-func (c *Channel) place(ctx context.Context, r *room) error {
+func (c *Backend) place(ctx context.Context, r *room) error {
 	c.awaitFirstNode(ctx)
 	for tried := map[*link]bool{}; ; {
 		l := c.roomiest(r.game.Name, tried)
@@ -132,7 +132,7 @@ func (c *Channel) place(ctx context.Context, r *room) error {
 				c.log(slog.LevelWarn, `no node has space for a room: start one with "arena node --nats URL"`,
 					slog.String("game", r.game.Name), slog.Int("nodes_asked", len(tried)))
 			})
-			return channel.ErrCapacity
+			return backend.ErrCapacity
 		}
 		if tried[l] = true; l.ask(ctx, r) {
 			return nil
@@ -143,7 +143,7 @@ func (c *Channel) place(ctx context.Context, r *room) error {
 	}
 }
 
-func (c *Channel) awaitFirstNode(ctx context.Context) {
+func (c *Backend) awaitFirstNode(ctx context.Context) {
 	c.mu.Lock()
 	linked := c.linked
 	c.mu.Unlock()
@@ -156,7 +156,7 @@ func (c *Channel) awaitFirstNode(ctx context.Context) {
 	}
 }
 
-func (c *Channel) roomiest(gameName string, tried map[*link]bool) (best *link) {
+func (c *Backend) roomiest(gameName string, tried map[*link]bool) (best *link) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, l := range c.links {

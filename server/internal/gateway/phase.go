@@ -1,4 +1,4 @@
-package transport
+package gateway
 
 import (
 	"math"
@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	lanes = 25
-	// longestSleep is the most time between two polls of a lane that has sockets.
+	phases = 25
+	// longestSleep is the most time between two polls of a phase that has sockets.
 	longestSleep = 50 * time.Millisecond
 	// maxBacklog is what may wait for one client beyond the kernel's buffer.
 	maxBacklog = 256 << 10
@@ -19,10 +19,10 @@ const (
 	never = time.Duration(math.MaxInt64)
 )
 
-// lane holds the rooms of a loop that tick at the same point of their period.
+// phase holds the rooms of a loop that tick at the same point of their period.
 // That spreads the work, and it lets their sockets be read just before they are
 // written, so that each comes from memory once in a tick, not twice.
-type lane struct {
+type phase struct {
 	loop   *loop
 	number int
 	poller *poll.Poller
@@ -34,7 +34,7 @@ type lane struct {
 
 // frame takes in what clients have sent, and only then starts the ticks that
 // are due, so that an input gets into the very next tick.
-func (n *lane) frame() {
+func (n *phase) frame() {
 	now, wasBusy := n.loop.now, len(n.rooms) > 0 || n.poller.Len() > 0
 	n.poller.Poll(n.loop.epoch.Add(now))
 	n.polled, n.nextFrame = now, never
@@ -47,18 +47,18 @@ func (n *lane) frame() {
 	})
 }
 
-func (n *lane) wakeBy(due time.Duration) { n.nextFrame = min(n.nextFrame, due) }
+func (n *phase) wakeBy(due time.Duration) { n.nextFrame = min(n.nextFrame, due) }
 
-// add hands a connection to the lane's poller.
-func (n *lane) add(conn net.Conn, c *client) (*poll.Socket, error) {
+// add hands a connection to the phase's poller.
+func (n *phase) add(conn net.Conn, c *client) (*poll.Socket, error) {
 	n.wakeBy(n.loop.now + longestSleep)
 	return n.poller.Add(conn, c)
 }
 
 // adopt starts a room's ticks.
-func (n *lane) adopt(r *room) {
-	phase := time.Second / time.Duration(r.game.TickRate) * time.Duration(n.number) / lanes
-	r.schedule = newSchedule(r.game.TickRate, phase.Truncate(poll.Interval), n.loop.now)
+func (n *phase) adopt(r *room) {
+	offset := time.Second / time.Duration(r.game.TickRate) * time.Duration(n.number) / phases
+	r.schedule = newSchedule(r.game.TickRate, offset.Truncate(poll.Interval), n.loop.now)
 	if len(n.rooms) == 0 {
 		n.polled = n.loop.now
 	}

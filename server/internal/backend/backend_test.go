@@ -1,4 +1,4 @@
-package channel_test
+package backend_test
 
 import (
 	"bytes"
@@ -19,7 +19,7 @@ import (
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/game"
 	"github.com/arena/arena/server/game/coins"
-	"github.com/arena/arena/server/internal/channel"
+	"github.com/arena/arena/server/internal/backend"
 	"github.com/arena/arena/server/internal/node"
 	"github.com/arena/arena/server/internal/sim"
 )
@@ -46,18 +46,18 @@ func (puppet) Step(events []game.Event, out *game.Output) {
 
 var games = []game.Definition{coins.DropIn(), {Name: "puppet", New: func(game.Setup) game.Game { return puppet{} }}}
 
-func local(t testing.TB) channel.Channel {
+func local(t testing.TB) backend.Backend {
 	pool := sim.NewPool(games, maxRooms)
 	t.Cleanup(pool.Close)
 	return pool
 }
 
-func remote(t testing.TB, connect func() *nats.Conn) channel.Channel {
+func remote(t testing.TB, connect func() *nats.Conn) backend.Backend {
 	n := node.Node{Conn: connect(), Name: "n", Games: games, MaxRooms: maxRooms, Drain: time.Second, Log: slog.New(slog.DiscardHandler)}
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = n.Serve(t.Context()) })
 	t.Cleanup(serving.Wait)
-	c, err := node.NewChannel(connect(), games, func(slog.Level, string, ...slog.Attr) {})
+	c, err := node.NewBackend(connect(), games, func(slog.Level, string, ...slog.Attr) {})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,8 +65,8 @@ func remote(t testing.TB, connect func() *nats.Conn) channel.Channel {
 	return c
 }
 
-// onBoth runs a test on each kind of channel, under a fake clock.
-func onBoth(t *testing.T, test func(*testing.T, channel.Channel)) {
+// onBoth runs a test on each kind of backend, under a fake clock.
+func onBoth(t *testing.T, test func(*testing.T, backend.Backend)) {
 	t.Run("local", func(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) { test(t, local(t)) })
 	})
@@ -76,27 +76,27 @@ func onBoth(t *testing.T, test func(*testing.T, channel.Channel)) {
 }
 
 type room struct {
-	channel.Room
-	results chan *channel.Result
+	backend.Room
+	results chan *backend.Result
 }
 
-func open(t testing.TB, c channel.Channel, gameName string) room {
+func open(t testing.TB, c backend.Backend, gameName string) room {
 	t.Helper()
-	results := make(chan *channel.Result, 2)
-	r, err := c.Open(t.Context(), gameName, func(result *channel.Result) { results <- result })
+	results := make(chan *backend.Result, 2)
+	r, err := c.Open(t.Context(), gameName, func(result *backend.Result) { results <- result })
 	if err != nil {
 		t.Fatal(err)
 	}
 	return room{r, results}
 }
 
-func (r room) step(batch *channel.Batch) *channel.Result {
+func (r room) step(batch *backend.Batch) *backend.Result {
 	r.Post(batch)
 	return <-r.results
 }
 
-func first(events ...game.Event) *channel.Batch {
-	return &channel.Batch{Begin: &game.Setup{Seed: 1<<63 + 7, TickRate: 20}, Events: events}
+func first(events ...game.Event) *backend.Batch {
+	return &backend.Batch{Begin: &game.Setup{Seed: 1<<63 + 7, TickRate: 20}, Events: events}
 }
 
 func crowd(players uint16) (events []game.Event) {
@@ -107,7 +107,7 @@ func crowd(players uint16) (events []game.Event) {
 }
 
 func TestRoomsPlayAsTheGameDoesByItself(t *testing.T) {
-	onBoth(t, func(t *testing.T, c channel.Channel) {
+	onBoth(t, func(t *testing.T, c backend.Backend) {
 		var rooms sync.WaitGroup
 		for seed := range uint16(maxRooms) {
 			r, alone := open(t, c, "coins"), sim.Stepper{New: games[0].New}
@@ -120,7 +120,7 @@ func TestRoomsPlayAsTheGameDoesByItself(t *testing.T) {
 						t.Errorf("room %d, step %d: got %+v, want %+v", seed, step, got, want)
 						return
 					}
-					batch = &channel.Batch{Events: []game.Event{{Kind: game.Pressed, Player: 1, Keys: proto.Keys(step % 16)}}}
+					batch = &backend.Batch{Events: []game.Event{{Kind: game.Pressed, Player: 1, Keys: proto.Keys(step % 16)}}}
 				}
 			})
 		}
@@ -129,7 +129,7 @@ func TestRoomsPlayAsTheGameDoesByItself(t *testing.T) {
 }
 
 func TestBeginStartsAfresh(t *testing.T) {
-	onBoth(t, func(t *testing.T, c channel.Channel) {
+	onBoth(t, func(t *testing.T, c backend.Backend) {
 		r := open(t, c, "coins")
 		r.step(first(crowd(3)...))
 		if got := r.step(first(crowd(1)...)).Output.Players; len(got) != 1 {
@@ -139,7 +139,7 @@ func TestBeginStartsAfresh(t *testing.T) {
 }
 
 func TestPlayersComeInOrder(t *testing.T) {
-	onBoth(t, func(t *testing.T, c channel.Channel) {
+	onBoth(t, func(t *testing.T, c backend.Backend) {
 		got := open(t, c, "puppet").step(first(game.Event{Player: 9}, game.Event{Player: 2})).Output.Players
 		if !reflect.DeepEqual(got, []proto.Player{{ID: 2}, {ID: 9}}) {
 			t.Errorf("got %v", got)
@@ -148,7 +148,7 @@ func TestPlayersComeInOrder(t *testing.T) {
 }
 
 func TestMegabytesCrossBothWays(t *testing.T) {
-	onBoth(t, func(t *testing.T, c channel.Channel) {
+	onBoth(t, func(t *testing.T, c backend.Backend) {
 		body := bytes.Repeat([]byte("0123456"), 300_000)
 		got := open(t, c, "puppet").step(first(game.Event{Name: "echo", Player: 5, Message: proto.Frame{Body: body}}))
 		if !reflect.DeepEqual(got.Output.Messages, []game.Message{{To: 5, Frame: body}}) {
@@ -158,13 +158,13 @@ func TestMegabytesCrossBothWays(t *testing.T) {
 }
 
 func TestAFullSimulationRefusesUntilARoomCloses(t *testing.T) {
-	onBoth(t, func(t *testing.T, c channel.Channel) {
+	onBoth(t, func(t *testing.T, c backend.Backend) {
 		var last room
 		for range maxRooms {
 			last = open(t, c, "coins")
 		}
 		start := time.Now()
-		if _, err := c.Open(t.Context(), "coins", nil); !errors.Is(err, channel.ErrCapacity) || time.Since(start) > 0 {
+		if _, err := c.Open(t.Context(), "coins", nil); !errors.Is(err, backend.ErrCapacity) || time.Since(start) > 0 {
 			t.Fatalf("got %v after %v", err, time.Since(start))
 		}
 		last.Close()
@@ -173,7 +173,7 @@ func TestAFullSimulationRefusesUntilARoomCloses(t *testing.T) {
 }
 
 func TestAnUnknownGameIsNamed(t *testing.T) {
-	onBoth(t, func(t *testing.T, c channel.Channel) {
+	onBoth(t, func(t *testing.T, c backend.Backend) {
 		if _, err := c.Open(context.Background(), "chess", nil); err == nil || !strings.Contains(err.Error(), `no game "chess"`) {
 			t.Errorf("got %v", err)
 		}
@@ -181,7 +181,7 @@ func TestAnUnknownGameIsNamed(t *testing.T) {
 }
 
 func TestABrokenGameFailsOnlyItsRoom(t *testing.T) {
-	onBoth(t, func(t *testing.T, c channel.Channel) {
+	onBoth(t, func(t *testing.T, c backend.Backend) {
 		healthy := open(t, c, "coins")
 		for cause, events := range map[string][]game.Event{
 			"panicked: on request": {{Name: "panic"}},
@@ -201,7 +201,7 @@ func TestABrokenGameFailsOnlyItsRoom(t *testing.T) {
 }
 
 func TestASlowStepIsTimedAndDelaysNoOtherRoom(t *testing.T) {
-	onBoth(t, func(t *testing.T, c channel.Channel) {
+	onBoth(t, func(t *testing.T, c backend.Backend) {
 		slow, other := open(t, c, "puppet"), open(t, c, "coins")
 		start := time.Now()
 		slow.Post(first(game.Event{Name: "sleep"}))
@@ -215,7 +215,7 @@ func TestASlowStepIsTimedAndDelaysNoOtherRoom(t *testing.T) {
 }
 
 func TestClosingAHungRoomFreesItsPlaceAndItsWorker(t *testing.T) {
-	onBoth(t, func(t *testing.T, c channel.Channel) {
+	onBoth(t, func(t *testing.T, c backend.Backend) {
 		open(t, c, "coins")
 		start := time.Now()
 		for range 100 {
@@ -234,11 +234,11 @@ func TestClosingAHungRoomFreesItsPlaceAndItsWorker(t *testing.T) {
 // BenchmarkStep times one step of a coin room of 20 players, from Post to its result.
 // Over NATS that is four hops on loopback TCP, with all three parties in this process.
 func BenchmarkStep(b *testing.B) {
-	run := func(b *testing.B, c channel.Channel) {
+	run := func(b *testing.B, c backend.Backend) {
 		r := open(b, c, "coins")
 		defer r.Close()
 		r.step(first(crowd(20)...))
-		batch := &channel.Batch{Events: []game.Event{{Kind: game.Pressed, Player: 1, Keys: 1}}}
+		batch := &backend.Batch{Events: []game.Event{{Kind: game.Pressed, Player: 1, Keys: 1}}}
 		b.ReportAllocs()
 		for b.Loop() {
 			if failure := r.step(batch).Failure; failure != "" {

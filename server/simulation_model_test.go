@@ -12,34 +12,36 @@ import (
 	"github.com/arena/arena/proto"
 )
 
-// mind is what a simulated client knows. It holds each frame against PROTOCOL.md and the referee's record.
-type mind struct {
+// model is what a simulated client knows. It holds each frame against PROTOCOL.md and the validator's record.
+type model struct {
 	s      *simulation
 	number int
 
-	excuses []proto.Reason // the reasons for which it has earned a Close
-	garbled bool
-	resumes proto.Welcome
-	seq     uint32
+	allowedCloses []proto.Reason // the reasons for which it has earned a Close
+	garbled       bool
+	resumes       proto.Welcome
+	seq           uint32
 
 	welcome  proto.Welcome
 	closed   *proto.Close
 	lobby    proto.Lobby
 	state    proto.State
-	step     *truth // the one that the latest frames tell of
+	step     *stepOutput // the one that the latest frames tell of
 	walkers  map[uint16]proto.Walker
 	departed []uint16
 }
 
-func (m *mind) fail(format string, args ...any) {
+func (m *model) fail(format string, args ...any) {
 	m.s.Errorf("at %v client %d, player %d of %q, %s", time.Since(m.s.start), m.number, m.welcome.ID, m.welcome.Room, fmt.Sprintf(format, args...))
 }
 
-func (m *mind) excuse(reasons ...proto.Reason) { m.excuses = append(m.excuses, reasons...) }
+func (m *model) allowClose(reasons ...proto.Reason) {
+	m.allowedCloses = append(m.allowedCloses, reasons...)
+}
 
 // isSurelySeated reports whether the server has no reason to have taken a's seat.
-func (a *actor) isSurelySeated() bool {
-	return a.welcome.ID != 0 && a.closed == nil && !a.gone && len(a.excuses) == 0 && !a.s.games.sabotaged
+func (a *simClient) isSurelySeated() bool {
+	return a.welcome.ID != 0 && a.closed == nil && !a.gone && len(a.allowedCloses) == 0 && !a.s.games.faulted
 }
 
 // checked decodes a body, and hands the message to check.
@@ -52,7 +54,7 @@ func checked[M any, P decoder[M]](body []byte, check func(M)) error {
 	return err
 }
 
-func (m *mind) take(f proto.Frame) error {
+func (m *model) take(f proto.Frame) error {
 	if m.closed != nil || f.Type != proto.TypeClose && (f.Type == proto.TypeWelcome) != (m.welcome.ID == 0) {
 		return fmt.Errorf("type %#x is out of order", f.Type)
 	}
@@ -93,11 +95,11 @@ func (m *mind) take(f proto.Frame) error {
 	return fmt.Errorf("no message has type %#x", f.Type)
 }
 
-func (m *mind) welcomed(w proto.Welcome) {
+func (m *model) welcomed(w proto.Welcome) {
 	m.welcome = w
 	m.s.note(m.number, fmt.Sprintf("is player %d of %s", w.ID, w.Room), nil)
 	if !m.garbled {
-		m.excuses = slices.DeleteFunc(m.excuses, func(r proto.Reason) bool { return r == proto.ReasonCapacity || r == proto.ReasonDenied })
+		m.allowedCloses = slices.DeleteFunc(m.allowedCloses, func(r proto.Reason) bool { return r == proto.ReasonCapacity || r == proto.ReasonDenied })
 	}
 	switch {
 	case m.resumes.ID != 0:
@@ -109,23 +111,23 @@ func (m *mind) welcomed(w proto.Welcome) {
 	}
 }
 
-func (m *mind) toldToGo(c proto.Close) {
+func (m *model) toldToGo(c proto.Close) {
 	m.closed = &c
 	m.checkWalkers()
-	if !slices.Contains(m.excuses, c.Reason) && (c.Reason != proto.ReasonRoomFailed || !m.s.games.sabotaged) {
-		m.fail("did nothing to earn %v", c)
+	if !slices.Contains(m.allowedCloses, c.Reason) && (c.Reason != proto.ReasonRoomFailed || !m.s.games.faulted) {
+		m.fail("did nothing to expectClose %v", c)
 	}
 }
 
 // ended follows the last byte. Only a client that does not read, or has hung up, may go without a reason.
-func (m *mind) ended() {
-	if m.closed == nil && !slices.Contains(m.excuses, proto.ReasonSlow) && !slices.Contains(m.excuses, proto.ReasonLeft) {
+func (m *model) ended() {
+	if m.closed == nil && !slices.Contains(m.allowedCloses, proto.ReasonSlow) && !slices.Contains(m.allowedCloses, proto.ReasonLeft) {
 		m.fail("was cut off without Close")
 	}
 }
 
 // advance applies a State or a Delta. Either must give just what the game showed, as far as the player sees.
-func (m *mind) advance(apply func([]byte) error, body []byte) error {
+func (m *model) advance(apply func([]byte) error, body []byte) error {
 	tick, ack := m.state.Tick, m.state.Ack
 	if err := apply(body); err != nil {
 		return err
@@ -153,7 +155,7 @@ func (m *mind) advance(apply func([]byte) error, body []byte) error {
 	return nil
 }
 
-func (m *mind) playerLeft(p proto.PlayerLeft) {
+func (m *model) playerLeft(p proto.PlayerLeft) {
 	if p.ID == m.welcome.ID || slices.Contains(m.departed, p.ID) {
 		m.fail("is told that %d has left, after %v", p.ID, m.departed)
 	}
@@ -161,7 +163,7 @@ func (m *mind) playerLeft(p proto.PlayerLeft) {
 	delete(m.walkers, p.ID)
 }
 
-func (m *mind) lobbyChanged(l proto.Lobby) {
+func (m *model) lobbyChanged(l proto.Lobby) {
 	m.lobby = l
 	connected := func(id uint16) bool {
 		return slices.ContainsFunc(l.Members, func(p proto.Member) bool { return p.ID == id && p.Connected })
@@ -171,7 +173,7 @@ func (m *mind) lobbyChanged(l proto.Lobby) {
 	}
 }
 
-func (m *mind) matchEnded(r proto.Results) {
+func (m *model) matchEnded(r proto.Results) {
 	m.s.seen["results"]++
 	if earlier, told := m.s.results[r.Match]; (r.Match != 0) != (m.s.config.DB != "") || told && !slices.Equal(earlier, r.Standings) {
 		m.fail("got %+v, and another was told %v", r, earlier)
@@ -193,7 +195,7 @@ func (m *mind) matchEnded(r proto.Results) {
 }
 
 // checkWalkers runs between two steps' frames, when a client of the MUD must know where everyone is.
-func (m *mind) checkWalkers() {
+func (m *model) checkWalkers() {
 	if m.step == nil || m.step.walkers == nil {
 		return
 	}

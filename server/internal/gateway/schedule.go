@@ -1,4 +1,4 @@
-package transport
+package gateway
 
 import "time"
 
@@ -14,9 +14,9 @@ type schedule struct {
 	due    time.Duration // of the tick numbered next
 }
 
-// newSchedule returns the schedule of a phase whose first tick is the first after now.
-func newSchedule(rate int, phase, now time.Duration) schedule {
-	s := schedule{origin: phase - time.Second, rate: int64(rate)}
+// newSchedule returns the schedule of a offset whose first tick is the first after now.
+func newSchedule(rate int, offset, now time.Duration) schedule {
+	s := schedule{origin: offset - time.Second, rate: int64(rate)}
 	s.moveTo(s.latest(now) + 1)
 	return s
 }

@@ -1,4 +1,4 @@
-package transport
+package gateway
 
 import (
 	"container/list"
@@ -13,23 +13,23 @@ const maxWaiting = 2048
 
 var errEvicted = proto.Close{Reason: proto.ReasonCapacity, Text: "too many connections are waiting to join"}
 
-// door keeps track of the guests.
-type door struct {
+// acceptor keeps track of the guests.
+type acceptor struct {
 	mu      sync.Mutex
-	waiting list.List // of *guest, the oldest first
+	waiting list.List // of *pending, the oldest first
 	closed  bool
 	inside  sync.WaitGroup
 }
 
-// enter lists g. It reports false once the door is shut.
-func (d *door) enter(g *guest) bool {
+// enter lists g. It reports false once the acceptor is shut.
+func (d *acceptor) enter(g *pending) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.closed {
 		return false
 	}
 	if d.waiting.Len() == maxWaiting {
-		d.waiting.Remove(d.waiting.Front()).(*guest).interrupt(errEvicted)
+		d.waiting.Remove(d.waiting.Front()).(*pending).interrupt(errEvicted)
 	}
 	g.place = d.waiting.PushBack(g)
 	d.inside.Add(1)
@@ -37,17 +37,17 @@ func (d *door) enter(g *guest) bool {
 }
 
 // forget makes sure that g is not interrupted from now on.
-func (d *door) forget(g *guest) {
+func (d *acceptor) forget(g *pending) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.waiting.Remove(g.place)
 }
 
-func (d *door) shut() {
+func (d *acceptor) shut() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.closed = true
 	for e := d.waiting.Front(); e != nil; e = e.Next() {
-		e.Value.(*guest).interrupt(errShutdown)
+		e.Value.(*pending).interrupt(errShutdown)
 	}
 }

@@ -1,4 +1,4 @@
-package transport
+package gateway
 
 import (
 	"crypto/rand"
@@ -29,16 +29,16 @@ type seat struct {
 	heldFor   proto.Reason
 }
 
-// join gives a guest the seat that the directory has kept for it.
-func (r *room) join(g *guest, name string) {
-	directory := &r.loop.transport.directory
+// join gives a pending the seat that the directory has kept for it.
+func (r *room) join(g *pending, name string) {
+	directory := &r.loop.gateway.directory
 	if r.closed {
 		directory.release(r, "")
 		r.connect(g).hangUp(r.closedBy)
 		return
 	}
 	if r.lastID == 0 {
-		r.lane.adopt(r)
+		r.phase.adopt(r)
 	}
 	s := &seat{room: r, id: r.freshID(), name: name}
 	if r.match != nil {
@@ -65,8 +65,8 @@ func (r *room) freshID() uint16 {
 	}
 }
 
-// resume gives a guest the seat of its token, even if another connection has it.
-func (r *room) resume(g *guest, token string) {
+// resume gives a pending the seat of its token, even if another connection has it.
+func (r *room) resume(g *pending, token string) {
 	i := slices.IndexFunc(r.seats, func(s *seat) bool { return subtle.ConstantTimeCompare([]byte(s.token), []byte(token)) == 1 })
 	if i < 0 {
 		r.connect(g).hangUp(errNoSuchSeat)
@@ -80,8 +80,8 @@ func (r *room) resume(g *guest, token string) {
 	s.attach(g)
 }
 
-// attach welcomes a guest to s, and handles what it sent behind its first frame.
-func (s *seat) attach(g *guest) {
+// attach welcomes a pending to s, and handles what it sent behind its first frame.
+func (s *seat) attach(g *pending) {
 	r := s.room
 	c := r.connect(g)
 	c.seat, s.client = s, c
@@ -141,7 +141,7 @@ func (s *seat) vacate(reason proto.Reason) {
 	r.seats = slices.DeleteFunc(r.seats, func(other *seat) bool { return other == s })
 	r.tell(game.Event{Kind: game.Left, Player: s.id, Reason: reason})
 	r.next.departures = append(r.next.departures, proto.PlayerLeft{ID: s.id, Reason: reason})
-	r.abandoned = r.loop.transport.directory.release(r, s.token)
+	r.abandoned = r.loop.gateway.directory.release(r, s.token)
 	if r.match != nil {
 		r.match.changed = true
 	}

@@ -1,10 +1,10 @@
-// Package transport owns the sockets, the seats and the clock. It knows no game:
-// for each tick of a room it posts a batch to a channel, and sends out the result.
+// Package gateway owns the sockets, the seats and the clock. It knows no game:
+// for each tick of a room it posts a batch to a backend, and sends out the result.
 //
-// A connection waits at the door, on a goroutine of its own, until it has sent
+// A connection waits at the acceptor, on a goroutine of its own, until it has sent
 // Join and the directory has given it a seat. Then it moves to the loop that
 // runs its room. A loop is one goroutine, and nothing that it owns needs a lock.
-package transport
+package gateway
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/game"
-	"github.com/arena/arena/server/internal/channel"
+	"github.com/arena/arena/server/internal/backend"
 	"github.com/arena/arena/server/internal/monitor"
 	"github.com/arena/arena/server/internal/record"
 )
@@ -26,7 +26,7 @@ type Config struct {
 	ViewRadius           int
 	Grace                time.Duration
 	Seed                 uint64
-	Channel              channel.Channel
+	Backend              backend.Backend
 	Monitor              *monitor.Monitor
 	// Authenticate may be nil.
 	Authenticate func(context.Context, proto.Join) error
@@ -34,10 +34,10 @@ type Config struct {
 	Save func(m *record.Match, done func(id uint32))
 }
 
-// Transport serves the connections that it is given.
-type Transport struct {
+// Gateway serves the connections that it is given.
+type Gateway struct {
 	config    Config
-	door      door
+	acceptor  acceptor
 	directory directory
 	hooks     chan struct{} // a token for each running Authenticate
 	loops     []*loop
@@ -47,9 +47,9 @@ type Transport struct {
 var errShutdown = proto.Close{Reason: proto.ReasonShutdown, Text: "the server is shutting down"}
 
 // New starts a loop for each processor.
-func New(config Config) *Transport {
-	t := &Transport{config: config, hooks: make(chan struct{}, maxWaiting)}
-	t.directory = directory{transport: t, rooms: map[string]*room{}, public: map[string][]*room{}, resumable: map[string]*room{}}
+func New(config Config) *Gateway {
+	t := &Gateway{config: config, hooks: make(chan struct{}, maxWaiting)}
+	t.directory = directory{gateway: t, rooms: map[string]*room{}, public: map[string][]*room{}, resumable: map[string]*room{}}
 	for range runtime.GOMAXPROCS(0) {
 		l := newLoop(t)
 		t.loops = append(t.loops, l)
@@ -60,35 +60,35 @@ func New(config Config) *Transport {
 
 // Stop sends everyone Close(shutdown). It returns when all connections have
 // ended, which takes little more than poll.Linger. It is called once.
-func (t *Transport) Stop() {
-	t.door.shut()
+func (t *Gateway) Stop() {
+	t.acceptor.shut()
 	for _, l := range t.loops {
-		l.mailbox.put(letter{task: l.closeRooms})
+		l.mailbox.put(event{task: l.closeRooms})
 	}
-	t.door.inside.Wait()
+	t.acceptor.inside.Wait()
 	for _, l := range t.loops {
-		l.mailbox.put(letter{task: func() { l.closeRooms(); l.stopping = true }})
+		l.mailbox.put(event{task: func() { l.closeRooms(); l.stopping = true }})
 	}
 	t.running.Wait()
 }
 
 // Players counts the seats that are taken, held ones too.
-func (t *Transport) Players() int {
+func (t *Gateway) Players() int {
 	t.directory.mu.Lock()
 	defer t.directory.mu.Unlock()
 	return t.directory.players
 }
 
 // Rooms counts the open rooms.
-func (t *Transport) Rooms() int {
+func (t *Gateway) Rooms() int {
 	t.directory.mu.Lock()
 	defer t.directory.mu.Unlock()
 	return len(t.directory.rooms)
 }
 
 // Waiting counts the connections that have no seat.
-func (t *Transport) Waiting() int {
-	t.door.mu.Lock()
-	defer t.door.mu.Unlock()
-	return t.door.waiting.Len()
+func (t *Gateway) Waiting() int {
+	t.acceptor.mu.Lock()
+	defer t.acceptor.mu.Unlock()
+	return t.acceptor.waiting.Len()
 }

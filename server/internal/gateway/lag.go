@@ -1,4 +1,4 @@
-package transport
+package gateway
 
 import "github.com/arena/arena/proto"
 
