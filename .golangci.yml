@@ -52,17 +52,25 @@ linters:
             - { pkg: github.com/arena/arena/botclient, desc: the judged does not know the judge }
             - { pkg: github.com/arena/arena/scenarios, desc: the judged does not know the judge }
             - { pkg: github.com/arena/arena/reports, desc: the judged does not know the judge }
-        transport-knows-no-game:
+        gateway-knows-no-room:
           files: ["**/server/internal/gateway/**", "!$test"]
           deny:
-            - { pkg: github.com/arena/arena/server/internal/sim, desc: the halves meet only at the channel }
-            - { pkg: github.com/arena/arena/server/game/, desc: transport knows no particular game }
-        sim-knows-no-socket:
-          files: ["**/server/internal/sim/**", "!$test"]
+            - { pkg: github.com/arena/arena/server/game, desc: the socket code knows no game }
+            - { pkg: github.com/arena/arena/server/internal/backend, desc: the socket code knows no game }
+        rooms-know-no-game-or-socket:
+          files: ["**/server/internal/room/**", "**/server/internal/matchmaker/**", "!$test"]
           deny:
-            - { pkg: net, desc: simulation has no sockets }
-            - { pkg: github.com/arena/arena/internal/net/poll, desc: simulation has no sockets }
-            - { pkg: github.com/arena/arena/server/internal/gateway, desc: the halves meet only at the channel }
+            - { pkg: net, desc: sockets belong to the gateway }
+            - { pkg: github.com/arena/arena/internal/net, desc: sockets belong to the gateway }
+            - { pkg: github.com/arena/arena/server/game/, desc: a room knows no particular game }
+            - { pkg: github.com/arena/arena/server/internal/sim, desc: a room reaches its game only through package backend }
+            - { pkg: github.com/arena/arena/server/internal/node, desc: a room reaches its game only through package backend }
+        sim-knows-no-socket:
+          files: ["**/server/internal/sim/**", "**/server/internal/backend/**", "!$test"]
+          deny:
+            - { pkg: net, desc: a game's step has no sockets }
+            - { pkg: github.com/arena/arena/internal/net, desc: a game's step has no sockets }
+            - { pkg: github.com/arena/arena/server/internal/gateway, desc: a game's step has no sockets }
         judge-is-independent:
           files: ["**/botclient/**", "**/scenarios/**", "**/reports/**", "**/internal/measure/**", "**/internal/judge/**", "!$test"]
           deny:

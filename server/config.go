@@ -68,11 +68,24 @@ func BuiltinGames() []game.Definition {
 	return []game.Definition{coins.DropIn(), coins.Match(), mud.Definition()}
 }
 
+// firstSettings are those of a new lobby, in any game.
+var firstSettings = proto.Settings{Seconds: 60, Coins: 10}
+
+// gameMessages are the messages that a game may take, each with the check that its body is well formed.
+var gameMessages = map[proto.Type]func([]byte) error{
+	proto.TypeCommand: func([]byte) error { return nil },
+	proto.TypeMove:    func(body []byte) error { return new(proto.Move).Decode(body) },
+}
+
 // resolve checks c and fills in its defaults, down to each game's.
 func (c Config) resolve() (Config, error) {
-	c.TickRate, c.RoomSize = cmp.Or(c.TickRate, DefaultTickRate), cmp.Or(c.RoomSize, DefaultRoomSize)
-	c.MaxPlayers, c.Grace = cmp.Or(c.MaxPlayers, DefaultMaxPlayers), cmp.Or(c.Grace, DefaultGrace)
-	c.MaxRooms, c.Seed, c.Logger = cmp.Or(c.MaxRooms, c.MaxPlayers), cmp.Or(c.Seed, rand.Uint64()), cmp.Or(c.Logger, slog.Default())
+	c.TickRate = cmp.Or(c.TickRate, DefaultTickRate)
+	c.RoomSize = cmp.Or(c.RoomSize, DefaultRoomSize)
+	c.MaxPlayers = cmp.Or(c.MaxPlayers, DefaultMaxPlayers)
+	c.MaxRooms = cmp.Or(c.MaxRooms, c.MaxPlayers)
+	c.Grace = cmp.Or(c.Grace, DefaultGrace)
+	c.Seed = cmp.Or(c.Seed, rand.Uint64())
+	c.Logger = cmp.Or(c.Logger, slog.Default())
 	err := cmp.Or(
 		within("the tick rate", c.TickRate, 1, maxTickRate),
 		within("the room size", c.RoomSize, 1, game.MaxPlayers),
@@ -82,7 +95,8 @@ func (c Config) resolve() (Config, error) {
 		within("the grace", c.Grace, time.Millisecond, 24*time.Hour),
 		checkOrigins(c.Origins),
 	)
-	if c.Games = slices.Clone(c.Games); len(c.Games) == 0 {
+	c.Games = slices.Clone(c.Games)
+	if len(c.Games) == 0 {
 		c.Games = BuiltinGames()
 	}
 	for i := range c.Games {
@@ -106,7 +120,7 @@ func checkGame(d *game.Definition, earlier []game.Definition) error {
 		return errors.New("two games have this name")
 	case d.New == nil:
 		return errors.New("its New is nil")
-	case slices.ContainsFunc(d.Takes, func(t proto.Type) bool { return t != proto.TypeCommand && t != proto.TypeMove }):
+	case slices.ContainsFunc(d.Takes, func(t proto.Type) bool { return gameMessages[t] == nil }):
 		return errors.New("its Takes may list only proto.TypeCommand and proto.TypeMove")
 	}
 	return cmp.Or(within("the tick rate", d.TickRate, 1, maxTickRate), within("the room size", d.RoomSize, 1, game.MaxPlayers))

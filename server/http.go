@@ -47,13 +47,15 @@ func (s *Server) serveWebSocket(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	early, _ := buffers.Peek(buffers.Reader.Buffered())
-	s.gateway.AdmitWebSocket(conn, bytes.Clone(early))
+	s.acceptor.AcceptWebSocket(conn, bytes.Clone(early))
 }
 
 // allowsOrigin keeps other sites' pages out. Only browsers send Origin.
 func (s *Server) allowsOrigin(r *http.Request) bool {
 	origin := r.Header.Get("Origin")
-	if u, err := url.Parse(origin); origin == "" || err == nil && u.Host != "" && strings.EqualFold(u.Host, r.Host) {
+	u, err := url.Parse(origin)
+	isOwnPage := err == nil && u.Host != "" && strings.EqualFold(u.Host, r.Host)
+	if origin == "" || isOwnPage {
 		return true
 	}
 	return slices.ContainsFunc(s.config.Origins, func(allowed string) bool {
@@ -63,7 +65,8 @@ func (s *Server) allowsOrigin(r *http.Request) bool {
 
 func checkOrigins(origins []string) error {
 	for _, origin := range origins {
-		if u, err := url.Parse(origin); origin != "*" && (err != nil || u.Scheme == "" || u.Host == "" || len(u.Path) > 1) {
+		u, err := url.Parse(origin)
+		if origin != "*" && (err != nil || u.Scheme == "" || u.Host == "" || len(u.Path) > 1) {
 			return fmt.Errorf("%q is not an origin: write it like https://play.example.com, with no path", origin)
 		}
 	}

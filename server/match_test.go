@@ -23,33 +23,33 @@ func (p *peer) results() proto.Results { return last[proto.Results](p, proto.Typ
 
 func TestAMatchFromLobbyToResultsAndAgain(t *testing.T) {
 	withRig(t, server.Config{}, func(r *rig) {
-		host, guest := r.join("a", "match/x"), r.join("b", "match/x")
-		guest.send(shortMatch, proto.Start{}, proto.Input{Seq: 1, Keys: proto.Right})
+		host, other := r.join("a", "match/x"), r.join("b", "match/x")
+		other.send(shortMatch, proto.Start{}, proto.Input{Seq: 1, Keys: proto.Right})
 		host.send(proto.Configure{}, shortMatch, proto.Input{Seq: 1, Keys: proto.Left})
 		pass(time.Second)
-		want(r, "the guest's refusals", len(guest.refusals()), 2)
+		want(r, "the other's refusals", len(other.refusals()), 2)
 		wantAll(r, "the host's refusals", host.refusals(), proto.Refused{Type: proto.TypeConfigure, Text: "a match lasts 1 to 3600 seconds, not 0"})
 		members := []proto.Member{{ID: 1, Connected: true, Name: "a"}, {ID: 2, Connected: true, Name: "b"}}
-		if got := guest.lobby(); !reflect.DeepEqual(got, proto.Lobby{Host: host.ID, Settings: shortMatch.Settings, Members: members}) {
+		if got := other.lobby(); !reflect.DeepEqual(got, proto.Lobby{Host: host.ID, Settings: shortMatch.Settings, Members: members}) {
 			r.Errorf("the lobby is %+v", got)
 		}
-		want(r, "states in the lobby", len(guest.states()), 0)
+		want(r, "states in the lobby", len(other.states()), 0)
 
 		for round := 1; round <= 2; round++ {
 			host.send(proto.Start{}, proto.Start{})
 			pass(tick)
-			want(r, "the last tick", guest.lobby().LastTick, uint32(100*round))
-			want(r, "coins", len(guest.state().Coins), 100)
+			want(r, "the last tick", other.lobby().LastTick, uint32(100*round))
+			want(r, "coins", len(other.state().Coins), 100)
 			pass(6 * time.Second)
-			want(r, "states", len(guest.states()), 100*round)
-			want(r, "playing", guest.lobby().Playing, false)
+			want(r, "states", len(other.states()), 100*round)
+			want(r, "playing", other.lobby().Playing, false)
 			want(r, "refusals", len(host.refusals()), 1+round)
-			results := guest.results()
+			results := other.results()
 			want(r, "the id without a database", results.Match, 0)
 			want(r, "standings", len(results.Standings), 2)
 			want(r, "best first", results.Standings[0].Score >= results.Standings[1].Score && results.Standings[0].Score > 0, true)
 			for _, s := range results.Standings {
-				want(r, "a standing", s, proto.Standing{ID: s.ID, Score: guest.sees(s.ID).Score, Name: members[s.ID-1].Name})
+				want(r, "a standing", s, proto.Standing{ID: s.ID, Score: other.sees(s.ID).Score, Name: members[s.ID-1].Name})
 			}
 		}
 	})
@@ -70,16 +70,16 @@ func TestStrangersAreNotSentToAMatchInPlay(t *testing.T) {
 
 func TestAResumeKeepsTheSeatButNotTheHostsRole(t *testing.T) {
 	withRig(t, server.Config{MaxPlayers: 2}, func(r *rig) {
-		host, guest := r.join("a", "match/x"), r.join("b", "match/x")
+		host, other := r.join("a", "match/x"), r.join("b", "match/x")
 		host.send(shortMatch, proto.Start{}, proto.Input{Seq: 50, Keys: proto.Left})
 		pass(time.Second)
 		_ = host.conn.Close()
 		pass(tick)
-		body := guest.sees(host.ID)
+		body := other.sees(host.ID)
 		pass(time.Second)
-		want(r, "the unattended body", guest.sees(host.ID), body)
-		want(r, "the new host", guest.lobby().Host, guest.ID)
-		want(r, "connected", guest.lobby().Members[0].Connected, false)
+		want(r, "the unattended body", other.sees(host.ID), body)
+		want(r, "the new host", other.lobby().Host, other.ID)
+		want(r, "connected", other.lobby().Members[0].Connected, false)
 		r.dial(proto.Join{Name: "c", Room: "match/x"}).wantClosed(proto.ReasonCapacity)
 		r.dial(proto.Resume{Token: strings.ToLower(host.ResumeToken)}).wantClosed(proto.ReasonDenied)
 
@@ -88,12 +88,12 @@ func TestAResumeKeepsTheSeatButNotTheHostsRole(t *testing.T) {
 		want(r, "Welcome", back.Welcome, host.Welcome)
 		want(r, "the resumed body", back.sees(host.ID), body)
 		want(r, "ack", back.state().Ack, 1)
-		want(r, "the host", back.lobby().Host, guest.ID)
+		want(r, "the host", back.lobby().Host, other.ID)
 
 		_ = back.conn.Close()
 		pass(5 * time.Second)
-		wantAll(r, "results after the end", r.dial(proto.Resume{Token: host.ResumeToken}).results().Standings, guest.results().Standings...)
-		want(r, "departures", len(guest.departures()), 0)
+		wantAll(r, "results after the end", r.dial(proto.Resume{Token: host.ResumeToken}).results().Standings, other.results().Standings...)
+		want(r, "departures", len(other.departures()), 0)
 	})
 }
 

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,40 +56,41 @@ func Replay(ctx context.Context, db string, id uint32, games []game.Definition) 
 	if i < 0 {
 		return matchOf(m), fmt.Errorf("match %d is of the game %q: replay it with the program that hosted it", id, m.Game)
 	}
-	if err = replay(ctx, m, games[i]); err != nil && ctx.Err() == nil {
+	err = replay(ctx, m, games[i])
+	if err != nil && ctx.Err() == nil {
 		err = fmt.Errorf("%w: %w", ErrReplayDiffers, err)
 	}
 	return matchOf(m), err
 }
 
 func replay(ctx context.Context, m *record.Match, definition game.Definition) error {
-	stepper, names, batch := sim.Stepper{New: definition.New}, record.Names{}, backend.Batch{Begin: &m.Setup}
-	last := &backend.Result{}
+	stepper := sim.Stepper{New: definition.New}
+	names := record.Names{}
+	batch, last := backend.Batch{Begin: &m.Setup}, &backend.Result{}
 	err := m.EachStep(func(events []game.Event) error {
 		if last.Output.Over {
 			return errors.New("it ends early")
 		}
 		names.Learn(events)
 		batch.Events = events
-		last, batch.Begin = stepper.Step(&batch), nil
-		if last.Failure != "" {
-			return errors.New(last.Failure)
-		}
-		return ctx.Err()
+		last = stepper.Step(&batch)
+		batch.Begin = nil
+		return cmp.Or(last.Err, ctx.Err())
 	})
-	switch standings := names.Rank(last.Output.Players); {
+	standings := names.Rank(last.Output.Players)
+	switch {
 	case err != nil:
 		return err
 	case !last.Output.Over:
 		return fmt.Errorf("it is not over after %d steps", m.Steps)
 	case len(standings) != len(m.Standings):
 		return fmt.Errorf("it ends with %d players, not %d", len(standings), len(m.Standings))
-	default:
-		for i, s := range standings {
-			if stored := m.Standings[i]; s != stored {
-				return fmt.Errorf("place %d goes to %q with a score of %d, not to %q with %d", i+1, s.Name, s.Score, stored.Name, stored.Score)
-			}
-		}
-		return nil
 	}
+	for i, s := range standings {
+		stored := m.Standings[i]
+		if s != stored {
+			return fmt.Errorf("place %d goes to %q with a score of %d, not to %q with %d", i+1, s.Name, s.Score, stored.Name, stored.Score)
+		}
+	}
+	return nil
 }

@@ -1,9 +1,8 @@
 // Package server is arena's authoritative game server. Clients send keys and
 // nothing else; PROTOCOL.md specifies the wire, and package game what a game is.
 //
-// It has two halves that do not know each other. Gateway owns the sockets and
-// the clock, simulation owns the games, and a batch for each room and tick
-// passes between them.
+// A connection goes from internal/gateway, which has the sockets, through internal/matchmaker to
+// a room of internal/room. For each tick, the room has a backend run one step of its game.
 package server
 
 import (
@@ -16,9 +15,10 @@ import (
 
 	"github.com/arena/arena/server/internal/backend"
 	"github.com/arena/arena/server/internal/gateway"
+	"github.com/arena/arena/server/internal/matchmaker"
 	"github.com/arena/arena/server/internal/monitor"
 	"github.com/arena/arena/server/internal/node"
-	"github.com/arena/arena/server/internal/record"
+	"github.com/arena/arena/server/internal/room"
 	"github.com/arena/arena/server/internal/sim"
 	"github.com/arena/arena/server/internal/store"
 )
@@ -30,9 +30,10 @@ const (
 
 // Server hosts rooms for the connections of any number of listeners.
 type Server struct {
-	config  Config
-	monitor *monitor.Monitor
-	gateway *gateway.Gateway
+	config     Config
+	monitor    *monitor.Monitor
+	acceptor   *gateway.Acceptor
+	matchmaker *matchmaker.Matchmaker
 
 	stopping context.Context
 	stop     context.CancelFunc
@@ -46,34 +47,40 @@ func New(config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{config: config, monitor: monitor.New(config.Logger), stopped: make(chan struct{})}
-	var save func(*record.Match, func(uint32))
+	rooms := room.Config{
+		ViewRadius: config.ViewRadius, Grace: config.Grace, Seed: config.Seed, Monitor: s.monitor,
+		Settings: firstSettings, GameMessages: gameMessages,
+	}
 	closeStore := func() {}
 	if config.DB != "" {
 		writer, err := store.NewWriter(config.DB, s.monitor)
 		if err != nil {
 			return nil, err
 		}
-		save, closeStore = writer.Save, writer.Close
+		rooms.Save, closeStore = writer.Save, writer.Close
 	}
-	simulation, closeSimulation, err := s.openSimulation()
+	games, closeBackend, err := s.openBackend()
 	if err != nil {
 		closeStore()
 		return nil, err
 	}
-	s.stopping, s.stop = context.WithCancel(context.Background())
-	s.gateway = gateway.New(gateway.Config{
-		Games: config.Games, MaxPlayers: config.MaxPlayers, MaxRooms: config.MaxRooms, ViewRadius: config.ViewRadius,
-		Grace: config.Grace, Seed: config.Seed, Authenticate: config.Authenticate, Backend: simulation, Monitor: s.monitor, Save: save,
+	rooms.Backend = games
+	loops := gateway.StartLoops(s.monitor)
+	s.matchmaker = matchmaker.New(matchmaker.Config{
+		Games: config.Games, MaxPlayers: config.MaxPlayers, MaxRooms: config.MaxRooms,
+		Authenticate: config.Authenticate, Loops: loops, Room: rooms,
 	})
-	s.monitor.Gauge("arena_players", "Seats that are taken, held ones too.", s.gateway.Players)
-	s.monitor.Gauge("arena_rooms", "Open rooms.", s.gateway.Rooms)
-	s.monitor.Gauge("arena_waiting_connections", "Connections that have no seat.", s.gateway.Waiting)
-	go s.run(s.gateway.Stop, closeSimulation, closeStore)
+	s.acceptor = &gateway.Acceptor{Monitor: s.monitor, Admit: s.matchmaker.Admit}
+	s.monitor.Gauge("arena_players", "Seats that are taken, held ones too.", s.matchmaker.Players)
+	s.monitor.Gauge("arena_rooms", "Open rooms.", s.matchmaker.Rooms)
+	s.monitor.Gauge("arena_waiting_connections", "Connections that have no seat.", s.acceptor.Pending)
+	s.stopping, s.stop = context.WithCancel(context.Background())
+	go s.run(func() { loops.Stop(s.acceptor) }, closeBackend, closeStore)
 	return s, nil
 }
 
-// openSimulation returns the backend to where the games run, and what closes it.
-func (s *Server) openSimulation() (backend.Backend, func(), error) {
+// openBackend also returns what closes it.
+func (s *Server) openBackend() (backend.Backend, func(), error) {
 	if s.config.NATS == nil {
 		// A room that has emptied takes one more step, while its successor may have opened.
 		pool := sim.NewPool(s.config.Games, 2*s.config.MaxRooms)
@@ -93,7 +100,7 @@ func (s *Server) run(closers ...func()) {
 	closed, logged := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(logged)
-		s.monitor.Run(closed, s.gateway.Players, s.gateway.Rooms)
+		s.monitor.Run(closed, s.matchmaker.Players, s.matchmaker.Rooms)
 	}()
 	<-s.stopping.Done()
 	for _, closePart := range closers {
@@ -116,7 +123,7 @@ func (s *Server) Serve(listener net.Listener) error {
 		conn, err := listener.Accept()
 		switch {
 		case err == nil:
-			s.gateway.Admit(conn)
+			s.acceptor.Accept(conn)
 		case s.stopping.Err() != nil:
 			return nil
 		case errors.Is(err, net.ErrClosed):

@@ -26,7 +26,7 @@ const (
 type connection struct {
 	served weak.Pointer[servedConn]
 	closed atomic.Bool
-	due    time.Time // when the server must have closed it, if the client has earned that
+	due    time.Time // when the server must have closed it, if the client has given it cause
 }
 
 type servedConn struct {
@@ -113,9 +113,9 @@ func (s *simulation) connect() *simClient {
 	s.clients, s.connections = append(s.clients, a), append(s.connections, served.record)
 	if s.oneIn(4) {
 		a.webSocket = &wsframe.Framer{Side: wsframe.Client, Limit: 1 << 20}
-		s.server.Gateway().AdmitWebSocket(served, nil)
+		s.server.Acceptor().AcceptWebSocket(served, nil)
 	} else {
-		s.server.Gateway().Admit(served)
+		s.server.Acceptor().Accept(served)
 	}
 	return a
 }

@@ -12,12 +12,12 @@ import (
 	"github.com/arena/arena/proto"
 )
 
-// model is what a simulated client knows. It holds each frame against PROTOCOL.md and the validator's record.
+// model is what a simulated client knows. It checks each frame against PROTOCOL.md and the validator's record.
 type model struct {
 	s      *simulation
 	number int
 
-	allowedCloses []proto.Reason // the reasons for which it has earned a Close
+	allowedCloses []proto.Reason // the reasons for which the server may close it
 	garbled       bool
 	resumes       proto.Welcome
 	seq           uint32
@@ -64,7 +64,7 @@ func (m *model) take(f proto.Frame) error {
 	m.s.note(m.number, "gets", append([]byte{byte(f.Type)}, f.Body...))
 	switch f.Type {
 	case proto.TypeClose:
-		return checked(f.Body, m.toldToGo)
+		return checked(f.Body, m.gotClose)
 	case proto.TypeNotice:
 		m.checkWalkers()
 		m.step = m.s.games.steps[binary.BigEndian.Uint32(f.Body)]
@@ -111,11 +111,11 @@ func (m *model) welcomed(w proto.Welcome) {
 	}
 }
 
-func (m *model) toldToGo(c proto.Close) {
+func (m *model) gotClose(c proto.Close) {
 	m.closed = &c
 	m.checkWalkers()
 	if !slices.Contains(m.allowedCloses, c.Reason) && (c.Reason != proto.ReasonRoomFailed || !m.s.games.faulted) {
-		m.fail("did nothing to expectClose %v", c)
+		m.fail("gave no cause for %v", c)
 	}
 }
 

@@ -55,13 +55,13 @@ func TestSimulation(t *testing.T) {
 	if seen["seed"] < 100 || t.Failed() {
 		return
 	}
-	sights := []string{"delta", "hidden player", "resume", "results", "replay", "missed", "walk", "refusal"}
+	outcomes := []string{"delta", "hidden player", "resume", "results", "replay", "missed", "walk", "refusal"}
 	for reason := range proto.ReasonRoomFailed + 1 {
-		sights = append(sights, reason.String())
+		outcomes = append(outcomes, reason.String())
 	}
-	for _, sight := range sights {
-		if seen[sight] == 0 {
-			t.Errorf("no seed led to %q, so nothing about it was checked", sight)
+	for _, outcome := range outcomes {
+		if seen[outcome] == 0 {
+			t.Errorf("no seed led to %q, so nothing about it was checked", outcome)
 		}
 	}
 }
@@ -170,7 +170,7 @@ func authenticate(ctx context.Context, join proto.Join) error {
 }
 
 func (s *simulation) close() {
-	s.games.dismiss()
+	s.games.stop()
 	want(s, "Shutdown", s.server.Shutdown(context.Background()), nil)
 	pass(time.Microsecond) // for the last writes
 	if s.Failed() {
@@ -198,8 +198,8 @@ func (s *simulation) step(d time.Duration) {
 }
 
 func (s *simulation) checkSeats() {
-	players, rooms := s.server.Gateway().Players(), s.server.Gateway().Rooms()
-	s.trace.Write([]byte{byte(players), byte(rooms), byte(s.server.Gateway().Waiting())})
+	players, rooms := s.server.Counts()
+	s.trace.Write([]byte{byte(players), byte(rooms), byte(s.server.Acceptor().Pending())})
 	seated := 0
 	for _, a := range s.clients {
 		if a.isSurelySeated() {
@@ -219,9 +219,9 @@ func (s *simulation) shutDownInPlay() {
 		}
 		a.allowClose(proto.ReasonShutdown)
 	}
-	impatient, cancel := context.WithCancel(s.Context())
+	expired, cancel := context.WithCancel(s.Context())
 	cancel()
-	_ = s.server.Shutdown(impatient)
+	_ = s.server.Shutdown(expired)
 	for range 15 {
 		s.step(100 * time.Millisecond)
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/arena/arena/server/game"
 )
 
-// validator stands around each game of a simulation. It decides when a step ends,
+// validator wraps each game of a simulation. It decides when a step ends,
 // checks what goes in and out, and numbers the step in a Notice, so that a
 // client can look up what it should have been sent.
 type validator struct {
@@ -23,8 +23,8 @@ type validator struct {
 	steps         []*stepOutput
 	injectsFaults bool // whether games may panic or hang
 	faulted       bool // whether one has
-	dismiss       func()
-	dismissed     chan struct{}
+	stop          func()
+	stopped       chan struct{}
 
 	mu      sync.Mutex
 	waiting []*watchedGame
@@ -40,9 +40,9 @@ type stepOutput struct {
 }
 
 func newValidator(s *simulation) *validator {
-	r := &validator{s: s, injectsFaults: s.oneIn(5), dismissed: make(chan struct{})}
-	r.dismiss = sync.OnceFunc(func() {
-		close(r.dismissed)
+	r := &validator{s: s, injectsFaults: s.oneIn(5), stopped: make(chan struct{})}
+	r.stop = sync.OnceFunc(func() {
+		close(r.stopped)
 		synctest.Wait()
 		r.waiting = nil
 	})
@@ -131,11 +131,11 @@ func (g *watchedGame) Step(events []game.Event, out *game.Output) {
 	r := g.validator
 	r.hold(g, 0)
 	select {
-	case <-r.dismissed:
+	case <-r.stopped:
 		return
 	case panics := <-g.proceed:
 		if panics {
-			panic("sabotage")
+			panic("injected fault")
 		}
 	}
 	g.checkEvents(events)

@@ -172,8 +172,37 @@ func skipWithoutEpoll(t *testing.T) {
 	}
 }
 
+// serverAllocations counts, by stack, what the server's loops and workers have allocated. A count for the
+// whole process would need a tolerance, since the runtime and the periodic log line allocate too.
+func serverAllocations() map[string]int64 {
+	runtime.GC() // the profile is up to two collections old
+	runtime.GC()
+	size, _ := runtime.MemProfile(nil, true)
+	records := make([]runtime.MemProfileRecord, 2*size)
+	size, _ = runtime.MemProfile(records, true)
+	counts := map[string]int64{}
+	for _, record := range records[:size] {
+		var stack string
+		for frames, more := runtime.CallersFrames(record.Stack()), true; more; {
+			var frame runtime.Frame
+			frame, more = frames.Next()
+			stack += frame.Function + "\n"
+		}
+		inTick := strings.Contains(stack, "gateway.(*loop).run") || strings.Contains(stack, "sim.(*Pool).work")
+		inScheduler := strings.Contains(stack, "runtime.acquireSudog") || strings.Contains(stack, "runtime.(*timers)")
+		// The first Padding, and the first time that two results wait together, each grow a buffer for good.
+		growsOnce := strings.Contains(stack, "AppendProbe") || strings.Contains(stack, "(*mailbox).put") && record.AllocObjects <= 2
+		if inTick && !inScheduler && !growsOnce {
+			counts[stack] += record.AllocObjects
+		}
+	}
+	return counts
+}
+
 func TestASteadyTickAllocatesNothing(t *testing.T) {
 	skipWithoutEpoll(t)
+	defer func(rate int) { runtime.MemProfileRate = rate }(runtime.MemProfileRate)
+	runtime.MemProfileRate = 1
 	for _, radius := range []int{0, 2000} {
 		t.Run(fmt.Sprint("radius ", radius), func(t *testing.T) {
 			l := startLive(t, server.Config{TickRate: 250, RoomSize: 3, ViewRadius: radius})
@@ -193,10 +222,19 @@ func TestASteadyTickAllocatesNothing(t *testing.T) {
 					}
 				}
 			}
-			// Buffers warm up and the runtime allocates now and then; a tick that allocates does so in every try.
-			for try := 1; testing.AllocsPerRun(1, fiftyTicks) > 0; try++ {
-				if try == 10 {
-					t.Fatal("every 50 ticks allocated")
+			for range 4 {
+				fiftyTicks() // buffers warm up
+			}
+			before := serverAllocations()
+			if len(before) == 0 {
+				t.Fatal("the profile does not even show the joins")
+			}
+			for range 6 {
+				fiftyTicks()
+			}
+			for stack, count := range serverAllocations() {
+				if count > before[stack] {
+					t.Errorf("%d allocations at\n%s", count-before[stack], stack)
 				}
 			}
 		})

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -83,17 +82,11 @@ func claimAll(ctx context.Context, conn *nats.Conn, offers []offer) ([]*remote, 
 	var claims errgroup.Group
 	for i, o := range offers {
 		claims.Go(func() error {
-			l, err := natsstream.Listen(conn, linePrefix, patience)
-			if err != nil {
-				return err
+			stream, err := endpoint(conn).Dial(ctx, claimPrefix+o.Claim)
+			if err == nil {
+				remotes[i] = &remote{name: o.Name, line: stream, in: gob.NewDecoder(stream), out: gob.NewEncoder(stream)}
 			}
-			remotes[i] = &remote{name: o.Name, line: l, in: gob.NewDecoder(l), out: gob.NewEncoder(l)}
-			answer, err := conn.RequestWithContext(ctx, claimPrefix+o.Claim, []byte(l.Address()))
-			if err != nil || !strings.HasPrefix(string(answer.Data), linePrefix) {
-				return cmp.Or(err, errors.New("claimed by another run"))
-			}
-			l.Connect(string(answer.Data))
-			return nil
+			return err
 		})
 	}
 	err := claims.Wait()
@@ -101,6 +94,10 @@ func claimAll(ctx context.Context, conn *nats.Conn, offers []offer) ([]*remote, 
 		release(remotes)
 	}
 	return remotes, err
+}
+
+func endpoint(conn *nats.Conn) natsstream.Endpoint {
+	return natsstream.Endpoint{Conn: conn, Prefix: linePrefix, Timeouts: patience}
 }
 
 func release(remotes []*remote) {

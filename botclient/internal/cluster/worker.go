@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"strings"
 	"sync/atomic"
 
 	"github.com/nats-io/nats.go"
@@ -35,7 +34,13 @@ func (w *Worker) Serve(ctx context.Context) error {
 		answer, _ := json.Marshal(offer{Name: w.Name, Version: ownVersion, Busy: w.busy.Load(), Claim: id})
 		_ = call.Respond(answer) // the coordinator calls again
 	})
-	claimed, claimErr := w.Conn.Subscribe(claimPrefix+id, func(claim *nats.Msg) { w.answer(claim, claims) })
+	claimed, claimErr := endpoint(w.Conn).Listen(claimPrefix+id, func(stream *natsstream.Stream) bool {
+		free := w.busy.CompareAndSwap(false, true)
+		if free {
+			claims <- stream
+		}
+		return free
+	})
 	defer func() { _, _ = calls.Unsubscribe(), claimed.Unsubscribe() }()
 	if err := errors.Join(callErr, claimErr); err != nil {
 		return err
@@ -59,22 +64,6 @@ func (w *Worker) Serve(ctx context.Context) error {
 			w.busy.Store(false)
 		}
 	}
-}
-
-// answer takes a claim, which holds the address of the coordinator's line, and
-// responds with that of its own. A busy worker responds with nothing.
-func (w *Worker) answer(claim *nats.Msg, claims chan<- *natsstream.Stream) {
-	var address []byte
-	if peer := string(claim.Data); strings.HasPrefix(peer, linePrefix) && w.busy.CompareAndSwap(false, true) {
-		if l, err := natsstream.Listen(w.Conn, linePrefix, patience); err == nil {
-			l.Connect(peer)
-			address = []byte(l.Address())
-			claims <- l
-		} else {
-			w.busy.Store(false)
-		}
-	}
-	_ = claim.Respond(address) // if this is lost, the line falls silent
 }
 
 func (w *Worker) work(l *natsstream.Stream) error {

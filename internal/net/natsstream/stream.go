@@ -7,7 +7,6 @@ package natsstream
 
 import (
 	"bytes"
-	"crypto/rand"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -32,14 +31,14 @@ var ErrHungUp = errors.New("the other end hung up")
 
 var errFull = errors.New("over 256 MiB wait to be sent")
 
-// Timeouts says when a stream gives up. It is counted in heartbeats of a quarter
-// second, not in time, so that a pause of this process is held against nobody.
+// Timeouts say when a stream gives up. They are counted in heartbeats of a quarter
+// second, so that a pause of this process does not count against the peer.
 type Timeouts struct {
 	Silence time.Duration // of the peer, while NATS is in reach
 	Outage  time.Duration // of NATS
 }
 
-// Stream is one end of a stream. It is safe for concurrent use once it is connected.
+// Stream is one end of a stream. It is safe for concurrent use.
 type Stream struct {
 	timeouts     Timeouts
 	conn         *nats.Conn
@@ -55,27 +54,15 @@ type Stream struct {
 	sent     uint64
 	unread   bytes.Buffer
 	received uint64
-	reported uint64 // how much of that the peer has been reported of
+	reported uint64 // how much of that the peer has been told of
 	ackDue   bool
 
 	silence, outage time.Duration
-	unackedBeats    int // in heartbeats
+	unackedBeats    int // heartbeats since the last acknowledgement
 	ended           error
 }
 
-// Listen returns a stream that has an address, which starts with prefix, and no peer yet.
-func Listen(conn *nats.Conn, prefix string, timeouts Timeouts) (s *Stream, err error) {
-	s = &Stream{timeouts: timeouts, conn: conn, wake: make(chan struct{}, 1)}
-	s.changed.L = &s.mu
-	s.subscription, err = conn.Subscribe(prefix+rand.Text(), s.receive)
-	return s, err
-}
-
-// Address is what the peer connects to.
-func (s *Stream) Address() string { return s.subscription.Subject }
-
-// Connect starts the stream to the stream at the given address.
-func (s *Stream) Connect(peer string) {
+func (s *Stream) connect(peer string) {
 	s.peer = peer
 	s.sending.Go(s.sendLoop)
 }
@@ -143,9 +130,13 @@ func (s *Stream) receive(message *nats.Msg) {
 		return
 	}
 	s.silence = 0
-	offset, wanted, data := binary.BigEndian.Uint64(message.Data), binary.BigEndian.Uint64(message.Data[8:]), message.Data[headerSize:]
+	offset := binary.BigEndian.Uint64(message.Data)
+	wanted := binary.BigEndian.Uint64(message.Data[8:])
+	data := message.Data[headerSize:]
 	if wanted > s.acked && wanted-s.acked <= uint64(len(s.unacked)) {
-		s.unacked, s.acked, s.sent, s.unackedBeats = s.unacked[wanted-s.acked:], wanted, max(s.sent, wanted), 0
+		s.unacked = s.unacked[wanted-s.acked:]
+		s.acked, s.sent = wanted, max(s.sent, wanted)
+		s.unackedBeats = 0
 		s.wakeSender()
 	}
 	if offset <= s.received && s.received-offset < uint64(len(data)) && s.unread.Len() < maxUnread {
@@ -182,7 +173,8 @@ func (s *Stream) onHeartbeat(connected bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if connected {
-		s.silence, s.outage, s.ackDue = s.silence+heartbeat, 0, true
+		s.silence, s.outage = s.silence+heartbeat, 0
+		s.ackDue = true
 	} else {
 		s.silence, s.outage = 0, s.outage+heartbeat
 	}
@@ -193,7 +185,7 @@ func (s *Stream) onHeartbeat(connected bool) {
 		s.end(fmt.Errorf("NATS was out of reach for %g s", s.timeouts.Outage.Seconds()))
 	case len(s.unacked) == 0 || !connected:
 		s.unackedBeats = 0
-	case s.unackedBeats >= 2:
+	case s.unackedBeats >= 2: // retransmit
 		s.sent, s.unackedBeats = s.acked, 0
 	default:
 		s.unackedBeats++
@@ -209,7 +201,9 @@ func (s *Stream) packets(chunkSize int) (packets [][]byte, open bool) {
 		n := min(len(sendable), max(1, chunkSize))
 		header := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, s.sent), s.received)
 		packets = append(packets, append(header, sendable[:n]...))
-		sendable, s.sent, s.reported, s.ackDue = sendable[n:], s.sent+uint64(n), s.received, false
+		sendable = sendable[n:]
+		s.sent += uint64(n)
+		s.reported, s.ackDue = s.received, false
 	}
 	return packets, s.ended == nil
 }

@@ -2,6 +2,7 @@ package natsstream
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"math/rand/v2"
@@ -18,7 +19,7 @@ import (
 var timeouts = Timeouts{Silence: 2 * time.Second, Outage: 5 * time.Second}
 
 func listen(t *testing.T, bus *natspipe.Server) *Stream {
-	s, err := Listen(bus.Connect(), "test.", timeouts)
+	s, err := Endpoint{bus.Connect(), "test.", timeouts}.newStream()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,9 +32,35 @@ func withStream(t *testing.T, test func(t *testing.T, bus *natspipe.Server, a, b
 	synctest.Test(t, func(t *testing.T) {
 		bus := natspipe.Start(t)
 		a, b := listen(t, bus), listen(t, bus)
-		a.Connect(b.Address())
-		b.Connect(a.Address())
+		a.connect(b.subscription.Subject)
+		b.connect(a.subscription.Subject)
 		test(t, bus, a, b)
+	})
+}
+
+func TestTheHandshake(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		endpoint := Endpoint{natspipe.Start(t).Connect(), "test.", timeouts}
+		var accepted *Stream
+		_, _ = endpoint.Listen("once", func(s *Stream) bool {
+			accepted = cmp.Or(accepted, s)
+			return accepted == s
+		})
+		answer, err := endpoint.Conn.Request("once", []byte("v0.0.1 test.X"), time.Second)
+		if err != nil || len(answer.Data) > 0 {
+			t.Fatalf("another version got %v, %v", answer, err)
+		}
+		dialled, err := endpoint.Dial(t.Context(), "once")
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer dialled.Close()
+		if _, err := endpoint.Dial(t.Context(), "once"); !errors.Is(err, ErrRefused) {
+			t.Errorf("the second dial gives %v", err)
+		}
+		defer accepted.Close()
+		_, _ = dialled.Write([]byte("hello"))
+		wantRead(t, accepted, []byte("hello"))
 	})
 }
 
@@ -81,12 +108,12 @@ func TestLostAndRepeatedPacketsChangeNothing(t *testing.T) {
 		a, b, relay, dice := listen(t, bus), listen(t, bus), bus.Connect(), rand.New(rand.NewPCG(1, 2))
 		_, _ = relay.Subscribe("relay", func(m *nats.Msg) {
 			for range []int{0, 1, 1, 1, 1, 1, 1, 2}[dice.IntN(8)] {
-				_ = relay.Publish(b.Address(), m.Data)
+				_ = relay.Publish(b.subscription.Subject, m.Data)
 			}
 		})
 		synctest.Wait()
-		a.Connect("relay")
-		b.Connect(a.Address())
+		a.connect("relay")
+		b.connect(a.subscription.Subject)
 		data := noise(500_000)
 		_, _ = a.Write(data)
 		wantRead(t, b, data)

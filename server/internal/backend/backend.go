@@ -1,6 +1,5 @@
-// Package backend is where the server's two halves meet. Gateway opens a
-// room and posts a batch for each tick; simulation answers each with a result.
-// Only plain data crosses, so the simulation may be in another process.
+// Package backend is the interface between a room and wherever its game runs: package sim, or package node.
+// A room posts a batch for each tick, and gets a result back. Only plain data crosses, so the game may be in another process.
 package backend
 
 import (
@@ -12,10 +11,10 @@ import (
 	"github.com/arena/arena/server/game"
 )
 
-// ErrCapacity means that no simulation has space for another room.
+// ErrCapacity means that the backend has no space for another room.
 var ErrCapacity = errors.New("no space for another room")
 
-// Backend leads to a simulation. It is safe for concurrent use.
+// Backend runs the games of rooms. It is safe for concurrent use.
 type Backend interface {
 	// Open starts a room, and may block until ctx ends. ctx governs the opening only.
 	//
@@ -49,22 +48,24 @@ type Result struct {
 	Output game.Output
 	// Step is how long the game took.
 	Step time.Duration
-	// Failure, if not empty, says why the room is dead. It is for the log.
-	Failure string
+	// Err, if set, says why the room is dead.
+	Err error
 }
 
-// CheckOutput says why out may not stand in a Result, if it may not.
-func CheckOutput(out *game.Output) string {
+// CheckOutput returns an error if out may not stand in a Result.
+func CheckOutput(out *game.Output) error {
 	if len(out.Players) > game.MaxPlayers || len(out.Coins) > game.MaxCoins {
-		return fmt.Sprintf("the game showed %d players and %d coins; the limits are %d and %d",
+		return fmt.Errorf("the game showed %d players and %d coins; the limits are %d and %d",
 			len(out.Players), len(out.Coins), game.MaxPlayers, game.MaxCoins)
 	}
 	for i := 1; i < len(out.Players); i++ {
-		if id, previous := out.Players[i].ID, out.Players[i-1].ID; id == previous {
-			return fmt.Sprintf("the game showed player %d twice", id)
-		} else if id < previous {
-			return fmt.Sprintf("player %d comes after player %d", id, previous)
+		id, previous := out.Players[i].ID, out.Players[i-1].ID
+		if id == previous {
+			return fmt.Errorf("the game showed player %d twice", id)
+		}
+		if id < previous {
+			return fmt.Errorf("player %d comes after player %d", id, previous)
 		}
 	}
-	return ""
+	return nil
 }

@@ -31,12 +31,12 @@ type puppet struct{}
 
 func (puppet) Step(events []game.Event, out *game.Output) {
 	for _, e := range events {
-		switch e.Name {
-		case "panic":
+		switch {
+		case e.Name == "panic":
 			panic("on request")
-		case "sleep":
+		case e.Name == "sleep":
 			time.Sleep(10 * time.Second)
-		case "echo":
+		case e.Kind == game.Sent:
 			out.Messages = append(out.Messages, game.Message{To: e.Player, Frame: bytes.Clone(e.Message.Body)})
 		default:
 			out.Players = append(out.Players, proto.Player{ID: e.Player})
@@ -116,7 +116,7 @@ func TestRoomsPlayAsTheGameDoesByItself(t *testing.T) {
 				batch := first(crowd(1 + seed)...)
 				batch.Begin.Seed += uint64(seed)
 				for step := range uint16(50) {
-					if got, want := r.step(batch), alone.Step(batch); got.Failure != "" || !reflect.DeepEqual(got.Output, want.Output) {
+					if got, want := r.step(batch), alone.Step(batch); got.Err != nil || !reflect.DeepEqual(got.Output, want.Output) {
 						t.Errorf("room %d, step %d: got %+v, want %+v", seed, step, got, want)
 						return
 					}
@@ -150,9 +150,9 @@ func TestPlayersComeInOrder(t *testing.T) {
 func TestMegabytesCrossBothWays(t *testing.T) {
 	onBoth(t, func(t *testing.T, c backend.Backend) {
 		body := bytes.Repeat([]byte("0123456"), 300_000)
-		got := open(t, c, "puppet").step(first(game.Event{Name: "echo", Player: 5, Message: proto.Frame{Body: body}}))
+		got := open(t, c, "puppet").step(first(game.Event{Kind: game.Sent, Player: 5, Message: proto.Frame{Body: body}}))
 		if !reflect.DeepEqual(got.Output.Messages, []game.Message{{To: 5, Frame: body}}) {
-			t.Errorf("the echo differs; failure: %q", got.Failure)
+			t.Errorf("the echo differs; error: %v", got.Err)
 		}
 	})
 }
@@ -184,12 +184,12 @@ func TestABrokenGameFailsOnlyItsRoom(t *testing.T) {
 	onBoth(t, func(t *testing.T, c backend.Backend) {
 		healthy := open(t, c, "coins")
 		for cause, events := range map[string][]game.Event{
-			"panicked: on request": {{Name: "panic"}},
+			"panicked: on request": {{Kind: game.Joined, Name: "panic"}},
 			"player 1 twice":       {{Player: 1}, {Player: 1}},
 			"showed 4097 players":  crowd(game.MaxPlayers + 1),
 		} {
 			r := open(t, c, "puppet")
-			if got := r.step(first(events...)).Failure; !strings.Contains(got, cause) {
+			if got := r.step(first(events...)).Err; got == nil || !strings.Contains(got.Error(), cause) {
 				t.Errorf("got %q, want %q", got, cause)
 			}
 			r.Close()
@@ -204,11 +204,11 @@ func TestASlowStepIsTimedAndDelaysNoOtherRoom(t *testing.T) {
 	onBoth(t, func(t *testing.T, c backend.Backend) {
 		slow, other := open(t, c, "puppet"), open(t, c, "coins")
 		start := time.Now()
-		slow.Post(first(game.Event{Name: "sleep"}))
+		slow.Post(first(game.Event{Kind: game.Joined, Name: "sleep"}))
 		if other.step(first()); time.Since(start) > 0 {
 			t.Errorf("the other room waited %v", time.Since(start))
 		}
-		if got := <-slow.results; got.Step != 10*time.Second || got.Failure != "" {
+		if got := <-slow.results; got.Step != 10*time.Second || got.Err != nil {
 			t.Errorf("got %+v", got)
 		}
 	})
@@ -220,7 +220,7 @@ func TestClosingAHungRoomFreesItsPlaceAndItsWorker(t *testing.T) {
 		start := time.Now()
 		for range 100 {
 			r := open(t, c, "puppet")
-			r.Post(first(game.Event{Name: "sleep"}))
+			r.Post(first(game.Event{Kind: game.Joined, Name: "sleep"}))
 			synctest.Wait()
 			r.Close()
 		}
@@ -241,8 +241,8 @@ func BenchmarkStep(b *testing.B) {
 		batch := &backend.Batch{Events: []game.Event{{Kind: game.Pressed, Player: 1, Keys: 1}}}
 		b.ReportAllocs()
 		for b.Loop() {
-			if failure := r.step(batch).Failure; failure != "" {
-				b.Fatal(failure)
+			if err := r.step(batch).Err; err != nil {
+				b.Fatal(err)
 			}
 		}
 	}

@@ -1,40 +1,81 @@
 package gateway
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/arena/arena/internal/net/poll"
-	"github.com/arena/arena/server/internal/backend"
+	"github.com/arena/arena/server/internal/monitor"
 )
 
-// longestTurn is how much of the time between two turns counts against clients.
-// The rest was the server's own pause.
-const longestTurn = 200 * time.Millisecond
+const (
+	// maxClockStep is the most that the awake clock moves at once. Any more was a pause of the server.
+	maxClockStep = 200 * time.Millisecond
+	// maxBacklog is what may wait for one client beyond the kernel's buffer.
+	maxBacklog = 256 << 10
+)
+
+// Loops is a loop for each processor.
+type Loops struct {
+	loops   []*loop
+	running sync.WaitGroup
+}
+
+// StartLoops returns loops that run until Stop.
+func StartLoops(m *monitor.Monitor) *Loops {
+	all := new(Loops)
+	for range runtime.GOMAXPROCS(0) {
+		l := &loop{loopState: loopState{monitor: m, epoch: time.Now(), mailbox: mailbox{ready: make(chan struct{}, 1)}}}
+		pollers := poll.New(poll.Options{MaxBacklog: maxBacklog})
+		for i := range l.phases {
+			l.phases[i] = Phase{loop: &l.loopState, index: i, poller: pollers.Sibling(), nextPoll: Never}
+		}
+		all.loops = append(all.loops, l)
+		all.running.Go(l.run)
+	}
+	return all
+}
+
+// Phase returns the phase for the nth room, going round the loops first.
+func (all *Loops) Phase(n int) *Phase {
+	return &all.loops[n%len(all.loops)].phases[n/len(all.loops)%phasesPerLoop]
+}
+
+// Stop closes the acceptor and sends everyone Close(shutdown). It returns when all
+// connections have ended, which takes little more than poll.Linger.
+func (all *Loops) Stop(acceptor *Acceptor) {
+	acceptor.Close()
+	for _, l := range all.loops {
+		l.mailbox.put(event{task: l.closeRooms})
+	}
+	acceptor.Wait()
+	for _, l := range all.loops {
+		l.mailbox.put(event{task: l.closeRooms}) // for those that the last pending connections opened
+		l.mailbox.put(event{task: func() { l.stopping = true }})
+	}
+	all.running.Wait()
+}
 
 // loop runs some of the rooms, with their sockets, on one goroutine.
 type loop struct {
-	gateway  *Gateway
-	mailbox  mailbox
-	phases   [phases]phase
+	loopState
+	phases   [phasesPerLoop]Phase
 	stopping bool
-
-	epoch time.Time
-	now   time.Duration // since the epoch
-	awake time.Duration // the same without the server's pauses: the clock of every time limit
-
-	bytesIn, bytesOut int
-	frames, wrapped   []byte // scratch space for one client's write
 }
 
-func newLoop(t *Gateway) *loop {
-	l := &loop{gateway: t, epoch: time.Now(), mailbox: mailbox{ready: make(chan struct{}, 1)}}
-	pollers := poll.New(poll.Options{MaxBacklog: maxBacklog})
-	for i := range l.phases {
-		l.phases[i] = phase{loop: l, number: i, poller: pollers.Sibling(), nextFrame: never}
-	}
-	return l
+// loopState is what the phases and connections of one loop share.
+type loopState struct {
+	monitor *monitor.Monitor
+	mailbox mailbox
+
+	epoch        time.Time
+	now, awake   time.Duration
+	previousPoll time.Duration // of the phase that is being polled
+
+	bytesIn, bytesOut int
+	scratch, wrapped  []byte // one client's frames, and the same in a WebSocket message
 }
 
 func (l *loop) run() {
@@ -47,73 +88,79 @@ func (l *loop) run() {
 		case <-l.mailbox.ready:
 		}
 		events = l.mailbox.take(events)
-		if next := l.turn(events); next != never {
+		l.handle(events)
+		clear(events) // or an idle loop would keep a room in memory
+		if next := l.runPhases(); next != Never {
 			timer.Reset(next - l.now)
 		}
-		clear(events) // or an idle loop would keep a room in memory
+		l.monitor.BytesIn.Add(float64(l.bytesIn))
+		l.monitor.BytesOut.Add(float64(l.bytesOut))
+		l.bytesIn, l.bytesOut = 0, 0
 	}
 }
 
-func (l *loop) hasSockets() bool {
-	return slices.ContainsFunc(l.phases[:], func(n phase) bool { return n.poller.Len() > 0 })
-}
-
-// turn is what the loop does each time that it wakes. It returns when to wake next.
-func (l *loop) turn(events []event) (next time.Duration) {
+func (l *loop) handle(events []event) {
 	l.readClock()
-	for _, m := range events {
-		if m.task != nil {
-			m.task()
-		} else {
-			m.room.receive(m.result)
+	for _, e := range events {
+		if e.task != nil {
+			e.task()
+		}
+		if e.room != nil {
+			e.phase.tick(e.room)
 		}
 	}
+}
+
+// runPhases runs those that are due, and returns when the next one is.
+func (l *loop) runPhases() time.Duration {
 	l.readClock()
-	next = never
+	next := Never
 	for i := range l.phases {
-		if l.now >= l.phases[i].nextFrame {
-			l.phases[i].frame()
+		phase := &l.phases[i]
+		if l.now >= phase.nextPoll {
+			phase.run()
 			l.readClock()
 		}
-		next = min(next, l.phases[i].nextFrame)
+		next = min(next, phase.nextPoll)
 	}
-	monitor := l.gateway.config.Monitor
-	monitor.BytesIn.Add(float64(l.bytesIn))
-	monitor.BytesOut.Add(float64(l.bytesOut))
-	l.bytesIn, l.bytesOut = 0, 0
 	return next
 }
 
 func (l *loop) readClock() {
 	now := time.Since(l.epoch)
-	l.now, l.awake = now, l.awake+min(now-l.now, longestTurn)
+	l.awake += min(now-l.now, maxClockStep)
+	l.now = now
+}
+
+func (l *loop) hasSockets() bool {
+	return slices.ContainsFunc(l.phases[:], func(p Phase) bool { return p.poller.Len() > 0 })
 }
 
 func (l *loop) closeRooms() {
 	for i := range l.phases {
 		for _, r := range l.phases[i].rooms {
-			r.close(errShutdown)
+			r.Close(errShutdown)
 		}
 	}
 }
 
-// event is a room's result, or else a task for the loop's goroutine.
+// event is a task to run on the loop, a room to tick, or both.
 type event struct {
-	room   *room
-	result *backend.Result
-	task   func()
+	phase *Phase
+	room  Room
+	task  func()
 }
 
-// mailbox never makes a sender wait. What can be in it is bounded by the rooms and the guests.
+// mailbox never makes a sender wait. The rooms and their seats bound what can be in it.
 type mailbox struct {
 	mu     sync.Mutex
 	events []event
 	ready  chan struct{}
 }
 
-func (m *mailbox) put(l event) {
+func (m *mailbox) put(e event) {
 	m.mu.Lock()
-	m.events = append(m.events, l)
+	m.events = append(m.events, e)
 	m.mu.Unlock()
 	select {
 	case m.ready <- struct{}{}:
@@ -121,11 +168,11 @@ func (m *mailbox) put(l event) {
 	}
 }
 
-// take trades the events that have been read for the new ones.
-func (m *mailbox) take(read []event) []event {
+// take returns the new events, and reuses the slice of those that have been handled.
+func (m *mailbox) take(handled []event) []event {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	events := m.events
-	m.events = read[:0]
+	m.events = handled[:0]
 	return events
 }

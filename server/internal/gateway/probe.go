@@ -12,7 +12,7 @@ const (
 	maxPadding    = 32 << 10
 )
 
-// probe unmasks a client that has stopped reading. Its kernel rounds the receive
+// probe detects a client that has stopped reading. Its kernel rounds the receive
 // window up to a whole unit after each small segment, so states alone may never
 // close the window, and megabytes can pile up there with no backlog here.
 //
@@ -27,7 +27,8 @@ type probe struct {
 // step is called when the probe is due. It may add Padding to frames.
 func (p *probe) step(frames []byte, now time.Duration, socket interface{ Window() (size, unit int) }) []byte {
 	window, unit := socket.Window()
-	if unit == 0 || p.padding > 0 && window >= p.window && window >= unit {
+	recovered := p.padding > 0 && window >= p.window && window >= unit
+	if unit == 0 || recovered {
 		*p = probe{due: now + probeInterval}
 		return frames
 	}

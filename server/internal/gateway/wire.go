@@ -58,12 +58,11 @@ func (w *wire) farewell(err error) ([]byte, proto.Reason) {
 		return wsframe.Server.AppendClose(nil, closed.Code, ""), proto.ReasonLeft
 	}
 	m, ok := errors.AsType[proto.Close](err)
-	switch {
-	case ok:
-	case errors.Is(err, proto.ErrVersion):
-		m = proto.Close{Reason: proto.ReasonVersion, Text: err.Error()}
-	default:
+	if !ok {
 		m = proto.Close{Reason: proto.ReasonMalformed, Text: err.Error()}
+	}
+	if errors.Is(err, proto.ErrVersion) {
+		m.Reason = proto.ReasonVersion
 	}
 	if w.webSocket == nil {
 		return m.Append(nil), m.Reason
@@ -72,5 +71,6 @@ func (w *wire) farewell(err error) ([]byte, proto.Reason) {
 	if violation, ok := errors.AsType[wsframe.Violation](err); ok {
 		code = violation.Code
 	}
-	return wsframe.Server.AppendClose(wsframe.Server.AppendBinary(nil, m.Append(nil)), code, m.Reason.String()), m.Reason
+	message := wsframe.Server.AppendBinary(nil, m.Append(nil))
+	return wsframe.Server.AppendClose(message, code, m.Reason.String()), m.Reason
 }

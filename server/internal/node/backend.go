@@ -26,14 +26,14 @@ const (
 // Log writes a line without blocking.
 type Log func(slog.Level, string, ...slog.Attr)
 
-// Backend is a server's backend to the nodes on one NATS.
+// Backend runs a server's games on the nodes on one NATS.
 type Backend struct {
 	conn    *nats.Conn
 	games   []game.Definition
 	log     Log
 	offers  *nats.Subscription
-	life    context.Context
-	end     context.CancelFunc
+	ctx     context.Context
+	cancel  context.CancelFunc
 	running sync.WaitGroup
 
 	noSpace, noLink rate.Sometimes // keep warnings from filling the log
@@ -46,35 +46,36 @@ type Backend struct {
 }
 
 // NewBackend starts looking for nodes that run the given games.
-func NewBackend(conn *nats.Conn, games []game.Definition, log Log) (c *Backend, err error) {
-	c = &Backend{
+func NewBackend(conn *nats.Conn, games []game.Definition, log Log) (b *Backend, err error) {
+	b = &Backend{
 		conn: conn, games: games, log: log,
 		noSpace: rate.Sometimes{Interval: warningInterval}, noLink: rate.Sometimes{Interval: warningInterval},
 		links: map[string]*link{}, foreign: map[string]bool{}, linked: make(chan struct{}),
 	}
-	c.life, c.end = context.WithCancel(context.Background())
-	if c.offers, err = conn.Subscribe(offerSubject, c.consider); err != nil {
-		c.end()
+	b.ctx, b.cancel = context.WithCancel(context.Background())
+	b.offers, err = conn.Subscribe(offerSubject, b.onOffer)
+	if err != nil {
+		b.cancel()
 		return nil, fmt.Errorf("cannot listen for nodes: %w", err)
 	}
 	_ = conn.Publish(callSubject, nil) // the next offers come soon anyway
-	return c, nil
+	return b, nil
 }
 
 // Close hangs up on every node, which frees the rooms there.
-func (c *Backend) Close() {
-	c.mu.Lock()
-	c.end()
-	c.mu.Unlock()
-	_ = c.offers.Unsubscribe()
-	c.running.Wait()
+func (b *Backend) Close() {
+	b.mu.Lock()
+	b.cancel()
+	b.mu.Unlock()
+	_ = b.offers.Unsubscribe()
+	b.running.Wait()
 }
 
 // Nodes counts the nodes that may be asked for a room.
-func (c *Backend) Nodes() (count int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, l := range c.links {
+func (b *Backend) Nodes() (count int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, l := range b.links {
 		if l.inService() {
 			count++
 		}
@@ -83,58 +84,60 @@ func (c *Backend) Nodes() (count int) {
 }
 
 // Open implements backend.Backend.
-func (c *Backend) Open(ctx context.Context, gameName string, receive func(*backend.Result)) (backend.Room, error) {
-	i := slices.IndexFunc(c.games, func(d game.Definition) bool { return d.Name == gameName })
+func (b *Backend) Open(ctx context.Context, gameName string, receive func(*backend.Result)) (backend.Room, error) {
+	i := slices.IndexFunc(b.games, func(d game.Definition) bool { return d.Name == gameName })
 	if i < 0 {
 		return nil, fmt.Errorf("the server has no game %q", gameName)
 	}
-	r := &room{backend: c, game: &c.games[i], receive: receive}
-	if err := c.place(ctx, r); err != nil {
+	r := &room{backend: b, game: &b.games[i], receive: receive}
+	if err := b.place(ctx, r); err != nil {
 		return nil, err
 	}
 	return r, nil
 }
 
-// consider links to the node behind an offer, unless that is done.
-func (c *Backend) consider(m *nats.Msg) {
+// onOffer links to the node behind an offer, unless that is done.
+func (b *Backend) onOffer(m *nats.Msg) {
 	var o offer
 	if json.Unmarshal(m.Data, &o) != nil || len(o.ID) > 64 {
 		return
 	}
 	o.Name = fmt.Sprintf("%.64s", o.Name)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	switch l := c.links[o.ID]; {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	l := b.links[o.ID]
+	switch {
 	case l != nil:
 		l.free = o.Free
-	case c.life.Err() != nil || c.foreign[o.ID] || len(c.links) >= maxNodes:
+	case b.ctx.Err() != nil || b.foreign[o.ID] || len(b.links) >= maxNodes:
 	case o.Version != ownVersion:
-		if len(c.foreign) >= maxNodes {
-			clear(c.foreign)
+		if len(b.foreign) >= maxNodes {
+			clear(b.foreign)
 		}
-		c.foreign[o.ID] = true
-		c.log(slog.LevelWarn, "a node of another version is ignored: run the same version everywhere",
+		b.foreign[o.ID] = true
+		b.log(slog.LevelWarn, "a node of another version is ignored: run the same version everywhere",
 			slog.String("node", o.Name), slog.String("its_version", fmt.Sprintf("%.64s", o.Version)), slog.String("version", ownVersion))
 	default:
-		l = newLink(c, o)
-		c.links[o.ID] = l
-		c.running.Go(l.run)
+		l = newLink(b, o)
+		b.links[o.ID] = l
+		b.running.Go(l.run)
 	}
 }
 
-// place finds r a node. The offers only suggest an order: the node has the last word.
-func (c *Backend) place(ctx context.Context, r *room) error {
-	c.awaitFirstNode(ctx)
+// place finds r a node. Offers may be stale, so it asks the nodes in turn, the emptiest first.
+func (b *Backend) place(ctx context.Context, r *room) error {
+	b.awaitFirstNode(ctx)
 	for tried := map[*link]bool{}; ; {
-		l := c.roomiest(r.game.Name, tried)
+		l := b.emptiest(r.game.Name, tried)
 		if l == nil {
-			c.noSpace.Do(func() {
-				c.log(slog.LevelWarn, `no node has space for a room: start one with "arena node --nats URL"`,
+			b.noSpace.Do(func() {
+				b.log(slog.LevelWarn, `no node has space for a room: start one with "arena node --nats URL"`,
 					slog.String("game", r.game.Name), slog.Int("nodes_asked", len(tried)))
 			})
 			return backend.ErrCapacity
 		}
-		if tried[l] = true; l.ask(ctx, r) {
+		tried[l] = true
+		if l.ask(ctx, r) {
 			return nil
 		}
 		if ctx.Err() != nil {
@@ -143,11 +146,11 @@ func (c *Backend) place(ctx context.Context, r *room) error {
 	}
 }
 
-func (c *Backend) awaitFirstNode(ctx context.Context) {
-	c.mu.Lock()
-	linked := c.linked
-	c.mu.Unlock()
-	if c.Nodes() == 0 {
+func (b *Backend) awaitFirstNode(ctx context.Context) {
+	b.mu.Lock()
+	linked := b.linked
+	b.mu.Unlock()
+	if b.Nodes() == 0 {
 		select {
 		case <-linked:
 		case <-ctx.Done():
@@ -156,10 +159,10 @@ func (c *Backend) awaitFirstNode(ctx context.Context) {
 	}
 }
 
-func (c *Backend) roomiest(gameName string, tried map[*link]bool) (best *link) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, l := range c.links {
+func (b *Backend) emptiest(gameName string, tried map[*link]bool) (best *link) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, l := range b.links {
 		if l.inService() && !tried[l] && slices.Contains(l.games, gameName) && (best == nil || l.free > best.free) {
 			best = l
 		}

@@ -2,25 +2,25 @@ package node
 
 import (
 	"encoding/binary"
+	"errors"
 	"math"
 	"time"
 
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/game"
 	"github.com/arena/arena/server/internal/backend"
+	"github.com/arena/arena/server/internal/record"
 )
 
-// A body is a row of uvarints. A list, a text and a run of bytes start with their length.
+// A body is a row of uvarints. A list and a run of bytes start with their length. A batch ends in its events.
 
 func appendBatch(dst []byte, b *backend.Batch) []byte {
 	dst = appendFlag(dst, b.Begin != nil)
 	if s := b.Begin; s != nil {
 		dst = appendNumbers(dst, s.Seed, uint64(s.TickRate), uint64(s.Settings.Seconds), uint64(s.Settings.Coins))
 	}
-	dst = appendNumbers(dst, len(b.Events))
 	for _, e := range b.Events {
-		dst = appendNumbers(dst, uint16(e.Kind), e.Player, uint16(e.Keys), uint16(e.Reason), uint16(e.Message.Type))
-		dst = appendBytes(appendBytes(dst, e.Name), e.Message.Body)
+		dst = record.AppendEvent(dst, e)
 	}
 	return dst
 }
@@ -32,17 +32,21 @@ func decodeBatch(body []byte, b *backend.Batch) error {
 	if r.flag() {
 		b.Begin = &game.Setup{Seed: r.upTo(math.MaxUint64), TickRate: int(r.u8()), Settings: proto.Settings{Seconds: r.u16(), Coins: r.u8()}}
 	}
-	for n := r.length(); n > 0 && !r.broken; n-- {
-		e := game.Event{Kind: game.Kind(r.u8()), Player: r.u16(), Keys: proto.Keys(r.u8()), Reason: proto.Reason(r.u8())}
-		e.Message.Type, e.Name, e.Message.Body = proto.Type(r.u8()), string(r.bytes()), r.bytes()
+	for len(r.rest) > 0 {
+		e, rest, ok := record.CutEvent(r.rest)
 		b.Events = append(b.Events, e)
+		r = reader{rest: rest, broken: !ok}
 	}
 	return r.finish()
 }
 
 func appendResult(dst []byte, result *backend.Result) []byte {
+	dst = appendFlag(dst, result.Err != nil)
+	if result.Err != nil {
+		return append(dst, result.Err.Error()...)
+	}
 	out := &result.Output
-	dst = appendFlag(appendBytes(dst, result.Failure), out.Over)
+	dst = appendFlag(dst, out.Over)
 	dst = appendNumbers(dst, uint64(result.Step), uint64(len(out.Players)))
 	for _, p := range out.Players {
 		dst = appendNumbers(dst, p.ID, p.X, p.Y, p.Score)
@@ -53,16 +57,20 @@ func appendResult(dst []byte, result *backend.Result) []byte {
 	}
 	dst = appendNumbers(dst, len(out.Messages))
 	for _, m := range out.Messages {
-		dst = appendBytes(appendNumbers(dst, m.To), m.Frame)
+		dst = appendNumbers(dst, int(m.To), len(m.Frame))
+		dst = append(dst, m.Frame...)
 	}
 	return dst
 }
 
-// decodeResult reuses result's lists, and leaves parts of body in them.
+// decodeResult reuses result's lists, and leaves parts of body in them. A failed step's error is returned.
 func decodeResult(body []byte, result *backend.Result) error {
 	r, out := reader{rest: body}, &result.Output
-	*out = game.Output{Players: out.Players[:0], Coins: out.Coins[:0], Messages: out.Messages[:0]}
-	result.Failure, out.Over, result.Step = string(r.bytes()), r.flag(), time.Duration(r.upTo(math.MaxInt64))
+	if r.flag() {
+		return errors.New(string(r.rest))
+	}
+	*out = game.Output{Players: out.Players[:0], Coins: out.Coins[:0], Messages: out.Messages[:0], Over: r.flag()}
+	result.Step = time.Duration(r.upTo(math.MaxInt64))
 	for n := r.length(); n > 0 && !r.broken; n-- {
 		out.Players = append(out.Players, proto.Player{ID: r.u16(), X: r.u16(), Y: r.u16(), Score: r.u16()})
 	}
@@ -80,10 +88,6 @@ func appendNumbers[N uint16 | uint64 | int](dst []byte, numbers ...N) []byte {
 		dst = binary.AppendUvarint(dst, uint64(n))
 	}
 	return dst
-}
-
-func appendBytes[B string | []byte](dst []byte, data B) []byte {
-	return append(appendNumbers(dst, len(data)), data...)
 }
 
 func appendFlag(dst []byte, set bool) []byte {
@@ -124,9 +128,6 @@ func (r *reader) length() int {
 
 func (r *reader) bytes() []byte {
 	n := r.length()
-	if n == 0 {
-		return nil
-	}
 	data := r.rest[:n:n]
 	r.rest = r.rest[n:]
 	return data

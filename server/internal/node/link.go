@@ -2,18 +2,18 @@ package node
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
-	"strings"
 	"time"
 
 	"github.com/arena/arena/internal/net/natsstream"
 )
 
-const linkTime = 2 * time.Second // for a node to answer a linkRequest
+const dialTimeout = 2 * time.Second
+
+var errDrained = errors.New("the node is stopping, and its drain time is over")
 
 // link is a server's side of one node. The fields after the first group are under the backend's lock.
 type link struct {
@@ -29,78 +29,63 @@ type link struct {
 	rooms    map[uint32]*room
 }
 
-func newLink(c *Backend, o offer) *link {
-	return &link{backend: c, id: o.ID, name: o.Name, games: o.Games, free: o.Free, asked: map[uint32]chan bool{}, rooms: map[uint32]*room{}}
+func newLink(b *Backend, o offer) *link {
+	return &link{backend: b, id: o.ID, name: o.Name, games: o.Games, free: o.Free, asked: map[uint32]chan bool{}, rooms: map[uint32]*room{}}
 }
 
 func (l *link) inService() bool { return l.stream != nil && !l.stopping }
 
 // run lasts as long as the link. If the node lives on, its next offer starts a new one.
 func (l *link) run() {
-	c := l.backend
-	stream, err := natsstream.Listen(c.conn, streamPrefix, serverTimeouts)
+	b := l.backend
+	ctx, cancel := context.WithTimeout(b.ctx, dialTimeout)
+	defer cancel()
+	endpoint := natsstream.Endpoint{Conn: b.conn, Prefix: streamPrefix, Timeouts: serverTimeouts}
+	stream, err := endpoint.Dial(ctx, linkPrefix+l.id)
 	if err != nil {
 		l.down(err)
 		return
 	}
 	defer stream.Close()
-	if err := l.dial(stream); err != nil {
-		l.down(err)
-		return
-	}
-	defer context.AfterFunc(c.life, stream.Close)()
+	defer context.AfterFunc(b.ctx, stream.Close)()
 	l.up(stream)
 	l.down(eachMessage(stream, l.handle))
 }
 
-func (l *link) dial(stream *natsstream.Stream) error {
-	ctx, cancel := context.WithTimeout(l.backend.life, linkTime)
-	defer cancel()
-	request, _ := json.Marshal(linkRequest{Version: ownVersion, Line: stream.Address()})
-	answer, err := l.backend.conn.RequestWithContext(ctx, linkPrefix+l.id, request)
-	if err != nil {
-		return err
-	}
-	if !strings.HasPrefix(string(answer.Data), streamPrefix) {
-		return errors.New("it takes no more servers")
-	}
-	stream.Connect(string(answer.Data))
-	return nil
-}
-
 func (l *link) up(stream io.Writer) {
-	c := l.backend
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	b := l.backend
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	l.stream = stream
-	close(c.linked)
-	c.linked = make(chan struct{})
-	c.log(slog.LevelInfo, "node linked", slog.String("node", l.name), slog.Int("free_rooms", l.free))
+	close(b.linked)
+	b.linked = make(chan struct{})
+	b.log(slog.LevelInfo, "node linked", slog.String("node", l.name), slog.Int("free_rooms", l.free))
 }
 
 // down fails the rooms that were on the node.
 func (l *link) down(cause error) {
-	c := l.backend
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	switch name, why := slog.String("node", l.name), slog.String("cause", cause.Error()); {
-	case c.life.Err() != nil:
+	b := l.backend
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	name, why := slog.String("node", l.name), slog.String("cause", cause.Error())
+	switch {
+	case b.ctx.Err() != nil:
 	case l.stream == nil:
-		c.noLink.Do(func() { c.log(slog.LevelWarn, "cannot link to a node", name, why) })
+		b.noLink.Do(func() { b.log(slog.LevelWarn, "cannot link to a node", name, why) })
 	case errors.Is(cause, natsstream.ErrHungUp) && len(l.rooms) == 0:
-		c.log(slog.LevelInfo, "node gone", name)
+		b.log(slog.LevelInfo, "node gone", name)
 	default:
-		c.log(slog.LevelError, "node lost", name, slog.Int("rooms", len(l.rooms)), why)
+		b.log(slog.LevelError, "node lost", name, slog.Int("rooms", len(l.rooms)), why)
 	}
 	for _, answer := range l.asked {
 		close(answer)
 	}
 	clear(l.asked)
 	for _, r := range l.rooms {
-		r.fail("the node was lost: " + cause.Error())
+		r.fail(fmt.Errorf("the node was lost: %w", cause))
 	}
 	l.stream = nil
-	delete(c.links, l.id)
+	delete(b.links, l.id)
 }
 
 func (l *link) send(m message) {
@@ -111,45 +96,47 @@ func (l *link) send(m message) {
 
 // ask reports whether the node has taken r. Until it has, r hears nothing from it.
 func (l *link) ask(ctx context.Context, r *room) bool {
-	c, answer := l.backend, make(chan bool, 1)
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	b, answer := l.backend, make(chan bool, 1)
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	if !l.inService() {
 		return false
 	}
-	id := l.freshRoomID()
+	id := l.unusedRoomID()
 	l.asked[id] = answer
 	l.send(message{kind: openRoom, room: id, body: []byte(r.game.Name)})
 
-	c.mu.Unlock()
+	b.mu.Unlock()
 	var taken bool
 	select {
 	case taken = <-answer:
 	case <-ctx.Done():
 	}
-	c.mu.Lock()
+	b.mu.Lock()
 
 	delete(l.asked, id)
 	if !taken || !l.inService() {
-		l.send(message{kind: closeRoom, room: id}) // a late yes must not hold a place
+		l.send(message{kind: closeRoom, room: id}) // in case the node opens it after all
 		return false
 	}
-	l.rooms[id], r.link, r.id = r, l, id
+	l.rooms[id] = r
+	r.link, r.id = l, id
 	return true
 }
 
-func (l *link) freshRoomID() uint32 {
-	for l.lastRoom++; l.rooms[l.lastRoom] != nil; {
+func (l *link) unusedRoomID() uint32 {
+	l.lastRoom++
+	for l.rooms[l.lastRoom] != nil {
 		l.lastRoom++
 	}
 	return l.lastRoom
 }
 
-// handle takes a message from the node. One about a room that has gone is no error: it crossed the closing.
+// handle takes a message from the node. One about a closed room is no error: it was sent before the node knew.
 func (l *link) handle(m message) error {
-	c := l.backend
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	b := l.backend
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	switch m.kind {
 	case opened, refused:
 		if answer := l.asked[m.room]; answer != nil {
@@ -162,7 +149,7 @@ func (l *link) handle(m message) error {
 		}
 	case stopping:
 		l.stopping = true
-		c.log(slog.LevelInfo, "node stopping", slog.String("node", l.name), slog.Int("rooms", len(l.rooms)))
+		b.log(slog.LevelInfo, "node stopping", slog.String("node", l.name), slog.Int("rooms", len(l.rooms)))
 		for _, r := range l.rooms {
 			if !r.underWay {
 				r.leave()
@@ -171,7 +158,7 @@ func (l *link) handle(m message) error {
 	case drained:
 		for _, r := range l.rooms {
 			if !r.game.Match {
-				r.fail("the node is stopping, and its drain time is over")
+				r.fail(errDrained)
 			}
 		}
 	default:

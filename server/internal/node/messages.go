@@ -29,26 +29,19 @@ const (
 var (
 	// With a heartbeat's delay, the players of a dead node are told within 1.5 s.
 	serverTimeouts = natsstream.Timeouts{Silence: 1250 * time.Millisecond, Outage: 5 * time.Second}
-	// Nobody waits for a node to give up, so it sits out a long pause of its server.
+	// No player waits for these, so they are long enough for a pause of the server.
 	nodeTimeouts = natsstream.Timeouts{Silence: 10 * time.Second, Outage: 10 * time.Second}
 )
 
-// ownVersion must be the same on both ends, so what goes over a stream is free to change.
 var ownVersion = version.String()
 
-// offer is JSON, like linkRequest, since every version must be able to read it.
+// offer is JSON, since every version must be able to read it.
 type offer struct {
 	ID      string   `json:"id"` // the end of its link subject
 	Name    string   `json:"name"`
 	Version string   `json:"version"`
 	Games   []string `json:"games"`
 	Free    int      `json:"free"` // rooms
-}
-
-// linkRequest is answered with the address of the node's end of the stream, or with nothing.
-type linkRequest struct {
-	Version string `json:"version"`
-	Line    string `json:"line"`
 }
 
 // kind says what a message on a stream is.
@@ -66,8 +59,8 @@ const (
 	opened kind = iota + 0x81
 	refused
 	stepped  // with a result
-	stopping // it wants to be rid of each room as soon as no game is under way in it
-	drained  // and now of all but matches under way
+	stopping // each room should leave it as soon as no game is under way
+	drained  // its drain time is over, so only matches may stay
 )
 
 const (
@@ -89,7 +82,8 @@ type message struct {
 
 func (m message) encode() []byte {
 	data := append(make([]byte, 0, headerSize+len(m.body)), byte(m.kind))
-	data = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(data, m.room), uint32(len(m.body)))
+	data = binary.BigEndian.AppendUint32(data, m.room)
+	data = binary.BigEndian.AppendUint32(data, uint32(len(m.body)))
 	return append(data, m.body...)
 }
 

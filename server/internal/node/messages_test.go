@@ -25,20 +25,41 @@ func TestEveryFieldOfABatchCrosses(t *testing.T) {
 	var got backend.Batch
 	rapid.Check(t, func(t *rapid.T) {
 		sent := rapid.Make[backend.Batch]().Draw(t, "batch")
+		for i, e := range sent.Events {
+			sent.Events[i] = withOwnDetail(e)
+		}
 		if sent.Begin != nil {
 			sent.Begin.TickRate &= math.MaxUint8
 		}
-		if err := decodeBatch(appendBatch(nil, &sent), &got); err != nil || fmt.Sprint(got.Begin, got.Events) != fmt.Sprint(sent.Begin, sent.Events) {
+		err := decodeBatch(appendBatch(nil, &sent), &got)
+		if err != nil || fmt.Sprint(got.Begin, got.Events) != fmt.Sprint(sent.Begin, sent.Events) {
 			t.Fatalf("got %+v and %v", got, err)
 		}
 	})
 }
 
+// withOwnDetail gives e a valid kind, and clears the fields that belong to other kinds.
+func withOwnDetail(e game.Event) game.Event {
+	e.Kind = e.Kind%game.Lagged + 1
+	if e.Kind != game.Joined {
+		e.Name = ""
+	}
+	if e.Kind != game.Left {
+		e.Reason = 0
+	}
+	if e.Kind != game.Pressed {
+		e.Keys = 0
+	}
+	if e.Kind != game.Sent {
+		e.Message = proto.Frame{}
+	}
+	return e
+}
+
 func TestEveryFieldOfAResultCrosses(t *testing.T) {
 	var got backend.Result
 	rapid.Check(t, func(t *rapid.T) {
-		sent := rapid.Make[backend.Result]().Draw(t, "result")
-		sent.Step &= math.MaxInt64
+		sent := backend.Result{Output: rapid.Make[game.Output]().Draw(t, "output"), Step: time.Duration(rapid.Int64Min(0).Draw(t, "step"))}
 		if err := decodeResult(appendResult(nil, &sent), &got); err != nil || fmt.Sprint(got) != fmt.Sprint(sent) {
 			t.Fatalf("got %+v and %v", got, err)
 		}
@@ -51,15 +72,9 @@ func TestALengthOverTheLimitIsRefusedAtOnce(t *testing.T) {
 	}
 }
 
-func TestANodeRefusesAServerOfAnotherVersion(t *testing.T) {
-	if address := new(Node).link([]byte(`{"version":"v0.0.1","stream":"arena.nodes.line.X"}`)); address != "" {
-		t.Errorf("got the stream %q", address)
-	}
-}
-
 // linkedRoom returns room 1 of a link that leads nowhere.
 func linkedRoom(receive func(*backend.Result)) (*link, *room) {
-	c := &Backend{life: context.Background(), log: func(slog.Level, string, ...slog.Attr) {}}
+	c := &Backend{ctx: context.Background(), log: func(slog.Level, string, ...slog.Attr) {}}
 	l := newLink(c, offer{})
 	r := &room{backend: c, game: &game.Definition{}, receive: receive, link: l, id: 1}
 	l.stream, l.rooms[1] = io.Discard, r
@@ -69,8 +84,8 @@ func linkedRoom(receive func(*backend.Result)) (*link, *room) {
 func TestAStepOverTheLimitFailsItsRoomAndNotTheStream(t *testing.T) {
 	huge := make([]byte, maxBody)
 	var failure string
-	_, r := linkedRoom(func(result *backend.Result) { failure = result.Failure })
-	r.Post(&backend.Batch{Events: []game.Event{{Message: proto.Frame{Body: huge}}}})
+	_, r := linkedRoom(func(result *backend.Result) { failure = fmt.Sprint(result.Err) })
+	r.Post(&backend.Batch{Events: []game.Event{{Kind: game.Sent, Message: proto.Frame{Body: huge}}}})
 	if !strings.Contains(failure, "32 MiB") {
 		t.Errorf("a huge batch gives %q", failure)
 	}
@@ -79,7 +94,7 @@ func TestAStepOverTheLimitFailsItsRoomAndNotTheStream(t *testing.T) {
 	server := sessionOf(&stream, &backend.Result{Output: game.Output{Messages: []game.Message{{Frame: huge}}}})
 	_ = eachMessage(bytes.NewReader(openAndStep), server.handle)
 	failure = ""
-	l, r := linkedRoom(func(result *backend.Result) { failure = result.Failure })
+	l, r := linkedRoom(func(result *backend.Result) { failure = fmt.Sprint(result.Err) })
 	r.Post(&backend.Batch{})
 	if err := eachMessage(&stream, l.handle); !errors.Is(err, io.EOF) || !strings.Contains(failure, "32 MiB") {
 		t.Errorf("a huge result gives %q and %v", failure, err)
@@ -120,10 +135,10 @@ func FuzzMessages(f *testing.F) {
 
 		var results, failures int
 		l, r := linkedRoom(func(got *backend.Result) {
-			if flaw := backend.CheckOutput(&got.Output); failures > 0 || flaw != "" {
-				t.Errorf("a result after %d failures, with the flaw %q", failures, flaw)
+			if flaw := backend.CheckOutput(&got.Output); failures > 0 || flaw != nil {
+				t.Errorf("a result after %d failures, with the flaw %v", failures, flaw)
 			}
-			if got.Failure == "" {
+			if got.Err == nil {
 				results++
 			} else {
 				failures++

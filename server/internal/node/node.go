@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"strings"
 	"sync"
 	"time"
 
@@ -45,18 +44,19 @@ type Node struct {
 
 // Serve takes rooms until ctx ends, and returns when the last of them has closed.
 func (n *Node) Serve(ctx context.Context) error {
-	n.id, n.streams, n.pool = rand.Text(), map[*natsstream.Stream]bool{}, sim.NewPool(n.Games, n.MaxRooms)
+	n.id, n.streams = rand.Text(), map[*natsstream.Stream]bool{}
+	n.pool = sim.NewPool(n.Games, n.MaxRooms)
 	defer n.pool.Close()
 	defer n.hangUp()
 	if err := n.advertise(ctx); err != nil {
 		return fmt.Errorf("cannot listen for servers: %w", err)
 	}
-	n.tell(stopping)
+	n.announce(stopping)
 	n.Log.Info("stopping: no new rooms, and matches play to their end", "rooms", n.pool.Rooms(), "drain", n.Drain)
 	for drain := time.After(n.Drain); n.pool.Rooms() > 0; {
 		select {
 		case <-drain:
-			n.tell(drained)
+			n.announce(drained)
 		case <-time.After(emptyInterval):
 		}
 	}
@@ -66,9 +66,8 @@ func (n *Node) Serve(ctx context.Context) error {
 
 // advertise lets servers find and link to the node, until ctx ends.
 func (n *Node) advertise(ctx context.Context) error {
-	links, linkErr := n.Conn.Subscribe(linkPrefix+n.id, func(m *nats.Msg) {
-		_ = m.Respond([]byte(n.link(m.Data))) // if this is lost, the stream falls silent
-	})
+	endpoint := natsstream.Endpoint{Conn: n.Conn, Prefix: streamPrefix, Timeouts: nodeTimeouts}
+	links, linkErr := endpoint.Listen(linkPrefix+n.id, n.accept)
 	calls, callErr := n.Conn.Subscribe(callSubject, func(*nats.Msg) { n.offer() })
 	defer func() { _, _ = links.Unsubscribe(), calls.Unsubscribe() }()
 	if err := errors.Join(linkErr, callErr); err != nil {
@@ -94,25 +93,7 @@ func (n *Node) offer() {
 	_ = n.Conn.Publish(offerSubject, data) // another follows
 }
 
-// link answers a linkRequest.
-func (n *Node) link(data []byte) (address string) {
-	var request linkRequest
-	if json.Unmarshal(data, &request) != nil || request.Version != ownVersion || !strings.HasPrefix(request.Line, streamPrefix) {
-		return ""
-	}
-	stream, err := natsstream.Listen(n.Conn, streamPrefix, nodeTimeouts)
-	if err != nil {
-		return ""
-	}
-	stream.Connect(request.Line)
-	if !n.admit(stream) {
-		stream.Close()
-		return ""
-	}
-	return stream.Address()
-}
-
-func (n *Node) admit(stream *natsstream.Stream) bool {
+func (n *Node) accept(stream *natsstream.Stream) bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.stopping || len(n.streams) >= maxServers {
@@ -126,9 +107,9 @@ func (n *Node) admit(stream *natsstream.Stream) bool {
 // serve runs one server's rooms until its stream ends.
 func (n *Node) serve(stream *natsstream.Stream) {
 	n.Log.Info("server linked")
-	t := serverSession{stream: stream, open: n.open, rooms: map[uint32]*hostedRoom{}}
-	err := eachMessage(stream, t.handle)
-	rooms := t.closeRooms()
+	session := serverSession{stream: stream, open: n.open, rooms: map[uint32]*hostedRoom{}}
+	err := eachMessage(stream, session.handle)
+	rooms := session.closeRooms()
 	stream.Close()
 	n.mu.Lock()
 	hungUp := n.streams == nil
@@ -139,7 +120,7 @@ func (n *Node) serve(stream *natsstream.Stream) {
 	}
 }
 
-// open holds the lock, so that no room slips in behind a stopping node's count.
+// open holds the lock, so that no room opens after a stopping node has counted its rooms.
 func (n *Node) open(gameName string, receive func(*backend.Result)) (backend.Room, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -149,8 +130,8 @@ func (n *Node) open(gameName string, receive func(*backend.Result)) (backend.Roo
 	return n.pool.Open(context.Background(), gameName, receive)
 }
 
-// tell lets every server know how far the node is with stopping.
-func (n *Node) tell(stage kind) {
+// announce lets every server know how far the node is with stopping.
+func (n *Node) announce(stage kind) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.stopping = true

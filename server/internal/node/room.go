@@ -1,7 +1,9 @@
 package node
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -9,7 +11,7 @@ import (
 	"github.com/arena/arena/server/internal/backend"
 )
 
-const moveTime = 3 * time.Second // to find a room its next node
+const moveTimeout = 3 * time.Second // to find a room its next node
 
 // room is a server's side of a room on a node. The fields after the first group are under the backend's lock.
 //
@@ -22,7 +24,7 @@ type room struct {
 
 	link     *link // nil between two nodes
 	id       uint32
-	underWay bool // whether the node holds a game that would be missed
+	underWay bool // whether the node holds a game in progress
 	stepping bool
 	ended    bool
 	body     []byte
@@ -30,18 +32,18 @@ type room struct {
 }
 
 func (r *room) Post(batch *backend.Batch) {
-	c := r.backend
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if r.ended || c.life.Err() != nil {
+	b := r.backend
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if r.ended || b.ctx.Err() != nil {
 		return
 	}
 	r.underWay, r.body = true, appendBatch(r.body[:0], batch)
 	switch {
 	case len(r.body) > maxBody:
-		r.fail(errTooLarge.Error())
+		r.fail(errTooLarge)
 	case r.link == nil:
-		c.running.Go(r.move)
+		b.running.Go(r.move)
 	default:
 		r.step()
 	}
@@ -56,17 +58,17 @@ func (r *room) Close() {
 
 // move takes the posted batch to a new node.
 func (r *room) move() {
-	c := r.backend
-	ctx, cancel := context.WithTimeout(c.life, moveTime)
+	b := r.backend
+	ctx, cancel := context.WithTimeout(b.ctx, moveTimeout)
 	defer cancel()
-	err := c.place(ctx, r)
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	err := b.place(ctx, r)
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	switch {
 	case r.ended:
 		r.leave()
 	case err != nil:
-		r.fail("its node has stopped, and no other took it: " + err.Error())
+		r.fail(fmt.Errorf("its node has stopped, and no other took it: %w", err))
 	default:
 		r.step()
 	}
@@ -77,35 +79,32 @@ func (r *room) step() {
 	r.link.send(message{kind: stepRoom, room: r.id, body: r.body})
 }
 
-// stepped passes a result on, once it is sure to keep the backend's promises.
+// stepped passes a result on, if it meets the terms of package backend.
 func (r *room) stepped(body []byte) {
 	if !r.stepping {
-		r.fail("a result that nobody asked for")
+		r.fail(errors.New("a result that nobody asked for"))
 		return
 	}
 	r.stepping = false
-	if err := decodeResult(body, &r.result); err != nil {
-		r.fail(err.Error())
-	} else if r.result.Failure != "" {
-		r.fail(r.result.Failure)
-	} else if flaw := backend.CheckOutput(&r.result.Output); flaw != "" {
-		r.fail(flaw)
-	} else {
-		if r.underWay = !r.game.Match || !r.result.Output.Over; !r.underWay && r.link.stopping {
-			r.leave()
-		}
-		r.receive(&r.result)
+	if err := cmp.Or(decodeResult(body, &r.result), backend.CheckOutput(&r.result.Output)); err != nil {
+		r.fail(err)
+		return
 	}
+	r.underWay = !r.game.Match || !r.result.Output.Over
+	if !r.underWay && r.link.stopping {
+		r.leave()
+	}
+	r.receive(&r.result)
 }
 
-func (r *room) fail(cause string) {
+func (r *room) fail(cause error) {
 	if r.link != nil {
-		cause = fmt.Sprintf("on node %s: %s", r.link.name, cause)
+		cause = fmt.Errorf("on node %s: %w", r.link.name, cause)
 	}
 	r.leave()
 	if !r.ended {
 		r.ended = true
-		r.receive(&backend.Result{Failure: cause})
+		r.receive(&backend.Result{Err: cause})
 	}
 }
 

@@ -23,11 +23,13 @@ type hostedRoom struct {
 	stepping atomic.Bool // while it is set, batch and body belong to the step
 }
 
-// handle takes a message from the server. An error means that the server cannot be trusted with the stream.
-func (t *serverSession) handle(m message) error {
-	switch h := t.rooms[m.room]; {
+// handle takes a message from the server. An error ends the stream.
+func (s *serverSession) handle(m message) error {
+	h := s.rooms[m.room]
+	switch {
 	case m.kind == openRoom && h == nil:
-		message{kind: t.openRoom(m.room, string(m.body)), room: m.room}.send(t.stream)
+		answer := s.openRoom(m.room, string(m.body))
+		message{kind: answer, room: m.room}.send(s.stream)
 	case m.kind == stepRoom && h != nil && h.stepping.CompareAndSwap(false, true):
 		if err := decodeBatch(m.body, &h.batch); err != nil {
 			return err
@@ -35,33 +37,34 @@ func (t *serverSession) handle(m message) error {
 		h.room.Post(&h.batch)
 	case m.kind == closeRoom && h != nil:
 		h.room.Close()
-		delete(t.rooms, m.room)
+		delete(s.rooms, m.room)
 	case m.kind != closeRoom: // a server also closes the rooms that were refused
 		return fmt.Errorf("%w: kind %#x is out of place for room %d", errMalformed, m.kind, m.room)
 	}
 	return nil
 }
 
-func (t *serverSession) openRoom(id uint32, gameName string) (answer kind) {
+func (s *serverSession) openRoom(id uint32, gameName string) (answer kind) {
 	h := new(hostedRoom)
-	room, err := t.open(gameName, func(result *backend.Result) {
-		if h.body = appendResult(h.body[:0], result); len(h.body) > maxBody {
-			h.body = appendResult(nil, &backend.Result{Failure: errTooLarge.Error()})
+	room, err := s.open(gameName, func(result *backend.Result) {
+		h.body = appendResult(h.body[:0], result)
+		if len(h.body) > maxBody {
+			h.body = appendResult(nil, &backend.Result{Err: errTooLarge})
 		}
 		data := message{kind: stepped, room: id, body: h.body}.encode()
 		h.stepping.Store(false)
-		_, _ = t.stream.Write(data) // its reader finds a broken stream
+		_, _ = s.stream.Write(data) // its reader finds a broken stream
 	})
 	if err != nil {
 		return refused
 	}
-	h.room, t.rooms[id] = room, h
+	h.room, s.rooms[id] = room, h
 	return opened
 }
 
-func (t *serverSession) closeRooms() (count int) {
-	for _, h := range t.rooms {
+func (s *serverSession) closeRooms() (count int) {
+	for _, h := range s.rooms {
 		h.room.Close()
 	}
-	return len(t.rooms)
+	return len(s.rooms)
 }

@@ -24,8 +24,7 @@ type Match struct {
 	Setup     game.Setup
 	Steps     int
 	Standings []proto.Standing
-	// Events holds each event as: the steps since the previous event (uvarint),
-	// its kind (u8), its player (u16), a length (uvarint) and that much detail.
+	// Events holds each event as the steps since the previous one (uvarint), and then what AppendEvent writes.
 	Events []byte
 
 	lastEventStep int
@@ -39,25 +38,8 @@ func (m *Match) AddStep(events []game.Event) {
 			return
 		}
 		m.Events = binary.AppendUvarint(m.Events, uint64(m.Steps-m.lastEventStep))
-		m.Events = binary.BigEndian.AppendUint16(append(m.Events, byte(e.Kind)), e.Player)
-		m.Events = appendDetail(m.Events, e)
+		m.Events = AppendEvent(m.Events, e)
 		m.lastEventStep = m.Steps
-	}
-}
-
-func appendDetail(dst []byte, e game.Event) []byte {
-	switch e.Kind {
-	case game.Joined:
-		return append(binary.AppendUvarint(dst, uint64(len(e.Name))), e.Name...)
-	case game.Left:
-		return append(dst, 1, byte(e.Reason))
-	case game.Pressed:
-		return append(dst, 1, byte(e.Keys))
-	case game.Sent:
-		dst = binary.AppendUvarint(dst, uint64(1+len(e.Message.Body)))
-		return append(append(dst, byte(e.Message.Type)), e.Message.Body...)
-	default:
-		return append(dst, 0)
 	}
 }
 
@@ -68,16 +50,17 @@ func (m *Match) EachStep(step func([]game.Event) error) error {
 	var events []game.Event
 	rest, last := m.Events, 0
 	for current := 1; current <= m.Steps; current++ {
-		for events = events[:0]; len(rest) > 0; last = current {
+		events = events[:0]
+		for ; len(rest) > 0; last = current {
 			wait, n := binary.Uvarint(rest)
 			if wait != uint64(current-last) {
 				break
 			}
-			e, size := readEvent(rest[max(n, 0):])
-			if n <= 0 || size == 0 {
+			e, after, ok := CutEvent(rest[max(n, 0):])
+			if n <= 0 || !ok {
 				return errDamaged
 			}
-			events, rest = append(events, e), rest[n+size:]
+			events, rest = append(events, e), after
 		}
 		if err := step(events); err != nil {
 			return err
@@ -87,28 +70,6 @@ func (m *Match) EachStep(step func([]game.Event) error) error {
 		return errDamaged
 	}
 	return nil
-}
-
-// readEvent returns the event that starts data and its size, which is 0 if it is damaged.
-func readEvent(data []byte) (game.Event, int) {
-	const head = 3
-	length, n := binary.Uvarint(data[min(head, len(data)):])
-	if n <= 0 || length > uint64(len(data)-head-n) {
-		return game.Event{}, 0
-	}
-	e := game.Event{Kind: game.Kind(data[0]), Player: binary.BigEndian.Uint16(data[1:])}
-	switch detail := data[head+n:][:length]; {
-	case len(detail) == 0:
-	case e.Kind == game.Joined:
-		e.Name = string(detail)
-	case e.Kind == game.Left:
-		e.Reason = proto.Reason(detail[0])
-	case e.Kind == game.Pressed:
-		e.Keys = proto.Keys(detail[0])
-	case e.Kind == game.Sent:
-		e.Message = proto.Frame{Type: proto.Type(detail[0]), Body: detail[1:]}
-	}
-	return e, head + n + int(length)
 }
 
 // Names remembers who joined a match under which id.

@@ -13,10 +13,10 @@ import (
 	"github.com/arena/arena/server/internal/backend"
 )
 
-// minWorkers lets a small machine pass a few slow rooms too.
+// minWorkers keeps a few slow rooms from holding up the others on a small machine.
 const minWorkers = 4
 
-// Pool is the backend to a simulation in this process.
+// Pool is the backend that runs games in this process.
 type Pool struct {
 	games    []game.Definition
 	maxRooms int64
@@ -59,7 +59,7 @@ func (p *Pool) work() {
 			continue
 		}
 		result := r.stepper.Step(r.batch)
-		if !r.state.CompareAndSwap(stepping, resting) {
+		if !r.state.CompareAndSwap(stepping, idle) {
 			return // Close has replaced this worker
 		}
 		r.receive(result)
@@ -68,7 +68,7 @@ func (p *Pool) work() {
 
 // The states of a room.
 const (
-	resting int32 = iota
+	idle int32 = iota
 	queued
 	stepping
 	closed
@@ -91,7 +91,7 @@ func (r *room) Post(batch *backend.Batch) {
 func (r *room) Close() {
 	switch r.state.Swap(closed) {
 	case queued:
-		return // the worker that finds it does the counting
+		return // the worker that takes it from the queue frees its place
 	case stepping:
 		go r.pool.work() // the step may never end
 	}

@@ -26,7 +26,7 @@ func (s *Stepper) Step(batch *backend.Batch) (result *backend.Result) {
 	*out = game.Output{Players: out.Players[:0], Coins: out.Coins[:0], Messages: out.Messages[:0]}
 	defer func() {
 		if cause := recover(); cause != nil {
-			*result = backend.Result{Failure: fmt.Sprintf("the game panicked: %v\n%s", cause, debug.Stack())}
+			*result = backend.Result{Err: fmt.Errorf("the game panicked: %v\n%s", cause, debug.Stack())}
 		}
 	}()
 	start := time.Now()
@@ -35,6 +35,6 @@ func (s *Stepper) Step(batch *backend.Batch) (result *backend.Result) {
 	}
 	s.game.Step(batch.Events, out)
 	slices.SortFunc(out.Players, func(a, b proto.Player) int { return cmp.Compare(a.ID, b.ID) })
-	result.Step, result.Failure = time.Since(start), backend.CheckOutput(out)
+	result.Step, result.Err = time.Since(start), backend.CheckOutput(out)
 	return result
 }

@@ -1,4 +1,4 @@
-package gateway
+package matchmaker
 
 import (
 	"context"
@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"net"
 	"runtime"
-	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -15,29 +14,12 @@ import (
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/game"
 	"github.com/arena/arena/server/internal/backend"
+	"github.com/arena/arena/server/internal/gateway"
 	"github.com/arena/arena/server/internal/monitor"
+	"github.com/arena/arena/server/internal/room"
 )
 
-func TestAScheduleIsExactAfterYears(t *testing.T) {
-	const years = 20 * 365 * 24 * time.Hour
-	for _, rate := range []int{1, 20, 60, 255} {
-		s := newSchedule(rate, 2*time.Millisecond, years)
-		first := s.due
-		for range 7 * rate {
-			if late, skipped := s.take(s.due + time.Millisecond); late || skipped > 0 {
-				t.Fatalf("%d Hz: late=%v skipped=%d", rate, late, skipped)
-			}
-		}
-		if first != years+2*time.Millisecond || s.due != first+7*time.Second {
-			t.Errorf("%d Hz: from %v to %v", rate, first, s.due)
-		}
-		if _, skipped := s.take(s.due + 5*time.Second); skipped != 5*rate {
-			t.Errorf("%d Hz: a pause of 5 s skipped %d", rate, skipped)
-		}
-	}
-}
-
-// remote is a simulation whose rooms answer at once, on the loop's goroutine.
+// remote is a backend whose rooms answer at once, on the loop's goroutine.
 type remote struct {
 	refusal error
 	onOpen  func()
@@ -61,23 +43,26 @@ func (*remote) Close() {}
 
 // play joins a room of r, sends an input each tick until the given time, and returns the Close that it gets.
 func play(t *testing.T, r *remote, until time.Duration) (end proto.Close) {
-	gateway := New(Config{
+	counters := monitor.New(slog.New(slog.DiscardHandler))
+	loops := gateway.StartLoops(counters)
+	m := New(Config{
 		Games: []game.Definition{{TickRate: 20, RoomSize: 1}}, MaxPlayers: 1, MaxRooms: 1,
-		Backend: r, Monitor: monitor.New(slog.New(slog.DiscardHandler)),
+		Loops: loops, Room: room.Config{Backend: r, Monitor: counters},
 	})
+	acceptor := &gateway.Acceptor{Monitor: counters, Admit: m.Admit}
 	listener := pipenet.Listen()
 	conn, _ := listener.Dial(t.Context(), "", "")
 	accepted, _ := listener.Accept()
-	gateway.Admit(accepted)
-	go sendInputs(conn, until, gateway.Stop)
+	acceptor.Accept(accepted)
+	go sendInputs(conn, until, func() { loops.Stop(acceptor) })
 	for f, err := proto.ReadFrame(conn, proto.MaxServerFrame); err == nil; f, err = proto.ReadFrame(conn, proto.MaxServerFrame) {
 		if f.Type == proto.TypeClose {
 			_ = end.Decode(f.Body)
 		}
 	}
 	time.Sleep(until + 2*time.Second)
-	if gateway.Players()+gateway.Rooms() > 0 {
-		t.Errorf("%d players and %d rooms are left", gateway.Players(), gateway.Rooms())
+	if m.Players()+m.Rooms() > 0 {
+		t.Errorf("%d players and %d rooms are left", m.Players(), m.Rooms())
 	}
 	return end
 }
@@ -113,7 +98,7 @@ func TestARoomThatCannotOpenOrDies(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			r := &remote{refusal: refusal}
 			r.onPost = func() {
-				time.AfterFunc(time.Millisecond, func() { r.receive(&backend.Result{Failure: "the node is gone"}) })
+				time.AfterFunc(time.Millisecond, func() { r.receive(&backend.Result{Err: errors.New("the node is gone")}) })
 			}
 			if end := play(t, r, time.Second); end.Reason != want {
 				t.Errorf("%v: got %v, want %s", refusal, end, want)
@@ -126,28 +111,13 @@ func TestAFailureMayOvertakeTheOpening(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &remote{}
 		r.onOpen = func() {
-			r.receive(&backend.Result{Failure: "the node is gone"})
+			r.receive(&backend.Result{Err: errors.New("the node is gone")})
 			for range 100 {
-				runtime.Gosched() // a fake clock stands still while the loop waits for a lock
+				runtime.Gosched() // so that the loop sees the failure first
 			}
 		}
 		if end := play(t, r, time.Second); end.Reason != proto.ReasonRoomFailed {
 			t.Errorf("got %v", end)
 		}
 	})
-}
-
-type fixedWindow int
-
-func (w fixedWindow) Window() (size, unit int) { return int(w), 1024 }
-
-func TestPaddingDoublesOnlyWhileTheWindowShrinks(t *testing.T) {
-	var p probe
-	var sizes []int
-	for _, window := range []fixedWindow{65536, 65536, 65536, 64512, 62464, 65536, 1024, 0, 0} {
-		sizes = append(sizes, max(0, len(p.step(nil, p.due, window))-3))
-	}
-	if want := []int{1024, 0, 1024, 2048, 4096, 0, 1024, 2048, 4096}; !slices.Equal(sizes, want) {
-		t.Errorf("got %v, want %v", sizes, want)
-	}
 }

@@ -1,4 +1,4 @@
-package gateway
+package room
 
 import "time"
 
@@ -14,7 +14,7 @@ type schedule struct {
 	due    time.Duration // of the tick numbered next
 }
 
-// newSchedule returns the schedule of a offset whose first tick is the first after now.
+// newSchedule returns ticks that fall offset into each period, starting after now.
 func newSchedule(rate int, offset, now time.Duration) schedule {
 	s := schedule{origin: offset - time.Second, rate: int64(rate)}
 	s.moveTo(s.latest(now) + 1)
@@ -42,5 +42,6 @@ func (s *schedule) latest(now time.Duration) int64 {
 
 func (s *schedule) moveTo(tick int64) {
 	fraction := (tick%s.rate*int64(time.Second) + s.rate - 1) / s.rate
-	s.next, s.due = tick, s.origin+time.Duration(tick/s.rate)*time.Second+time.Duration(fraction)
+	s.next = tick
+	s.due = s.origin + time.Duration(tick/s.rate)*time.Second + time.Duration(fraction)
 }

@@ -1,0 +1,171 @@
+package room
+
+import (
+	"crypto/subtle"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/arena/arena/proto"
+	"github.com/arena/arena/server/game"
+	"github.com/arena/arena/server/internal/gateway"
+)
+
+// expiryInterval is how often a room looks for seats that have run out of time.
+const expiryInterval = 100 * time.Millisecond
+
+// ErrNoSuchSeat answers a Resume whose token holds no seat.
+var ErrNoSuchSeat = proto.Close{Reason: proto.ReasonDenied, Text: "no seat is held for this token: join again"}
+
+var (
+	errReplaced = proto.Close{Reason: proto.ReasonReplaced, Text: "another connection has resumed this seat"}
+	errGoodbye  = proto.Close{Reason: proto.ReasonLeft, Text: "goodbye"}
+)
+
+// seat is a player's place in a room. In a match it outlasts its connection.
+type seat struct {
+	client *client // nil while the seat is held
+	id     uint16
+	name   string
+	token  string // empty unless the seat can be resumed
+
+	played            bool // whether it has been in a game
+	keys, appliedKeys proto.Keys
+	messages          int // for the game, in the next batch
+
+	heldUntil time.Duration // on the awake clock
+	heldFor   proto.Reason
+}
+
+// Join gives p the seat that is reserved for it. The room must be open.
+func (r *Room) Join(p *gateway.Pending, name, token string) {
+	r.phase.Post(r, func() { r.join(p, &seat{name: name, token: token}) })
+}
+
+// Resume gives p the seat of its token, even if another connection has it.
+func (r *Room) Resume(p *gateway.Pending, token string) {
+	r.phase.Post(r, func() { r.resume(p, token) })
+}
+
+func (r *Room) join(p *gateway.Pending, s *seat) {
+	switch r.state {
+	case closed:
+		r.listing.Release(s.token)
+		r.reject(p, r.closeCause)
+		return
+	case opening:
+		r.start()
+	}
+	s.id = r.unusedID()
+	for _, other := range r.seats {
+		if other.client != nil && other.client.wantsNames {
+			other.client.send(proto.Named{ID: s.id, Name: s.name})
+		}
+	}
+	r.seats = append(r.seats, s)
+	r.addEvent(game.Event{Kind: game.Joined, Player: s.id, Name: s.name})
+	r.attach(p, s)
+}
+
+// unusedID goes round all ids before it uses one again.
+func (r *Room) unusedID() uint16 {
+	for {
+		r.lastID++
+		if r.lastID != game.Everyone && !slices.ContainsFunc(r.seats, func(s *seat) bool { return s.id == r.lastID }) {
+			return r.lastID
+		}
+	}
+}
+
+func (r *Room) resume(p *gateway.Pending, token string) {
+	i := slices.IndexFunc(r.seats, func(s *seat) bool { return subtle.ConstantTimeCompare([]byte(s.token), []byte(token)) == 1 })
+	if i < 0 {
+		r.reject(p, ErrNoSuchSeat)
+		return
+	}
+	s := r.seats[i]
+	if s.client != nil {
+		r.disconnect(s, errReplaced)
+	}
+	r.addEvent(game.Event{Kind: game.Resumed, Player: s.id})
+	r.attach(p, s)
+}
+
+func (r *Room) reject(p *gateway.Pending, cause error) {
+	if conn := r.phase.Connect(p, gateway.ConnOptions{}); conn != nil {
+		conn.Close(cause)
+	}
+}
+
+// attach makes p the client of s, and welcomes it.
+func (r *Room) attach(p *gateway.Pending, s *seat) {
+	// In a match, a client that lagged could miss Lobby or Results, which no snapshot restores.
+	mayLag := r.game.EventDriven && r.match == nil
+	conn := r.phase.Connect(p, gateway.ConnOptions{TickPeriod: r.period(), Seats: r.game.RoomSize, MayLag: mayLag})
+	if conn == nil {
+		r.holdOrVacate(s, proto.ReasonLeft)
+		return
+	}
+	s.client = &client{conn: conn, mayLag: mayLag}
+	s.client.send(proto.Welcome{
+		ID: s.id, TickRate: uint8(r.game.TickRate), Width: r.game.Width, Height: r.game.Height, Room: r.name, ResumeToken: s.token,
+	})
+	if r.match != nil {
+		r.enterLobby(s)
+	}
+	conn.Start(p, gateway.Handler{
+		Frame: func(f proto.Frame) error { return r.handle(s, f) },
+		Ended: func(cause error) { r.disconnect(s, cause) },
+	})
+}
+
+// disconnect ends the connection of s. A nil cause means that the peer has gone.
+func (r *Room) disconnect(s *seat, cause error) {
+	conn := s.client.conn
+	s.client = nil
+	if errors.Is(cause, errLeave) {
+		r.vacate(s, conn.Close(errGoodbye))
+	} else {
+		r.holdOrVacate(s, conn.Close(cause))
+	}
+}
+
+// holdOrVacate holds the seat in a match, unless its client broke the rules.
+func (r *Room) holdOrVacate(s *seat, reason proto.Reason) {
+	if r.match == nil || reason == proto.ReasonMalformed || reason == proto.ReasonFlood {
+		r.vacate(s, reason)
+		return
+	}
+	s.keys, s.appliedKeys = 0, 0
+	s.heldUntil, s.heldFor = r.phase.Awake()+r.config.Grace, reason
+	r.match.changed = true
+	r.addEvent(game.Event{Kind: game.Unattended, Player: s.id})
+}
+
+// vacate takes s, which has no client, out of the room for good.
+func (r *Room) vacate(s *seat, reason proto.Reason) {
+	r.seats = slices.DeleteFunc(r.seats, func(other *seat) bool { return other == s })
+	r.addEvent(game.Event{Kind: game.Left, Player: s.id, Reason: reason})
+	r.next.departures = append(r.next.departures, proto.PlayerLeft{ID: s.id, Reason: reason})
+	r.deserted = r.listing.Release(s.token)
+	if r.match != nil {
+		r.match.changed = true
+	}
+}
+
+// expireSeats ends the connections that are idle or slow, and the held seats whose grace is over.
+func (r *Room) expireSeats() {
+	awake := r.phase.Awake()
+	if awake < r.expireAt {
+		return
+	}
+	r.expireAt = awake + expiryInterval
+	for _, s := range slices.Backward(r.seats) { // backwards, since a seat may go
+		switch {
+		case s.client != nil:
+			s.client.conn.CheckTimeouts()
+		case awake >= s.heldUntil:
+			r.vacate(s, s.heldFor)
+		}
+	}
+}
