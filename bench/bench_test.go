@@ -27,21 +27,21 @@ func TestMedian(t *testing.T) {
 	}
 }
 
-func testLab(t *testing.T) *lab {
+func testHarness(t *testing.T) *harness {
 	t.Helper()
 	if runtime.NumCPU() < 2 {
 		t.Skip("the benchmark needs two cores")
 	}
-	l, err := newLab(t.Context(), t.TempDir(), 1, time.Second)
+	h, err := newHarness(t.Context(), t.TempDir(), 1, time.Second)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return l
+	return h
 }
 
 // The floor is only a fair opposite if arena's own bots find nothing wrong with what it sends.
 func TestArenaBotsCanPlayOnTheFloor(t *testing.T) {
-	report, err := testLab(t).report(floorServer, "bots --count 30 --duration 1s")
+	report, err := testHarness(t).report(floorServer, "bots --count 30 --duration 1s")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,7 +51,7 @@ func TestArenaBotsCanPlayOnTheFloor(t *testing.T) {
 }
 
 func TestTheTimedFloorReportsItsGaps(t *testing.T) {
-	sentMs, seenMs, err := testLab(t).gapsAtBothEnds(30, time.Second)
+	sentMs, seenMs, err := testHarness(t).gapsAtBothEnds(30, time.Second)
 	if err != nil {
 		t.Fatal(err)
 	}

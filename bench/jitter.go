@@ -11,16 +11,16 @@ import (
 )
 
 // jitter holds the arrival.p99 of a generator at half its capacity against the p99 of the gaps
-// with which the server sent those same states. No server's beat is perfect, least of all in a virtual machine.
-func jitter(l *lab) ([]target, error) {
-	generator, err := l.known(generatorOnly)
+// with which the server sent those same states. No server's timing is perfect, least of all in a virtual machine.
+func jitter(h *harness) ([]target, error) {
+	generator, err := h.cached(generatorOnly)
 	if err != nil {
 		return nil, err
 	}
 	count := int(botsPerCore(generator.botsMicros) / 2)
 	var added []float64
-	for range l.runs {
-		sentMs, seenMs, err := l.gapsAtBothEnds(count, 2*l.window)
+	for range h.runs {
+		sentMs, seenMs, err := h.gapsAtBothEnds(count, 2*h.window)
 		if err != nil {
 			return nil, err
 		}
@@ -30,12 +30,12 @@ func jitter(l *lab) ([]target, error) {
 	return []target{atMost(fmt.Sprintf("added to arrival.p99 by %d bots, half a core", count), median(added), 1, " ms")}, nil
 }
 
-func (l *lab) gapsAtBothEnds(count int, duration time.Duration) (sentMs, seenMs float64, err error) {
-	server, port, err := l.serve(timedServer)
+func (h *harness) gapsAtBothEnds(count int, duration time.Duration) (sentMs, seenMs float64, err error) {
+	server, port, err := h.serve(timedServer)
 	if err != nil {
 		return 0, 0, err
 	}
-	report, err := l.reportOn(port, fmt.Sprintf("bots --count %d --duration %s", count, duration))
+	report, err := h.reportOn(port, fmt.Sprintf("bots --count %d --duration %s", count, duration))
 	if server.stop(); err != nil {
 		return 0, 0, err
 	}

@@ -81,19 +81,19 @@ func run(chosen []section, runs int, window time.Duration, awake bool) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	l, err := newLab(ctx, dir, runs, window)
+	h, err := newHarness(ctx, dir, runs, window)
 	if err != nil {
 		return err
 	}
 	if awake {
-		if err := l.keepAwake(); err != nil {
+		if err := h.keepAwake(); err != nil {
 			return err
 		}
 	}
 	var outcomes []outcome
 	for _, s := range chosen {
-		stolen := meterSteal()
-		found, err := s.measure(l)
+		stolen := startStealMeter()
+		found, err := s.measure(h)
 		if err != nil {
 			log.Printf("%s: %v", s.name, err)
 			found = []target{{what: s.name}}
@@ -102,7 +102,7 @@ func run(chosen []section, runs int, window time.Duration, awake bool) error {
 			outcomes = append(outcomes, outcome{t, stolen()})
 		}
 	}
-	if err := printResults(os.Stdout, l, outcomes); err != nil {
+	if err := printResults(os.Stdout, h, outcomes); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(outcomes, func(o outcome) bool { return !o.met }) {
@@ -111,9 +111,9 @@ func run(chosen []section, runs int, window time.Duration, awake bool) error {
 	return nil
 }
 
-func printResults(w io.Writer, l *lab, outcomes []outcome) error {
+func printResults(w io.Writer, h *harness, outcomes []outcome) error {
 	var costs, verdicts [][]string
-	for _, r := range l.results {
+	for _, r := range h.results {
 		costs = append(costs, []string{
 			r.server.name, r.bots.name, fmt.Sprint(r.count),
 			fmt.Sprintf("%.1f", r.serverMicros), fmt.Sprintf("%.1f", r.botsMicros),
@@ -129,8 +129,8 @@ func printResults(w io.Writer, l *lab, outcomes []outcome) error {
 		}
 		verdicts = append(verdicts, []string{t.what, t.goal, t.measured, result, fmt.Sprintf("%.0f%%", 100*t.stolen)})
 	}
-	fmt.Fprintf(w, "%s, one core a side. Medians of %s of %s.\n", l.machine, display.Plural(l.runs, "run"), l.window)
-	if slices.ContainsFunc(l.results, func(r result) bool { return r.segments > maxSegments }) {
+	fmt.Fprintf(w, "%s, one core a side. Medians of %s of %s.\n", h.machine, display.Plural(h.runs, "run"), h.window)
+	if slices.ContainsFunc(h.results, func(r result) bool { return r.segments > maxSegments }) {
 		fmt.Fprintln(w, "Other programs sent TCP traffic meanwhile, so do not rely on these figures.")
 	}
 	if len(costs) > 0 {

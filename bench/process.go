@@ -35,17 +35,17 @@ type process struct {
 	stdout, stderr bytes.Buffer // to be read once it has exited
 }
 
-func (l *lab) start(p program, core, port, count int) (*process, error) {
-	fill := strings.NewReplacer("{bin}", l.bin, "{port}", strconv.Itoa(port), "{count}", strconv.Itoa(count))
+func (h *harness) start(p program, core, port, count int) (*process, error) {
+	fill := strings.NewReplacer("{bin}", h.bin, "{port}", strconv.Itoa(port), "{count}", strconv.Itoa(count))
 	args := []string{"-c", strconv.Itoa(core)}
 	for word := range strings.FieldsSeq(p.command) {
 		args = append(args, fill.Replace(word))
 	}
-	ctx, cancel := context.WithCancel(l.ctx)
+	ctx, cancel := context.WithCancel(h.ctx)
 	running := &process{program: p, exited: make(chan struct{})}
 	running.stop = func() { cancel(); <-running.exited }
 	cmd := exec.CommandContext(ctx, "taskset", args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = l.root, &running.stdout, &running.stderr
+	cmd.Dir, cmd.Stdout, cmd.Stderr = h.root, &running.stdout, &running.stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	err := cmd.Start()
 	if err != nil {
@@ -61,14 +61,14 @@ func (l *lab) start(p program, core, port, count int) (*process, error) {
 }
 
 // serve starts a server on a free port, and waits until it listens.
-func (l *lab) serve(p program) (server *process, port int, err error) {
+func (h *harness) serve(p program) (server *process, port int, err error) {
 	probe, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, 0, err
 	}
 	port = probe.Addr().(*net.TCPAddr).Port
 	probe.Close()
-	if server, err = l.start(p, l.serverCore, port, 0); err != nil {
+	if server, err = h.start(p, h.serverCore, port, 0); err != nil {
 		return nil, 0, err
 	}
 	err = server.await("it to listen", func() bool {
@@ -87,15 +87,15 @@ func (p *process) await(what string, ready func() bool) error {
 		if time.Now().After(deadline) {
 			return fmt.Errorf("%s: gave up waiting for %s", p.name, what)
 		}
-		if err := p.outlive(100 * time.Millisecond); err != nil {
+		if err := p.runFor(100 * time.Millisecond); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// outlive waits for d, and fails if p exits before then.
-func (p *process) outlive(d time.Duration) error {
+// runFor waits for d, and fails if p exits before then.
+func (p *process) runFor(d time.Duration) error {
 	select {
 	case <-time.After(d):
 		return nil

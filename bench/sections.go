@@ -15,7 +15,7 @@ import (
 // section measures a few related figures. To add one, write its function and list it here.
 type section struct {
 	name    string
-	measure func(*lab) ([]target, error)
+	measure func(*harness) ([]target, error)
 }
 
 var sections = []section{
@@ -27,12 +27,12 @@ var sections = []section{
 	{"jitter", jitter},
 	{"capacity", capacity},
 	{"traffic", traffic},
-	{"crowd", crowd},
+	{"large-room", largeRoom},
 	{"healthy", healthy},
 	{"faulty", faulty},
 }
 
-// The generators run for longer than any trial, which stops them.
+// The generators run for longer than any pairing, which stops them.
 var (
 	floorServer = program{"floor", "{bin}/floor serve {port}", time.Second}
 	timedServer = program{"floor", "{bin}/floor timed {port}", time.Second}
@@ -46,9 +46,9 @@ var (
 )
 
 var (
-	bothFloor     = trial{floorServer, floorBots, 2000}
-	bothArena     = trial{arenaServer, arenaBots, 2000}
-	generatorOnly = trial{floorServer, arenaBots, 2000}
+	bothFloor     = pairing{floorServer, floorBots, 2000}
+	bothArena     = pairing{arenaServer, arenaBots, 2000}
+	generatorOnly = pairing{floorServer, arenaBots, 2000}
 )
 
 // target is one figure beside its goal.
@@ -69,8 +69,8 @@ func atLeast(what string, measured, limit float64, unit string) target {
 func botsPerCore(micros float64) float64 { return 1e6 / tickRate / micros }
 
 // cost puts each half of arena opposite the floor, so that only that half differs.
-func cost(l *lab) ([]target, error) {
-	r, err := l.alternate(bothFloor, trial{arenaServer, floorBots, 2000}, generatorOnly, bothArena, trial{arenaServer, arenaBots, 200})
+func cost(h *harness) ([]target, error) {
+	r, err := h.alternate(bothFloor, pairing{arenaServer, floorBots, 2000}, generatorOnly, bothArena, pairing{arenaServer, arenaBots, 200})
 	if err != nil {
 		return nil, err
 	}
@@ -83,11 +83,11 @@ func cost(l *lab) ([]target, error) {
 	}, nil
 }
 
-func colyseus(l *lab) ([]target, error) {
-	if err := l.installColyseus(); err != nil {
+func colyseus(h *harness) ([]target, error) {
+	if err := h.installColyseus(); err != nil {
 		return nil, err
 	}
-	r, err := l.alternate(trial{arenaServer, arenaBots, 500}, trial{colyseusServer, colyseusBots, 500})
+	r, err := h.alternate(pairing{arenaServer, arenaBots, 500}, pairing{colyseusServer, colyseusBots, 500})
 	if err != nil {
 		return nil, err
 	}
@@ -99,11 +99,11 @@ func colyseus(l *lab) ([]target, error) {
 }
 
 // scripted takes a bot's memory from two counts, which leaves out what the process needs anyway.
-func scripted(l *lab) ([]target, error) {
-	if err := l.installColyseus(); err != nil {
+func scripted(h *harness) ([]target, error) {
+	if err := h.installColyseus(); err != nil {
 		return nil, err
 	}
-	r, err := l.alternate(trial{colyseusServer, colyseusBots, 500}, trial{colyseusServer, scriptBots, 500}, trial{colyseusServer, scriptBots, 100})
+	r, err := h.alternate(pairing{colyseusServer, colyseusBots, 500}, pairing{colyseusServer, scriptBots, 500}, pairing{colyseusServer, scriptBots, 100})
 	if err != nil {
 		return nil, err
 	}
@@ -115,14 +115,14 @@ func scripted(l *lab) ([]target, error) {
 }
 
 // memory calls a side flat if it grows by 1 MB at most in the second half of a longer run.
-func memory(l *lab) ([]target, error) {
+func memory(h *harness) ([]target, error) {
 	const windows = 8
-	log.Printf("%s, for %s", bothArena, windows*l.window)
-	r, err := l.observe(bothArena, windows)
+	log.Printf("%s, for %s", bothArena, windows*h.window)
+	r, err := h.observe(bothArena, windows)
 	if err != nil {
 		return nil, err
 	}
-	middle, end, span := r[windows/2-1], r[windows-1], windows/2*l.window
+	middle, end, span := r[windows/2-1], r[windows-1], windows/2*h.window
 	return []target{
 		atMost("server memory, 2,000 players", end.serverMB, 40, " MB"),
 		atMost("generator memory, 2,000 bots", end.botsMB, 40, " MB"),
@@ -132,10 +132,10 @@ func memory(l *lab) ([]target, error) {
 }
 
 // allocations cannot be seen from outside a process, so it runs the tests that count them.
-func allocations(l *lab) (targets []target, err error) {
+func allocations(h *harness) (targets []target, err error) {
 	for _, half := range []string{"server", "botclient"} {
 		log.Printf("the allocation tests of %s", half)
-		out, err := l.tool("go", "test", "-v", "-run", "Allocat", "./"+half+"/...")
+		out, err := h.tool("go", "test", "-v", "-run", "Allocat", "./"+half+"/...")
 		t := target{what: "allocations in a steady tick, by the tests of " + half, goal: "0"}
 		switch {
 		case strings.Contains(out, "\n--- FAIL"):
@@ -150,13 +150,13 @@ func allocations(l *lab) (targets []target, err error) {
 	return targets, nil
 }
 
-func capacity(l *lab) ([]target, error) {
-	floor, err := l.known(bothFloor)
+func capacity(h *harness) ([]target, error) {
+	floor, err := h.cached(bothFloor)
 	if err != nil {
 		return nil, err
 	}
 	ceiling := botsPerCore(max(floor.serverMicros, floor.botsMicros))
-	report, err := l.report(arenaServer, fmt.Sprintf("capacity --max %.0f --step-duration %s", ceiling, l.window))
+	report, err := h.report(arenaServer, fmt.Sprintf("capacity --max %.0f --step-duration %s", ceiling, h.window))
 	if err != nil {
 		return nil, err
 	}

@@ -32,21 +32,21 @@ func (c counts) String() string {
 }
 
 // healthy counts false alarms, first on a quiet machine, then beside a program that takes all the CPU time that it can.
-func healthy(l *lab) ([]target, error) {
+func healthy(h *harness) ([]target, error) {
 	const runs = 25
 	quiet, busy := counts{}, counts{}
 	for range runs {
-		if err := l.countHealthy(quiet); err != nil {
+		if err := h.countHealthy(quiet); err != nil {
 			return nil, err
 		}
 	}
 	for run := range runs {
-		hog, err := l.start(program{name: "hog", command: "sha256sum /dev/zero"}, []int{l.serverCore, l.botsCore}[run%2], 0, 0)
+		busyLoop, err := h.start(program{name: "the busy loop", command: "sha256sum /dev/zero"}, []int{h.serverCore, h.botsCore}[run%2], 0, 0)
 		if err != nil {
 			return nil, err
 		}
-		err = l.countHealthy(busy)
-		if hog.stop(); err != nil {
+		err = h.countHealthy(busy)
+		if busyLoop.stop(); err != nil {
 			return nil, err
 		}
 	}
@@ -56,8 +56,8 @@ func healthy(l *lab) ([]target, error) {
 	}, nil
 }
 
-func (l *lab) countHealthy(verdicts counts) error {
-	report, err := l.report(arenaServer, defaultRun)
+func (h *harness) countHealthy(verdicts counts) error {
+	report, err := h.report(arenaServer, defaultRun)
 	if err != nil {
 		return err
 	}
@@ -69,11 +69,11 @@ func (l *lab) countHealthy(verdicts counts) error {
 
 type tick = faultserver.Tick
 
-// when spoils the ticks that match.
-func when(matches func(*tick) bool, spoil func(*tick)) faultserver.Config {
+// when alters the ticks that match.
+func when(matches func(*tick) bool, alter func(*tick)) faultserver.Config {
 	return faultserver.Config{RoomSize: 2, Fault: func(t *tick) {
 		if matches(t) {
-			spoil(t)
+			alter(t)
 		}
 	}}
 }
@@ -116,7 +116,7 @@ func sendToFirst(data func(proto.State) []byte) func(*tick) {
 }
 
 // faulty counts faults that slip through. A fault's runs go side by side, each against a server of its own.
-func faulty(l *lab) (targets []target, err error) {
+func faulty(h *harness) (targets []target, err error) {
 	for _, fault := range faults {
 		log.Print("a server with this fault: ", fault.name)
 		var runs errgroup.Group
@@ -128,7 +128,7 @@ func faulty(l *lab) (targets []target, err error) {
 					return err
 				}
 				defer faultserver.Start(listener, fault.config).Close()
-				results[i], err = l.reportOn(listener.Addr().(*net.TCPAddr).Port, defaultRun)
+				results[i], err = h.reportOn(listener.Addr().(*net.TCPAddr).Port, defaultRun)
 				return err
 			})
 		}

@@ -23,9 +23,9 @@ import (
 )
 
 const (
-	tickRate = 20
-	beats    = 25 // in a tick; each serves its share of the sockets
-	beat     = time.Second / tickRate / beats
+	tickRate   = 20
+	slots      = 25 // in a tick; each serves its part of the sockets
+	slotLength = time.Second / tickRate / slots
 )
 
 func main() {
@@ -42,18 +42,18 @@ func main() {
 	}
 }
 
-// keepTime calls work on each beat, for ever. It sleeps in the kernel, because
+// everySlot calls work in each slot, for ever. It sleeps in the kernel, because
 // Go's timers are a millisecond coarse and would cost extra wake-ups.
-func keepTime(work func(tick uint32, share int)) {
+func everySlot(work func(tick uint32, slot int)) {
 	var now unix.Timespec
 	check(unix.ClockGettime(unix.CLOCK_MONOTONIC, &now))
-	for n, next := 0, now.Nano(); ; n, next = n+1, next+int64(beat) {
+	for n, next := 0, now.Nano(); ; n, next = n+1, next+int64(slotLength) {
 		deadline := unix.NsecToTimespec(next)
 		for errno := unix.EINTR; errno == unix.EINTR; {
 			_, _, errno = unix.RawSyscall6(unix.SYS_CLOCK_NANOSLEEP, unix.CLOCK_MONOTONIC, unix.TIMER_ABSTIME,
 				uintptr(unsafe.Pointer(&deadline)), 0, 0, 0)
 		}
-		work(uint32(n/beats+1), n%beats)
+		work(uint32(n/slots+1), n%slots)
 	}
 }
 

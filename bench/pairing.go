@@ -18,69 +18,69 @@ const (
 	maxSegments = 2.1
 )
 
-// trial is one pairing of a server and a generator.
-type trial struct {
+// pairing is one pairing of a server and a generator.
+type pairing struct {
 	server, bots program
 	count        int
 }
 
-func (t trial) String() string {
+func (t pairing) String() string {
 	return fmt.Sprintf("%s server, %d %s bots", t.server.name, t.count, t.bots.name)
 }
 
-// result is what a trial cost over one window. CPU time and segments are for one bot-tick.
+// result is what a pairing cost over one window. CPU time and segments are for one bot-tick.
 type result struct {
-	trial
+	pairing
 	serverMicros, botsMicros float64
 	serverMB, botsMB         float64
 	segments                 float64
 }
 
-// alternate runs the trials in turn, so that a change in the machine's speed
+// alternate runs the pairings in turn, so that a change in the machine's speed
 // reaches all of them alike, and returns the medians of each.
-func (l *lab) alternate(trials ...trial) ([]result, error) {
-	runs := make([][]result, len(trials))
-	for run := range l.runs {
-		for i, t := range trials {
-			log.Printf("run %d of %d: %s", run+1, l.runs, t)
-			windows, err := l.observe(t, 1)
+func (h *harness) alternate(pairings ...pairing) ([]result, error) {
+	runs := make([][]result, len(pairings))
+	for run := range h.runs {
+		for i, t := range pairings {
+			log.Printf("run %d of %d: %s", run+1, h.runs, t)
+			windows, err := h.observe(t, 1)
 			if err != nil {
 				return nil, err
 			}
 			runs[i] = append(runs[i], windows...)
 		}
 	}
-	medians := make([]result, len(trials))
-	for i := range trials {
+	medians := make([]result, len(pairings))
+	for i := range pairings {
 		medians[i] = medianResult(runs[i])
 		if err := medians[i].keptUp(); err != nil {
 			return nil, err
 		}
 	}
-	l.results = append(l.results, medians...)
+	h.results = append(h.results, medians...)
 	return medians, nil
 }
 
-// known returns a trial's medians from an earlier section, or else measures them.
-func (l *lab) known(t trial) (result, error) {
-	if i := slices.IndexFunc(l.results, func(r result) bool { return r.trial == t }); i >= 0 {
-		return l.results[i], nil
+// cached returns a pairing's medians from an earlier section, or else measures them.
+func (h *harness) cached(t pairing) (result, error) {
+	if i := slices.IndexFunc(h.results, func(r result) bool { return r.pairing == t }); i >= 0 {
+		return h.results[i], nil
 	}
-	medians, err := l.alternate(t)
+	medians, err := h.alternate(t)
 	if err != nil {
 		return result{}, err
 	}
 	return medians[0], nil
 }
 
-// observe starts a trial, lets it settle, and measures windows one after another.
-func (l *lab) observe(t trial, windows int) (results []result, err error) {
-	server, port, err := l.serve(t.server)
+// observe starts a pairing, lets it settle, and measures windows one after another.
+func (h *harness) observe(t pairing, windows int) (results []result, err error) {
+	server, port, err := h.serve(t.server)
 	if err != nil {
 		return nil, err
 	}
 	defer server.stop()
-	bots, err := l.start(t.bots, l.botsCore, port, t.count)
+	bots, err := h.start(t.bots, h.botsCore, port, t.count)
 	if err != nil {
 		return nil, err
 	}
@@ -93,8 +93,8 @@ func (l *lab) observe(t trial, windows int) (results []result, err error) {
 		return nil, err
 	}
 	var before reading
-	for i, wait := 0, max(t.server.warmUp, t.bots.warmUp); i <= windows; i, wait = i+1, l.window {
-		if err := bots.outlive(wait); err != nil {
+	for i, wait := 0, max(t.server.warmUp, t.bots.warmUp); i <= windows; i, wait = i+1, h.window {
+		if err := bots.runFor(wait); err != nil {
 			return nil, err
 		}
 		now, err := read(server, bots)
@@ -133,10 +133,10 @@ func read(server, bots *process) (r reading, err error) {
 	return r, nil
 }
 
-func (t trial) between(from, to reading) result {
+func (t pairing) between(from, to reading) result {
 	botTicks := float64(t.count) * tickRate * to.at.Sub(from.at).Seconds()
 	return result{
-		trial:        t,
+		pairing:      t,
 		serverMicros: (to.serverCPU - from.serverCPU).Seconds() * 1e6 / botTicks,
 		botsMicros:   (to.botsCPU - from.botsCPU).Seconds() * 1e6 / botTicks,
 		serverMB:     to.serverMB,
@@ -147,7 +147,7 @@ func (t trial) between(from, to reading) result {
 
 func (r result) keptUp() error {
 	if r.segments < minSegments {
-		return fmt.Errorf("%s: only %.2f of a bot-tick's 2 segments were sent, so a side fell behind; is the machine idle?", r.trial, r.segments)
+		return fmt.Errorf("%s: only %.2f of a bot-tick's 2 segments were sent, so a side fell behind; is the machine idle?", r.pairing, r.segments)
 	}
 	return nil
 }
@@ -161,7 +161,7 @@ func medianResult(runs []result) result {
 		return median(values)
 	}
 	return result{
-		trial:        runs[0].trial,
+		pairing:      runs[0].pairing,
 		serverMicros: of(func(r result) float64 { return r.serverMicros }),
 		botsMicros:   of(func(r result) float64 { return r.botsMicros }),
 		serverMB:     of(func(r result) float64 { return r.serverMB }),

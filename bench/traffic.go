@@ -15,28 +15,28 @@ import (
 )
 
 // traffic counts what a client of a full room reads, its join included.
-func traffic(l *lab) ([]target, error) {
-	if err := l.installColyseus(); err != nil {
+func traffic(h *harness) ([]target, error) {
+	if err := h.installColyseus(); err != nil {
 		return nil, err
 	}
 	scripted, err := scenarios.Load("colyseus")
 	if err != nil {
 		return nil, err
 	}
-	ours, err := l.bytesPerSecond(arenaServer, scenarios.Scenario{Groups: []scenarios.Group{{Count: 20, Deltas: true}}})
+	ours, err := h.bytesPerSecond(arenaServer, scenarios.Scenario{Groups: []scenarios.Group{{Count: 20, Deltas: true}}})
 	if err != nil {
 		return nil, err
 	}
-	theirs, err := l.bytesPerSecond(colyseusServer, scripted.WithPeak(20))
+	theirs, err := h.bytesPerSecond(colyseusServer, scripted.WithPeak(20))
 	if err != nil {
 		return nil, err
 	}
 	return []target{atMost(fmt.Sprintf("deltas for a client in a room of 20 (Colyseus: %.0f)", theirs), ours, 1000, " B/s")}, nil
 }
 
-func (l *lab) bytesPerSecond(against program, s scenarios.Scenario) (float64, error) {
+func (h *harness) bytesPerSecond(against program, s scenarios.Scenario) (float64, error) {
 	log.Printf("the traffic from the %s server", against.name)
-	server, port, err := l.serve(against)
+	server, port, err := h.serve(against)
 	if err != nil {
 		return 0, err
 	}
@@ -44,8 +44,8 @@ func (l *lab) bytesPerSecond(against program, s scenarios.Scenario) (float64, er
 	var read atomic.Int64
 	// Bytes a second mean little if states are missing. Their timing is not the question here.
 	s.Require = []string{"tick_rate >= 19.5", "state_rate >= 19.5", "arrival off", "tick off", "input_ack off"}
-	s.Addr, s.Duration = fmt.Sprint("127.0.0.1:", port), 4*l.window
-	report, err := botclient.Run(l.ctx, s, botclient.Options{Dial: func(ctx context.Context, network, address string) (net.Conn, error) {
+	s.Addr, s.Duration = fmt.Sprint("127.0.0.1:", port), 4*h.window
+	report, err := botclient.Run(h.ctx, s, botclient.Options{Dial: func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := new(net.Dialer).DialContext(ctx, network, address)
 		return countingConn{conn, &read}, err
 	}})
@@ -69,11 +69,11 @@ func (c countingConn) Read(into []byte) (int, error) {
 	return n, err
 }
 
-// crowd puts 500 players in one room, where each has about 20 in view.
-func crowd(l *lab) ([]target, error) {
+// largeRoom puts 500 players in one room, where each has about 20 in view.
+func largeRoom(h *harness) ([]target, error) {
 	server := arenaServer
 	server.command += " --room-size 500 --view-radius 115"
-	report, err := l.report(server, fmt.Sprint("bots --count 500 --duration ", 4*l.window))
+	report, err := h.report(server, fmt.Sprint("bots --count 500 --duration ", 4*h.window))
 	if err != nil {
 		return nil, err
 	}

@@ -16,11 +16,11 @@ import (
 
 const (
 	roomSize     = 20
-	dialsPerBeat = 4
+	dialsPerSlot = 4
 	inputBody    = 5 // seq and keys
 )
 
-type seat struct {
+type client struct {
 	fd      int
 	welcome []byte // until it is sent
 	ack     uint32
@@ -39,69 +39,69 @@ func serve(port int, gaps *hdrhistogram.Histogram) {
 	for id := range uint16(roomSize) {
 		state.Players = append(state.Players, proto.Player{ID: id + 1})
 	}
-	var shares [beats][]seat
+	var bySlot [slots][]client
 	var frame []byte
 	buf, accepted := make([]byte, 4096), 0
-	keepTime(func(tick uint32, share int) {
+	everySlot(func(tick uint32, slot int) {
 		state.Tick = tick
 		frame = state.Append(frame[:0])
-		for i := range shares[share] {
-			shares[share][i].answer(buf, frame, gaps)
+		for i := range bySlot[slot] {
+			bySlot[slot][i].answer(buf, frame, gaps)
 		}
-		if gaps != nil && share == 0 {
+		if gaps != nil && slot == 0 {
 			fmt.Println(gaps.ValueAtPercentile(99))
 		}
-		for ; share == 0; accepted++ {
+		for ; slot == 0; accepted++ {
 			fd, _, err := unix.Accept(listener)
 			if err != nil {
 				break
 			}
 			room := accepted / roomSize
 			welcome := proto.Welcome{ID: uint16(accepted%roomSize + 1), TickRate: tickRate, Width: 1000, Height: 1000, Room: strconv.Itoa(room)}
-			shares[room%beats] = append(shares[room%beats], seat{fd: fd, welcome: welcome.Append(nil)})
+			bySlot[room%slots] = append(bySlot[room%slots], client{fd: fd, welcome: welcome.Append(nil)})
 		}
 	})
 }
 
 // answer takes a client's first bytes for its Join, and the end of any later read for an Input.
-func (s *seat) answer(buf, state []byte, gaps *hdrhistogram.Histogram) {
-	switch data := receive(s.fd, buf); {
-	case s.welcome != nil && len(data) == 0:
+func (c *client) answer(buf, state []byte, gaps *hdrhistogram.Histogram) {
+	switch data := receive(c.fd, buf); {
+	case c.welcome != nil && len(data) == 0:
 		return
-	case s.welcome != nil:
-		send(s.fd, s.welcome)
-		s.welcome = nil
+	case c.welcome != nil:
+		send(c.fd, c.welcome)
+		c.welcome = nil
 	case len(data) >= inputBody:
-		s.ack = binary.BigEndian.Uint32(data[len(data)-inputBody:])
+		c.ack = binary.BigEndian.Uint32(data[len(data)-inputBody:])
 	}
-	proto.SetAck(state, s.ack)
+	proto.SetAck(state, c.ack)
 	if gaps != nil {
 		now := time.Now()
-		if !s.sent.IsZero() {
-			check(gaps.RecordValue(now.Sub(s.sent).Microseconds()))
+		if !c.sent.IsZero() {
+			check(gaps.RecordValue(now.Sub(c.sent).Microseconds()))
 		}
-		s.sent = now
+		c.sent = now
 	}
-	send(s.fd, state)
+	send(c.fd, state)
 }
 
 // play joins count bots that turn twice a second and never look at what they read.
 func play(port, count int) {
-	var shares [beats][]int
+	var bySlot [slots][]int
 	var frame []byte
 	buf, join := make([]byte, 64<<10), proto.Join{Name: "floor"}.Append(nil)
-	keepTime(func(tick uint32, share int) {
-		for _, fd := range shares[share] {
+	everySlot(func(tick uint32, slot int) {
+		for _, fd := range bySlot[slot] {
 			receive(fd, buf)
 			turn := (int(tick)/(tickRate/2) + fd) % 4
 			frame = proto.Input{Seq: tick, Keys: proto.Up << turn}.Append(frame[:0])
 			send(fd, frame)
 		}
-		for range min(count, dialsPerBeat) {
+		for range min(count, dialsPerSlot) {
 			fd := newSocket()
 			check(unix.Connect(fd, address(port)))
 			send(fd, join)
-			shares[share] = append(shares[share], fd)
+			bySlot[slot] = append(bySlot[slot], fd)
 			count--
 		}
 	})

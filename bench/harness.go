@@ -19,8 +19,8 @@ import (
 	"github.com/arena/arena/reports"
 )
 
-// lab is the machine, the built programs, and what has been measured on them so far.
-type lab struct {
+// harness is the machine, the built programs, and what has been measured on them so far.
+type harness struct {
 	ctx                  context.Context
 	root, bin            string
 	machine              string
@@ -30,8 +30,8 @@ type lab struct {
 	results              []result
 }
 
-// newLab builds arena and the floor into bin.
-func newLab(ctx context.Context, bin string, runs int, window time.Duration) (*lab, error) {
+// newHarness builds arena and the floor into bin.
+func newHarness(ctx context.Context, bin string, runs int, window time.Duration) (*harness, error) {
 	var allowed unix.CPUSet
 	if err := unix.SchedGetaffinity(0, &allowed); err != nil {
 		return nil, err
@@ -45,15 +45,15 @@ func newLab(ctx context.Context, bin string, runs int, window time.Duration) (*l
 	if len(cores) < 2 {
 		return nil, errors.New("two cores are needed, one for each side")
 	}
-	l := &lab{ctx: ctx, bin: bin, machine: describeMachine(), serverCore: cores[0], botsCore: cores[1], runs: runs, window: window}
-	root, err := l.tool("go", "list", "-m", "-f", "{{.Dir}}")
+	h := &harness{ctx: ctx, bin: bin, machine: describeMachine(), serverCore: cores[0], botsCore: cores[1], runs: runs, window: window}
+	root, err := h.tool("go", "list", "-m", "-f", "{{.Dir}}")
 	if err != nil {
 		return nil, err
 	}
-	l.root = strings.TrimSpace(root)
+	h.root = strings.TrimSpace(root)
 	log.Print("building arena and the floor")
-	_, err = l.tool("go", "build", "-o", bin, "./cmd/arena", "./bench/floor")
-	return l, err
+	_, err = h.tool("go", "build", "-o", bin, "./cmd/arena", "./bench/floor")
+	return h, err
 }
 
 func describeMachine() string {
@@ -66,9 +66,9 @@ func describeMachine() string {
 	return model + ", " + runtime.Version()
 }
 
-// meterSteal returns a function that gives the share of the cores' time, since this call, in which
+// startStealMeter returns a function that gives the share of the cores' time, since this call, in which
 // they had work but a hypervisor did not run them. That is no process's CPU time, yet it makes ticks late.
-func meterSteal() func() float64 {
+func startStealMeter() func() float64 {
 	stolen := func() float64 {
 		fs, _ := procfs.NewDefaultFS()
 		stat, _ := fs.Stat() // without /proc, every section fails with the reason
@@ -79,13 +79,13 @@ func meterSteal() func() float64 {
 }
 
 // keepAwake spins on both cores until the benchmark ends, in the scheduling class that yields to all other work.
-func (l *lab) keepAwake() error {
-	for _, core := range []int{l.serverCore, l.botsCore} {
-		spinner, err := l.start(program{name: "the idle loop", command: "chrt --idle 0 awk BEGIN{while(1){}}"}, core, 0, 0)
+func (h *harness) keepAwake() error {
+	for _, core := range []int{h.serverCore, h.botsCore} {
+		spinner, err := h.start(program{name: "the idle loop", command: "chrt --idle 0 awk BEGIN{while(1){}}"}, core, 0, 0)
 		if err != nil {
 			return err
 		}
-		if err := spinner.outlive(100 * time.Millisecond); err != nil {
+		if err := spinner.runFor(100 * time.Millisecond); err != nil {
 			return err
 		}
 	}
@@ -93,10 +93,10 @@ func (l *lab) keepAwake() error {
 }
 
 // tool runs a command in the repository's root, and returns what it printed.
-func (l *lab) tool(name string, args ...string) (string, error) {
+func (h *harness) tool(name string, args ...string) (string, error) {
 	var stderr strings.Builder
-	cmd := exec.CommandContext(l.ctx, name, args...)
-	cmd.Dir, cmd.Stderr = l.root, &stderr
+	cmd := exec.CommandContext(h.ctx, name, args...)
+	cmd.Dir, cmd.Stderr = h.root, &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		err = fmt.Errorf("%s %s: %w\n%s", name, args[0], err, stderr.String())
@@ -104,24 +104,24 @@ func (l *lab) tool(name string, args ...string) (string, error) {
 	return string(out), err
 }
 
-func (l *lab) installColyseus() error {
-	_, err := l.tool("npm", "ci", "--prefix", "bench/colyseus", "--prefer-offline", "--ignore-scripts", "--no-audit")
+func (h *harness) installColyseus() error {
+	_, err := h.tool("npm", "ci", "--prefix", "bench/colyseus", "--prefer-offline", "--ignore-scripts", "--no-audit")
 	return err
 }
 
 // report runs an arena command against a server to its end, and returns the report, whatever its verdict.
-func (l *lab) report(against program, verb string) (*reports.Report, error) {
+func (h *harness) report(against program, verb string) (*reports.Report, error) {
 	log.Printf("arena %s, against the %s server", verb, against.name)
-	server, port, err := l.serve(against)
+	server, port, err := h.serve(against)
 	if err != nil {
 		return nil, err
 	}
 	defer server.stop()
-	return l.reportOn(port, verb)
+	return h.reportOn(port, verb)
 }
 
-func (l *lab) reportOn(port int, verb string) (*reports.Report, error) {
-	bots, err := l.start(program{name: "arena", command: "{bin}/arena " + verb + " --addr 127.0.0.1:{port} --json -"}, l.botsCore, port, 0)
+func (h *harness) reportOn(port int, verb string) (*reports.Report, error) {
+	bots, err := h.start(program{name: "arena", command: "{bin}/arena " + verb + " --addr 127.0.0.1:{port} --json -"}, h.botsCore, port, 0)
 	if err != nil {
 		return nil, err
 	}
