@@ -12,11 +12,11 @@ import (
 func TestCostIsForOneBotTick(t *testing.T) {
 	from := reading{at: time.Unix(0, 0), serverCPU: time.Second, segments: 7}
 	to := reading{at: time.Unix(5, 0), serverCPU: 3 * time.Second, botsCPU: time.Second, segments: 400_007}
-	r := bothFloor.between(from, to)
+	r := bothFloor.with(2000).between(from, to)
 	if r.serverMicros != 10 || r.botsMicros != 5 || r.segments != 2 || r.keptUp() != nil {
 		t.Errorf("got %v and %v µs, %v segments, %v", r.serverMicros, r.botsMicros, r.segments, r.keptUp())
 	}
-	if to.segments = 300_000; bothFloor.between(from, to).keptUp() == nil {
+	if to.segments = 300_000; r.between(from, to).keptUp() == nil {
 		t.Error("a run that shed a quarter of its work counts")
 	}
 }
@@ -32,7 +32,7 @@ func testHarness(t *testing.T) *harness {
 	if runtime.NumCPU() < 2 {
 		t.Skip("the benchmark needs two cores")
 	}
-	h, err := newHarness(t.Context(), t.TempDir(), 1, time.Second)
+	h, err := newHarness(t.Context(), t.TempDir(), options{runs: 1, window: time.Second})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"time"
@@ -21,17 +23,16 @@ import (
 
 // harness is the machine, the built programs, and what has been measured on them so far.
 type harness struct {
+	options
 	ctx                  context.Context
 	root, bin            string
 	machine              string
 	serverCore, botsCore int
-	runs                 int
-	window               time.Duration
 	results              []result
 }
 
 // newHarness builds arena and the floor into bin.
-func newHarness(ctx context.Context, bin string, runs int, window time.Duration) (*harness, error) {
+func newHarness(ctx context.Context, bin string, o options) (*harness, error) {
 	var allowed unix.CPUSet
 	if err := unix.SchedGetaffinity(0, &allowed); err != nil {
 		return nil, err
@@ -45,15 +46,33 @@ func newHarness(ctx context.Context, bin string, runs int, window time.Duration)
 	if len(cores) < 2 {
 		return nil, errors.New("two cores are needed, one for each side")
 	}
-	h := &harness{ctx: ctx, bin: bin, machine: describeMachine(), serverCore: cores[0], botsCore: cores[1], runs: runs, window: window}
+	h := &harness{ctx: ctx, bin: bin, machine: describeMachine(), serverCore: cores[0], botsCore: cores[1], options: o}
 	root, err := h.tool("go", "list", "-m", "-f", "{{.Dir}}")
 	if err != nil {
 		return nil, err
 	}
 	h.root = strings.TrimSpace(root)
+	if err := h.linkBaseline(); err != nil {
+		return nil, err
+	}
 	log.Print("building arena and the floor")
 	_, err = h.tool("go", "build", "-o", bin, "./cmd/arena", "./bench/floor")
 	return h, err
+}
+
+// linkBaseline puts the other build, if there is one, beside the programs that are built here.
+func (h *harness) linkBaseline() error {
+	if h.baseline == "" {
+		return nil
+	}
+	path, err := filepath.Abs(h.baseline)
+	if err != nil {
+		return err
+	}
+	if _, err := exec.LookPath(path); err != nil {
+		return fmt.Errorf("-baseline must name an arena binary: %w", err)
+	}
+	return os.Symlink(path, filepath.Join(h.bin, "baseline"))
 }
 
 func describeMachine() string {
@@ -121,7 +140,11 @@ func (h *harness) report(against program, verb string) (*reports.Report, error) 
 }
 
 func (h *harness) reportOn(port int, verb string) (*reports.Report, error) {
-	bots, err := h.start(program{name: "arena", command: "{bin}/arena " + verb + " --addr 127.0.0.1:{port} --json -"}, h.botsCore, port, 0)
+	return h.reportOf("arena", port, verb)
+}
+
+func (h *harness) reportOf(build string, port int, verb string) (*reports.Report, error) {
+	bots, err := h.start(program{name: build, command: "{bin}/" + build + " " + verb + " --addr 127.0.0.1:{port} --json -"}, h.botsCore, port, 0)
 	if err != nil {
 		return nil, err
 	}

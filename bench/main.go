@@ -4,8 +4,8 @@
 // and beside Colyseus, and how often the verdict is wrong. It holds each figure against its target.
 // docs/performance.md explains the method.
 //
-//	go run ./bench                               # everything, in about 20 minutes
-//	go run ./bench -only cost -runs 1 -window 2s # a first look, in under one
+//	go run ./bench                               # everything, in about half an hour
+//	go run ./bench -only cost -runs 1 -window 2s # a first look, in under a minute
 //
 // It needs Linux, taskset, two idle cores and, for Colyseus, Node.js with npm.
 // It exits with 1 unless every target is met.
@@ -28,23 +28,33 @@ import (
 	"github.com/arena/arena/internal/text/display"
 )
 
+// options are the flags that every section follows.
+type options struct {
+	runs     int
+	window   time.Duration
+	awake    bool
+	baseline string
+}
+
 func main() {
 	log.SetFlags(0)
-	only := flag.String("only", strings.Join(sectionNames(), ","), "the `sections` to run")
-	runs := flag.Int("runs", 3, "how many runs each median is taken from")
-	window := flag.Duration("window", 5*time.Second, "how long each run is measured")
-	awake := flag.Bool("awake", false, "keep both cores from halting, for a virtual machine whose host is slow to wake them")
+	var o options
+	only := flag.String("only", "", "the `sections` to run, from "+strings.Join(sectionNames(), ",")+" (default: all)")
+	flag.IntVar(&o.runs, "runs", 3, "how many runs each median is taken from")
+	flag.DurationVar(&o.window, "window", 5*time.Second, "how long each run is measured")
+	flag.BoolVar(&o.awake, "awake", false, "keep both cores from halting, for a virtual machine whose host is slow to wake them")
+	flag.StringVar(&o.baseline, "baseline", "", "another arena `binary`, for the sections baseline and capacity to compare with")
 	flag.Parse()
 
-	chosen, err := choose(*only)
-	if flag.NArg() > 0 || *runs < 1 || *window < time.Second {
+	chosen, err := choose(*only, o)
+	if flag.NArg() > 0 || o.runs < 1 || o.window < time.Second {
 		err = errors.New("give only flags, with -runs of 1 or more and -window of 1s or more")
 	}
 	if err != nil {
 		log.Print("bench: ", err)
 		os.Exit(2)
 	}
-	if err := run(chosen, *runs, *window, *awake); err != nil {
+	if err := run(chosen, o); err != nil {
 		log.Fatal("bench: ", err)
 	}
 }
@@ -56,7 +66,11 @@ func sectionNames() (names []string) {
 	return names
 }
 
-func choose(list string) (chosen []section, err error) {
+// choose returns the sections in a list, or for an empty list all that can be run.
+func choose(list string, o options) (chosen []section, err error) {
+	if list == "" {
+		return slices.DeleteFunc(slices.Clone(sections), func(s section) bool { return s.name == "baseline" && o.baseline == "" }), nil
+	}
 	for name := range strings.SplitSeq(list, ",") {
 		i := slices.Index(sectionNames(), name)
 		if i < 0 {
@@ -73,7 +87,7 @@ type outcome struct {
 	stolen float64
 }
 
-func run(chosen []section, runs int, window time.Duration, awake bool) error {
+func run(chosen []section, o options) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	dir, err := os.MkdirTemp("", "arena-bench")
@@ -81,11 +95,11 @@ func run(chosen []section, runs int, window time.Duration, awake bool) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	h, err := newHarness(ctx, dir, runs, window)
+	h, err := newHarness(ctx, dir, o)
 	if err != nil {
 		return err
 	}
-	if awake {
+	if o.awake {
 		if err := h.keepAwake(); err != nil {
 			return err
 		}

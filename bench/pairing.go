@@ -18,11 +18,13 @@ const (
 	maxSegments = 2.1
 )
 
-// pairing is one pairing of a server and a generator.
+// pairing is a server, a generator and a number of bots.
 type pairing struct {
 	server, bots program
 	count        int
 }
+
+func (t pairing) with(count int) pairing { return pairing{t.server, t.bots, count} }
 
 func (t pairing) String() string {
 	return fmt.Sprintf("%s server, %d %s bots", t.server.name, t.count, t.bots.name)

@@ -20,6 +20,8 @@ type section struct {
 
 var sections = []section{
 	{"cost", cost},
+	{"scaling", scaling},
+	{"baseline", baseline},
 	{"colyseus", colyseus},
 	{"scripted", scripted},
 	{"memory", memory},
@@ -37,18 +39,29 @@ var (
 	floorServer = program{"floor", "{bin}/floor serve {port}", time.Second}
 	timedServer = program{"floor", "{bin}/floor timed {port}", time.Second}
 	floorBots   = program{"floor", "{bin}/floor bots {port} {count}", time.Second}
-	arenaServer = program{"arena", "{bin}/arena serve --listen 127.0.0.1:{port}", 2 * time.Second}
-	arenaBots   = program{"arena", "{bin}/arena bots --addr 127.0.0.1:{port} --count {count} --duration 1h", 2 * time.Second}
+	arenaServer = serverOf("arena")
+	arenaBots   = botsOf("arena")
 	scriptBots  = program{"arena script", "{bin}/arena run colyseus --addr 127.0.0.1:{port} --count {count} --duration 1h", 2 * time.Second}
 	// Node compiles its hot code during the first seconds.
 	colyseusServer = program{"Colyseus", "node bench/colyseus/server.js {port}", 5 * time.Second}
 	colyseusBots   = program{"Colyseus SDK", "node bench/colyseus/bots.js 127.0.0.1:{port} {count} 3600", 5 * time.Second}
 )
 
+// serverOf and botsOf return the halves of a build: "arena", or "baseline".
+func serverOf(build string) program {
+	return program{build, "{bin}/" + build + " serve --listen 127.0.0.1:{port}", 2 * time.Second}
+}
+
+func botsOf(build string) program {
+	return program{build, "{bin}/" + build + " bots --addr 127.0.0.1:{port} --count {count} --duration 1h", 2 * time.Second}
+}
+
+const usualCount = 1500
+
 var (
-	bothFloor     = pairing{floorServer, floorBots, 2000}
-	bothArena     = pairing{arenaServer, arenaBots, 2000}
-	generatorOnly = pairing{floorServer, arenaBots, 2000}
+	bothFloor     = pairing{floorServer, floorBots, usualCount}
+	bothArena     = pairing{arenaServer, arenaBots, usualCount}
+	generatorOnly = pairing{floorServer, arenaBots, usualCount}
 )
 
 // target is one figure beside its goal.
@@ -70,16 +83,43 @@ func botsPerCore(micros float64) float64 { return 1e6 / tickRate / micros }
 
 // cost puts each half of arena opposite the floor, so that only that half differs.
 func cost(h *harness) ([]target, error) {
-	r, err := h.alternate(bothFloor, pairing{arenaServer, floorBots, 2000}, generatorOnly, bothArena, pairing{arenaServer, arenaBots, 200})
+	r, err := h.alternate(bothFloor, pairing{arenaServer, floorBots, usualCount}, generatorOnly, bothArena)
 	if err != nil {
 		return nil, err
 	}
-	floor, server, generator, many, few := r[0], r[1], r[2], r[3], r[4]
+	floor, server, generator := r[0], r[1], r[2]
 	return []target{
-		atMost("server CPU ÷ the floor's, 2,000 players", server.serverMicros/floor.serverMicros, 1.25, "×"),
-		atMost("generator CPU ÷ the floor's, 2,000 bots", generator.botsMicros/floor.botsMicros, 1.25, "×"),
+		atMost("server CPU ÷ the floor's", server.serverMicros/floor.serverMicros, 1.1, "×"),
+		atMost("generator CPU ÷ the floor's", generator.botsMicros/floor.botsMicros, 1.25, "×"),
+	}, nil
+}
+
+// scaling checks that a bot does not get dearer as there are more of them.
+func scaling(h *harness) ([]target, error) {
+	r, err := h.alternate(bothArena.with(200), bothArena.with(2000))
+	if err != nil {
+		return nil, err
+	}
+	few, many := r[0], r[1]
+	return []target{
 		atMost("server CPU a bot-tick, 2,000 ÷ 200", many.serverMicros/few.serverMicros, 1, "×"),
 		atMost("generator CPU a bot-tick, 2,000 ÷ 200", many.botsMicros/few.botsMicros, 1, "×"),
+	}, nil
+}
+
+// baseline shows whether a change made either half dearer or cheaper.
+func baseline(h *harness) ([]target, error) {
+	if h.baseline == "" {
+		return nil, errors.New("name another build of arena with -baseline")
+	}
+	r, err := h.alternate(bothArena, pairing{serverOf("baseline"), botsOf("baseline"), usualCount})
+	if err != nil {
+		return nil, err
+	}
+	ours, theirs := r[0], r[1]
+	return []target{
+		atMost("server CPU ÷ the baseline's", ours.serverMicros/theirs.serverMicros, 1, "×"),
+		atMost("generator CPU ÷ the baseline's", ours.botsMicros/theirs.botsMicros, 1, "×"),
 	}, nil
 }
 
@@ -117,15 +157,16 @@ func scripted(h *harness) ([]target, error) {
 // memory calls a side flat if it grows by 1 MB at most in the second half of a longer run.
 func memory(h *harness) ([]target, error) {
 	const windows = 8
-	log.Printf("%s, for %s", bothArena, windows*h.window)
-	r, err := h.observe(bothArena, windows)
+	full := bothArena.with(2000)
+	log.Printf("%s, for %s", full, windows*h.window)
+	r, err := h.observe(full, windows)
 	if err != nil {
 		return nil, err
 	}
 	middle, end, span := r[windows/2-1], r[windows-1], windows/2*h.window
 	return []target{
-		atMost("server memory, 2,000 players", end.serverMB, 40, " MB"),
-		atMost("generator memory, 2,000 bots", end.botsMB, 40, " MB"),
+		atMost("server memory, 2,000 players", end.serverMB, 29, " MB"),
+		atMost("generator memory, 2,000 bots", end.botsMB, 39, " MB"),
 		atMost(fmt.Sprint("server growth in the last ", span), end.serverMB-middle.serverMB, 1, " MB"),
 		atMost(fmt.Sprint("generator growth in the last ", span), end.botsMB-middle.botsMB, 1, " MB"),
 	}, medianResult(r).keptUp()
@@ -148,21 +189,4 @@ func allocations(h *harness) (targets []target, err error) {
 		targets = append(targets, t)
 	}
 	return targets, nil
-}
-
-func capacity(h *harness) ([]target, error) {
-	floor, err := h.cached(bothFloor)
-	if err != nil {
-		return nil, err
-	}
-	ceiling := botsPerCore(max(floor.serverMicros, floor.botsMicros))
-	report, err := h.report(arenaServer, fmt.Sprintf("capacity --max %.0f --step-duration %s", ceiling, h.window))
-	if err != nil {
-		return nil, err
-	}
-	if report.Capacity == nil {
-		return nil, errors.New("the search did not end")
-	}
-	what := fmt.Sprintf("most bots that PASS, against 70%% of the floor's %.0f", ceiling)
-	return []target{atLeast(what, float64(report.Capacity.Bots), 0.7*ceiling, "")}, nil
 }
