@@ -1,7 +1,11 @@
 package reports
 
 import (
+	"context"
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,62 +18,121 @@ import (
 
 // shown is what inspect finds on a page.
 type shown struct {
-	Verdict  string   `json:"verdict"`
-	Drawn    []string `json:"drawn"` // the charts that have coloured lines
+	Head     string   `json:"head"`
+	Drawn    []string `json:"drawn"` // the charts that have coloured lines, from the top
 	Figures  int      `json:"figures"`
-	Foreign  int      `json:"foreign"` // images and fetches
-	Overflow bool     `json:"overflow"`
+	Labels   []string `json:"labels"`   // on and under the charts
+	Overlaps int      `json:"overlaps"` // between those
+	Hidden   []string `json:"hidden"`   // cells, labels and charts that reach past their section or the window
+	Marked   []string `json:"marked"`   // the rows that have a colour of their own
+	Foreign  int      `json:"foreign"`  // images and fetches
 	Dark     bool     `json:"dark"`
+	Splits   bool     `json:"splits"` // a chart may part from its title at the end of a sheet
 }
 
 const inspect = `(() => {
+	const all = (selector) => [...document.querySelectorAll(selector)];
+	const box = (element) => element.getBoundingClientRect();
 	const coloured = (canvas) => canvas?.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data
 		.some((red, i, all) => i % 4 == 0 && all[i + 3] > 100 && Math.abs(red - all[i + 2]) > 60);
-	const figures = [...document.querySelectorAll("figure")];
+	const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+	const labels = all(".label").map(box);
+	const edge = (element) => Math.min(document.documentElement.clientWidth, box(element.closest("section, header")).right) + 1;
 	return {
-		verdict: document.body.innerText.split("\n")[0],
-		drawn: figures.filter((f) => coloured(f.querySelector("canvas"))).map((f) => f.firstChild.innerText),
-		figures: figures.length,
+		head: document.querySelector("header").innerText,
+		drawn: all("figure").filter((f) => coloured(f.querySelector("canvas"))).map((f) => f.firstChild.innerText),
+		figures: all("figure").length,
+		labels: all(".label, figure .note").map((label) => label.innerText),
+		overlaps: labels.filter((a, i) => labels.slice(0, i).some((b) => meet(a, b))).length,
+		hidden: all("td, canvas, .label, header p").filter((e) => box(e).right > edge(e)).map((e) => e.innerText || e.tagName),
+		marked: all(".figures tr").filter((row) => getComputedStyle(row).backgroundColor != "rgba(0, 0, 0, 0)").map((row) => row.cells[0].innerText),
 		foreign: document.images.length + performance.getEntriesByType("resource").length,
-		overflow: document.documentElement.scrollWidth > document.documentElement.clientWidth,
 		dark: parseInt(getComputedStyle(document.body).backgroundColor.slice(4)) < 128,
+		splits: all("figure").some((f) => getComputedStyle(f).breakInside != "avoid"),
 	};
 })()`
 
+func emulate(ctx context.Context, t *testing.T, media, scheme string, width int64) {
+	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
+	must(chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: media, Features: features}))(t)
+	must(0, chromedp.Do(ctx, chromedp.EmulateViewport(width, 800)))(t)
+}
+
+// crowded is a failed run with long names, errors, a percentile with a dot, and many groups with rates of their own.
+func crowded(t *testing.T) *Report {
+	r := failing(t, Fail)
+	name := strings.Repeat("a_very_long_name_", 6)
+	r.Metrics["custom."+name], r.Rooms.Worst[0].Name = r.Metrics["tick"], name
+	r.Errors = []Cause{{Kind: "drop", Cause: name, Count: 320, Detail: name, Room: name}}
+	r.Checks = append(r.Checks, Check{Name: "arrival.p99.9", Limit: "<= 400ms", Value: "51ms", OK: true, LimitMs: 400})
+	for i := range 8 {
+		r.Checks = append(r.Checks, Check{Name: "arrival.p99", Group: fmt.Sprint("group ", i), OK: true, LimitMs: float64(76 + i)})
+	}
+	return r
+}
+
+// leaking is a soak whose memory grows slowly, and whose scrapes failed for a while.
+func leaking(t *testing.T, perHour float64) *Report {
+	r := sample(t)
+	trend := Trend{Name: "memory", Source: "process_resident_memory_bytes", Bytes: true, PerHour: perHour}
+	r.Verdict, r.Watch = Fail, &Watch{FailedScrapes: 30, FromS: 120, ToS: 600}
+	for s := 0.0; s < 600; s += 2 {
+		if s < 300 || s > 360 {
+			trend.Points = append(trend.Points, Point{s, 900e6 + perHour*s/3600})
+			r.Watch.CPU = append(r.Watch.CPU, Point{s, 0.4})
+		}
+	}
+	for i := range r.Timeline {
+		r.Timeline[i].StartS, r.Timeline[i].LengthS = 120*float64(i), 120
+	}
+	r.Watch.Trends = []Trend{trend}
+	r.Checks = append(r.Checks, Check{Name: "leak.memory", Limit: "no steady growth", Value: "+" + trend.word(perHour) + " an hour"})
+	return r
+}
+
 func TestPagesInChromium(t *testing.T) {
 	ctx := testtool.Browser(t)
-	capacity := sample(t)
-	capacity.Capacity = &Capacity{Bots: 20, Limit: ServerLimit, Steps: []Step{
-		{Bots: 20, Verdict: Pass, P99Ms: map[string]float64{"tick": 5}},
-		{Bots: 40, Verdict: Fail, P99Ms: map[string]float64{"tick": 50}},
-		{Bots: 20, Verdict: Pass, P99Ms: map[string]float64{"tick": 6}},
-	}}
+	search := must(ReadFile("testdata/format1-capacity.json"))(t)
 	nothing := &Report{Verdict: Invalid}
 	for name, c := range map[string]struct {
-		write   func(io.Writer) error
-		verdict string
-		charts  int
+		write                      func(io.Writer) error
+		verdict, first, label, row string
 	}{
-		"pass":       {sample(t).WriteHTML, "PASS", 11},
-		"capacity":   {capacity.WriteHTML, "PASS", 12},
-		"comparison": {must(Compare(sample(t), failing(t, Fail), usual))(t).WriteHTML, "REGRESSION", 11},
-		"hostile":    {hostileReport(t).WriteHTML, "FAIL", 14},
-		"no samples": {nothing.WriteHTML, "INVALID", 0},
+		"pass":       {sample(t).WriteHTML, "PASS", "Bots", "p99 limit 75ms", ""},
+		"crowded":    {crowded(t).WriteHTML, "FAIL", "Arrival", "p99.9 limit 400ms", "arrival.max"},
+		"leak":       {leaking(t, 290e6).WriteHTML, "FAIL", "Server memory", "judged", "leak.memory"},
+		"search":     {search.WriteHTML, "PASS", "Arrival", "", ""},
+		"comparison": {must(Compare(sample(t), failing(t, Fail), usual))(t).WriteHTML, "REGRESSION", "Bots", "", "arrival.max"},
+		"hostile":    {hostileReport(t).WriteHTML, "FAIL", "Tick", "", "arrival.max"},
+		"no samples": {nothing.WriteHTML, "INVALID", "", "", ""},
 	} {
-		url := "file://" + saved(t, "run.html", drawn(t, c.write))
-		for scheme, width := range map[string]int64{"light": 1280, "dark": 360} {
-			must(chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
-			}))(t)
-			must(0, chromedp.Do(ctx, chromedp.EmulateViewport(width, 800), chromedp.Navigate(url)))(t)
+		html := drawn(t, c.write)
+		if dir := os.Getenv("KEEP_PAGES"); dir != "" { // for a look at them
+			must(0, os.WriteFile(filepath.Join(dir, name+".html"), []byte(html), 0o600))(t)
+		}
+		check := func(where string, dark bool) shown {
 			got := must(chromedp.Run(ctx, chromedp.Evaluate[shown](inspect)))(t)
-			if got.Verdict != c.verdict || got.Foreign > 0 || got.Overflow || got.Dark != (scheme == "dark") {
-				t.Errorf("%s in %s: %+v", name, scheme, got)
+			has := func(texts []string, want string) bool { return strings.Contains(strings.Join(texts, "\n"), want) }
+			isSound := got.Foreign == 0 && got.Overlaps == 0 && len(got.Hidden) == 0 && got.Dark == dark && len(got.Drawn) == got.Figures
+			opensRight := strings.HasPrefix(got.Head, c.verdict) && strings.HasPrefix(strings.Join(got.Drawn, "\n"), c.first)
+			if !isSound || !opensRight || !has(got.Labels, c.label) || (c.row != "" && !slices.Contains(got.Marked, c.row)) {
+				t.Errorf("%s %s: %+v", name, where, got)
 			}
-			hasArrival := slices.ContainsFunc(got.Drawn, func(title string) bool { return strings.HasPrefix(title, "Arrival") })
-			if len(got.Drawn) != got.Figures || got.Figures < c.charts || hasArrival != (c.charts > 0) {
-				t.Errorf("%s in %s: %d figures, want %d; drawn are %q", name, scheme, got.Figures, c.charts, got.Drawn)
-			}
+			return got
+		}
+		open := chromedp.Navigate("file://" + saved(t, "run.html", html))
+		emulate(ctx, t, "screen", "light", 390)
+		must(0, chromedp.Do(ctx, open))(t)
+		check("on a phone", false)
+		emulate(ctx, t, "screen", "dark", 1280)
+		must(0, chromedp.Do(ctx, open))(t)
+		check("in a wide, dark window", true)
+
+		// The browser lays a sheet out after this event, and runs no script in between.
+		must(chromedp.Run(ctx, chromedp.Evaluate[bool](`dispatchEvent(new Event("beforeprint"))`)))(t)
+		emulate(ctx, t, "print", "dark", 700)
+		if check("on paper", false).Splits {
+			t.Errorf("%s: a chart may part from its title", name)
 		}
 	}
 }

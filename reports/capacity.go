@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/arena/arena/internal/text/display"
-	"github.com/arena/arena/internal/text/page"
 )
 
 // Capacity is the result of a search for the most bots that still pass.
@@ -17,6 +15,9 @@ type Capacity struct {
 	Steps []Step `json:"steps"` // in the order they ran
 	// DiedAt is the bots of the step from which the server never recovered, or 0.
 	DiedAt int `json:"died_at,omitempty"`
+	// What each further bot cost a watched server, over the steps that passed. Each is 0 if it is not known.
+	CoresPerBot float64 `json:"cores_per_bot,omitempty"`
+	BytesPerBot float64 `json:"bytes_per_bot,omitempty"`
 }
 
 // Limit says what ended a search. Unless it is the server, Capacity.Bots is only a lower bound.
@@ -35,11 +36,19 @@ type Step struct {
 	Verdict Verdict            `json:"verdict"`
 	Reason  string             `json:"reason,omitempty"` // the first check that broke, or why it is INVALID
 	P99Ms   map[string]float64 `json:"p99_ms"`           // by timed measure
+	Checks  []Check            `json:"checks,omitempty"`
+	// The median CPU use and the most memory of a watched server.
+	Cores float64 `json:"cores,omitempty"`
+	Bytes float64 `json:"bytes,omitempty"`
 }
 
 func (c *Capacity) answer(verdict Verdict) string {
 	bots := display.Plural(c.Bots, "bot")
 	switch {
+	case verdict == running && c.Bots > 0:
+		return fmt.Sprintf("The search goes on. So far, %s passed.", bots)
+	case verdict == running:
+		return "The search goes on."
 	case c.DiedAt > 0 && c.Bots > 0:
 		return fmt.Sprintf("%s passed, and the server died at %d.", bots, c.DiedAt)
 	case c.DiedAt > 0:
@@ -60,6 +69,8 @@ func (c *Capacity) answer(verdict Verdict) string {
 	}
 }
 
+func (c *Capacity) isLowerBound() bool { return c.Limit != ServerLimit && c.DiedAt == 0 }
+
 // failedAbove returns the numbers of bots, beyond the answer, with which the server failed.
 func (c *Capacity) failedAbove() (bots []string) {
 	for _, step := range c.byBots() {
@@ -74,51 +85,22 @@ func (c *Capacity) byBots() []Step {
 	return slices.SortedStableFunc(slices.Values(c.Steps), func(a, b Step) int { return cmp.Compare(a.Bots, b.Bots) })
 }
 
-func (r *Report) search() []page.Section {
-	if r.Capacity == nil {
+// cost returns a sentence on what a player costs the server, if that is known.
+func (c *Capacity) cost() []string {
+	if c == nil {
 		return nil
 	}
-	steps := r.Capacity.byBots()
-	var charts []page.Chart
-	for _, m := range chartedMeasures {
-		chart := page.Chart{Title: m.title, X: page.Count, Y: page.Milliseconds, Limits: r.limits(m.name + ".p99")}
-		line := page.Series{Label: "p99"}
-		for _, step := range steps {
-			if ms, measured := step.P99Ms[m.name]; measured {
-				line.Add(float64(step.Bots), ms)
-				chart.Marks = append(chart.Marks, page.Mark{X: page.Value(step.Bots), Y: page.Value(ms), Tone: r.stepTone(step)})
-			}
-		}
-		chart.Series = []page.Series{line}
-		charts = append(charts, chart)
+	var parts []string
+	if c.CoresPerBot > 0 {
+		parts = append(parts, fmt.Sprintf("%s of a core (%s players to a core)", percent(c.CoresPerBot), display.Number(1/c.CoresPerBot)))
 	}
-	return []page.Section{{
-		Title:  "Steps of the search",
-		Table:  r.stepTable(),
-		Note:   fmt.Sprintf("A dot is one step, in the colour of its verdict. The sections below show the step with %s.", display.Plural(r.Bots.Requested, "bot")),
-		Charts: withData(charts),
-	}}
+	if c.BytesPerBot > 0 {
+		parts = append(parts, display.Bytes(c.BytesPerBot)+" of memory")
+	}
+	if len(parts) == 0 {
+		return nil
+	}
+	return []string{"Each further player costs the server about " + list(parts) + "."}
 }
 
-func (r *Report) stepTable() page.Table {
-	t := page.NewTable("rrrll", "bots", "arrival p99", "tick p99", "what broke", "result")
-	for _, s := range r.Capacity.Steps {
-		p99 := func(name string) string {
-			if ms, measured := s.P99Ms[name]; measured {
-				return display.Ms(ms)
-			}
-			return none
-		}
-		broke, _, _ := strings.Cut(s.Reason, ". ")
-		t.Add(r.stepTone(s), whole(s.Bots), p99("arrival"), p99("tick"), broke, string(s.Verdict))
-	}
-	return t
-}
-
-// stepTone keeps green out of a search that has no answer.
-func (r *Report) stepTone(s Step) page.Tone {
-	if s.Verdict == Pass && r.Verdict != Pass {
-		return page.Plain
-	}
-	return s.Verdict.tone()
-}
+func percent(share float64) string { return display.Number(100*share) + "%" }

@@ -2,10 +2,9 @@ package reports
 
 import (
 	"cmp"
-	"fmt"
+	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/internal/text/page"
@@ -20,39 +19,127 @@ type view struct {
 }
 
 func (v view) series(label string, colour int) page.Series {
-	return page.Series{Label: v.prefix + label, Colour: colour, Before: v.before}
+	return page.Series{Label: v.prefix + label, Colour: colour, Dashed: v.before}
 }
 
-// chartedMeasures get a chart over time, and one over the steps of a search.
-var chartedMeasures = []struct{ name, title string }{
-	{"arrival", "Arrival: time between states"},
-	{"tick", "Tick: the server's work"},
-	{"input_ack", "Input to ack"},
-	{"generator_lag", "Generator lag"},
+// measureTitles names the built-in measures that always have a chart.
+var measureTitles = map[string]string{
+	"arrival":       "Arrival: time between states",
+	"tick":          "Tick: the server's work",
+	"input_ack":     "Input to ack",
+	"generator_lag": "Generator lag",
 }
 
-func timeCharts(views ...view) []page.Section {
+// chartedMeasures returns the timed measures that are worth a chart: those that were judged, and the usual ones that are not off.
+func (r *Report) chartedMeasures() []string {
+	return slices.DeleteFunc(r.metricNames(), func(name string) bool {
+		return len(r.checksOn(name)) == 0 && (measureTitles[name] == "" || r.isOff(name))
+	})
+}
+
+// chart is a chart over time, and the measures whose checks it explains.
+type chart struct {
+	page.Chart
+	measures []string
+	isLoad   bool // it shows how busy the server was
+}
+
+func timeCharts(views ...view) []chart {
 	last := views[len(views)-1]
 	bots := page.Chart{Title: "Bots", X: page.Seconds, Y: page.Count}
-	rate := page.Chart{Title: "Tick rate", X: page.Seconds, Y: page.Count, Limits: []page.Limit{
-		{Label: "target " + display.Number(last.Run.TickRate), Y: page.Value(last.Run.TickRate)},
-	}}
 	for _, v := range views {
 		bots.Series = append(bots.Series, v.overTime("in a room", 0, func(i Interval) (float64, bool) { return i.Bots, true }))
-		rate.Series = append(rate.Series,
-			v.overTime("states/s", 1, func(i Interval) (float64, bool) { return i.StateRate, i.Bots > 0 }),
-			v.overTime("ticks/s", 0, func(i Interval) (float64, bool) { return i.TickRate, i.Bots > 0 && v.Rates["tick_rate"].Mean > 0 }))
 	}
-	charts := []page.Chart{bots, rate}
-	for _, m := range chartedMeasures {
-		charts = append(charts, measureChart(m.name, m.title, views))
+	charts := []chart{{Chart: bots, measures: []string{"joined", "played", "dropped", "server"}}, rateChart(views)}
+	for _, name := range last.chartedMeasures() {
+		charts = append(charts, chart{Chart: measureChart(name, views), measures: []string{name}})
 	}
-	if last.Watch != nil {
-		for _, trend := range last.Watch.Trends {
-			charts = append(charts, trendChart(trend, views))
+	for _, name := range slices.Sorted(maps.Keys(last.Counters)) {
+		if len(last.checksOn(name)) > 0 && last.Counters[name] > 0 {
+			charts = append(charts, chart{Chart: counterChart(name, views), measures: []string{name}})
 		}
 	}
-	return []page.Section{{Title: "Over time", Note: "Drag to zoom; double-click to go back.", Charts: withData(charts)}}
+	return slices.Concat(charts, serverCharts(views))
+}
+
+// failedFirst takes out the charts of the checks that failed, and puts the server's load beside them.
+func (r *Report) failedFirst(charts []chart) (failed []page.Chart, others []chart) {
+	rank := func(c chart) int { // what is certain, then what is doubtful
+		checks := slices.Concat(each(c.measures, r.checksOn)...)
+		switch {
+		case slices.ContainsFunc(checks, Check.blamesServer):
+			return 0
+		case slices.ContainsFunc(checks, Check.Failed):
+			return 1
+		case c.isLoad:
+			return 2
+		default:
+			return 3
+		}
+	}
+	hasFailure := slices.ContainsFunc(charts, func(c chart) bool { return rank(c) < 2 })
+	if !hasFailure {
+		return nil, charts
+	}
+	slices.SortStableFunc(charts, func(a, b chart) int { return rank(a) - rank(b) })
+	for _, c := range charts {
+		if rank(c) < 3 {
+			failed = append(failed, c.Chart)
+		}
+	}
+	return withData(failed), charts[len(failed):]
+}
+
+func overTime(charts []chart) page.Section {
+	plain := each(charts, func(c chart) page.Chart { return c.Chart })
+	return page.Section{Title: "Over time", Note: "Drag to zoom; double-click to go back.", Charts: withData(plain)}
+}
+
+func each[T, U any](all []T, convert func(T) U) []U {
+	converted := make([]U, len(all))
+	for i, one := range all {
+		converted[i] = convert(one)
+	}
+	return converted
+}
+
+func rateChart(views []view) chart {
+	last := views[len(views)-1]
+	c := chart{Chart: page.Chart{Title: "State rate", X: page.Seconds, Y: page.Count}, measures: []string{"tick_rate", "state_rate"}}
+	for _, v := range views {
+		if !v.isOff("state_rate") {
+			c.Series = append(c.Series, v.overTime("states/s", 1, func(i Interval) (float64, bool) { return i.StateRate, i.Bots > 0 }))
+		}
+		if !v.isOff("tick_rate") && v.Rates["tick_rate"].Mean > 0 {
+			c.Title = "Tick rate"
+			c.Series = append(c.Series, v.overTime("ticks/s", 0, func(i Interval) (float64, bool) { return i.TickRate, i.Bots > 0 }))
+		}
+	}
+	var targets levels
+	for _, check := range slices.Concat(last.checksOn("tick_rate"), last.checksOn("state_rate")) {
+		limit, known := quantityOf(check.Limit)
+		if known && !check.NotReported && slices.Contains(c.measures, check.Name) {
+			targets.add("target "+display.Number(limit.value), limit.value, check.Group)
+		}
+	}
+	c.Limits = targets.limits()
+	return c
+}
+
+// counterChart shows a count as it adds up.
+func counterChart(name string, views []view) page.Chart {
+	c := page.Chart{Title: name, X: page.Seconds, Y: page.Count}
+	for _, v := range views {
+		var total int64
+		s := v.overTime("so far", 0, func(i Interval) (float64, bool) {
+			total += i.Counters[name]
+			return float64(total), true
+		})
+		if total == v.Counters[name] { // an older report has no counts in its timeline
+			c.Series = append(c.Series, s)
+		}
+	}
+	return c
 }
 
 func (v view) overTime(label string, colour int, value func(Interval) (y float64, known bool)) page.Series {
@@ -67,9 +154,9 @@ func (v view) overTime(label string, colour int, value func(Interval) (y float64
 	return s
 }
 
-func measureChart(name, title string, views []view) page.Chart {
+func measureChart(name string, views []view) page.Chart {
 	last := views[len(views)-1]
-	chart := page.Chart{Title: title, X: page.Seconds, Y: page.Milliseconds, Limits: last.limits(name + ".")}
+	chart := page.Chart{Title: cmp.Or(measureTitles[name], name), X: page.Seconds, Y: page.Milliseconds, Limits: last.limits(name, "")}
 	for _, v := range views {
 		add := func(label string, colour int, pick func(Metric) float64) {
 			chart.Series = append(chart.Series, v.overTime(label, colour, func(i Interval) (float64, bool) {
@@ -88,78 +175,11 @@ func measureChart(name, title string, views []view) page.Chart {
 	return chart
 }
 
-// limits returns those of the checks whose name starts with prefix.
-func (r *Report) limits(prefix string) (limits []page.Limit) {
-	for _, c := range r.Checks {
-		if strings.HasPrefix(c.Name, prefix) && c.LimitMs > 0 {
-			statistic := c.title()[strings.LastIndex(c.Name, ".")+1:]
-			limits = append(limits, page.Limit{Label: statistic + " limit " + display.Ms(c.LimitMs), Y: page.Value(c.LimitMs)})
-		}
-	}
-	return limits
-}
-
-// worstMoments marks a measure's longest sample, and the next few that passed its limit on max.
-func (r *Report) worstMoments(name string) (marks []page.Mark) {
-	const most = 3
-	limit := math.Inf(1)
-	for _, l := range r.limits(name + ".max") {
-		limit = min(limit, float64(l.Y))
-	}
-	worstFirst := slices.SortedStableFunc(slices.Values(r.Timeline), func(a, b Interval) int {
-		return cmp.Compare(b.Metrics[name].MaxMs, a.Metrics[name].MaxMs)
-	})
-	for i, interval := range worstFirst[:min(most, len(worstFirst))] {
-		m := interval.Metrics[name]
-		mark := page.Mark{
-			Label: fmt.Sprintf("%s, from %s", display.Ms(m.MaxMs), display.MomentS(m.MaxAtS)),
-			X:     page.Value(interval.StartS + interval.LengthS/2), Y: page.Value(m.MaxMs),
-		}
-		if m.MaxMs > limit {
-			mark.Tone = r.Verdict.missTone()
-		} else if i > 0 || m.Count == 0 {
-			break
-		}
-		marks = append(marks, mark)
-	}
-	return marks
-}
-
-func (v Verdict) missTone() page.Tone {
-	if v.conclusive() {
-		return page.Bad
-	}
-	return page.Unsure
-}
-
-func trendChart(of Trend, views []view) page.Chart {
-	chart := page.Chart{Title: "Server " + of.Name, X: page.Seconds, Y: page.Count}
-	if of.Bytes {
-		chart.Y = page.Bytes
-	}
-	for _, v := range views {
-		if v.Watch == nil {
-			continue
-		}
-		for _, trend := range v.Watch.Trends {
-			if trend.Name != of.Name {
-				continue
-			}
-			s := v.series(trend.Source, 0)
-			for _, p := range trend.Points {
-				s.Add(p.AtS, p.Value)
-			}
-			chart.Series = append(chart.Series, s)
-		}
-	}
-	return chart
-}
-
 func percentileCharts(views ...view) []page.Section {
 	last := views[len(views)-1]
 	var charts []page.Chart
 	for _, name := range last.metricNames() {
-		chart := page.Chart{Title: name, X: page.Nines, Y: page.Milliseconds, Limits: last.limits(name + ".")}
+		chart := page.Chart{Title: name, X: page.Nines, Y: page.Milliseconds, Limits: last.limits(name, "")}
 		for _, v := range views {
 			s := v.series("time", 0)
 			for nines, ms := range v.Metrics[name].curve() {

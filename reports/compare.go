@@ -41,6 +41,8 @@ func Compare(before, after *Report, thresholds Thresholds) (*Comparison, error) 
 	} else {
 		c.compareTimes()
 		c.compareRates()
+		c.compareCounts()
+		c.compareLeaks()
 	}
 	c.compareChecks()
 	return c, nil
@@ -60,7 +62,7 @@ func (c *Comparison) WriteMarkdown(w io.Writer) error { return c.page().WriteMar
 func (c *Comparison) WriteHTML(w io.Writer) error {
 	views := []view{{Report: c.before, prefix: "old ", before: true}, {Report: c.after, prefix: "new "}}
 	p := c.page()
-	p.Sections = slices.Concat(p.Sections, timeCharts(views...), percentileCharts(views...))
+	p.Sections = slices.Concat(p.Sections, []page.Section{overTime(timeCharts(views...))}, percentileCharts(views...))
 	return p.WriteHTML(w)
 }
 
@@ -70,6 +72,7 @@ func (c *Comparison) page() page.Page {
 		runs.Add(r.Verdict.tone(), []string{"old", "new"}[i], r.Run.Started.UTC().Format(time.DateTime), r.load(), r.Run.Version, string(r.Verdict))
 	}
 	p := page.Page{
+		Title:   c.after.Run.title() + ", against " + c.before.Run.title(),
 		Verdict: "NO REGRESSION", Tone: page.Good,
 		Reasons: c.caveats(), Points: c.Regressions,
 		Subject: fmt.Sprintf("A regression is a change for the worse of over %s%% and over %s.",
@@ -86,6 +89,9 @@ func (c *Comparison) page() page.Page {
 }
 
 func (r *Report) load() string {
+	if r.Capacity != nil {
+		return fmt.Sprintf("steps of %s at %s Hz", seconds(r.Run.DurationS), display.Number(r.Run.TickRate))
+	}
 	return fmt.Sprintf("%s for %s at %s Hz", display.Plural(r.Bots.Requested, "bot"), seconds(r.Run.DurationS), display.Number(r.Run.TickRate))
 }
 
@@ -98,9 +104,9 @@ func (c *Comparison) caveats() (caveats []string) {
 	before, after := c.before.Run, c.after.Run
 	switch {
 	case c.ofSearches():
-		if c.after.Capacity.Limit != ServerLimit {
-			caveats = append(caveats, "The new search did not reach the server's limit, so a loss of capacity could go unseen.")
-		}
+		caveats = c.searchCaveats()
+	case c.before.Capacity != nil || c.after.Capacity != nil:
+		caveats = append(caveats, "Only one of the runs is a search, so the other is compared with one of its steps.")
 	case c.before.Bots.Requested != c.after.Bots.Requested || before.TickRate != after.TickRate ||
 		math.Abs(after.DurationS-before.DurationS) > max(1, sameLength*before.DurationS):
 		caveats = append(caveats, fmt.Sprintf("The runs had different loads: %s, then %s.", c.before.load(), c.after.load()))
@@ -112,6 +118,27 @@ func (c *Comparison) caveats() (caveats []string) {
 	}
 	if c.before.Verdict == Fail && c.after.Verdict == Fail {
 		caveats = append(caveats, "Both runs are a FAIL.")
+	}
+	return caveats
+}
+
+// notStep matches the lines of a scenario that differ between two steps of the same search.
+var notStep = regexp.MustCompile(`(?m)^(name|addr|seed|[ -]*count):.*\n?`)
+
+func (c *Comparison) searchCaveats() (caveats []string) {
+	before, after := c.before.Run, c.after.Run
+	switch {
+	case before.TickRate != after.TickRate:
+		caveats = append(caveats, fmt.Sprintf("The searches asked for different tick rates: %s Hz, then %s Hz.",
+			display.Number(before.TickRate), display.Number(after.TickRate)))
+	case before.StateRate != after.StateRate || notStep.ReplaceAllString(before.Scenario, "") != notStep.ReplaceAllString(after.Scenario, ""):
+		caveats = append(caveats, "The searches may have had different loads: their scenarios differ.")
+	}
+	if c.before.Capacity.isLowerBound() {
+		caveats = append(caveats, "The old search did not reach the server's limit, so its answer is only a lower bound.")
+	}
+	if c.after.Capacity.isLowerBound() {
+		caveats = append(caveats, "The new search did not reach the server's limit, so a loss of capacity could go unseen.")
 	}
 	return caveats
 }

@@ -28,9 +28,19 @@ func search(bots int, limit Limit) edit {
 	return func(r *Report) { r.Capacity, r.Bots.Requested = &Capacity{Bots: bots, Limit: limit}, bots }
 }
 
+func missing(name, limit, value string) edit {
+	return func(r *Report) { r.Verdict, r.Checks = Fail, []Check{{Name: name, Limit: limit, Value: value}} }
+}
+
 func TestCompare(t *testing.T) {
 	same := func(*Report) {}
 	fails := func(r *Report) { *r = *failing(t, Fail) }
+	leaks := func(perHour float64) edit { return func(r *Report) { *r = *leaking(t, perHour) } }
+	violations := func(n string) edit { return missing("violations", "== 0", n) }
+	at60Hz := func(r *Report) {
+		search(6, ServerLimit)(r)
+		r.Run.TickRate = 60
+	}
 	for name, c := range map[string]struct {
 		before, after edit
 		thresholds    Thresholds
@@ -60,6 +70,17 @@ func TestCompare(t *testing.T) {
 		"another machine":        {same, func(r *Report) { r.Run.Machine.CPUs++ }, usual, false, "different machines"},
 		"less capacity":          {search(1000, ServerLimit), search(600, ServerLimit), usual, true, "capacity went from 1000 to 600."},
 		"a weaker generator":     {search(1000, ServerLimit), search(600, GeneratorLimit), usual, false, "could go unseen"},
+		"only a lower bound":     {search(6, MaxLimit), search(60, ServerLimit), usual, false, "| at least 6 | 60 |"},
+		"another tick rate":      {search(6, ServerLimit), at60Hz, usual, false, "different tick rates: 20 Hz, then 60 Hz"},
+		"a count":                {same, func(r *Report) { r.Counters = map[string]int64{"custom.errors": 192} }, usual, false, "| custom.errors | 0 | 192 |"},
+		"many more violations":   {violations("1"), violations("320"), usual, true, "violations fails far worse: 320, where it was 1."},
+		"a few more violations":  {violations("1"), violations("3"), usual, false, ""},
+		"far fewer joins":        {missing("joined", "== 100%", "99 of 100"), missing("joined", "== 100%", "20 of 100"), usual, true, "far worse"},
+		"more joins":             {missing("joined", "== 100%", "2 of 20"), missing("joined", "== 100%", "19 of 20"), usual, false, ""},
+		"a far longer freeze":    {missing("arrival.max", "<= 250ms", "300ms"), missing("arrival.max", "<= 250ms", "9s"), usual, true, "far worse"},
+		"much the same freeze":   {missing("arrival.max", "<= 250ms", "255ms"), missing("arrival.max", "<= 250ms", "290ms"), usual, false, ""},
+		"a far faster leak":      {leaks(29e6), leaks(2900e6), usual, true, "| leak.memory | 29MB/h | 2.9GB/h |"},
+		"much the same leak":     {leaks(290e6), leaks(350e6), usual, false, "leak.memory"},
 	} {
 		before, after := sample(t), sample(t)
 		c.before(before)

@@ -21,6 +21,7 @@ type junitSuite struct {
 	Time      string      `xml:"time,attr"`
 	Timestamp string      `xml:"timestamp,attr"`
 	Cases     []junitCase `xml:"testcase"`
+	Output    string      `xml:"system-out,omitempty"`
 }
 
 type junitCase struct {
@@ -44,6 +45,7 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 		Name:      "arena." + display.Printable(cmp.Or(r.Run.Name, "run")),
 		Time:      fmt.Sprintf("%.3f", r.Run.DurationS),
 		Timestamp: r.Run.Started.UTC().Format("2006-01-02T15:04:05"),
+		Output:    display.Printable(strings.Join(slices.Concat(r.Capacity.cost(), r.Notes), " ")),
 	}
 	why := display.Printable(strings.Join(slices.Concat(r.Diagnosis, r.Findings), " "))
 	for _, c := range r.Checks {

@@ -22,27 +22,46 @@ func (r *Report) WriteMarkdown(w io.Writer) error { return r.page().WriteMarkdow
 
 // WriteHTML writes the verdict, the charts and the tables as one file that works offline.
 func (r *Report) WriteHTML(w io.Writer) error {
+	failed, others := r.failedFirst(timeCharts(view{Report: r}))
 	p := r.page()
-	p.Sections = slices.Concat(r.search(), timeCharts(view{Report: r}), percentileCharts(view{Report: r}), r.tables())
+	p.Sections = slices.Concat(
+		r.search(),
+		[]page.Section{{Title: r.failedTitle(), Charts: failed}},
+		r.mainTables(true),
+		[]page.Section{overTime(others)},
+		percentileCharts(view{Report: r}),
+		r.detailTables(),
+	)
 	return p.WriteHTML(w)
 }
 
 func (r *Report) page() page.Page {
 	return page.Page{
-		Verdict:  string(r.Verdict),
+		Title:    r.Run.title(),
+		Verdict:  cmp.Or(string(r.Verdict), "RUNNING"),
 		Tone:     r.Verdict.tone(),
 		Answer:   r.answer(),
 		Reasons:  r.Diagnosis,
 		Points:   r.Findings,
+		Notes:    slices.Concat(r.Capacity.cost(), r.Notes),
 		Subject:  r.subject(),
-		Sections: slices.Concat(r.tables(), r.search()),
+		Sections: slices.Concat(r.mainTables(false), r.detailTables(), r.search()),
+		Live:     r.Verdict == running,
 	}
 }
 
-func (r *Report) tables() []page.Section {
+// mainTables ends with the checks for a terminal, which is read from its end, and starts with them for a page.
+func (r *Report) mainTables(checksFirst bool) []page.Section {
+	checks := []page.Section{{Title: "Checks", Table: r.checkTable()}}
+	figures := []page.Section{{Title: "Measures", Table: r.measureTable()}}
+	if checksFirst {
+		return slices.Concat(checks, figures)
+	}
+	return slices.Concat(figures, checks)
+}
+
+func (r *Report) detailTables() []page.Section {
 	return []page.Section{
-		{Title: "Measures", Table: r.measureTable()},
-		{Title: "Checks", Table: r.checkTable()},
 		{Title: "Workers", Table: r.workerTable()},
 		{Title: "The server's last log lines", Lines: r.ServerLog},
 		{Title: "Worst rooms", Table: r.roomTable(), Detail: true},
@@ -51,12 +70,29 @@ func (r *Report) tables() []page.Section {
 	}
 }
 
+func (r *Report) failedTitle() string {
+	if r.Verdict == Fail {
+		return "What failed"
+	}
+	return "What fell short"
+}
+
+func (r Run) title() string {
+	name := cmp.Or(r.Name, "run")
+	if r.Started.IsZero() {
+		return name
+	}
+	return name + ", " + r.Started.UTC().Format("2 January 2006, 15:04 UTC")
+}
+
 func (v Verdict) tone() page.Tone {
 	switch v {
 	case Pass:
 		return page.Good
 	case Fail:
 		return page.Bad
+	case running:
+		return page.Plain
 	default:
 		return page.Unsure
 	}
@@ -66,44 +102,40 @@ func (v Verdict) tone() page.Tone {
 func (v Verdict) conclusive() bool { return v == Pass || v == Fail }
 
 func (r *Report) subject() string {
-	return fmt.Sprintf("%s in %s on %s for %s, against %s ticks a second",
-		display.Plural(r.Bots.Requested, "bot"), display.Plural(r.Rooms.Count, "room"), r.Run.Addr,
-		seconds(r.Run.DurationS), display.Number(r.Run.TickRate))
+	subject := fmt.Sprintf("%s in %s on %s for %s",
+		display.Plural(r.Bots.Requested, "bot"), display.Plural(r.Rooms.Count, "room"), r.Run.Addr, seconds(r.Run.DurationS))
+	if r.isOff("tick_rate") {
+		return subject
+	}
+	return subject + ", against " + display.Number(r.Run.TickRate) + " ticks a second"
 }
 
 func (r *Report) answer() string {
 	if r.Capacity != nil {
 		return r.Capacity.answer(r.Verdict)
 	}
-	var held, failed []string
-	for _, c := range r.Checks {
+	held := display.Plural(len(r.titles(func(c Check) bool { return c.OK })), "check") + " held"
+	open := r.titles(func(c Check) bool { return !c.OK && c.NotReported })
+	missed := r.titles(func(c Check) bool {
 		// With nobody in, the checks without samples would bury the one that says why.
-		followsFromJoins := r.Bots.Joined == 0 && c.Value == measure.NoSamples
-		if c.OK {
-			held = append(held, c.title())
-		} else if c.blamesServer() && !followsFromJoins {
-			failed = append(failed, c.title())
-		}
-	}
+		return c.blamesServer() && (r.Bots.Joined > 0 || c.Value != measure.NoSamples)
+	})
 	switch {
+	case r.Verdict == running && len(missed) > 0:
+		return fmt.Sprintf("So far, the server misses %s: %s.", display.Plural(len(missed), "check"), list(missed))
+	case r.Verdict == running:
+		return "So far, " + held + ". The verdict comes when the run ends."
 	case !r.Verdict.conclusive():
 		return "This run neither passes nor fails the server."
-	case len(failed) > 0:
-		return "The server missed " + strings.Join(failed, ", ") + "."
+	case len(missed) > 0:
+		return fmt.Sprintf("The server missed %s: %s.", display.Plural(len(missed), "check"), list(missed))
 	case r.Verdict == Fail:
 		return ""
-	case len(held) < len(r.Checks):
-		return fmt.Sprintf("%s held; %d could not be judged.", display.Plural(len(held), "check"), len(r.Checks)-len(held))
+	case len(open) > 0:
+		return fmt.Sprintf("%s, and %d could not be judged: %s.", held, len(open), list(open))
 	default:
-		return display.Plural(len(held), "check") + " held."
+		return held + "."
 	}
-}
-
-func (c Check) title() string {
-	if c.Group == "" {
-		return c.Name
-	}
-	return c.Name + " (" + c.Group + ")"
 }
 
 // byWeight orders measures: the built-in ones first, by their weight in a verdict.

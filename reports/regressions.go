@@ -105,24 +105,26 @@ func (c *Comparison) compareRates() {
 }
 
 func (c *Comparison) compareCapacity() {
-	before, after := float64(c.before.Capacity.Bots), float64(c.after.Capacity.Bots)
-	if c.after.Capacity.Limit == ServerLimit {
-		c.judge("capacity", before, after, -max(1, before*c.thresholds.Percent/100), display.Number)
+	before, after := c.before.Capacity, c.after.Capacity
+	if after.isLowerBound() {
+		c.show("capacity", float64(before.Bots), float64(after.Bots), display.Number)
 	} else {
-		c.show("capacity", before, after, display.Number)
+		c.judge("capacity", float64(before.Bots), float64(after.Bots), -max(1, float64(before.Bots)*c.thresholds.Percent/100), display.Number)
 	}
-}
-
-// compareChecks finds the checks that fail now and did not before, however small the change.
-func (c *Comparison) compareChecks() {
-	for _, check := range c.after.Checks {
-		failedBefore := slices.ContainsFunc(c.before.Checks, func(old Check) bool { return old.title() == check.title() && old.blamesServer() })
-		if check.blamesServer() && !failedBefore {
-			c.Regressions = append(c.Regressions, fmt.Sprintf("%s now fails: %s, limit %s.", check.title(), check.Value, check.Limit))
+	row := &c.table.Rows[len(c.table.Rows)-1]
+	for i, answer := range []*Capacity{before, after} {
+		if answer.isLowerBound() {
+			row.Cells[1+i] = "at least " + row.Cells[1+i]
 		}
 	}
-	if len(c.Regressions) == 0 && c.before.Verdict == Pass && c.after.Verdict == Fail {
-		c.Regressions = append(c.Regressions, "The verdict went from PASS to FAIL.")
+	if before.isLowerBound() && after.Bots >= before.Bots { // the old server may have held as many
+		row.Tone, row.Cells[len(row.Cells)-1] = page.Plain, none
+	}
+	if before.CoresPerBot > 0 && after.CoresPerBot > 0 {
+		c.show("CPU for each bot", before.CoresPerBot, after.CoresPerBot, percent)
+	}
+	if before.BytesPerBot > 0 && after.BytesPerBot > 0 {
+		c.show("memory for each bot", before.BytesPerBot, after.BytesPerBot, display.Bytes)
 	}
 }
 

@@ -16,6 +16,8 @@ const (
 	Fail        Verdict = "FAIL"        // the server missed a check
 	Invalid     Verdict = "INVALID"     // the generator, not the server, fell short
 	Interrupted Verdict = "INTERRUPTED" // the run was stopped early
+
+	running Verdict = "" // the run goes on, and its page keeps itself up to date
 )
 
 // Report is all that is known about one run. Fields that end in S are seconds,
@@ -27,6 +29,8 @@ type Report struct {
 	Findings []string `json:"findings,omitempty"` // plain sentences on why it is no PASS
 	// Diagnosis says what kind of fault the figures of a FAIL point to.
 	Diagnosis []string `json:"diagnosis,omitempty"`
+	// Notes are sentences on what is worth knowing, but is no failure.
+	Notes []string `json:"notes,omitempty"`
 
 	Run       Run               `json:"run"`
 	Bots      Bots              `json:"bots"`
@@ -42,7 +46,7 @@ type Report struct {
 	ServerLog []string          `json:"server_log,omitempty"` // the last lines of a child server that died
 
 	Workers  []Worker  `json:"workers,omitempty"`  // of a run on several machines
-	Watch    *Watch    `json:"watch,omitempty"`    // of a run that looked for leaks
+	Watch    *Watch    `json:"watch,omitempty"`    // of a run that watched the server itself
 	Capacity *Capacity `json:"capacity,omitempty"` // of a search; the rest is then one of its steps
 }
 
@@ -184,4 +188,5 @@ type Interval struct {
 	TickRate  float64           `json:"tick_rate"`
 	StateRate float64           `json:"state_rate"`
 	Metrics   map[string]Metric `json:"metrics"`
+	Counters  map[string]int64  `json:"counters,omitempty"`
 }

@@ -1,12 +1,18 @@
 package reports
 
-// Watch is what the server's own Prometheus endpoint showed during the run.
+// Watch is what the server's own Prometheus endpoint, or its process, showed during the run.
 type Watch struct {
 	URL           string  `json:"url"`
+	PID           int     `json:"pid,omitempty"` // in place of a URL
 	Scrapes       int     `json:"scrapes"`
 	FailedScrapes int     `json:"failed_scrapes"`
 	Error         string  `json:"error,omitempty"` // of the last scrape that failed
 	Trends        []Trend `json:"trends"`
+
+	// CPU is the cores that the server used, and GC the share of the time that it
+	// was paused to collect garbage. Each point is the highest of its step.
+	CPU []Point `json:"cpu,omitempty"`
+	GC  []Point `json:"gc,omitempty"`
 
 	// The part of the run that was judged: the longest level load, less its
 	// warm-up. Both are 0 if the run was too short.
@@ -16,15 +22,28 @@ type Watch struct {
 
 // Trend follows one thing that can leak.
 type Trend struct {
-	Name    string  `json:"name"`     // memory, heap, goroutines or descriptors
+	Name    string  `json:"name"`     // such as memory, heap, goroutines or descriptors
 	Source  string  `json:"source"`   // the Prometheus metric
 	Bytes   bool    `json:"bytes"`    // the values are bytes, not a count
 	PerHour float64 `json:"per_hour"` // growth after warm-up
-	Points  []Point `json:"points"`
+	Points  []Point `json:"points"`   // the lowest value in each step of the run
+	// Growth holds the two ends of the line whose slope is PerHour.
+	Growth []Point `json:"growth,omitempty"`
 }
 
-// Point is the lowest value of a trend in one step of the run.
+// Point is a figure of the server at one moment.
 type Point struct {
 	AtS   float64 `json:"at_s"`
 	Value float64 `json:"value"`
+}
+
+func (r *Report) trend(name string) (Trend, bool) {
+	if r.Watch != nil {
+		for _, trend := range r.Watch.Trends {
+			if trend.Name == name {
+				return trend, true
+			}
+		}
+	}
+	return Trend{}, false
 }

@@ -50,6 +50,15 @@ func Number(v float64) string {
 	return strconv.FormatFloat(math.Round(v*scale)/scale, 'f', -1, 64)
 }
 
+// Bytes gives a size to three digits, in powers of a thousand, as in 640B or 1.25MB.
+func Bytes(n float64) string {
+	units := []string{"B", "kB", "MB", "GB"}
+	for len(units) > 1 && math.Abs(n) >= 999.5 {
+		n, units = n/1000, units[1:]
+	}
+	return Number(n) + units[0]
+}
+
 // Plural counts things, as in "1 bot" or "20 bots".
 func Plural[N int | int64](n N, noun string) string {
 	if n != 1 {

@@ -13,6 +13,9 @@ type Chart struct {
 	Series []Series `json:"series"`
 	Limits []Limit  `json:"limits,omitempty"`
 	Marks  []Mark   `json:"marks,omitempty"`
+	Bands  []Band   `json:"bands,omitempty"`
+	// Close starts the Y axis near the lowest value and not at zero, to show a small change in a large figure.
+	Close bool `json:"close,omitempty"`
 }
 
 // Unit says how an axis words its values.
@@ -24,6 +27,7 @@ const (
 	Milliseconds Unit = "ms"
 	Bytes        Unit = "bytes"
 	Count        Unit = "count"
+	Percent      Unit = "percent"
 	Nines        Unit = "nines" // a percentile: 1 is 90%, 2 is 99%
 )
 
@@ -31,7 +35,7 @@ const (
 type Series struct {
 	Label  string  `json:"label"`
 	Colour int     `json:"colour"` // 0 to 2
-	Before bool    `json:"before"` // it is the earlier of two runs
+	Dashed bool    `json:"dashed"` // as for a trend, or the earlier of two runs
 	X      []Value `json:"x"`
 	Y      []Value `json:"y"`
 }
@@ -43,6 +47,13 @@ func (s *Series) Add(x, y float64) { s.X, s.Y = append(s.X, Value(x)), append(s.
 type Limit struct {
 	Label string `json:"label"`
 	Y     Value  `json:"y"`
+}
+
+// Band is a shaded stretch of the X axis.
+type Band struct {
+	Label string `json:"label"`
+	From  Value  `json:"from"`
+	To    Value  `json:"to"`
 }
 
 // Mark points out one place on a chart.

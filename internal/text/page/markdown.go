@@ -15,7 +15,7 @@ var signs = map[Tone]string{Good: "✅ ", Bad: "❌ ", Unsure: "⚠️ "}
 // WriteMarkdown writes the page in GitHub's flavour of Markdown.
 func (p Page) WriteMarkdown(w io.Writer) error {
 	var out bytes.Buffer
-	fmt.Fprintf(&out, "## %s%s\n\n", signs[p.Tone], escape(p.Verdict))
+	fmt.Fprintf(&out, "## %s%s\n\n", signs[p.Tone], escape(p.Heading()))
 	if p.Answer != "" {
 		fmt.Fprintf(&out, "**%s**\n\n", escape(p.Answer))
 	}
@@ -24,6 +24,9 @@ func (p Page) WriteMarkdown(w io.Writer) error {
 	}
 	if len(p.Points) > 0 {
 		fmt.Fprintf(&out, "- %s\n\n", strings.Join(each(p.Points, escape), "\n- "))
+	}
+	for _, note := range p.Notes {
+		fmt.Fprintf(&out, "%s\n\n", escape(note))
 	}
 	fmt.Fprintf(&out, "%s\n\n", escape(p.Subject))
 	for _, s := range p.Sections {
@@ -44,6 +47,9 @@ func (s Section) writeMarkdown(out *bytes.Buffer) {
 	}
 	if len(s.Table.Rows) > 0 {
 		s.Table.writeMarkdown(out)
+	}
+	if s.Text != "" {
+		fmt.Fprintf(out, "%s\n\n", escape(s.Text))
 	}
 	if len(s.Lines) > 0 {
 		// An indented block has no fence that its own text could close.

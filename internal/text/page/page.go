@@ -4,13 +4,25 @@ package page
 
 // Page is a verdict and the evidence for it.
 type Page struct {
+	Title    string // the name of what was run, and when; a terminal does without
 	Verdict  string
 	Tone     Tone
 	Answer   string   // a sentence that goes with the verdict
 	Reasons  []string // paragraphs on why
 	Points   []string // a list of the particulars
+	Notes    []string // what is worth knowing, but is no part of the verdict
 	Subject  string   // what was run
 	Sections []Section
+	// Live makes the HTML replace itself with each page that its own URL's "events" stream sends.
+	Live bool
+}
+
+// Heading is the verdict with the title.
+func (p Page) Heading() string {
+	if p.Title == "" {
+		return p.Verdict
+	}
+	return p.Verdict + ": " + p.Title
 }
 
 // Tone is the colour of a result.
@@ -27,14 +39,15 @@ const (
 // Section is a heading and what stands under it. Only HTML has charts.
 type Section struct {
 	Title  string
-	Note   string
+	Note   string // for HTML alone: how to read the charts
 	Charts []Chart
 	Table  Table
+	Text   string   // a sentence under the table
 	Lines  []string // shown as they are, such as a log
 	Detail bool     // too much for a terminal, and folded in Markdown
 }
 
-func (s Section) hasText() bool { return len(s.Table.Rows) > 0 || len(s.Lines) > 0 }
+func (s Section) hasText() bool { return len(s.Table.Rows) > 0 || s.Text != "" || len(s.Lines) > 0 }
 
 // Table is left out if it has no rows.
 type Table struct {
@@ -43,7 +56,7 @@ type Table struct {
 	Rows   []Row
 }
 
-// Row is a line of a table. Its tone colours the last cell.
+// Row is a line of a table. Its tone colours the last cell, and in HTML marks the whole row.
 type Row struct {
 	Cells []string
 	Tone  Tone

@@ -19,6 +19,9 @@ func (p Page) WriteText(w io.Writer, colour bool) error {
 		if err := s.Table.writeText(&out, colour); err != nil {
 			return err
 		}
+		if s.Text != "" {
+			fmt.Fprintln(&out, display.Printable(s.Text))
+		}
 		if len(s.Lines) > 0 {
 			fmt.Fprintf(&out, "\n%s:\n", display.Printable(s.Title))
 			indent(&out, s.Lines...)
@@ -30,6 +33,7 @@ func (p Page) WriteText(w io.Writer, colour bool) error {
 	}
 	indent(&out, p.Reasons...)
 	indent(&out, p.Points...)
+	indent(&out, p.Notes...)
 	_, err := out.WriteTo(w)
 	return err
 }

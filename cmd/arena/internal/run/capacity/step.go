@@ -9,7 +9,7 @@ import (
 )
 
 func stepOf(bots int, report *reports.Report) reports.Step {
-	step := reports.Step{Bots: bots, Verdict: report.Verdict, Reason: Reason(report), P99Ms: map[string]float64{}}
+	step := reports.Step{Bots: bots, Verdict: report.Verdict, Reason: Reason(report), P99Ms: map[string]float64{}, Checks: report.Checks}
 	for name, m := range report.Metrics {
 		if m.Count > 0 {
 			step.P99Ms[name] = m.P99Ms

@@ -1,0 +1,89 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/internal/text/page"
+)
+
+// levels gathers the lines across a chart, so that the groups that share one share its label.
+type levels []level
+
+type level struct {
+	label  string
+	y      float64
+	groups []string
+}
+
+func (all *levels) add(label string, y float64, group string) {
+	i := slices.IndexFunc(*all, func(l level) bool { return l.label == label })
+	if i < 0 {
+		i, *all = len(*all), append(*all, level{label: label, y: y})
+	}
+	if l := &(*all)[i]; !slices.Contains(l.groups, group) {
+		l.groups = append(l.groups, group)
+	}
+}
+
+func (all levels) limits() []page.Limit {
+	const mostNamed = 2
+	return each(all, func(l level) page.Limit {
+		switch {
+		case slices.Contains(l.groups, ""):
+		case len(l.groups) > mostNamed:
+			l.label += " (" + display.Plural(len(l.groups), "group") + ")"
+		default:
+			l.label += " (" + list(l.groups) + ")"
+		}
+		return page.Limit{Label: l.label, Y: page.Value(l.y)}
+	})
+}
+
+// limits returns those of a timed measure, for one statistic or, if that is empty, for all.
+func (r *Report) limits(measure, only string) []page.Limit {
+	var all levels
+	for _, c := range r.checksOn(measure) {
+		_, statistic := r.measureOf(c)
+		if c.LimitMs > 0 && (only == "" || only == statistic) {
+			all.add(statistic+" limit "+display.Ms(c.LimitMs), c.LimitMs, c.Group)
+		}
+	}
+	return all.limits()
+}
+
+// worstMoments marks a measure's longest sample, and the next few that passed its limit on max.
+func (r *Report) worstMoments(name string) (marks []page.Mark) {
+	const most = 3
+	limit := math.Inf(1)
+	for _, l := range r.limits(name, "max") {
+		limit = min(limit, float64(l.Y))
+	}
+	worstFirst := slices.SortedStableFunc(slices.Values(r.Timeline), func(a, b Interval) int {
+		return cmp.Compare(b.Metrics[name].MaxMs, a.Metrics[name].MaxMs)
+	})
+	for i, interval := range worstFirst[:min(most, len(worstFirst))] {
+		m := interval.Metrics[name]
+		mark := page.Mark{
+			Label: fmt.Sprintf("%s, from %s", display.Ms(m.MaxMs), display.MomentS(m.MaxAtS)),
+			X:     page.Value(interval.StartS + interval.LengthS/2), Y: page.Value(m.MaxMs),
+		}
+		if m.MaxMs > limit {
+			mark.Tone = r.Verdict.missTone()
+		} else if i > 0 || m.Count == 0 {
+			break
+		}
+		marks = append(marks, mark)
+	}
+	return marks
+}
+
+func (v Verdict) missTone() page.Tone {
+	if v.conclusive() {
+		return page.Bad
+	}
+	return page.Unsure
+}

@@ -1,0 +1,120 @@
+package reports
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/internal/text/page"
+)
+
+// farWorse is how many times further a failing check must miss its limit than before, to be a regression.
+const farWorse = 2
+
+// counts returns what a run counted, by the name of its check. More is not always worse, so only checks judge these.
+func (r *Report) counts() map[string]int64 {
+	counts := map[string]int64{"joined": int64(r.Bots.Joined), "dropped": int64(r.Bots.Dropped), "violations": 0}
+	for _, cause := range r.Errors {
+		if cause.Kind == "violation" {
+			counts["violations"] += cause.Count
+		}
+	}
+	maps.Copy(counts, r.Counters)
+	return counts
+}
+
+func (c *Comparison) compareCounts() {
+	before, after := c.before.counts(), c.after.counts()
+	both := maps.Clone(before)
+	maps.Copy(both, after)
+	for _, name := range slices.Sorted(maps.Keys(both)) {
+		c.show(name, float64(before[name]), float64(after[name]), display.Number)
+	}
+}
+
+func (c *Comparison) compareLeaks() {
+	if c.after.Watch == nil || c.after.Watch.ToS == 0 {
+		return
+	}
+	for _, after := range c.after.Watch.Trends {
+		name, perHour := "leak."+after.Name, func(v float64) string { return after.word(v) + "/h" }
+		before, watched := c.before.trend(after.Name)
+		if watched && c.before.Watch.ToS > 0 {
+			c.show(name, before.PerHour, after.PerHour, perHour)
+		} else {
+			c.table.Add(page.Plain, name, "not judged", perHour(after.PerHour), none, none, none)
+		}
+	}
+}
+
+// compareChecks finds the checks that fail now and did not before, however small the change, and those that fail far worse.
+func (c *Comparison) compareChecks() {
+	for _, check := range c.after.Checks {
+		if !check.blamesServer() {
+			continue
+		}
+		i := slices.IndexFunc(c.before.Checks, func(old Check) bool { return old.title() == check.title() && old.blamesServer() })
+		switch {
+		case i < 0:
+			c.worsen(check, fmt.Sprintf("%s now fails: %s, limit %s.", check.title(), check.Value, check.Limit))
+		case c.isFarWorse(c.before.Checks[i], check):
+			c.worsen(check, fmt.Sprintf("%s fails far worse: %s, where it was %s.", check.title(), check.Value, c.before.Checks[i].Value))
+		}
+	}
+	if len(c.Regressions) == 0 && c.before.Verdict == Pass && c.after.Verdict == Fail {
+		c.Regressions = append(c.Regressions, "The verdict went from PASS to FAIL.")
+	}
+}
+
+// worsen adds a regression, and marks the check's row if it has one.
+func (c *Comparison) worsen(check Check, sentence string) {
+	c.Regressions = append(c.Regressions, sentence)
+	for i := range c.table.Rows {
+		if row := &c.table.Rows[i]; row.Cells[0] == check.Name {
+			row.Tone, row.Cells[len(row.Cells)-1] = page.Bad, "WORSE"
+		}
+	}
+}
+
+// isFarWorse compares two failures of one check. The change must also pass the thresholds, and for a count be more than chance.
+func (c *Comparison) isFarWorse(before, after Check) bool {
+	const fewest = 5
+	oldMiss, old, oldKnown := before.miss()
+	newMiss, now, newKnown := after.miss()
+	if !oldKnown || !newKnown || old.unit != now.unit {
+		return oldKnown && !newKnown && after.Value == measure.NoSamples
+	}
+	least := old.value * c.thresholds.Percent / 100
+	switch {
+	case after.isShare():
+		least = fewest
+	case now.unit == "ms":
+		least = max(least, display.Milliseconds(c.thresholds.Absolute))
+	case now.unit == "" && !strings.Contains(after.Value, "/s"):
+		least = max(least, fewest)
+	}
+	return newMiss > farWorse*oldMiss && newMiss-oldMiss >= least
+}
+
+// isShare reports whether a check's value reads like "17 of 20".
+func (c Check) isShare() bool { return shareOf.MatchString(c.Value) }
+
+var shareOf = regexp.MustCompile(`^[0-9]+ of ([0-9]+)`)
+
+// miss returns how far a failed check's value lies from its limit. A leak's limit is 0, and a share's is the whole.
+func (c Check) miss() (distance float64, value quantity, known bool) {
+	value, known = quantityOf(c.Value)
+	limit, _ := quantityOf(c.Limit)
+	if match := shareOf.FindStringSubmatch(c.Value); match != nil && c.Name != "leak.scrapes" {
+		limit, _ = quantityOf(match[1])
+	}
+	if limit.unit != value.unit {
+		limit.value = 0
+	}
+	return math.Abs(value.value - limit.value), value, known
+}
