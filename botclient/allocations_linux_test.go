@@ -2,45 +2,67 @@ package botclient_test
 
 import (
 	"context"
-	"math/rand/v2"
+	"maps"
 	"runtime"
-	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/arena/arena/botclient"
-	"github.com/arena/arena/proto"
 	"github.com/arena/arena/scenarios"
 )
 
-// The count is the whole process's, from one state of one bot to its next. Some ticks
-// also hand over a batch or grow a buffer, but an allocation for a sample would be in all.
-func TestASteadyTickAllocatesNothing(t *testing.T) {
+// allocationsInTurns counts the allocations so far that were made within a loop's turn, by the function that made them.
+func allocationsInTurns() map[string]int64 {
+	runtime.GC() // the profile is as of the last collection
+	n, _ := runtime.MemProfile(nil, true)
+	records := make([]runtime.MemProfileRecord, n+1000)
+	n, _ = runtime.MemProfile(records, true)
+	counts := map[string]int64{}
+	for _, record := range records[:n] {
+		innermost := ""
+		frames := runtime.CallersFrames(record.Stack())
+		for frame, more := frames.Next(); more; frame, more = frames.Next() {
+			if innermost == "" && strings.Contains(frame.Function, "/arena/") {
+				innermost = frame.Function
+			}
+			if strings.HasSuffix(frame.Function, "(*loop).takeTurn") {
+				counts[innermost] += record.AllocObjects
+			}
+		}
+	}
+	return counts
+}
+
+// Buffers grow at first, and again in a stall, so this waits for them. Then forty ticks in a row must not allocate once.
+func TestSteadyTicksAllocateNothing(t *testing.T) {
 	addr, stopServer := startServer()
 	defer stopServer()
+	defer func(rate int) { runtime.MemProfileRate = rate }(runtime.MemProfileRate)
+	runtime.MemProfileRate = 1
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 
-	allocations := make([]uint64, 0, 40)
-	counter := func(int, *rand.Rand) botclient.Steer {
-		var stats runtime.MemStats
-		var tick uint32
-		return func(_ proto.Player, state *proto.State) proto.Keys {
-			if before := stats.Mallocs; len(allocations) == cap(allocations) {
-				stop()
-			} else if state.Tick > tick {
-				runtime.ReadMemStats(&stats)
-				tick, allocations = state.Tick, append(allocations, stats.Mallocs-before)
-			}
-			return 0
+	var before, after map[string]int64
+	clean := false
+	watched := make(chan struct{})
+	go func() {
+		defer close(watched)
+		defer stop()
+		for ctx.Err() == nil && !clean {
+			time.Sleep(2 * time.Second)
+			before, after = after, allocationsInTurns()
+			clean = len(before) > 0 && maps.Equal(before, after) && ctx.Err() == nil
 		}
+	}()
+	groups := []scenarios.Group{{Count: 21}, {Count: 19, Behavior: "chaser", Deltas: true}}
+	report, err := botclient.Run(ctx, scenarios.Scenario{Addr: addr, Duration: time.Minute, Groups: groups}, botclient.Options{})
+	stop()
+	<-watched
+	if err != nil || report.Bots.Joined != 40 || report.Bots.Dropped > 0 {
+		t.Fatalf("the bots did not play throughout: %v, %+v", err, report)
 	}
-	groups := []scenarios.Group{{Count: 1, Behavior: "counter"}, {Count: 20}, {Count: 19, Behavior: "chaser", Deltas: true}}
-	if _, err := botclient.Run(ctx, scenarios.Scenario{Addr: addr, Duration: time.Minute, Groups: groups},
-		botclient.Options{Behaviors: map[string]botclient.Behavior{"counter": counter}}); err != nil {
-		t.Fatal(err)
-	}
-	if len(allocations) < cap(allocations) || slices.Sorted(slices.Values(allocations))[len(allocations)/4] > 0 {
-		t.Errorf("allocations in each tick: %v", allocations)
+	if !clean {
+		t.Errorf("allocations in turns went from\n%v to\n%v", before, after)
 	}
 }

@@ -39,7 +39,7 @@ func chaser(int, *rand.Rand) Steer {
 	return func(me proto.Player, state *proto.State) proto.Keys { return client.Chase(me, state.Coins) }
 }
 
-// steered is the mind of a bot with a Behavior.
+// steered is the controller of a bot with a Behavior.
 type steered struct {
 	steer Steer
 	me    proto.Player

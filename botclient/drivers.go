@@ -14,7 +14,7 @@ import (
 	"github.com/arena/arena/scenarios"
 )
 
-// newFactory picks the drivers of one group on one worker.
+// newFactory picks the drivers of one group on one loop.
 func newFactory(addr string, group scenarios.Group, program *script.Program, options Options) (swarm.Factory, error) {
 	if group.Behavior == "" {
 		return newScriptFactory(addr, group, program, options)
@@ -23,7 +23,7 @@ func newFactory(addr string, group scenarios.Group, program *script.Program, opt
 	if err != nil {
 		return nil, err
 	}
-	team := native.NewFactory(address, options.Token, group)
+	factory := native.NewFactory(address, options.Token, group)
 	behavior, own := options.Behaviors[group.Behavior]
 	abuseCase, abuses := conformance.Abuses[group.Behavior]
 	switch {
@@ -31,14 +31,14 @@ func newFactory(addr string, group scenarios.Group, program *script.Program, opt
 	case abuses:
 		return abuse.NewFactory(abuseCase, address, options.Token), nil
 	case group.Behavior == "wanderer":
-		return team.NewWanderer, nil
+		return factory.NewWanderer, nil
 	default:
 		behavior = behaviors[group.Behavior]
 	}
 	return func(bot *swarm.Session) swarm.Driver {
-		mind := &steered{steer: behavior(bot.Index, bot.Random), state: &proto.State{}}
-		prefetch.Add(&bot.Hot, mind)
-		return team.NewDriver(bot, mind)
+		controller := &steered{steer: behavior(bot.Index, bot.Random), state: &proto.State{}}
+		prefetch.Add(&bot.Hot, controller)
+		return factory.NewDriver(bot, controller)
 	}, nil
 }
 

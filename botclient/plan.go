@@ -33,9 +33,10 @@ func newPlan(s scenarios.Scenario, bundles []*bundle.Bundle, options Options) (s
 	recorded := rules.Cohorts()
 	for i := range recorded {
 		recorded[i].Secrets = secret.NewMask(options.Token, options.Env)
+		recorded[i].Remote = options.Workers > 0
 	}
 	return swarm.Plan{
-		Scenario: s, Cohorts: recorded, CohortOf: cohortOf, Share: swarm.Share{Of: 1},
+		Scenario: s, Cohorts: recorded, CohortOf: cohortOf, Shard: swarm.Shard{Of: 1},
 		Dialer: &dial.Dialer{Sources: options.Sources, Insecure: s.Insecure, Network: options.Dial},
 		Drivers: func(group scenarios.Group) (swarm.Factory, error) {
 			return newFactory(s.Addr, group, programs[scriptOf(group)], options)
@@ -49,9 +50,9 @@ func cohortsOf(s scenarios.Scenario, ownBehaviors map[string]Behavior) (cohorts 
 	for _, group := range s.Groups {
 		own := judge.Cohort{Name: group.Name, Target: measure.Target{TickRate: group.TickRate, StateRate: group.StateRate}}
 		if ownBehaviors[group.Behavior] == nil {
-			own.Promise = conformance.Abuses[group.Behavior].Expected
+			own.Expected = conformance.Abuses[group.Behavior].Expected
 		}
-		i := slices.IndexFunc(cohorts, func(c judge.Cohort) bool { return c.Target == own.Target && c.Promise+own.Promise == "" })
+		i := slices.IndexFunc(cohorts, func(c judge.Cohort) bool { return c.Target == own.Target && c.Expected+own.Expected == "" })
 		if i < 0 {
 			i, cohorts = len(cohorts), append(cohorts, own)
 		} else {

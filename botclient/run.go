@@ -74,31 +74,31 @@ func Run(ctx context.Context, scenario scenarios.Scenario, options Options) (*re
 			return nil, err
 		}
 		defer bots.Stop()
-		return judged(ctx, bots, plan, rules, options)
+		return runAndJudge(ctx, bots, plan, rules, options)
 	}
 	if options.NATS == nil {
 		return nil, errors.New("workers are found on NATS: set Options.NATS too")
 	}
 	job := cluster.Job{Scenario: plan.Scenario, Bundles: bundles, Token: options.Token, Env: options.Env}
-	workers, err := cluster.Hire(ctx, options.NATS, options.Workers, job, len(plan.Cohorts))
+	workers, err := cluster.Claim(ctx, options.NATS, options.Workers, job, len(plan.Cohorts))
 	if err != nil {
 		return nil, err
 	}
 	defer workers.Release()
-	report, err := judged(ctx, workers, plan, rules, options)
+	report, err := runAndJudge(ctx, workers, plan, rules, options)
 	if err == nil {
 		report.Workers = workers.Report()
 	}
 	return report, err
 }
 
-func judged(ctx context.Context, bots cluster.Crew, plan swarm.Plan, rules *judge.Rules, options Options) (*reports.Report, error) {
+func runAndJudge(ctx context.Context, bots cluster.Executor, plan swarm.Plan, rules *judge.Rules, options Options) (*reports.Report, error) {
 	run := describe(plan.Scenario)
-	c := conductor{scenario: plan.Scenario, totals: measure.NewTotals(plan.Cohorts), progress: options.Progress}
-	if err := c.conduct(ctx, bots); err != nil {
+	c := coordinator{scenario: plan.Scenario, totals: measure.NewTotals(plan.Cohorts), progress: options.Progress}
+	if err := c.run(ctx, bots); err != nil {
 		return nil, err
 	}
-	return rules.Report(run, c.totals, c.interrupted), nil
+	return rules.Report(run, c.totals, c.stopped), nil
 }
 
 func describe(s scenarios.Scenario) reports.Run {

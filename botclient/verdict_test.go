@@ -52,7 +52,7 @@ func TestOneFreezeInALongRun(t *testing.T) {
 		if t.Due == 200*time.Second {
 			t.Late = 2 * time.Second
 		}
-	})}.run(t).is(reports.Fail, "arrival.max").says("2.05s", "at 3m20s", `in room "room-1"`)
+	})}.run(t).is(reports.Fail, "tick_rate", "state_rate", "arrival.max", "input_ack.p99").says("2.05s", "at 3m20s", `in room "room-1"`)
 	r.near("arrival.p99", r.Metrics["arrival"].P99Ms, 50, 0.1)
 	if len(r.Timeline) > 128 {
 		t.Errorf("the timeline has %d steps", len(r.Timeline))
@@ -92,7 +92,7 @@ func TestSkippedStates(t *testing.T) {
 func TestNoStatesAtAll(t *testing.T) {
 	none := withFault(func(t *tick) { t.Withhold = true })
 	trial{server: none}.run(t).says("no state ever arrived").
-		is(reports.Fail, "tick_rate", "state_rate", "arrival.p99", "arrival.max", "tick.p99", "input_ack.p99")
+		is(reports.Fail, "tick_rate", "state_rate", "arrival.p99", "arrival.max", "tick.p99", "input_ack.p99", "played")
 }
 
 func TestSlowPath(t *testing.T) {
@@ -176,9 +176,10 @@ func TestSpeedIsJudgedByTheRulesEvenIfWelcomeUnderstatesTheRate(t *testing.T) {
 			}
 		}}
 	}
-	trial{server: swinging(20, 11)}.run(t).is(reports.Pass)
-	trial{server: swinging(20, 12)}.run(t).is(reports.Fail, "violations")
-	trial{server: swinging(10, 20)}.run(t).is(reports.Fail, "violations")
+	idle := scenarios.Scenario{Groups: []scenarios.Group{{Count: 4, Behavior: "idle"}}}
+	trial{server: swinging(20, 11), scenario: idle}.run(t).is(reports.Pass)
+	trial{server: swinging(20, 12), scenario: idle}.run(t).is(reports.Fail, "violations")
+	trial{server: swinging(10, 20), scenario: idle}.run(t).is(reports.Fail, "violations")
 }
 
 func TestInputsThatAreNeverAcked(t *testing.T) {

@@ -21,17 +21,14 @@ import (
 func Work(ctx context.Context, conn *nats.Conn, name string, options Options) error {
 	worker := cluster.Worker{
 		Conn: conn, Name: name, Log: slog.New(slog.NewTextHandler(cmp.Or(options.Log, io.Discard), nil)),
-		Prepare: func(job cluster.Job) (cluster.Crew, error) {
+		Prepare: func(job cluster.Job) (cluster.Executor, error) {
 			options := options
 			options.Token, options.Env = job.Token, job.Env
 			plan, _, err := newPlan(job.Scenario, job.Bundles, options)
 			if err != nil {
 				return nil, err
 			}
-			plan.Share = job.Share
-			for i := range plan.Cohorts {
-				plan.Cohorts[i].Spread = true
-			}
+			plan.Shard = job.Shard
 			return swarm.New(plan)
 		},
 	}

@@ -115,6 +115,18 @@ type Check struct {
 	NotReported bool `json:"not_reported,omitempty"`
 	// LimitMs is the limit of a check on a time.
 	LimitMs float64 `json:"limit_ms,omitempty"`
+	// Worst says who fared worst against a check that failed, and when, where that is known.
+	Worst *Stretch `json:"worst,omitempty"`
+}
+
+// Stretch is a part of one room's run, or of one bot's.
+type Stretch struct {
+	Room  string   `json:"room,omitempty"`
+	Bot   *int     `json:"bot,omitempty"` // nil for the whole room
+	FromS float64  `json:"from_s"`
+	ToS   float64  `json:"to_s"`
+	Bots  int      `json:"bots,omitempty"` // how many bots fared alike at some time; 0 if not known
+	Rate  *float64 `json:"rate,omitempty"` // in events a second, for the 5 s in which a rate was lowest
 }
 
 // Failed reports whether the check counts against the run.
@@ -168,6 +180,7 @@ type Rooms struct {
 // Room is how one room did.
 type Room struct {
 	Name     string                `json:"name"`
+	Bots     int                   `json:"bots,omitempty"` // the most that played at once
 	TickRate float64               `json:"tick_rate"`
 	Metrics  map[string]RoomMetric `json:"metrics"`
 }

@@ -22,7 +22,8 @@ type Scenario struct {
 	TickRate    float64       `yaml:"tick_rate,omitempty"`  // the target; default 20
 	StateRate   float64       `yaml:"state_rate,omitempty"` // default TickRate
 	Ramp        time.Duration `yaml:"ramp,omitempty"`
-	Duration    time.Duration `yaml:"duration,omitempty"` // default 10s, unless there are Stages
+	Duration    time.Duration `yaml:"duration,omitempty"`     // default 10s, unless there are Stages
+	JoinTimeout time.Duration `yaml:"join_timeout,omitempty"` // the time to get in, or to connect again; default 10s
 	Stages      []Stage       `yaml:"stages,omitempty"`
 	Groups      []Group       `yaml:"groups"`
 	Require     []string      `yaml:"require,omitempty"` // such as "arrival.p99 <= 60ms"
@@ -66,6 +67,7 @@ func (s Scenario) WithDefaults() Scenario {
 	s.Addr = cmp.Or(s.Addr, "127.0.0.1:7777")
 	s.TickRate = cmp.Or(s.TickRate, 20)
 	s.StateRate = cmp.Or(s.StateRate, s.TickRate)
+	s.JoinTimeout = cmp.Or(s.JoinTimeout, 10*time.Second)
 	if len(s.Stages) == 0 {
 		s.Duration = cmp.Or(s.Duration, 10*time.Second)
 	}

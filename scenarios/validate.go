@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/arena/arena/internal/judge"
+	"github.com/arena/arena/internal/judge/require"
 	"github.com/arena/arena/internal/text/suggest"
 	"github.com/arena/arena/proto"
 )
@@ -54,7 +54,7 @@ func (s Scenario) Validate(ownBehaviors ...string) error {
 		unless(len(s.Stages) <= maxStages, "stages", fmt.Sprintf("there are over %d stages: merge some", maxStages)),
 		unless(len(s.Require) <= maxRequire, "require", fmt.Sprintf("there are over %d requirements: remove some", maxRequire)),
 		checkRate("", "tick_rate", s.TickRate), checkRate("", "state_rate", s.StateRate),
-		checkDuration("", "ramp", s.Ramp), checkDuration("", "duration", s.Duration),
+		checkDuration("", "ramp", s.Ramp), checkDuration("", "duration", s.Duration), checkDuration("", "join_timeout", s.JoinTimeout),
 	)
 	for i, stage := range s.Stages {
 		path := fmt.Sprintf("stages.%d.", i)
@@ -65,7 +65,7 @@ func (s Scenario) Validate(ownBehaviors ...string) error {
 		err = cmp.Or(err, group.validate(fmt.Sprintf("groups.%d.", i), slices.Concat(Behaviors(), ownBehaviors)))
 	}
 	for i, text := range s.Require {
-		if _, problem := judge.Parse(text); problem != nil {
+		if _, problem := require.Parse(text); problem != nil {
 			err = cmp.Or(err, unless(false, fmt.Sprintf("require.%d", i), problem.Error()))
 		}
 	}

@@ -40,6 +40,7 @@ Given a scenario, it runs a bot of the first group that has a script.`,
 	set.DurationVar(&flags.duration, "duration", 0, "the `TIME` to play (default: until Ctrl-C)")
 	set.Float64Var(&flags.tickRate, "tick-rate", 20, "the server's `TICKS` a second, and so the bot's inputs")
 	set.Uint64Var(&flags.seed, "seed", 0, "the `NUMBER` that the bot's random choices follow from")
+	flags.addJoinTimeoutFlag(cmd)
 	flags.env.add(cmd)
 	set.BoolVar(&flags.runner.Insecure, "insecure", false, "accept any TLS certificate")
 	set.BoolVar(&types, "types", false, "print TypeScript declarations of what a script can use, and exit")

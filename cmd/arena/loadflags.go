@@ -25,13 +25,14 @@ type loadFlags struct {
 	env    envFlag
 
 	// These override the scenario.
-	addr      string
-	count     int
-	duration  time.Duration
-	seed      uint64
-	tickRate  float64
-	stateRate float64
-	require   []string
+	addr        string
+	count       int
+	duration    time.Duration
+	seed        uint64
+	tickRate    float64
+	stateRate   float64
+	require     []string
+	joinTimeout time.Duration
 
 	player  scenarios.Group // for a verb without a scenario file
 	file    string          // the scenario's, for a verb with one
@@ -51,6 +52,7 @@ func (f *loadFlags) addRunFlags(cmd *cobra.Command, addr string) {
 	f.set.Float64Var(&f.tickRate, "tick-rate", 20, "the `TICKS` a second that the server should hold")
 	f.set.Float64Var(&f.stateRate, "state-rate", 0, "the `STATES` a second that it should send (default: the tick rate)")
 	f.set.StringArrayVar(&f.require, "require", nil, "add or replace a `CHECK`, as in 'arrival.p99<=60ms' or 'tick off'; repeatable")
+	f.addJoinTimeoutFlag(cmd)
 	f.set.Uint64Var(&f.seed, "seed", 0, "the `NUMBER` that the bots' random choices follow from")
 	f.set.StringVar(&f.runner.Watch, "watch", "", "look for leaks in the server's Prometheus metrics at `URL`, or \"off\" (default: on with --serve, in a run of a minute or more)")
 	f.env.add(cmd)
@@ -59,6 +61,10 @@ func (f *loadFlags) addRunFlags(cmd *cobra.Command, addr string) {
 	addReportFlags(cmd, &f.outputs)
 	f.set.IntVar(&f.runner.Bots.Workers, "workers", 0, "spread the bots over this `NUMBER` of \"arena worker\" processes")
 	addNATSFlags(cmd, &f.runner.NATS, "on which the workers wait")
+}
+
+func (f *loadFlags) addJoinTimeoutFlag(cmd *cobra.Command) {
+	cmd.Flags().DurationVar(&f.joinTimeout, "join-timeout", 10*time.Second, "the `TIME` that a bot has to get in, or to connect again")
 }
 
 // addPlayerFlags adds the flags that say how the bots play.
@@ -121,6 +127,7 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 		refuse(given("workers") && given("source"), "the workers make the connections: give --source to \"arena worker\""),
 		refuse(given("count") && (f.count < 1 || f.count > scenarios.MaxBots), fmt.Sprintf("--count must be from 1 to %d", scenarios.MaxBots)),
 		refuse(given("duration") && f.duration <= 0, "--duration must be above zero, as in 30s"),
+		refuse(given("join-timeout") && f.joinTimeout <= 0, "--join-timeout must be above zero, as in 30s"),
 		refuse(given("tick-rate") && f.tickRate == 0, "--tick-rate must be above zero, as in 20"),
 		refuse(given("state-rate") && f.stateRate == 0, "--state-rate must be above zero, as in 10"),
 	); err != nil {
@@ -142,6 +149,9 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 	}
 	if given("duration") {
 		s.Duration, s.Ramp, s.Stages, s.Groups = f.duration, 0, nil, run.AtPeak(s).Groups
+	}
+	if given("join-timeout") {
+		s.JoinTimeout = f.joinTimeout
 	}
 	if given("seed") {
 		s.Seed = f.seed

@@ -2,20 +2,24 @@ package judge
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/require"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
 
 // evidence is what one check is judged on: one cohort, or all the honest ones.
 type evidence struct {
-	*measure.Tally
+	*measure.Summary
 	target    measure.Target
 	bots      int
-	cutShort  bool // the generator failed, so samples may be missing through no fault of the server
+	stall     measure.Maximum // the generator's longest
+	queue     queue
+	cutShort  bool // the run ended early, so samples may be missing through no fault of the server
 	isDefault bool
 }
 
@@ -26,40 +30,101 @@ type outcome struct {
 	notReported bool
 	finding     string // what went wrong, when and where
 	certain     bool   // the generator cannot have caused the failure
+	worst       *reports.Stretch
 }
 
-// judged is a check, ready for the report.
-type judged struct {
+// addPart takes the outcome of the same check on the worst part of the run. A doubtful finding gives way to a certain one.
+func (o *outcome) addPart(part outcome) {
+	if part.worst != nil && (o.worst == nil || o.worst.Bots == 0) {
+		o.worst = part.worst
+	}
+	switch {
+	case o.ok:
+		o.ok, o.finding, o.certain = false, part.finding, part.certain
+		o.value += ", but " + part.value
+	case part.certain && !o.certain:
+		o.finding, o.certain = part.finding, true
+	case part.certain && part.worst != nil && part.worst.Bots > 0: // it adds who, and when
+		o.finding += " " + part.finding
+	}
+}
+
+// result is a check, ready for the report, with the finding of its failure.
+type result struct {
 	reports.Check
 	finding string
-	certain bool
 }
 
-func (e evidence) check(r Requirement, group string) judged {
-	var o outcome
+func (o outcome) result(check reports.Check) result {
+	check.Value, check.OK, check.NotReported = o.value, o.ok, o.notReported
+	if check.Failed() {
+		check.Doubtful, check.Worst = !o.certain, o.worst
+	}
+	return result{Check: check, finding: o.finding}
+}
+
+// checks judges the default checks of pace for each cohort, and the rest for all bots together.
+func (r *Rules) checks(totals *measure.Totals, all evidence) (checks []result) {
+	honest := slices.DeleteFunc(slices.Clone(r.cohorts), Cohort.abusive)
+	var abuses []result
+	for i, cohort := range r.cohorts {
+		own := all
+		own.Summary, own.target, own.bots, own.isDefault = &totals.Summaries[i], cohort.Target, cohort.Bots, true
+		if cohort.abusive() {
+			abuses = append(abuses, own.abuse(cohort))
+			continue
+		}
+		if len(honest) == 1 {
+			cohort.Name = ""
+		}
+		for _, requirement := range r.paceDefaults(cohort.Target) {
+			checks = append(checks, own.check(requirement, cohort.Name))
+		}
+	}
+	overall := r.userLimits()
+	if all.queue.waits.All.Count > 0 {
+		overall = append(overall, r.waitDefaults()...)
+	}
+	if len(honest) > 0 { // abusive bots are meant to be dropped
+		overall = append(overall, r.botDefaults()...)
+	}
+	for _, requirement := range overall {
+		checks = append(checks, all.check(requirement, ""))
+	}
+	return append(checks, abuses...)
+}
+
+func (e evidence) check(r require.Requirement, group string) result {
+	check := reports.Check{Name: r.Name(), Group: group, Limit: r.LimitText()}
+	if r.IsTimed() {
+		check.LimitMs = display.Milliseconds(time.Duration(r.Limit))
+	}
+	return e.outcome(r).result(check)
+}
+
+func (e evidence) outcome(r require.Requirement) outcome {
 	switch {
-	case e.isDefault && e.neverSupplied(r.measure):
-		o = outcome{value: "not reported", notReported: true}
-	case r.isTimed():
-		o = e.timed(r)
-	case r.measure == tickRate:
-		o = e.tickRate(r)
-	case r.measure == stateRate:
-		o = e.stateRate(r)
-	case r.measure == joined:
-		o = e.joined(r)
-	case r.measure == dropped:
-		o = e.errors(r, measure.Drop)
-	case r.measure == violations:
-		o = e.errors(r, measure.Violation)
+	case e.isDefault && e.neverSupplied(r.Measure):
+		return outcome{value: "not reported", notReported: true}
+	case r.IsTimed():
+		return e.timed(r)
+	}
+	switch r.Measure {
+	case measure.TickRate:
+		return e.tickRate(r)
+	case measure.StateRate:
+		return e.stateRate(r)
+	case measure.Joined:
+		return e.joined(r)
+	case measure.Played:
+		return e.played(r)
+	case measure.Dropped:
+		return e.errors(r, measure.Drop)
+	case measure.Violations:
+		return e.errors(r, measure.Violation)
 	default:
-		o = e.counted(r)
+		return e.counted(r)
 	}
-	check := reports.Check{Name: r.name(), Group: group, Limit: r.limitText(), Value: o.value, OK: o.ok, NotReported: o.notReported}
-	if r.isTimed() {
-		check.LimitMs = display.Milliseconds(time.Duration(r.limit))
-	}
-	return judged{Check: check, finding: o.finding, certain: o.certain}
 }
 
 // neverSupplied reports whether states arrive, but all without the field that a measure needs.
@@ -67,7 +132,7 @@ func (e evidence) neverSupplied(name string) bool {
 	switch name {
 	case measure.Tick:
 		return e.States > 0 && e.Timed[measure.Tick].All.Count == 0
-	case tickRate:
+	case measure.TickRate:
 		return e.States > 0 && e.WithTick == 0
 	case measure.InputAck:
 		return e.States > 0 && e.WithAck == 0
@@ -77,27 +142,19 @@ func (e evidence) neverSupplied(name string) bool {
 }
 
 // noSamples fails a check. Checks that lack samples for one reason share one finding.
-func (e evidence) noSamples(r Requirement) outcome {
+func (e evidence) noSamples(r require.Requirement) outcome {
 	o := outcome{value: measure.NoSamples, certain: !e.cutShort && e.Joins+e.serversFault(measure.JoinFailure) > 0}
 	switch {
 	case e.Joins == 0:
 		o.finding = "No bot got in, so there was nothing to measure."
-	case strings.HasPrefix(r.measure, measure.CustomPrefix):
-		o.finding = fmt.Sprintf("No bot recorded or counted %s, and a check without samples fails.", r.measure)
+	case strings.HasPrefix(r.Measure, measure.CustomPrefix):
+		o.finding = fmt.Sprintf("No bot recorded or counted %s, and a check without samples fails.", r.Measure)
 	case e.States == 0:
 		o.finding = "Bots got in, but no state ever arrived."
 	default:
-		o.finding = fmt.Sprintf("%s has no samples, and a check without samples fails.", r.measure)
+		o.finding = fmt.Sprintf("%s has no samples, and a check without samples fails.", r.Measure)
 	}
 	return o
-}
-
-// serversFault counts the errors of a kind that the generator cannot have brought about.
-func (e evidence) serversFault(kind measure.Kind) (n int64) {
-	for _, cause := range e.CausesOf(kind) {
-		n += cause.Count - cause.Own
-	}
-	return n
 }
 
 // where words a moment and a room, as in "at 4.2s in room "a"".
@@ -110,4 +167,29 @@ func inRoom(room string) string {
 		return ""
 	}
 	return fmt.Sprintf(" in room %q", room)
+}
+
+// who names a bot in its room, or a whole room.
+func who(bot int, room string) string {
+	switch {
+	case bot != measure.WholeRoom:
+		return fmt.Sprintf("bot %d%s", bot, inRoom(room))
+	case room == "":
+		return "the room"
+	default:
+		return fmt.Sprintf("room %q", room)
+	}
+}
+
+func during(from, to time.Duration) string {
+	return fmt.Sprintf("from %s to %s", display.Moment(from), display.Moment(to))
+}
+
+// stretch describes a part of the run for the report. bots is 0 where their number is not known.
+func stretch(bot int, room string, from, to time.Duration, bots int) *reports.Stretch {
+	s := &reports.Stretch{Room: room, FromS: from.Seconds(), ToS: to.Seconds(), Bots: bots}
+	if bot != measure.WholeRoom {
+		s.Bot = &bot
+	}
+	return s
 }

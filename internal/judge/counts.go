@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/require"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
@@ -13,14 +14,14 @@ import (
 const maxCausesInFinding = 5
 
 // holdsCount takes a percentage as one of the run's bots.
-func (e evidence) holdsCount(r Requirement, n int64) bool {
-	if r.percent {
-		return r.holds(100 * float64(n) / float64(e.bots))
+func (e evidence) holdsCount(r require.Requirement, n int64) bool {
+	if r.Percent {
+		return r.Holds(100 * float64(n) / float64(e.bots))
 	}
-	return r.holds(float64(n))
+	return r.Holds(float64(n))
 }
 
-func (e evidence) joined(r Requirement) outcome {
+func (e evidence) joined(r require.Requirement) outcome {
 	o := outcome{value: fmt.Sprintf("%d of %d", e.Joined, e.bots), ok: e.holdsCount(r, int64(e.Joined))}
 	o.finding = fmt.Sprintf("%s bots got in%s", o.value, listCauses(e.CausesOf(measure.JoinFailure)))
 	o.certain = !e.holdsCount(r, max(int64(e.Joined), int64(e.bots)-e.serversFault(measure.JoinFailure)))
@@ -28,7 +29,7 @@ func (e evidence) joined(r Requirement) outcome {
 }
 
 // errors checks the count of drops or of violations.
-func (e evidence) errors(r Requirement, kind measure.Kind) outcome {
+func (e evidence) errors(r require.Requirement, kind measure.Kind) outcome {
 	n := e.Count(kind)
 	if n == 0 && e.Joins == 0 {
 		return e.noSamples(r)
@@ -44,34 +45,40 @@ func (e evidence) errors(r Requirement, kind measure.Kind) outcome {
 }
 
 // counted checks a counter, or the number of a timed measure's samples.
-func (e evidence) counted(r Requirement) outcome {
-	n, known := e.Counters[r.measure]
-	n += e.Timed[r.measure].All.Count
-	if n == 0 && !known && (r.measure != measure.StaleTicks || e.WithTick == 0) {
+func (e evidence) counted(r require.Requirement) outcome {
+	n, known := e.Counters[r.Measure]
+	n += e.samplesOf(r.Measure).All.Count
+	known = known || (r.Measure == measure.StaleTicks && e.WithTick > 0) || (r.Measure == measure.Reconnects && e.Joins > 0)
+	if n == 0 && !known {
 		return e.noSamples(r)
 	}
-	o := outcome{value: strconv.FormatInt(n, 10), ok: r.holds(float64(n))}
-	o.finding = fmt.Sprintf("%s was %d, where %s is required.", r.name(), n, r.limitText())
-	o.certain = r.op.isCeiling() || (!e.cutShort && !e.IsLate())
+	o := outcome{value: strconv.FormatInt(n, 10), ok: r.Holds(float64(n))}
+	o.finding = fmt.Sprintf("%s was %d, where %s is required.", r.Name(), n, r.LimitText())
+	o.certain = r.Op.IsCeiling() || (!e.cutShort && !e.IsLate())
 	return o
 }
 
-// promise checks that the server dealt with one kind of offender as the protocol says.
-func (e evidence) promise(cohort Cohort) judged {
-	kept, broken := e.Counters[measure.PromisesKept], e.Count(measure.Violation)+e.Count(measure.JoinFailure)
-	j := judged{Check: reports.Check{
-		Name: "offender", Group: cohort.Name, Limit: cohort.Promise,
-		Value: fmt.Sprintf("%d of %d times", kept, kept+broken), OK: kept > 0 && broken == 0,
-	}}
-	if kept+broken == 0 {
-		j.Value, j.certain = measure.NoSamples, !e.cutShort
-		j.finding = fmt.Sprintf("The run ended before the server had dealt with any bot of group %q, and a check without samples fails. "+
+// abuse checks that the server responded to one kind of abuse as the protocol says.
+func (e evidence) abuse(cohort Cohort) result {
+	check := reports.Check{Name: "offender", Group: cohort.Name, Limit: cohort.Expected}
+	handled, mishandled := e.Counters[measure.AbusesHandled], e.Count(measure.Violation)+e.Count(measure.JoinFailure)
+	if handled+mishandled == 0 {
+		finding := fmt.Sprintf("The run ended before the server had dealt with any bot of group %q, and a check without samples fails. "+
 			"A silent client takes 10 s, and one that stops reading may take 40 s in a full room and longer in another.", cohort.Name)
-		return j
+		return outcome{value: measure.NoSamples, certain: !e.cutShort, finding: finding}.result(check)
 	}
-	j.finding = fmt.Sprintf("The bots of group %q got what the protocol promises only %s%s", cohort.Name, j.Value, listCauses(e.Causes))
-	j.certain = e.serversFault(measure.Violation)+e.serversFault(measure.JoinFailure) > 0
-	return j
+	o := outcome{value: fmt.Sprintf("%d of %d times", handled, handled+mishandled), ok: mishandled == 0}
+	o.finding = fmt.Sprintf("The bots of group %q got what the protocol promises only %s%s", cohort.Name, o.value, listCauses(e.Causes))
+	o.certain = e.serversFault(measure.Violation)+e.serversFault(measure.JoinFailure) > 0
+	return o.result(check)
+}
+
+// serversFault counts the errors of a kind that the generator cannot have brought about.
+func (e evidence) serversFault(kind measure.Kind) (n int64) {
+	for _, cause := range e.CausesOf(kind) {
+		n += cause.Count - cause.Doubtful
+	}
+	return n
 }
 
 // listCauses ends a sentence with each cause, its count and its first case.

@@ -2,93 +2,119 @@ package judge
 
 import (
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/require"
 	"github.com/arena/arena/internal/text/display"
 )
 
-func (r Requirement) holdsRate(rate measure.Rate) bool {
-	if r.op == near {
-		return rate.Miss(r.limit) <= 1
+func holdsRate(r require.Requirement, pace measure.Pace) bool {
+	if r.Op == require.Near {
+		return pace.Miss(r.Limit) <= 1
 	}
-	return r.holds(rate.PerSecond())
+	return r.Holds(pace.PerSecond())
 }
 
-// missesForCertain gives a rate the benefit of the generator's stalls and, if that
-// cut the run short, of the rounding that a whole run would have evened out.
-func (e evidence) missesForCertain(r Requirement, rate measure.Rate) bool {
-	best := rate.Toward(r.limit)
-	if e.cutShort && best.Miss(r.limit) <= 1 {
+// missesForCertain gives a pace the benefit of the generator's stalls and, if
+// the run was cut short, of the jitter that a whole run would have evened out.
+func (e evidence) missesForCertain(r require.Requirement, pace measure.Pace) bool {
+	best := pace.Toward(r.Limit)
+	if e.cutShort && best.Miss(r.Limit) <= 1 {
 		return false
 	}
-	return !r.holdsRate(best) && math.Abs(best.PerSecond()-r.limit) > 1e-6
+	return !holdsRate(r, best) && math.Abs(best.PerSecond()-r.Limit) > 1e-6
 }
 
-// shortfall ranks rates: the one that does worst against r has the greatest.
-func (r Requirement) shortfall(rate measure.Rate) float64 {
+// worstRoom returns the tick rate of the room that does worst against r.
+func (e evidence) worstRoom(r require.Requirement) measure.Pace {
+	slowest, fastest := e.ExtremeRooms(e.target)
 	switch {
-	case r.op == near:
-		return rate.Miss(r.limit)
-	case r.op.isFloor():
-		return -rate.PerSecond()
-	case r.op.isCeiling():
-		return rate.PerSecond()
+	case r.Op.IsFloor():
+		return slowest
+	case r.Op.IsCeiling(), fastest.Miss(r.Limit) > slowest.Miss(r.Limit):
+		return fastest
 	default:
-		return math.Abs(rate.PerSecond() - r.limit)
+		return slowest
 	}
 }
 
-// worstRoom returns the room whose tick rate does worst against r. Its rate has no Time if there is none.
-func (e evidence) worstRoom(r Requirement) (name string, worst measure.Rate) {
-	for _, room := range slices.Sorted(maps.Keys(e.Rooms)) {
-		rate := e.Rooms[room].TickRate(e.target)
-		if rate.Time > 0 && (worst.Time == 0 || r.shortfall(rate) > r.shortfall(worst)) {
-			name, worst = room, rate
-		}
-	}
-	return name, worst
-}
-
-func (e evidence) tickRate(r Requirement) outcome {
-	name, worst := e.worstRoom(r)
-	if worst.Time == 0 || e.WithTick == 0 {
+func (e evidence) tickRate(r require.Requirement) outcome {
+	worst := e.worstRoom(r)
+	if !worst.Watched() || e.WithTick == 0 {
 		return e.noSamples(r)
 	}
-	o := outcome{value: perSecond(worst), ok: r.holdsRate(worst)}
-	if o.ok {
-		return o
-	}
-	missed := 0
-	for _, room := range e.Rooms {
-		if rate := room.TickRate(e.target); rate.Time > 0 && !r.holdsRate(rate) {
-			missed++
-			o.certain = o.certain || e.missesForCertain(r, rate)
+	o := outcome{value: perSecond(worst), ok: holdsRate(r, worst)}
+	if !o.ok {
+		missed := 0
+		for _, room := range e.Rooms {
+			pace := room.TickPace(e.target)
+			if pace.Watched() && !holdsRate(r, pace) {
+				missed++
+				o.certain = o.certain || e.missesForCertain(r, pace)
+			}
 		}
+		o.finding = fmt.Sprintf("%d of %s missed the tick rate of %s. The worst ticked at %s%s, %s.",
+			missed, display.Plural(e.RoomCount(), "room"), r.LimitText(), o.value, inRoom(worst.Room), during(worst.From, worst.To))
+		o.worst = stretch(worst.Bot, worst.Room, worst.From, worst.To, 0)
 	}
-	o.finding = fmt.Sprintf("%d of %s missed the tick rate of %s. The worst ticked at %s%s, %s.",
-		missed, display.Plural(len(e.Rooms), "room"), r.limitText(), o.value, inRoom(name), during(worst))
+	e.addSlowParts(r, e.TickPaces, "saw ticks", &o)
 	return o
 }
 
-func (e evidence) stateRate(r Requirement) outcome {
-	worst, which := e.Slowest, "slowest"
-	if worst.Time == 0 || e.States == 0 {
+func (e evidence) stateRate(r require.Requirement) outcome {
+	paces := e.StatePaces
+	worst, which := paces.Slowest, "slowest"
+	if !worst.Watched() || e.States == 0 {
 		return e.noSamples(r)
 	}
-	if r.op.isCeiling() || (r.op == exactly && r.holdsRate(worst.Rate)) {
-		worst, which = e.Fastest, "fastest"
+	switch {
+	case r.Op.IsCeiling(), r.Op == require.Exactly && holdsRate(r, worst):
+		worst, which = paces.Fastest, "fastest"
+	case r.Op.IsFloor() && paces.Overall.Watched() && !worst.Under(r.Limit):
+		worst = paces.Overall // a floor has no tolerance, and one short round's figure is not that exact
 	}
-	o := outcome{value: perSecond(worst.Rate), ok: r.holdsRate(worst.Rate), certain: e.missesForCertain(r, worst.Rate)}
-	o.finding = fmt.Sprintf("The %s bot got states at %s, where %s is required: bot %d%s, %s.",
-		which, o.value, r.limitText(), worst.Bot, inRoom(worst.Room), during(worst.Rate))
+	o := outcome{value: perSecond(worst), ok: holdsRate(r, worst), certain: e.missesForCertain(r, worst)}
+	if !o.ok {
+		o.finding = fmt.Sprintf("The %s bot got states at %s, where %s is required: %s, %s.",
+			which, o.value, r.LimitText(), who(worst.Bot, worst.Room), during(worst.From, worst.To))
+		o.worst = stretch(worst.Bot, worst.Room, worst.From, worst.To, 0)
+	}
+	e.addSlowParts(r, paces, "got states", &o)
 	return o
 }
 
-func perSecond(rate measure.Rate) string { return fmt.Sprintf("%.2f/s", rate.PerSecond()) }
-
-func during(rate measure.Rate) string {
-	return fmt.Sprintf("from %s to %s", display.Moment(rate.From), display.Moment(rate.To))
+// addSlowParts keeps a slow spell from hiding in a long run, and a slow server from hiding in short rounds or among rooms of one name.
+func (e evidence) addSlowParts(r require.Requirement, paces measure.Paces, verb string, o *outcome) {
+	if !setsLeastRate(r) {
+		return
+	}
+	if slump := paces.Slump; slump.Watched() {
+		part := outcome{value: perSecond(slump.Pace) + " for " + display.Duration(measure.Window), certain: slump.Certain}
+		part.finding = fmt.Sprintf("%s must stay within 10%% of %s/s for any %s, and fell to %s %s, for %s%s.",
+			r.Measure, display.Number(r.Limit), display.Duration(measure.Window), perSecond(slump.Pace),
+			during(slump.From, slump.To), who(slump.Bot, slump.Room), alike(slump.Bots))
+		part.worst = stretch(slump.Bot, slump.Room, slump.From, slump.To, slump.Bots)
+		part.worst.Rate = new(slump.PerSecond())
+		o.addPart(part)
+	}
+	if overall := paces.Overall; overall.Under(r.Limit) {
+		o.addPart(outcome{
+			value:   perSecond(overall) + " for one bot",
+			certain: overall.Toward(r.Limit).Under(r.Limit),
+			worst:   stretch(overall.Bot, overall.Room, overall.From, overall.To, 0),
+			finding: fmt.Sprintf("Over all its play, %s, %s %s at %s, where %s is required.",
+				during(overall.From, overall.To), who(overall.Bot, overall.Room), verb, perSecond(overall), r.LimitText()),
+		})
+	}
 }
+
+// alike says how many bots shared a fault with the one that is named.
+func alike(bots int) string {
+	if bots <= 1 {
+		return ""
+	}
+	return fmt.Sprintf(", the worst of %d such bots", bots)
+}
+
+func perSecond(pace measure.Pace) string { return fmt.Sprintf("%.2f/s", pace.PerSecond()) }

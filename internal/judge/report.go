@@ -1,58 +1,79 @@
 package judge
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	hdr "github.com/HdrHistogram/hdrhistogram-go"
+
 	"github.com/arena/arena/internal/judge/diagnose"
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/require"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
 
-// Report judges a run that has ended.
-func (r *Rules) Report(run reports.Run, totals *measure.Totals, interrupted bool) *reports.Report {
-	all := evidence{Tally: totals.Sum(), target: measure.Target{TickRate: run.TickRate, StateRate: run.StateRate}}
-	all.cutShort = all.Count(measure.GeneratorFault) > 0
+// Report judges a run. stopped is the cause of the context that ended it early, or nil.
+func (r *Rules) Report(run reports.Run, totals *measure.Totals, stopped error) *reports.Report {
+	all := r.evidence(run, totals, stopped)
 	run.DurationS = totals.Length.Seconds()
 	report := &reports.Report{
 		Format: reports.Format, Run: run,
 		Bots:    reports.Bots{Dropped: int(all.Count(measure.Drop))},
-		Metrics: metrics(all.Timed), Rates: all.rates(), Counters: all.Counters,
-		Generator: reports.Generator{Inputs: all.Inputs, LateInputs: all.LateInputs, LongestStallMs: display.Milliseconds(all.Stall.Value)},
-		Rooms:     r.listRooms(totals, all.Tally), Timeline: timeline(totals),
-	}
-	for _, name := range measure.TimedNames {
-		report.Metrics[name] = metric(all.Timed[name]) // a row even without samples
+		Metrics: all.metrics(), Rates: all.rates(), Counters: all.Counters, Notes: all.notes(),
+		Generator: reports.Generator{Inputs: all.Inputs, LateInputs: all.LateInputs, LongestStallMs: display.Milliseconds(all.stall.Value)},
+		Rooms:     listRooms(totals, all.Summary), Timeline: timeline(totals),
 	}
 	for i, cohort := range r.cohorts {
 		report.Bots.Requested += cohort.Bots
-		report.Bots.Joined += totals.Tallies[i].Joined
-		report.Errors = append(report.Errors, causes(totals.Tallies[i].Causes)...)
-		if cohort.Promise == "" {
+		report.Bots.Joined += totals.Summaries[i].Joined
+		report.Errors = append(report.Errors, causes(totals.Summaries[i].Causes)...)
+	}
+	for _, requirement := range r.user {
+		if requirement.Op == require.Off {
+			report.Off = append(report.Off, requirement.Name())
+		}
+	}
+	checks := r.checks(totals, all)
+	for _, check := range checks {
+		report.Checks = append(report.Checks, check.Check)
+	}
+
+	interrupted := stopped != nil && !errors.Is(stopped, ErrEndedEarly)
+	report.Verdict = Decide(report, interrupted)
+	if interrupted {
+		report.Findings = []string{fmt.Sprintf("The run was stopped after %s. The figures cover that time.", display.Duration(totals.Length))}
+	}
+	report.Findings = append(report.Findings, all.findings(checks, totals.Length)...)
+	report.Diagnosis = diagnose.Explain(report)
+	return report
+}
+
+func (r *Rules) evidence(run reports.Run, totals *measure.Totals, stopped error) evidence {
+	all := evidence{Summary: totals.Sum(), target: measure.Target{TickRate: run.TickRate, StateRate: run.StateRate}, stall: totals.Stall}
+	all.cutShort = stopped != nil || all.Count(measure.GeneratorFault) > 0
+	all.queue = newQueue(all.Summary, r.limits(all.target), all.target, totals.Length)
+	for _, cohort := range r.cohorts {
+		if !cohort.abusive() {
 			all.bots += cohort.Bots
 		}
 	}
-	for _, requirement := range r.user {
-		if requirement.op == off {
-			report.Off = append(report.Off, requirement.name())
-		}
-	}
+	return all
+}
 
-	checks := r.checks(totals, all)
-	for _, check := range checks {
-		check.Doubtful = check.Failed() && !check.certain
-		report.Checks = append(report.Checks, check.Check)
+// metrics has a row even for a measure without samples, but for wait, which many games lack.
+func (e evidence) metrics() map[string]reports.Metric {
+	all := metrics(e.Timed)
+	for _, name := range measure.TimedNames {
+		all[name] = metric(e.Timed[name])
 	}
-	report.Verdict, report.Findings = decide(checks, shortcomings(all.Tally), all.Stall)
-	if interrupted {
-		report.Verdict = reports.Interrupted
-		report.Findings = slices.Insert(report.Findings, 0,
-			fmt.Sprintf("The run was stopped after %s. The figures cover that time.", display.Duration(totals.Length)))
+	all[measure.Wait] = metric(e.WithWaits(e.LongWaits))
+	if all[measure.Wait].Count == 0 {
+		delete(all, measure.Wait)
 	}
-	report.Diagnosis = diagnose.Explain(report)
-	return report
+	return all
 }
 
 func metrics(timed map[string]measure.Timed) map[string]reports.Metric {
@@ -67,17 +88,31 @@ func metric(samples measure.Timed) reports.Metric {
 	percentile := func(p float64) float64 { return display.Milliseconds(samples.All.Percentile(p)) }
 	return reports.Metric{
 		Count: samples.All.Count, P50Ms: percentile(50), P90Ms: percentile(90), P99Ms: percentile(99),
-		MaxMs: display.Milliseconds(samples.All.Max), MaxAtS: samples.Peak.At.Seconds(), MaxRoom: samples.Peak.Room,
-		Histogram: samples.All.Encode(),
+		MaxMs: display.Milliseconds(samples.All.Max), MaxAtS: samples.Longest.At.Seconds(), MaxRoom: samples.Longest.Room,
+		Histogram: encode(samples.All),
 	}
+}
+
+// encode returns HdrHistogram's compressed V2 encoding, in base64.
+func encode(d measure.Distribution) string {
+	counts := make([]int64, measure.BucketCount)
+	for bucket, count := range d.Counts() {
+		counts[bucket] = count
+	}
+	histogram := hdr.Import(&hdr.Snapshot{
+		LowestTrackableValue: int64(measure.Finest), HighestTrackableValue: int64(measure.Longest),
+		SignificantFigures: measure.Decimals, Counts: counts,
+	})
+	encoded, _ := histogram.Encode(hdr.V2CompressedEncodingCookieBase) // fails only for another cookie
+	return string(encoded)
 }
 
 func (e evidence) rates() map[string]reports.Rate {
 	ticks, states := e.MeanRates()
-	rates := map[string]reports.Rate{stateRate: {Mean: states, Worst: e.Slowest.PerSecond()}}
+	rates := map[string]reports.Rate{measure.StateRate: {Mean: states, Worst: e.StatePaces.Slowest.PerSecond()}}
 	if e.WithTick > 0 {
-		_, worst := e.worstRoom(Requirement{op: near, limit: e.target.TickRate})
-		rates[tickRate] = reports.Rate{Mean: ticks, Worst: worst.PerSecond()}
+		worst := e.worstRoom(require.Requirement{Op: require.Near, Limit: e.target.TickRate})
+		rates[measure.TickRate] = reports.Rate{Mean: ticks, Worst: worst.PerSecond()}
 	}
 	return rates
 }
@@ -91,21 +126,24 @@ func causes(counted []measure.Cause) (all []reports.Cause) {
 
 func timeline(totals *measure.Totals) []reports.Interval {
 	steps := totals.Timeline
+	last := len(steps) - 1
 	// A sliver at the end holds too few states for a rate, so it joins the step before.
-	if last := len(steps) - 1; last > 0 && totals.Length-time.Duration(last)*totals.Step < totals.Step/2 {
-		var both measure.Tally
+	if last > 0 && totals.Length-time.Duration(last)*totals.Step < totals.Step/2 {
+		var both measure.Stats
 		both.Merge(&steps[last-1])
 		both.Merge(&steps[last])
 		steps = append(slices.Clone(steps[:last-1]), both)
 	}
 	intervals := make([]reports.Interval, len(steps))
-	for i, tally := range steps {
+	for i, stats := range steps {
 		start, length := time.Duration(i)*totals.Step, totals.Step
 		if i == len(steps)-1 {
 			length = max(totals.Length-start, time.Millisecond)
 		}
-		intervals[i] = reports.Interval{StartS: start.Seconds(), LengthS: length.Seconds(), Bots: tally.InRooms / length.Seconds(), Metrics: metrics(tally.Timed)}
-		intervals[i].TickRate, intervals[i].StateRate = tally.MeanRates()
+		intervals[i] = reports.Interval{
+			StartS: start.Seconds(), LengthS: length.Seconds(), Bots: stats.InRooms / length.Seconds(), Metrics: metrics(stats.Timed),
+		}
+		intervals[i].TickRate, intervals[i].StateRate = stats.MeanRates()
 	}
 	return intervals
 }

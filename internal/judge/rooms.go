@@ -2,8 +2,6 @@ package judge
 
 import (
 	"cmp"
-	"maps"
-	"math"
 	"slices"
 
 	"github.com/arena/arena/internal/judge/measure"
@@ -14,66 +12,54 @@ import (
 const maxRoomsListed = 10
 
 // listRooms ranks the rooms, each against the target of its own cohort.
-func (r *Rules) listRooms(totals *measure.Totals, all *measure.Tally) reports.Rooms {
+func listRooms(totals *measure.Totals, all *measure.Summary) reports.Rooms {
 	badness := map[string]float64{}
-	for i, cohort := range r.cohorts {
-		gapLimit := r.gapLimit(cohort.Target)
-		for name, room := range totals.Tallies[i].Rooms {
-			gap := float64(room.Shares[measure.Arrival].Peak.Value)
-			badness[name] = max(badness[name], room.Badness(cohort.Target), gap/gapLimit)
+	for i, cohort := range totals.Cohorts {
+		for name, room := range totals.Summaries[i].Rooms {
+			badness[name] = max(badness[name], room.Badness(cohort))
 		}
 	}
-	worstFirst := slices.SortedFunc(maps.Keys(all.Rooms), func(a, b string) int {
-		return cmp.Or(cmp.Compare(badness[b], badness[a]), cmp.Compare(a, b))
-	})
+	worstFirst := all.SortedRooms()
+	slices.SortStableFunc(worstFirst, func(a, b *measure.RoomTotal) int { return cmp.Compare(badness[b.Name], badness[a.Name]) })
 
-	rooms := reports.Rooms{Count: len(worstFirst) + totals.ForgottenRooms, Worst: []reports.Room{}}
+	rooms := reports.Rooms{Count: all.RoomCount(), Missed: all.Forgotten.Bad, Worst: []reports.Room{}}
 	rooms.OpenInLongestGap, rooms.SilentInLongestGap = reachOfLongestGap(totals, all)
-	for i, name := range worstFirst {
-		if badness[name] > 1 {
+	for i, room := range worstFirst {
+		if badness[room.Name] > 1 {
 			rooms.Missed++
 		}
 		if i < maxRoomsListed {
-			rooms.Worst = append(rooms.Worst, roomReport(name, all.Rooms[name]))
+			rooms.Worst = append(rooms.Worst, roomReport(room))
 		}
 	}
 	return rooms
 }
 
-// gapLimit returns the limit on arrival.max, which is infinite if there is none.
-func (r *Rules) gapLimit(target measure.Target) float64 {
-	for _, limit := range slices.Concat(r.paceDefaults(target), r.user) {
-		if limit.measure == measure.Arrival && limit.stat == statMax && limit.op.isCeiling() {
-			return limit.limit
-		}
-	}
-	return math.Inf(1)
-}
-
-func roomReport(name string, room measure.Room) reports.Room {
+func roomReport(room *measure.RoomTotal) reports.Room {
 	metrics := map[string]reports.RoomMetric{}
-	for measured, share := range room.Shares {
-		metrics[measured] = reports.RoomMetric{
-			Count: share.Count, OverLimit: share.Over, MaxMs: display.Milliseconds(share.Peak.Value), MaxAtS: share.Peak.At.Seconds(),
+	for _, samples := range room.Samples {
+		metrics[samples.Measure] = reports.RoomMetric{
+			Count: samples.Count, OverLimit: samples.Over,
+			MaxMs: display.Milliseconds(samples.Longest.Value), MaxAtS: samples.Longest.At.Seconds(),
 		}
 	}
-	return reports.Room{Name: name, TickRate: room.Ticks.PerSecond(), Metrics: metrics}
+	return reports.Room{Name: room.Name, Bots: room.Size, TickRate: room.Ticks.PerSecond(), Metrics: metrics}
 }
 
 // reachOfLongestGap counts the rooms that had bots in the middle of the run's
 // longest gap, and those of them that were silent then for at least half as long.
-func reachOfLongestGap(totals *measure.Totals, all *measure.Tally) (open, silent int) {
-	longest := all.Timed[measure.Arrival].Peak
+func reachOfLongestGap(totals *measure.Totals, all *measure.Summary) (open, silent int) {
+	longest := all.Timed[measure.Arrival].Longest
 	middle := longest.At + longest.Value/2
 	// A room remembers only its own longest gap, and of several alike that may be another.
 	everyone := reachedNearlyAllBots(totals, longest)
 	for _, room := range all.Rooms {
-		gap := room.Shares[measure.Arrival].Peak
+		gap := room.SamplesOf(measure.Arrival).Longest
 		long := gap.Value > longest.Value/2
 		switch {
 		case long && gap.At <= middle && middle <= gap.At+gap.Value:
 			open, silent = open+1, silent+1
-		case room.Ticks.Time > 0 && (middle < room.Ticks.From || middle > room.Ticks.To):
+		case middle < room.States.From || middle > room.States.To:
 		case long && everyone:
 			open, silent = open+1, silent+1
 		default:
@@ -85,9 +71,10 @@ func reachOfLongestGap(totals *measure.Totals, all *measure.Tally) (open, silent
 
 // reachedNearlyAllBots reports whether, in the step of the timeline in which a gap
 // ended, nine bots in ten had a gap of over half its length.
-func reachedNearlyAllBots(totals *measure.Totals, gap measure.Peak) bool {
+func reachedNearlyAllBots(totals *measure.Totals, gap measure.Maximum) bool {
 	for _, step := range totals.Timeline {
-		if gaps := step.Timed[measure.Arrival]; gaps.Peak == gap && gaps.All.Count > 0 {
+		gaps := step.Timed[measure.Arrival]
+		if gaps.Longest == gap && gaps.All.Count > 0 {
 			share := 0.9 * step.Playing / totals.Step.Seconds() / float64(gaps.All.Count)
 			return share < 1 && gaps.All.Percentile(100*(1-share)) > gap.Value/2
 		}

@@ -1,4 +1,4 @@
-// Package judge turns what a run measured into checks, a verdict and a report.
+// Package judge turns what a run measured into checks, a verdict and a report. [Decide] gives every verdict.
 //
 // A check that fails also says whether the generator could have caused that.
 // This only ever decides between FAIL and INVALID: nothing excuses a failure into a PASS.
@@ -10,33 +10,38 @@ import (
 	"time"
 
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/require"
 )
+
+const defaultLongestWait = 30 * time.Second
 
 // Cohort is a set of bots that are judged together.
 type Cohort struct {
 	Name   string
 	Target measure.Target
 	Bots   int
-	// Promise is what the server owes these bots for misbehaving, as in
+	// Expected is how the server should respond to these bots' abuse, as in
 	// "Close(flood)". Such bots have that one check, and no part in any measure.
-	Promise string
+	Expected string
 }
+
+func (c Cohort) abusive() bool { return c.Expected != "" }
 
 // Rules holds the checks of one run.
 type Rules struct {
 	cohorts []Cohort
-	user    []Requirement // in force, without those that later ones replaced
+	user    []require.Requirement // in force, without those that later ones replaced
 }
 
 // NewRules combines the default checks with the user's requirements.
-func NewRules(cohorts []Cohort, require []string) (*Rules, error) {
+func NewRules(cohorts []Cohort, requirements []string) (*Rules, error) {
 	r := &Rules{cohorts: cohorts}
-	for _, text := range require {
-		requirement, err := Parse(text)
+	for _, text := range requirements {
+		requirement, err := require.Parse(text)
 		if err != nil {
 			return nil, err
 		}
-		r.user = append(slices.DeleteFunc(r.user, requirement.replaces), requirement)
+		r.user = append(slices.DeleteFunc(r.user, requirement.Replaces), requirement)
 	}
 	anyTarget := measure.Target{TickRate: 1, StateRate: 1}
 	if len(r.paceDefaults(anyTarget))+len(r.botDefaults())+len(r.userLimits()) == 0 {
@@ -46,49 +51,83 @@ func NewRules(cohorts []Cohort, require []string) (*Rules, error) {
 }
 
 // paceDefaults returns the default checks that depend on a target.
-func (r *Rules) paceDefaults(target measure.Target) []Requirement {
-	tick, state := float64(measure.Period(target.TickRate)), float64(measure.Period(target.StateRate))
+func (r *Rules) paceDefaults(target measure.Target) []require.Requirement {
+	atMost := func(name, stat string, limit time.Duration) require.Requirement {
+		return require.Requirement{Measure: name, Stat: stat, Op: require.AtMost, Limit: float64(limit)}
+	}
 	return r.unreplaced(
-		Requirement{measure: tickRate, op: near, limit: target.TickRate},
-		Requirement{measure: stateRate, op: near, limit: target.StateRate},
-		Requirement{measure: measure.Arrival, stat: statP99, op: atMost, limit: 1.5 * state},
-		Requirement{measure: measure.Arrival, stat: statMax, op: atMost, limit: 5 * state},
-		Requirement{measure: measure.Tick, stat: statP99, op: atMost, limit: tick / 2},
-		Requirement{measure: measure.InputAck, stat: statP99, op: atMost, limit: 3 * state},
+		require.Requirement{Measure: measure.TickRate, Op: require.Near, Limit: target.TickRate},
+		require.Requirement{Measure: measure.StateRate, Op: require.Near, Limit: target.StateRate},
+		atMost(measure.Arrival, require.P99, measure.Periods(measure.UsualGapPeriods, target.StateRate)),
+		atMost(measure.Arrival, require.Max, measure.Periods(measure.LongestGapPeriods, target.StateRate)),
+		atMost(measure.Tick, require.P99, measure.Period(target.TickRate)/2),
+		atMost(measure.InputAck, require.P99, measure.Periods(measure.AckPeriods, target.StateRate)),
 	)
 }
 
-func (r *Rules) botDefaults() []Requirement {
-	return r.unreplaced(
-		Requirement{measure: joined, op: exactly, limit: 100, percent: true},
-		Requirement{measure: dropped, op: exactly},
-		Requirement{measure: violations, op: exactly},
-	)
+// waitDefaults returns the default checks of a run in which a bot waited.
+func (r *Rules) waitDefaults() []require.Requirement {
+	return r.unreplaced(require.Requirement{Measure: measure.Wait, Stat: require.Max, Op: require.AtMost, Limit: float64(defaultLongestWait)})
 }
 
-func (r *Rules) unreplaced(defaults ...Requirement) []Requirement {
-	return slices.DeleteFunc(defaults, func(d Requirement) bool {
-		return slices.ContainsFunc(r.user, func(u Requirement) bool { return u.replaces(d) })
+func (r *Rules) botDefaults() []require.Requirement {
+	defaults := []require.Requirement{{Measure: measure.Joined, Op: require.Exactly, Limit: 100, Percent: true}}
+	statesAreOff := func(u require.Requirement) bool { return u.Measure == measure.StateRate && u.Op == require.Off }
+	if !slices.ContainsFunc(r.user, statesAreOff) {
+		defaults = append(defaults, require.Requirement{Measure: measure.Played, Op: require.Exactly, Limit: 100, Percent: true})
+	}
+	return r.unreplaced(append(defaults,
+		require.Requirement{Measure: measure.Dropped, Op: require.Exactly},
+		require.Requirement{Measure: measure.Violations, Op: require.Exactly},
+	)...)
+}
+
+func (r *Rules) unreplaced(defaults ...require.Requirement) []require.Requirement {
+	return slices.DeleteFunc(defaults, func(d require.Requirement) bool {
+		return slices.ContainsFunc(r.user, func(u require.Requirement) bool { return u.Replaces(d) })
 	})
 }
 
-func (r *Rules) userLimits() []Requirement {
-	return slices.DeleteFunc(slices.Clone(r.user), func(u Requirement) bool { return u.op == off })
+func (r *Rules) userLimits() []require.Requirement {
+	return slices.DeleteFunc(slices.Clone(r.user), func(u require.Requirement) bool { return u.Op == require.Off })
 }
 
-// Cohorts tells the recorders what the checks will need.
+// Cohorts returns the cohorts as the recorders need them.
 func (r *Rules) Cohorts() []measure.Cohort {
 	cohorts := make([]measure.Cohort, len(r.cohorts))
 	for i, cohort := range r.cohorts {
-		cohorts[i] = measure.Cohort{Target: cohort.Target, Offends: cohort.Promise != "", P99Limits: map[string]time.Duration{}}
-		for _, limit := range slices.Concat(r.paceDefaults(cohort.Target), r.user) {
-			if limit.coversRooms() {
-				cohorts[i].P99Limits[limit.measure] = time.Duration(limit.limit)
-			}
-		}
+		cohorts[i] = measure.Cohort{Target: cohort.Target, Abusive: cohort.abusive(), Limits: r.limits(cohort.Target)}
 	}
 	return cohorts
 }
 
-// coversRooms reports whether r also limits the share of each room's samples that exceed it.
-func (r Requirement) coversRooms() bool { return r.stat == statP99 && r.op.isCeiling() }
+// limits derives the checks on single rooms, bots and seconds from those on the
+// whole run, so that whatever the user has loosened or turned off stays so.
+func (r *Rules) limits(target measure.Target) measure.Limits {
+	limits := measure.Limits{P99: map[string]time.Duration{}}
+	for _, limit := range slices.Concat(r.paceDefaults(target), r.waitDefaults(), r.user) {
+		longest := time.Duration(limit.Limit)
+		if coversParts(limit) {
+			limits.P99[limit.Measure] = longest
+		}
+		switch {
+		case limit.Measure == measure.TickRate && setsLeastRate(limit):
+			limits.TickRate = limit.Limit
+		case limit.Measure == measure.StateRate && setsLeastRate(limit):
+			limits.StateRate = limit.Limit
+		case !limit.IsTimed() || !limit.Op.IsCeiling():
+		case limit.Measure == measure.Arrival && limit.Stat == require.Max:
+			limits.LongestGap = longest
+		case limit.Measure == measure.Wait && (limits.Wait == 0 || longest < limits.Wait):
+			limits.Wait = longest
+		}
+	}
+	return limits
+}
+
+// coversParts reports whether r also limits the share of each room's samples, and each bot's, that exceed it.
+func coversParts(r require.Requirement) bool { return r.Stat == require.P99 && r.Op.IsCeiling() }
+
+func setsLeastRate(r require.Requirement) bool {
+	return r.Op.IsFloor() || r.Op == require.Near || r.Op == require.Exactly
+}

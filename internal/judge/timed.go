@@ -2,11 +2,10 @@ package judge
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/require"
 	"github.com/arena/arena/internal/text/display"
 )
 
@@ -16,59 +15,92 @@ var sampleNames = map[string]string{
 	measure.Tick:         "tick",
 	measure.InputAck:     "wait for an ack",
 	measure.Join:         "join",
+	measure.Wait:         "wait to play",
 	measure.GeneratorLag: "delay of an input",
 }
 
-func (e evidence) timed(r Requirement) outcome {
-	samples := e.Timed[r.measure]
-	if samples.All.Count == 0 || (e.States == 0 && r.measure == measure.Arrival) {
+// samplesOf returns the samples of a timed measure that its checks cover.
+func (e evidence) samplesOf(name string) measure.Timed {
+	if name == measure.Wait {
+		return e.queue.waits
+	}
+	return e.Timed[name]
+}
+
+func (e evidence) timed(r require.Requirement) outcome {
+	samples := e.samplesOf(r.Measure)
+	if samples.All.Count == 0 || (e.States == 0 && r.Measure == measure.Arrival) {
 		return e.noSamples(r)
 	}
-	value := r.statistic(samples.All)
-	o := outcome{value: display.Duration(value), ok: r.holds(float64(value))}
+	value := r.Statistic(samples.All)
+	o := outcome{value: display.Duration(value), ok: r.Holds(float64(value))}
 	if !o.ok {
-		o.finding = fmt.Sprintf("%s was %s, where %s is required. %s", r.name(), o.value, r.limitText(), longest(r.measure, samples.Peak))
-		o.certain = !r.holds(float64(r.statistic(samples.Net)))
+		o.finding = fmt.Sprintf("%s was %s, where %s is required. %s", r.Name(), o.value, r.LimitText(), longest(r.Measure, samples.Longest))
+		o.certain = !r.Holds(float64(r.Statistic(samples.Corrected)))
 	}
-	if r.coversRooms() {
-		e.findBadRooms(r, &o)
+	if r.Stat == require.Max {
+		worst := samples.Longest
+		o.worst = stretch(worst.Bot, worst.Room, worst.At, worst.At+worst.Value, int(samples.All.CountOver(worst.Value/2)))
 	}
-	o.certain = o.certain && r.measure != measure.GeneratorLag
+	if coversParts(r) {
+		e.addBadRooms(r, &o)
+		addOutlier(r, samples.Outlier, &o)
+	}
+	o.certain = o.certain && r.Measure != measure.GeneratorLag
 	return o
 }
 
-// findBadRooms keeps a bad room from hiding in the crowd.
-func (e evidence) findBadRooms(r Requirement, o *outcome) {
-	var worst measure.Share
-	var worstShare float64
+// addBadRooms keeps a bad room from hiding in the crowd.
+func (e evidence) addBadRooms(r require.Requirement, o *outcome) {
+	var worst measure.Samples
+	var part outcome
 	bad := 0
-	for _, name := range slices.Sorted(maps.Keys(e.Rooms)) {
-		part := e.Rooms[name].Shares[r.measure]
-		allowed := measure.MaxShareOver * float64(part.Count)
-		if float64(part.Over) <= allowed {
+	for _, room := range e.SortedRooms() {
+		samples := room.SamplesOf(r.Measure)
+		if samples.ShareOver() <= measure.MaxShareOver {
 			continue
 		}
 		bad++
-		o.certain = o.certain || float64(part.NetOver) > allowed
-		if share := float64(part.Over) / float64(part.Count); share > worstShare {
-			worst, worstShare = part, share
+		part.certain = part.certain || float64(samples.CorrectedOver) > measure.MaxShareOver*float64(samples.Count)
+		if samples.ShareOver() > worst.ShareOver() {
+			worst = samples
 		}
 	}
-	if bad == 0 || !o.ok {
+	if bad == 0 {
 		return
 	}
 	percent := display.Share(worst.Over, worst.Count)
-	o.ok = false
-	o.value += fmt.Sprintf(", but %s over in one room", percent)
-	o.finding = fmt.Sprintf("%s holds overall, but not in %d of %s: %s of the samples%s were over %s, where 5%% may be. %s",
-		r.name(), bad, display.Plural(len(e.Rooms), "room"), percent, inRoom(worst.Peak.Room),
-		display.Duration(time.Duration(r.limit)), longest(r.measure, worst.Peak))
+	part.value = percent + " over in one room"
+	part.finding = fmt.Sprintf("%s does not hold in %d of %s: %s of the samples%s were over %s, where 5%% may be. %s",
+		r.Name(), bad, display.Plural(e.RoomCount(), "room"), percent, inRoom(worst.Longest.Room),
+		display.Duration(time.Duration(r.Limit)), longest(r.Measure, worst.Longest))
+	o.addPart(part)
 }
 
-func longest(name string, peak measure.Peak) string {
+// addOutlier keeps one player, or a few seconds, from hiding there.
+func addOutlier(r require.Requirement, outlier measure.Outlier, o *outcome) {
+	if outlier.Bots == 0 {
+		return
+	}
+	percent, room := display.Share(outlier.Over, outlier.Count), outlier.Longest.Room
+	o.addPart(outcome{
+		value:   percent + " over for one bot",
+		certain: outlier.Certain,
+		worst:   stretch(outlier.Bot, room, outlier.From, outlier.To, outlier.Bots),
+		finding: fmt.Sprintf("%s does not hold for %s%s: %s of its samples %s were over %s, and the longest took %s.",
+			r.Name(), who(outlier.Bot, room), alike(outlier.Bots), percent, during(outlier.From, outlier.To),
+			display.Duration(time.Duration(r.Limit)), display.Duration(outlier.Longest.Value)),
+	})
+}
+
+func longest(name string, worst measure.Maximum) string {
 	sample, builtIn := sampleNames[name]
 	if !builtIn {
 		sample = "sample"
 	}
-	return fmt.Sprintf("The longest %s took %s, and began %s.", sample, display.Duration(peak.Value), where(peak.At, peak.Room))
+	sentence := fmt.Sprintf("The longest %s took %s, and began %s", sample, display.Duration(worst.Value), where(worst.At, worst.Room))
+	if worst.Bot != measure.WholeRoom {
+		sentence += fmt.Sprintf(", for bot %d", worst.Bot)
+	}
+	return sentence + "."
 }

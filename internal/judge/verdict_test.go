@@ -3,48 +3,67 @@ package judge
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/require"
 	"github.com/arena/arena/reports"
 )
 
 func TestOnlyChecksThatHoldMakeAPassAndOnlyTheServerAFail(t *testing.T) {
-	held, unreported := judged{Check: reports.Check{OK: true}}, judged{Check: reports.Check{NotReported: true}}
-	certain, doubtful := judged{finding: "missed", certain: true}, judged{finding: "missed"}
+	held, unreported := result{Check: reports.Check{OK: true}}, result{Check: reports.Check{NotReported: true}}
+	certain, doubtful := result{finding: "missed"}, result{Check: reports.Check{Doubtful: true}, finding: "missed"}
 	for name, c := range map[string]struct {
-		checks       []judged
-		shortcomings []string
-		want         reports.Verdict
+		checks     []result
+		lateInputs int64 // of 1,000
+		want       reports.Verdict
 	}{
-		"all that was reported held":     {[]judged{held, unreported}, nil, reports.Pass},
-		"nothing was reported":           {[]judged{unreported}, nil, reports.Fail},
-		"all held, for a late generator": {[]judged{held}, []string{"late"}, reports.Invalid},
-		"a stall explains the miss":      {[]judged{held, doubtful}, nil, reports.Invalid},
-		"it explains one of two alike":   {[]judged{doubtful, certain}, nil, reports.Fail},
-		"both sides fell short":          {[]judged{certain}, []string{"late"}, reports.Fail},
+		"all that was reported held":     {[]result{held, unreported}, 10, reports.Pass},
+		"nothing was reported":           {[]result{unreported}, 0, reports.Fail},
+		"all held, for a late generator": {[]result{held}, 11, reports.Invalid},
+		"a stall explains the miss":      {[]result{held, doubtful}, 0, reports.Invalid},
+		"it explains one of two alike":   {[]result{doubtful, certain}, 0, reports.Fail},
+		"both sides fell short":          {[]result{certain}, 11, reports.Fail},
 	} {
-		verdict, findings := decide(c.checks, c.shortcomings, measure.Peak{})
+		report := &reports.Report{Generator: reports.Generator{Inputs: 1000, LateInputs: c.lateInputs}}
+		for _, check := range c.checks {
+			report.Checks = append(report.Checks, check.Check)
+		}
+		e := evidence{Summary: &measure.Summary{Stats: measure.Stats{Inputs: 1000, LateInputs: c.lateInputs}}}
+		verdict, findings := Decide(report, false), e.findings(c.checks, time.Second)
 		if verdict != c.want || (verdict == reports.Pass) != (findings == nil) || len(slices.Compact(slices.Clone(findings))) != len(findings) {
 			t.Errorf("%s: %s, %q", name, verdict, findings)
 		}
 	}
 }
 
-func TestOverOnePercentOfLateInputsIsAShortcoming(t *testing.T) {
-	for late, want := range map[int64]int{10: 0, 11: 1} {
-		if found := shortcomings(&measure.Tally{Inputs: 1000, LateInputs: late}); len(found) != want {
-			t.Errorf("%d of 1000: %q", late, found)
+func TestADoubtfulFindingIsMarkedBesideACertainOne(t *testing.T) {
+	checks := []result{{Check: reports.Check{Doubtful: true}, finding: "Gaps were long."}, {finding: "Ticks were long."}}
+	got := evidence{Summary: &measure.Summary{}}.findings(checks, time.Second)
+	if !slices.Equal(got, []string{"Ticks were long.", "Doubtful: Gaps were long."}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAmendDecidesAgain(t *testing.T) {
+	for before, want := range map[reports.Verdict]reports.Verdict{
+		reports.Pass: reports.Fail, reports.Invalid: reports.Fail, reports.Interrupted: reports.Interrupted,
+	} {
+		report := &reports.Report{Verdict: before}
+		Amend(report, reports.Check{Name: "leak"}, "It leaks.")
+		if report.Verdict != want || report.Findings[0] != "It leaks." {
+			t.Errorf("%s became %s: %q", before, report.Verdict, report.Findings)
 		}
 	}
 }
 
-func TestARateFromARunCutShortGetsItsRounding(t *testing.T) {
-	floor, _ := Parse("state_rate >= 19.9")
-	for events, want := range map[int64]bool{19: false, 10: true} {
-		second := measure.Period(1)
-		tally := &measure.Tally{States: events, Slowest: measure.BotRate{Rate: measure.Rate{Events: events, Time: second, Span: second}}}
-		if got := (evidence{Tally: tally, cutShort: true}).check(floor, ""); got.OK || got.certain != want {
-			t.Errorf("%d states in a second: %+v", events, got)
+func TestARateFromARunCutShortGetsItsJitter(t *testing.T) {
+	floor, _ := require.Parse("state_rate >= 19.9")
+	for events, certain := range map[float64]bool{19: false, 10: true} {
+		summary := &measure.Summary{Stats: measure.Stats{States: int64(events)}}
+		summary.StatePaces.Slowest = measure.Pace{Rate: measure.Rate{Events: events, Time: time.Second}, Tolerance: 2}
+		if got := (evidence{Summary: summary, cutShort: true}).check(floor, ""); got.OK || got.Doubtful == certain {
+			t.Errorf("%v states in a second: %+v", events, got)
 		}
 	}
 }

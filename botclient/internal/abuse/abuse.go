@@ -19,6 +19,7 @@ const pauseBetweenTries = time.Second
 // NewFactory returns the drivers of bots that try one abuse case.
 func NewFactory(abuse conformance.Abuse, address *url.URL, token string) swarm.Factory {
 	return func(bot *swarm.Session) swarm.Driver {
+		bot.NoInputs = true
 		target := conformance.Target{Addr: address, Token: token, Dialer: bot.Dialer}
 		return &driver{abuse: abuse, target: target, bot: bot, join: native.Join(bot, token)}
 	}
@@ -55,18 +56,16 @@ func (d *driver) Start() {
 }
 
 func (d *driver) misbehave(conn *client.Conn, welcome proto.Welcome) {
-	now := d.bot.Now()
-	d.bot.Joined(welcome.Room, now)
-	d.bot.Meter.Suspend(now)
+	d.bot.JoinedWithoutStates(welcome.Room, d.bot.Now())
 	d.bot.Go(func(ctx context.Context) func() {
 		broken := d.abuse.Try(ctx, d.target, conn, welcome)
 		return func() {
 			switch {
 			case d.bot.Ended():
 			case broken != nil:
-				d.bot.Meter.PromiseBroken(broken.Error(), d.bot.Now())
+				d.bot.Meter.AbuseMishandled(broken.Error(), d.bot.Now())
 			default:
-				d.bot.Meter.PromiseKept()
+				d.bot.Meter.AbuseHandled()
 			}
 			d.bot.Rejoin(pauseBetweenTries)
 		}

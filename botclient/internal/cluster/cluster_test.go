@@ -20,7 +20,7 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func startWorker(t testing.TB, conn *nats.Conn, name string, prepare func(Job) (Crew, error)) {
+func startWorker(t testing.TB, conn *nats.Conn, name string, prepare func(Job) (Executor, error)) {
 	var serving sync.WaitGroup
 	serving.Go(func() {
 		if err := (&Worker{Conn: conn, Name: name, Log: slog.New(slog.DiscardHandler), Prepare: prepare}).Serve(t.Context()); err != nil {
@@ -57,12 +57,12 @@ func encoded(seconds string, done bool) []byte {
 	var stream bytes.Buffer
 	out := gob.NewEncoder(&stream)
 	for i, second := range seconds {
-		tally := measure.Tally{Inputs: 1000}
+		stats := measure.Stats{Inputs: 1000}
 		if second == 'L' {
-			tally.LateInputs = 11
+			stats.LateInputs = 11
 		}
 		from := time.Duration(i) * time.Second
-		_ = out.Encode(news{Batch: measure.Batch{From: from, To: from + time.Second, Tallies: []measure.Tally{tally}}})
+		_ = out.Encode(news{Batch: measure.Batch{From: from, To: from + time.Second, Stats: []measure.Stats{stats}}})
 	}
 	if done {
 		_ = out.Encode(news{Done: true})
@@ -71,7 +71,7 @@ func encoded(seconds string, done bool) []byte {
 }
 
 func faultsIn(stream []byte) (faults []string) {
-	totals := measure.NewTotals([]measure.Cohort{{Target: measure.Target{TickRate: 20, StateRate: 20}, Spread: true}})
+	totals := measure.NewTotals([]measure.Cohort{{Target: measure.Target{TickRate: 20, StateRate: 20}, Remote: true}})
 	r := remote{name: "w", in: gob.NewDecoder(bytes.NewReader(stream))}
 	r.listen(1, totals.Add)
 	r.report()

@@ -41,7 +41,7 @@ type offer struct {
 type Job struct {
 	Scenario scenarios.Scenario // with its defaults and its scripts' source
 	Bundles  []*bundle.Bundle
-	Share    swarm.Share
+	Shard    swarm.Shard
 	Token    string
 	Env      map[string]string
 }
@@ -68,8 +68,8 @@ type news struct {
 	Done bool
 }
 
-// Crew is the bots of a run, wherever they are.
-type Crew interface {
+// Executor is the bots of a run, wherever they are.
+type Executor interface {
 	// Start begins the first ramp. The channel brings what the bots measure, and closes when all have gone.
 	Start() <-chan measure.Batch
 	// Begin starts the scenario's duration. It is the answer to the batch that is Settled.

@@ -31,8 +31,9 @@ type remote struct {
 	out  *gob.Encoder
 	told order
 
-	own      measure.Tally // only its inputs, lag and stalls
-	second   measure.Tally // the same since the last full second, from all of its goroutines
+	own      measure.Stats // only its inputs and their lag
+	stall    time.Duration // its longest
+	second   measure.Stats // the same since the last full second, from all of its goroutines
 	now      time.Duration // on its clock
 	punctual time.Duration // when its inputs were last on time
 	lost     bool
@@ -69,7 +70,7 @@ func (r *remote) listen(cohorts int, pass func(measure.Batch)) {
 	for {
 		var n news
 		err := receive(r, &n)
-		if err == nil && !n.Done && (len(n.Batch.Tallies) != cohorts || n.Batch.From < 0) {
+		if err == nil && !n.Done && (len(n.Batch.Stats) != cohorts || n.Batch.From < 0) {
 			err = errors.New("it sent a batch of another run")
 		}
 		if err != nil {
@@ -94,23 +95,24 @@ func (r *remote) listen(cohorts int, pass func(measure.Batch)) {
 
 // note keeps the worker's own figures, and puts its name to its errors.
 func (r *remote) note(batch *measure.Batch) {
-	var part measure.Tally
-	for _, tally := range batch.Tallies {
-		part.Merge(&measure.Tally{
-			Inputs: tally.Inputs, LateInputs: tally.LateInputs, Stall: tally.Stall,
-			Timed: map[string]measure.Timed{measure.GeneratorLag: {All: tally.Timed[measure.GeneratorLag].All}},
+	var part measure.Stats
+	for _, stats := range batch.Stats {
+		part.Merge(&measure.Stats{
+			Inputs: stats.Inputs, LateInputs: stats.LateInputs,
+			Timed: map[string]measure.Timed{measure.GeneratorLag: {All: stats.Timed[measure.GeneratorLag].All}},
 		})
-		for i, cause := range tally.Causes {
-			tally.Causes[i].Detail = strings.TrimSpace(fmt.Sprintf("%s [worker %q]", cause.Detail, r.name))
+		for i, cause := range stats.Causes {
+			stats.Causes[i].Detail = strings.TrimSpace(fmt.Sprintf("%s [worker %q]", cause.Detail, r.name))
 		}
 	}
 	r.own.Merge(&part)
-	r.second.Merge(&measure.Tally{Inputs: part.Inputs, LateInputs: part.LateInputs})
+	r.stall = max(r.stall, batch.Stall.Value)
+	r.second.Merge(&measure.Stats{Inputs: part.Inputs, LateInputs: part.LateInputs})
 	if batch.To/time.Second > r.now/time.Second {
 		if !r.second.IsLate() {
 			r.punctual = batch.To.Truncate(time.Second)
 		}
-		r.second = measure.Tally{}
+		r.second = measure.Stats{}
 	}
 	r.now = max(r.now, batch.To)
 }
@@ -119,6 +121,6 @@ func (r *remote) report() reports.Worker {
 	return reports.Worker{
 		Name: r.name, Bots: r.bots, Inputs: r.own.Inputs, LateInputs: r.own.LateInputs, Lost: r.lost,
 		LagP99Ms:       display.Milliseconds(r.own.Timed[measure.GeneratorLag].All.Percentile(99)),
-		LongestStallMs: display.Milliseconds(r.own.Stall.Value),
+		LongestStallMs: display.Milliseconds(r.stall),
 	}
 }

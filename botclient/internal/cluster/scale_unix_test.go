@@ -29,7 +29,7 @@ const (
 	simulatedPeriod  = 50 * time.Millisecond
 )
 
-var simulatedCohort = measure.Cohort{Target: measure.Target{TickRate: 20, StateRate: 20}, Spread: true}
+var simulatedCohort = measure.Cohort{Target: measure.Target{TickRate: 20, StateRate: 20}, Remote: true}
 
 // BenchmarkCoordinator measures a coordinator, alone in this process, for 30 s of a run of 100,000 bots.
 // No worker has two bots in one room, which is the most work for it.
@@ -37,7 +37,7 @@ func BenchmarkCoordinator(b *testing.B) {
 	conn := startSimulation(b)
 	job := Job{Scenario: scenarios.Scenario{Duration: 30 * time.Second, Groups: []scenarios.Group{{Count: simulatedBots}}}}
 	for b.Loop() {
-		workers, err := Hire(b.Context(), conn, simulatedWorkers, job, 1)
+		workers, err := Claim(b.Context(), conn, simulatedWorkers, job, 1)
 		if err != nil {
 			b.Fatal(err)
 		}
@@ -91,7 +91,7 @@ func BenchmarkSimulatedWorkers(b *testing.B) {
 	}
 	broker := natstest.Start(b)
 	for i := range simulatedWorkers {
-		startWorker(b, broker.Connect(), fmt.Sprint("w", i), func(job Job) (Crew, error) {
+		startWorker(b, broker.Connect(), fmt.Sprint("w", i), func(job Job) (Executor, error) {
 			ctx, stop := context.WithCancel(context.Background())
 			return &simulation{Job: job, ctx: ctx, stop: stop}, nil
 		})
@@ -111,10 +111,10 @@ func (s *simulation) Begin() {}
 func (s *simulation) Stop()  { s.stop() }
 
 func (s *simulation) Start() <-chan measure.Batch {
-	recorder := measure.NewRecorder(simulatedCohort, new(measure.Stalls), new(measure.OpenRooms))
+	recorder := measure.NewRecorder(simulatedCohort, new(measure.Stalls))
 	var meters []*measure.Meter
-	for bot := s.Share.Index; bot < simulatedBots; bot += s.Share.Of {
-		meters = append(meters, recorder.NewMeter(bot, 0, new(measure.Standing), simulatedPeriod, 0))
+	for bot := s.Shard.Index; bot < simulatedBots; bot += s.Shard.Of {
+		meters = append(meters, recorder.NewBot(bot, 0).NewMeter(simulatedPeriod, 0))
 		meters[len(meters)-1].Joined(fmt.Sprint("room-", bot/20), 0)
 	}
 	batches := make(chan measure.Batch)
@@ -125,7 +125,9 @@ func (s *simulation) Start() <-chan measure.Batch {
 			to := from + measure.BatchPeriod
 			play(meters, from, to)
 			time.Sleep(time.Until(started.Add(to)))
-			batches <- measure.Batch{From: from, To: to, Tallies: []measure.Tally{recorder.Flush(to)}}
+			batch := measure.Batch{From: from, To: to}
+			recorder.Flush(&batch)
+			batches <- batch
 		}
 	}()
 	return batches

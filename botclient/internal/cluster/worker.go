@@ -21,7 +21,7 @@ type Worker struct {
 	Conn    *nats.Conn
 	Name    string
 	Log     *slog.Logger
-	Prepare func(Job) (Crew, error)
+	Prepare func(Job) (Executor, error)
 
 	busy  atomic.Bool
 	stuck bool
@@ -87,7 +87,7 @@ func (w *Worker) work(l *natsstream.Stream) error {
 		return err
 	}
 
-	w.Log.Info("run started", "scenario", job.Scenario.Name, "bots", job.Share.Bots(job.Scenario.Peak()))
+	w.Log.Info("run started", "scenario", job.Scenario.Name, "bots", job.Shard.Bots(job.Scenario.Peak()))
 	batches, lineEnded := bots.Start(), make(chan error, 1)
 	go func() { lineEnded <- obey(in, bots) }()
 	for batch := range batches {
@@ -103,7 +103,7 @@ func (w *Worker) work(l *natsstream.Stream) error {
 }
 
 // obey follows orders until the line ends, and then stops the bots.
-func obey(in *gob.Decoder, bots Crew) error {
+func obey(in *gob.Decoder, bots Executor) error {
 	defer bots.Stop()
 	for {
 		var next order

@@ -17,39 +17,42 @@ type Controller interface {
 	Keys(seq int64) proto.Keys
 }
 
-// NewDriver returns the driver for one stay in a coin room or a match.
-func (t *Factory) NewDriver(bot *swarm.Session, mind Controller) swarm.Driver {
-	d := t.newDriver(bot)
-	game := &coins{driver: d, mind: mind}
+// NewDriver returns the driver for one session in a coin room or a match.
+func (f *Factory) NewDriver(session *swarm.Session, controller Controller) swarm.Driver {
+	d := f.newDriver(session)
+	game := &coins{driver: d, controller: controller}
 	d.game = game
-	prefetch.Add(&bot.Hot, game)
+	prefetch.Add(&session.Hot, game)
 	return d
 }
 
 type coins struct {
 	*driver
-	mind    Controller
-	referee referee
-	match   match
+	controller Controller
+	validator  validator
+	match      match
 }
 
-func (c *coins) welcomed(time.Duration) {
-	c.referee.begin(c.welcome, c.team.group.TickRate, &c.team.places, c.bot.Meter.Violation)
-	if c.team.group.Deltas {
+func (c *coins) welcomed(at time.Duration) {
+	c.session.Joined(c.welcome.Room, at)
+	c.validator.begin(c.welcome, c.factory.group.TickRate, &c.factory.places, c.session.Meter.Violation)
+	if c.factory.group.Deltas {
 		send(c.driver, proto.Subscribe{Deltas: true})
 	}
 }
 
 func (c *coins) input(seq int64) {
-	send(c.driver, proto.Input{Seq: uint32(seq), Keys: c.mind.Keys(seq)})
+	input := proto.Input{Seq: uint32(seq), Keys: c.controller.Keys(seq)}
+	c.validator.steering.sent(input)
+	send(c.driver, input)
 }
 
 func (c *coins) handle(frame proto.Frame, at time.Duration) error {
 	switch {
 	case frame.Type == proto.TypeState:
-		return c.judge(c.referee.blank().Decode(frame.Body), at)
-	case frame.Type == proto.TypeDelta && c.team.group.Deltas:
-		return c.judge(c.referee.copyOfPrevious().ApplyDelta(frame.Body), at)
+		return c.takeState(c.validator.blank().Decode(frame.Body), at)
+	case frame.Type == proto.TypeDelta && c.factory.group.Deltas:
+		return c.takeState(c.validator.copyOfPrevious().ApplyDelta(frame.Body), at)
 	case frame.Type == proto.TypePlayerLeft:
 		return new(proto.PlayerLeft).Decode(frame.Body)
 	case c.inMatch():
@@ -59,17 +62,18 @@ func (c *coins) handle(frame proto.Frame, at time.Duration) error {
 	}
 }
 
-// judge takes the state that has just been decoded into the referee's blank one.
-func (c *coins) judge(decodeErr error, at time.Duration) error {
+// takeState takes the state that has just been decoded into the validator's blank one.
+func (c *coins) takeState(decodeErr error, at time.Duration) error {
 	if decodeErr != nil {
 		return decodeErr
 	}
-	state := c.referee.blank()
-	c.bot.Meter.Ticked(measure.State{
-		Tick: int64(state.Tick), HasTick: true, Ack: int64(state.Ack), HasAck: true, Work: time.Duration(state.TickMicros) * time.Microsecond,
+	state := c.validator.blank()
+	c.session.Meter.Ticked(measure.State{
+		Tick: int64(state.Tick), HasTick: true, Ack: int64(state.Ack), HasAck: true, Strict: true,
+		Work: time.Duration(state.TickMicros) * time.Microsecond,
 	}, at)
-	if me, current := c.referee.judge(at); current {
-		c.mind.See(me, state)
+	if me, current := c.validator.validate(at); current {
+		c.controller.See(me, state)
 	}
 	return nil
 }

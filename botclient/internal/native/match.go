@@ -8,9 +8,7 @@ import (
 )
 
 const (
-	lobbyTime = time.Second // how long a host waits for others
-	// Time in a lobby is no gap, so these limits are all that keeps a stuck match from passing.
-	lobbyLimit   = 30 * time.Second
+	lobbyTime    = time.Second // how long a host waits for others
 	startLimit   = 5 * time.Second
 	resultsLimit = 15 * time.Second // they wait for the disk
 
@@ -21,55 +19,55 @@ const (
 // match is what a bot knows of its match's progress.
 type match struct {
 	lobby      proto.Lobby
-	told       bool // there has been a Lobby
-	turns      int  // how often play has begun or ended
+	heard      bool // there has been a Lobby
+	phase      int  // counts the lobbies and the matches
 	hosting    bool // in this lobby
 	resultsDue bool
 	endedAt    time.Duration
 }
 
 func (c *coins) handleMatch(frame proto.Frame, at time.Duration) error {
-	switch m := &c.match; frame.Type {
+	m := &c.match
+	switch frame.Type {
 	case proto.TypeLobby:
 		wasPlaying := m.lobby.Playing
 		if err := m.lobby.Decode(frame.Body); err != nil {
 			return err
 		}
-		if !m.told || m.lobby.Playing != wasPlaying {
-			c.turn(wasPlaying, at)
+		if !m.heard || m.lobby.Playing != wasPlaying {
+			c.changePhase(wasPlaying, at)
 		}
 		if !m.lobby.Playing && m.lobby.Host == c.welcome.ID && !m.hosting {
 			m.hosting = true
-			c.unlessTurned(lobbyTime, c.startMatch)
+			c.afterInThisPhase(lobbyTime, c.startMatch)
 		}
 	case proto.TypeResults:
 		if err := new(proto.Results).Decode(frame.Body); err != nil || !m.resultsDue {
 			return err
 		}
 		m.resultsDue = false
-		return c.bot.Meter.Record(matchResults, at-m.endedAt, at)
+		return c.session.Meter.Record(matchResults, at-m.endedAt, at)
 	}
 	return nil
 }
 
-// turn follows the room from lobby to play, or back.
-func (c *coins) turn(wasPlaying bool, at time.Duration) {
+// changePhase follows the room from lobby to play, or back.
+func (c *coins) changePhase(wasPlaying bool, at time.Duration) {
 	m := &c.match
-	m.told, m.hosting = true, false
-	m.turns++
+	m.heard, m.hosting = true, false
+	m.phase++
 	if m.lobby.Playing {
-		c.referee.newPlaces()
-		c.bot.Meter.Resume(at)
+		c.validator.newPlaces()
+		c.session.Joined(c.welcome.Room, at)
 		return
 	}
-	c.bot.Meter.Suspend(at)
-	c.unlessTurned(lobbyLimit, func() { c.overdue("a match that did not start", lobbyLimit) })
+	c.session.Meter.InLobby(at) // inputs go on, since the server drops a silent client
 	if wasPlaying {
 		if m.resultsDue {
 			c.overdue(noResults, at-m.endedAt)
 		}
 		m.resultsDue, m.endedAt = true, at
-		c.bot.After(resultsLimit, func() {
+		c.session.After(resultsLimit, func() {
 			if m.resultsDue && m.endedAt == at {
 				m.resultsDue = false
 				c.overdue(noResults, resultsLimit)
@@ -80,34 +78,34 @@ func (c *coins) turn(wasPlaying bool, at time.Duration) {
 
 // stop counts a long wait for Results that is still open.
 func (c *coins) stop() {
-	if now := c.bot.Now(); c.match.resultsDue && now-c.match.endedAt > lobbyTime {
-		_ = c.bot.Meter.Record(matchResults, now-c.match.endedAt, now) // the name is a valid one
+	if now := c.session.Now(); c.match.resultsDue && now-c.match.endedAt > lobbyTime {
+		_ = c.session.Meter.Record(matchResults, now-c.match.endedAt, now) // the name is a valid one
 	}
 }
 
 func (c *coins) startMatch() {
 	if c.match.resultsDue { // until then, the server refuses a Start
-		c.unlessTurned(lobbyTime, c.startMatch)
+		c.afterInThisPhase(lobbyTime, c.startMatch)
 		return
 	}
 	settings := c.match.lobby.Settings
-	if length := c.team.group.MatchLength; length > 0 {
+	if length := c.factory.group.MatchLength; length > 0 {
 		settings.Seconds = uint16(length / time.Second)
 	}
 	send(c.driver, proto.Configure{Settings: settings})
 	send(c.driver, proto.Start{})
-	c.unlessTurned(startLimit, func() { c.overdue("a Start without effect", startLimit) })
+	c.afterInThisPhase(startLimit, func() { c.overdue("a Start without effect", startLimit) })
 }
 
-func (c *coins) unlessTurned(delay time.Duration, action func()) {
-	turns := c.match.turns
-	c.bot.After(delay, func() {
-		if c.match.turns == turns {
+func (c *coins) afterInThisPhase(delay time.Duration, action func()) {
+	phase := c.match.phase
+	c.session.After(delay, func() {
+		if c.match.phase == phase {
 			action()
 		}
 	})
 }
 
 func (c *coins) overdue(what string, limit time.Duration) {
-	c.bot.Meter.Violation(what, fmt.Sprintf("after %s", limit), c.bot.Now())
+	c.session.Meter.Violation(what, fmt.Sprintf("after %s", limit), c.session.Now())
 }

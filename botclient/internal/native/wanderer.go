@@ -19,13 +19,13 @@ const (
 const (
 	maxOpenMoves = 1024
 	// A move that is still unanswered at the end counts only once it is this old.
-	movePatience = 250 * time.Millisecond
+	moveTimeout = 250 * time.Millisecond
 )
 
-// NewWanderer returns the driver for one stay of a bot that walks the MUD at random.
-func (t *Factory) NewWanderer(bot *swarm.Session) swarm.Driver {
-	bot.Room = cmp.Or(bot.Room, "mud/")
-	d := t.newDriver(bot)
+// NewWanderer returns the driver for one session of a bot that walks the MUD at random.
+func (f *Factory) NewWanderer(session *swarm.Session) swarm.Driver {
+	session.Room = cmp.Or(session.Room, "mud/")
+	d := f.newDriver(session)
 	d.game = &wanderer{driver: d, heading: proto.TownSquare, places: map[uint16]proto.Place{}}
 	return d
 }
@@ -44,8 +44,8 @@ type openMove struct {
 }
 
 func (w *wanderer) welcomed(at time.Duration) {
-	w.bot.Meter.Suspend(at)
-	_ = w.bot.Meter.Count(missedMessages, 0) // so that it can be required to stay 0
+	w.session.JoinedWithoutStates(w.welcome.Room, at)
+	_ = w.session.Meter.Count(missedMessages, 0) // so that it can be required to session 0
 }
 
 // input moves on the plan, without waiting for earlier moves: a slow server must not get less load.
@@ -55,19 +55,19 @@ func (w *wanderer) input(int64) {
 		return
 	}
 	exits := w.heading.Exits()
-	w.heading = exits[w.bot.Random.IntN(len(exits))]
-	w.open = append(w.open, openMove{to: w.heading, planned: w.bot.InputPlanned()})
+	w.heading = exits[w.session.Random.IntN(len(exits))]
+	w.open = append(w.open, openMove{to: w.heading, planned: w.session.InputPlanned()})
 	send(w.driver, proto.Move{To: w.heading})
 }
 
 func (w *wanderer) stop() {
-	for now := w.bot.Now(); len(w.open) > 0 && now-w.open[0].planned > movePatience; {
+	for now := w.session.Now(); len(w.open) > 0 && now-w.open[0].planned > moveTimeout; {
 		w.closeMove(now)
 	}
 }
 
 func (w *wanderer) closeMove(at time.Duration) {
-	_ = w.bot.Meter.Record(moveToBroadcast, at-w.open[0].planned, at) // the name is a valid one
+	_ = w.session.Meter.Record(moveToBroadcast, at-w.open[0].planned, at) // the name is a valid one
 	w.open = slices.Delete(w.open, 0, 1)
 }
 
@@ -89,10 +89,10 @@ func (w *wanderer) handle(frame proto.Frame, at time.Duration) error {
 	case proto.TypeMissed:
 		return decoded(frame, func(m proto.Missed) {
 			w.lost = true
-			_ = w.bot.Meter.Count(missedMessages, int64(m.Count))
+			_ = w.session.Meter.Count(missedMessages, int64(m.Count))
 		})
 	case proto.TypeRefused:
-		return decoded(frame, func(m proto.Refused) { w.bot.Meter.Violation("a legal move that was refused", m.Text, at) })
+		return decoded(frame, func(m proto.Refused) { w.session.Meter.Violation("a legal move that was refused", m.Text, at) })
 	default:
 		return nil
 	}
@@ -100,7 +100,7 @@ func (w *wanderer) handle(frame proto.Frame, at time.Duration) error {
 
 func (w *wanderer) moved(m proto.Moved, at time.Duration) {
 	if from, known := w.places[m.ID]; !known || !slices.Contains(from.Exits(), m.To) {
-		w.bot.Meter.Violation("a move without an exit", fmt.Sprintf("player %d went to %s", m.ID, m.To), at)
+		w.session.Meter.Violation("a move without an exit", fmt.Sprintf("player %d went to %s", m.ID, m.To), at)
 	}
 	w.places[m.ID] = m.To
 	if m.ID != w.welcome.ID {
@@ -108,7 +108,7 @@ func (w *wanderer) moved(m proto.Moved, at time.Duration) {
 	}
 	answered := slices.IndexFunc(w.open, func(move openMove) bool { return move.to == m.To })
 	if answered != 0 && !w.lost {
-		w.bot.Meter.Violation("a move that the bot did not ask for", "to "+m.To.String(), at)
+		w.session.Meter.Violation("a move that the bot did not ask for", "to "+m.To.String(), at)
 	}
 	for range answered + 1 {
 		w.closeMove(at)

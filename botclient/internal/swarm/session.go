@@ -14,32 +14,33 @@ import (
 	"github.com/arena/arena/scenarios"
 )
 
-const joinTimeout = 10 * time.Second
-
 type phase uint8
 
 const (
 	joining phase = iota
+	waiting       // in, with its inputs paused
 	playing
 	ended
 )
 
-// Session is one stay of one bot, from dialling to leaving, as its Driver sees it.
-// It belongs to its worker's goroutine. Moments are times since the run began.
+// Session is one bot's time from dialling to leaving, as its Driver sees it.
+// It belongs to its loop's goroutine. Moments are times since the run began.
 type Session struct {
 	// Meter takes the driver's states, violations and own measures.
 	Meter *measure.Meter
 
-	Index  int    // its number in the run
+	Index  int    // the bot's number in the run
 	Addr   string // the run's address, as typed
 	Room   string // the room to ask for
 	Random *rand.Rand
 	Dialer *dial.Dialer
+	// NoInputs is for a driver to set if it sends none, so that none can be late.
+	NoInputs bool
 	// Hot lists what each input and each state will touch. A driver adds its own objects.
 	Hot prefetch.List
 
-	worker *worker
-	slot   *slot
+	loop   *loop
+	bot    *bot
 	group  *scenarios.Group
 	driver Driver
 	phase  phase
@@ -47,68 +48,106 @@ type Session struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 
-	comesBack bool
-
 	period   time.Duration // between inputs
 	input    timer
-	deadline timer               // of the join, then of the stay
-	delayed  map[*timer]struct{} // from After
+	deadline timer // of the join, then of a stay with churn
+
+	disconnect *disconnect // nil unless the server has closed a connection that is not yet replaced
+	comesBack  bool
 }
 
-func newSession(w *worker, s *slot) *Session {
-	plan := &w.swarm.plan
-	b := &Session{
-		Index: s.index, Addr: plan.Scenario.Addr, Room: s.room, Random: &s.source.Rand, Dialer: plan.Dialer,
-		worker: w, slot: s, group: &plan.Scenario.Groups[s.group], began: w.swarm.now(),
+func newSession(l *loop, b *bot) *Session {
+	plan := &l.swarm.plan
+	s := &Session{
+		Index: b.index, Addr: plan.Scenario.Addr, Room: b.room, Random: &b.source.Rand, Dialer: plan.Dialer,
+		loop: l, bot: b, group: &plan.Scenario.Groups[b.group], began: l.swarm.now(),
 	}
-	b.period = measure.Period(b.group.InputRate)
-	b.Meter = w.recorders[plan.CohortOf[s.group]].NewMeter(s.index, s.group, &s.standing, b.period, b.began)
-	b.ctx, b.cancel = context.WithCancel(context.Background())
-	prefetch.Add(&b.Hot, b)
-	prefetch.Add(&b.Hot, b.Meter)
-	prefetch.Add(&b.Hot, &s.source)
-	b.driver = w.factories[s.group](b)
-	return b
+	s.period = measure.Period(s.group.InputRate)
+	s.Meter = b.measures.NewMeter(s.period, s.began)
+	s.ctx, s.cancel = context.WithCancel(context.Background())
+	prefetch.Add(&s.Hot, s)
+	prefetch.Add(&s.Hot, s.Meter)
+	prefetch.Add(&s.Hot, b.measures)
+	prefetch.Add(&s.Hot, &b.source)
+	s.driver = l.factories[b.group](s)
+	return s
 }
 
-func (b *Session) start() {
-	b.deadline.action = func() { b.Lost("not welcomed within 10 s", "") }
-	b.worker.timers.set(&b.deadline, b.began+joinTimeout, nil)
-	b.driver.Start()
+func (s *Session) start() {
+	s.deadline.action = s.joinTimedOut
+	s.loop.timers.set(&s.deadline, s.began+s.JoinTimeout(), nil)
+	s.driver.Start()
 }
+
+// JoinTimeout is how long a bot may take to get in, or to connect again.
+func (s *Session) JoinTimeout() time.Duration { return s.loop.swarm.plan.Scenario.JoinTimeout }
 
 // Now returns the present moment.
-func (b *Session) Now() time.Duration { return b.worker.swarm.now() }
+func (s *Session) Now() time.Duration { return s.loop.swarm.now() }
 
 // Moment returns the moment of a time from the poller.
-func (b *Session) Moment(at time.Time) time.Duration { return at.Sub(b.worker.swarm.started) }
+func (s *Session) Moment(at time.Time) time.Duration { return at.Sub(s.loop.swarm.started) }
 
-// Playing reports whether the bot has joined and not yet left.
-func (b *Session) Playing() bool { return b.phase == playing }
+// Admitted reports whether the bot has got in, to wait or to play, and not yet left.
+func (s *Session) Admitted() bool { return s.phase == waiting || s.phase == playing }
 
-// Ended reports whether the stay is over.
-func (b *Session) Ended() bool { return b.phase == ended }
+// Playing reports whether the bot is in a room.
+func (s *Session) Playing() bool { return s.phase == playing }
 
-// Joined notes that the bot got in, and starts its inputs. Only the first call counts.
-func (b *Session) Joined(room string, at time.Duration) {
-	if b.phase != joining {
-		return
+// Ended reports whether the session is over.
+func (s *Session) Ended() bool { return s.phase == ended }
+
+// Joined notes that the bot plays in a room: inputs go out, and states are due.
+// After Waiting, or with another room, that is a new round.
+func (s *Session) Joined(room string, at time.Duration) {
+	if s.phase != ended {
+		s.Meter.Joined(room, at)
+		s.enter(playing, at)
 	}
-	b.phase = playing
-	b.Meter.Joined(room, at)
-	w := b.worker
-	w.roster.tested(b.slot)
+}
 
-	b.input.action = b.sendInput
-	w.timers.set(&b.input, firstInput(b.Index, b.period, b.Now()), &b.Hot)
-	b.deadline.action = b.Leave
-	switch stay := b.group.Churn.Stay; {
-	case !b.slot.wanted:
-		w.timers.set(&b.deadline, at, nil)
+// JoinedWithoutStates is Joined for a room that owes the bot no steady states.
+func (s *Session) JoinedWithoutStates(room string, at time.Duration) {
+	if s.phase != ended {
+		s.Meter.JoinedWithoutStates(room, at)
+		s.enter(playing, at)
+	}
+}
+
+// Waiting notes that the bot is in, but in a queue or on a results screen. Its inputs pause.
+func (s *Session) Waiting(at time.Duration) {
+	if s.phase != ended {
+		s.Meter.Waiting(at)
+		s.enter(waiting, at)
+	}
+}
+
+func (s *Session) enter(next phase, at time.Duration) {
+	previous := s.phase
+	s.phase = next
+	if previous == joining {
+		s.loop.scheduler.joinEnded(s.bot)
+		s.planLeaving(at)
+	}
+	switch {
+	case next == waiting:
+		s.input.cancel()
+	case previous != playing && !s.NoInputs:
+		s.input.action = s.sendInput
+		s.loop.timers.set(&s.input, firstInput(s.Index, s.period, s.Now()), &s.Hot)
+	}
+}
+
+func (s *Session) planLeaving(joined time.Duration) {
+	s.deadline.action = s.leaveOnceConnected
+	stay := s.group.Churn.Stay
+	switch {
+	case !s.bot.wanted:
+		s.loop.timers.set(&s.deadline, joined, nil)
 	case stay > 0:
-		w.timers.set(&b.deadline, at+b.slot.around(stay), nil)
+		s.loop.timers.set(&s.deadline, joined+s.bot.around(stay), nil)
 	default:
-		b.deadline.cancel()
+		s.deadline.cancel()
 	}
 }
 
@@ -123,51 +162,34 @@ func firstInput(index int, period, now time.Duration) time.Duration {
 	return first
 }
 
-// sendInput keeps to the plan. After a stall it sends only the newest of the
-// inputs that are late, because a burst could get the bot kicked for flooding.
-func (b *Session) sendInput() {
-	next := b.input.at + b.period
-	seq, late := b.Meter.Planned(b.input.at, b.Now())
-	b.worker.timers.set(&b.input, next, &b.Hot)
-	if !late || next > b.worker.turn {
-		b.driver.Input(seq)
+// sendInput keeps to the plan, which avoids coordinated omission. After a stall it sends only
+// the newest of the inputs that are late, because a burst could get the bot kicked for flooding.
+func (s *Session) sendInput() {
+	next := s.input.at + s.period
+	seq, late := s.Meter.Planned(s.input.at, s.Now())
+	s.loop.timers.set(&s.input, next, &s.Hot)
+	if !late || next > s.loop.turn {
+		s.driver.Input(seq)
 	}
 }
 
 // InputPlanned tells a driver's Input when it was due.
-func (b *Session) InputPlanned() time.Duration { return b.input.at - b.period }
+func (s *Session) InputPlanned() time.Duration { return s.input.at - s.period }
 
-// After calls action once the delay has passed, unless the stay has ended.
-func (b *Session) After(delay time.Duration, action func()) {
-	if b.phase == ended {
-		return
-	}
-	if b.delayed == nil {
-		b.delayed = map[*timer]struct{}{}
-	}
-	t := &timer{}
-	t.action = func() {
-		delete(b.delayed, t)
-		action()
-	}
-	b.delayed[t] = struct{}{}
-	b.worker.timers.set(t, max(b.Now()+delay, b.worker.turn+1), nil)
+// Go runs a task that may block, on a goroutine of its own. ctx ends with the
+// session. The func that the task returns is then called on the loop, even after the session.
+func (s *Session) Go(task func(ctx context.Context) (then func())) {
+	s.loop.tasks++
+	go func() { s.loop.completions <- task(s.ctx) }()
 }
 
-// Go runs an errand that may block, on a goroutine of its own. ctx ends with the
-// stay. The func that the errand returns is then called on the worker, even after the stay.
-func (b *Session) Go(errand func(ctx context.Context) (then func())) {
-	b.worker.errands++
-	go func() { b.worker.returns <- errand(b.ctx) }()
-}
-
-// Adopt hands conn to the worker's poller.
-func (b *Session) Adopt(conn net.Conn, handler poll.Handler) (*poll.Socket, error) {
-	b.Meter.Connected()
-	socket, err := b.worker.poller.Add(conn, handler)
+// Adopt hands conn to the loop's poller.
+func (s *Session) Adopt(conn net.Conn, handler poll.Handler) (*poll.Socket, error) {
+	s.Meter.Connected()
+	socket, err := s.loop.poller.Add(conn, handler)
 	if err == nil {
-		socket.Prefetch(&b.Hot)
-		socket.OnOverflow(b.overflowed)
+		socket.Prefetch(&s.Hot)
+		socket.OnOverflow(s.overflowed)
 	}
 	return socket, err
 }

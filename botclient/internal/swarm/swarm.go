@@ -1,7 +1,7 @@
 // Package swarm runs bots on a fixed plan, whatever the server does and whatever
 // protocol they speak. It keeps the clock, and a [Driver] does the talking.
 //
-// The bots are dealt out to workers. A worker is one goroutine that owns its
+// The bots are divided among loops. A loop is one goroutine that owns its
 // bots, their sockets and their recorders, so a bot takes no lock.
 package swarm
 
@@ -17,20 +17,20 @@ import (
 	"github.com/arena/arena/scenarios"
 )
 
-// botsPerWorker is the fewest bots that are worth another worker's wake-ups.
-const botsPerWorker = 250
+// botsPerLoop is the fewest bots that are worth another loop's wake-ups.
+const botsPerLoop = 250
 
-// Driver speaks a protocol for one stay of one bot. Its methods run on the bot's worker, and must not block.
+// Driver speaks a protocol for one session of one bot. Its methods run on the bot's loop, and must not block.
 type Driver interface {
-	// Start connects. Later it leads to the bot's Joined or Lost.
+	// Start connects. Later it leads to the session's Joined, Waiting or Lost.
 	Start()
 	// Input sends the input numbered seq.
 	Input(seq int64)
-	// Stop says goodbye and releases the connection. The stay has ended.
+	// Stop says goodbye and releases the connection. The session has ended.
 	Stop()
 }
 
-// Factory makes the drivers of one group on one worker.
+// Factory makes the drivers of one group on one loop.
 type Factory func(*Session) Driver
 
 // Plan is all that a swarm needs.
@@ -38,25 +38,25 @@ type Plan struct {
 	Scenario scenarios.Scenario // with its defaults
 	Cohorts  []measure.Cohort
 	CohortOf []int // by group
-	Share    Share
+	Shard    Shard
 	Dialer   *dial.Dialer
-	// Drivers is called once for each worker and group.
+	// Drivers is called once for each loop and group.
 	Drivers func(group scenarios.Group) (Factory, error)
 }
 
-// Share is one machine's part of a run: every Of-th bot, from number Index.
-type Share struct{ Index, Of int }
+// Shard is one machine's part of a run: every Of-th bot, from number Index.
+type Shard struct{ Index, Of int }
 
 // Bots returns how many of a run's bots fall to s.
-func (s Share) Bots(total int) int { return (total - s.Index + s.Of - 1) / s.Of }
+func (s Shard) Bots(total int) int { return (total - s.Index + s.Of - 1) / s.Of }
 
 // Swarm is a plan that is running.
 type Swarm struct {
 	plan      Plan
-	workers   []*worker
+	loops     []*loop
 	started   time.Time
 	batches   chan measure.Batch
-	unsettled atomic.Int32 // workers that are still in the first ramp
+	unsettled atomic.Int32 // loops that are still in the first ramp
 	began     atomic.Int64 // when the duration began; 0 until then
 	ctx       context.Context
 	stop      context.CancelFunc
@@ -64,22 +64,21 @@ type Swarm struct {
 
 // New prepares a swarm, which must be stopped in the end.
 func New(plan Plan) (*Swarm, error) {
-	bots := plan.Share.Bots(plan.Scenario.Peak())
-	if err := checkMachine(bots, plan.Dialer); err != nil {
+	total := plan.Shard.Bots(plan.Scenario.Peak())
+	if err := checkMachine(total, plan.Dialer); err != nil {
 		return nil, err
 	}
-	count := max(1, min(runtime.GOMAXPROCS(0), bots/botsPerWorker))
+	count := max(1, min(runtime.GOMAXPROCS(0), total/botsPerLoop))
 	s := &Swarm{plan: plan, batches: make(chan measure.Batch, 8*count)}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	s.unsettled.Store(int32(count))
-	rooms := make([]measure.OpenRooms, len(plan.Cohorts))
-	for _, slots := range deal(plan, count) {
-		w, err := newWorker(s, slots, rooms)
+	for _, bots := range distribute(plan, count) {
+		l, err := newLoop(s, bots)
 		if err != nil {
 			s.stop()
 			return nil, err
 		}
-		s.workers = append(s.workers, w)
+		s.loops = append(s.loops, l)
 	}
 	return s, nil
 }
@@ -88,10 +87,10 @@ func New(plan Plan) (*Swarm, error) {
 func (s *Swarm) Start() <-chan measure.Batch {
 	s.started = time.Now()
 	var running sync.WaitGroup
-	running.Add(len(s.workers))
-	for _, w := range s.workers {
-		w.release = sync.OnceFunc(running.Done)
-		go w.run()
+	running.Add(len(s.loops))
+	for _, l := range s.loops {
+		l.release = sync.OnceFunc(running.Done)
+		go l.run()
 	}
 	go func() {
 		running.Wait()

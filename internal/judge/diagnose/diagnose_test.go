@@ -53,7 +53,7 @@ func TestEachFaultIsNamed(t *testing.T) {
 		"late ticks":             {func(t *tick) { t.Late = 59 * ms }, []string{"Ticks are short but start late", "1ms", "at 16."}},
 		"very late ticks":        {func(t *tick) { t.Late = 299 * ms }, []string{"Ticks are short but start late"}},
 		"no tick time":           {func(t *tick) { t.Late, t.Work = 60*ms, 0 }, []string{"The server ticks at 16.", "both fit"}},
-		"freeze":                 {freeze, []string{"A freeze of all rooms at once: 4 of 4", "at 4.0s", "2.05s", "between ticks"}},
+		"freeze":                 {freeze, []string{"A freeze of all rooms at once: 4 of 4", "from 4.0s", "2.05s", "between ticks"}},
 		"freeze inside a tick": {
 			func(t *tick) { t.Work += when(t.Due == 4*time.Second, time.Second) },
 			[]string{"A freeze of all rooms at once", "longest tick took 1s"},

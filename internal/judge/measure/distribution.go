@@ -2,65 +2,10 @@ package measure
 
 import (
 	"encoding/binary"
+	"iter"
 	"math"
 	"time"
-
-	hdr "github.com/HdrHistogram/hdrhistogram-go"
 )
-
-// Every histogram has the same shape, so that a bucket's index means the same in all.
-const (
-	finest   = time.Microsecond
-	longest  = time.Minute // a longer sample counts as this, beside the true maximum
-	decimals = 3
-)
-
-// histogram takes samples on the hot path.
-type histogram struct {
-	counts *hdr.Histogram // made on first use: it weighs 139 KB
-	max    time.Duration
-	// Samples wait here and are counted in a row, so that their buckets come from memory side by side.
-	waiting []sample
-}
-
-type sample struct{ value, n int64 }
-
-func (h *histogram) add(value time.Duration, n int64) {
-	const maxWaiting = 512
-	if h.counts == nil {
-		h.counts, h.waiting = newCounts(), make([]sample, 0, maxWaiting)
-	}
-	h.max = max(h.max, value)
-	if h.waiting = append(h.waiting, sample{int64(min(value, longest)), n}); len(h.waiting) == maxWaiting {
-		h.count()
-	}
-}
-
-func (h *histogram) count() {
-	for _, s := range h.waiting {
-		_ = h.counts.RecordValues(s.value, s.n) // fails only out of range
-	}
-	h.waiting = h.waiting[:0]
-}
-
-// take empties the histogram into a Distribution.
-func (h *histogram) take() Distribution {
-	h.count()
-	if h.counts == nil || h.counts.TotalCount() == 0 {
-		return Distribution{}
-	}
-	d := Distribution{Count: h.counts.TotalCount(), Max: h.max}
-	var out packer
-	for index, count := range h.counts.Export().Counts {
-		if count > 0 {
-			out.add(uint64(index), uint64(count))
-		}
-	}
-	d.Buckets = out.bytes
-	h.counts.Reset()
-	h.max = 0
-	return d
-}
 
 // Distribution is an HDR histogram at rest. It keeps only the buckets in use,
 // so that a timeline can hold hundreds and merge them each second: the library's
@@ -88,44 +33,36 @@ func (d *Distribution) Merge(other Distribution) {
 // Percentile returns the least value that p percent of the samples do not
 // exceed, rounded up to the histogram's three digits. It is 0 without samples.
 func (d Distribution) Percentile(p float64) time.Duration {
-	// The library rounds to the nearest rank, which would forgive one slow sample in 60.
-	rank := math.Ceil(p*float64(d.Count)/100 - 1e-9)
-	if rank >= float64(d.Count) {
-		return d.Max
+	// The rank rounds up too: the nearest one would forgive one slow sample in 60.
+	rank := int64(math.Ceil(p*float64(d.Count)/100 - 1e-9))
+	for bucket, count := range d.Counts() {
+		rank -= count
+		if rank <= 0 && highestIn(bucket) < Longest {
+			return min(highestIn(bucket), d.Max)
+		}
 	}
-	value := time.Duration(d.histogram().ValueAtPercentile(100 * (rank - 0.25) / float64(d.Count)))
-	if value >= longest {
-		return d.Max
-	}
-	return min(value, d.Max)
+	return d.Max
 }
 
-// Indistinct reports whether two values share a bucket, so that no percentile tells them apart.
-func Indistinct(a, b time.Duration) bool {
-	return max(a, b) < longest && shape.ValuesAreEquivalent(int64(a), int64(b))
-}
-
-// Encode returns HdrHistogram's compressed V2 encoding, in base64.
-func (d Distribution) Encode() string {
-	encoded, _ := d.histogram().Encode(hdr.V2CompressedEncodingCookieBase) // fails only for another cookie
-	return string(encoded)
-}
-
-var (
-	shape       = newCounts()
-	bucketCount = uint64(len(shape.Export().Counts))
-)
-
-func newCounts() *hdr.Histogram { return hdr.New(int64(finest), int64(longest), decimals) }
-
-func (d Distribution) histogram() *hdr.Histogram {
-	counts := make([]int64, bucketCount)
-	for c := unpack(d.Buckets); c.index < bucketCount; c.next() {
-		counts[c.index] = int64(c.count)
+// CountOver counts the samples that are longer than a value, to the histogram's three digits.
+func (d Distribution) CountOver(value time.Duration) (n int64) {
+	for bucket, count := range d.Counts() {
+		if bucket > bucketOf(min(value, Longest/2)) {
+			n += count
+		}
 	}
-	return hdr.Import(&hdr.Snapshot{
-		LowestTrackableValue: int64(finest), HighestTrackableValue: int64(longest), SignificantFigures: decimals, Counts: counts,
-	})
+	return n
+}
+
+// Counts yields each bucket in use with its count, in ascending order.
+func (d Distribution) Counts() iter.Seq2[int, int64] {
+	return func(yield func(int, int64) bool) {
+		for c := unpack(d.Buckets); c.index < BucketCount; c.next() {
+			if !yield(int(c.index), int64(c.count)) {
+				return
+			}
+		}
+	}
 }
 
 type packer struct {

@@ -1,145 +1,178 @@
 package measure
 
 import (
-	"fmt"
 	"strings"
 	"time"
 )
 
 const (
-	// An input still unacked at the end counts only once it is this many periods old.
-	ackPatience = 3
-	// A stall this long may cost a bot its join or its seat: servers have timeouts.
+	// A stall this long may cost a bot its join or its seat, because servers have timeouts.
 	fatalStall  = 5 * time.Second
 	stallMemory = 15 * time.Second
 	maxText     = 300 // bytes kept of a server's or a script's text
 )
 
-// Standing is a bot's record over all its stays.
-type Standing uint8
-
-const (
-	untried Standing = iota
-	alwaysJoined
-	failedToJoin
-)
-
-// State is what a message that holds a state says about the server's pace.
-type State struct {
-	Tick, Ack       int64
-	HasTick, HasAck bool
-	Work            time.Duration // of a recent tick; 0 if not reported
-}
-
-// Meter follows one bot through one stay, from dialling to leaving.
+// Meter follows one bot through one session, from dialling to leaving.
 type Meter struct {
-	recorder    *Recorder
-	standing    *Standing
-	bot, group  int
-	inputPeriod time.Duration
-	dialled     time.Duration
+	recorder *Recorder
+	bot      *Bot
+	room     *room // nil while the bot is in none
+	round    round
+	inputs   inputs
 
-	room   string
-	open   *openRoom             // nil until the bot has joined
-	shares []Share               // by series
-	usual  [joinSeries + 1]Share // where shares start out, beside the rest
-	spell  spell
+	// The gap that is open. It runs on from one room to the next.
+	lastState time.Duration
+	priorRead time.Duration // lastState before the read that brought it
+	hadState  bool          // since states became due
 
-	sent, acked int64
-	lastPlanned time.Duration // of input number sent
-	acks        bool          // this stay has seen one
-	left        bool
+	dialled, enteredAt time.Duration
+	in                 bool
+	givenName          string    // of the room, as the driver has it
+	early              []Samples // by series: those taken in no room, which count for the next one
 }
 
-// NewMeter starts a stay of bot number bot, which dials now. The bots of a group speak one protocol.
-func (r *Recorder) NewMeter(bot, group int, standing *Standing, inputPeriod, now time.Duration) *Meter {
-	m := &Meter{recorder: r, standing: standing, bot: bot, group: group, inputPeriod: inputPeriod, dialled: now}
-	m.shares = m.usual[:]
-	return m
+// NewMeter starts a session of the bot, which dials now.
+func (b *Bot) NewMeter(inputPeriod, now time.Duration) *Meter {
+	return &Meter{recorder: b.recorder, bot: b, inputs: inputs{period: inputPeriod}, dialled: now}
 }
 
 // Connected notes that something listens at the server's address.
-func (m *Meter) Connected() { m.recorder.tally.Sockets++ }
+func (m *Meter) Connected() { m.recorder.stats.Sockets++ }
 
-// Joined notes that the bot got in. States are due from now on.
-func (m *Meter) Joined(room string, at time.Duration) {
-	tally := &m.recorder.tally
-	m.room = clip(m.recorder.cohort.Secrets.Hide(room))
-	m.open = m.recorder.rooms.enter(m.room)
-	tally.Joins++
-	tally.Present++
-	m.recorder.inRooms.change(+1, at)
-	if *m.standing == untried {
-		*m.standing = alwaysJoined
-		tally.Joined++
-	}
-	m.sampleSince(joinSeries, m.dialled, at, handshake)
-	m.Resume(at)
-	m.spell.doubt = m.recorder.stalls.delay(m.dialled, at, oneWay)
-}
-
-// Planned notes that the bot's next input, due at planned, goes out now, and
-// returns its seq. Inputs must be planned one input period apart.
-func (m *Meter) Planned(planned, now time.Duration) (seq int64, late bool) {
-	m.sent++
-	m.lastPlanned = planned
-	late = now-planned > m.recorder.period
-	m.recorder.tally.Inputs++
-	if late {
-		m.recorder.tally.LateInputs++
-	}
-	lag := max(0, now-planned)
-	m.recorder.series[lagSeries].add(Peak{Value: lag, At: planned, Room: m.room}, lag, 1)
-	return m.sent, late
-}
-
-func (m *Meter) acknowledged(ack int64, at time.Duration) {
-	if !m.acks {
-		m.acks, m.recorder.acking[m.group] = true, true
-	}
-	m.recorder.tally.WithAck++
-	if ack > m.sent {
-		m.Violation("an ack of an input that was never sent", fmt.Sprintf("ack %d after seq %d", ack, m.sent), at)
+// Joined notes that the bot plays in a room, so that states are due. During play in that same room it does nothing.
+func (m *Meter) Joined(name string, at time.Duration) {
+	if m.round.active && name == m.givenName {
 		return
 	}
-	for m.acked < ack {
-		m.sampleNextAck(at)
+	if m.round.active {
+		m.endRound(at)
+		m.countUnacked(at)
+	} else {
+		m.expectStates(at)
+	}
+	m.enterRoom(name)
+	m.bot.endWaitInRound(at, m.room.Name)
+	m.beginRound(at)
+	m.getIn(at)
+	m.bot.needsStates = true
+}
+
+// JoinedWithoutStates notes that the bot is in a room that owes it no states.
+func (m *Meter) JoinedWithoutStates(name string, at time.Duration) {
+	m.enterRoom(name)
+	m.getIn(at)
+}
+
+// Waiting notes that the bot is in, but in no room, and that no states are due.
+func (m *Meter) Waiting(at time.Duration) {
+	m.stopPlay(at)
+	m.leaveRoom()
+	m.getIn(at)
+	m.bot.beginWait(at, false)
+	m.bot.needsStates = true
+}
+
+// InLobby notes that the bot waits inside the room that it has joined.
+func (m *Meter) InLobby(at time.Duration) {
+	m.stopPlay(at)
+	m.bot.beginWait(at, true)
+}
+
+// getIn counts the session's join, once.
+func (m *Meter) getIn(at time.Duration) {
+	if m.in {
+		return
+	}
+	m.in, m.enteredAt = true, at
+	stats := &m.recorder.stats
+	stats.Joins++
+	stats.Present++
+	m.recorder.present.change(+1, at)
+	if m.bot.standing == untried {
+		m.bot.standing = alwaysJoined
+		stats.Joined++
+	}
+	m.sampleSince(joinSeries, m.dialled, at, handshake)
+}
+
+func (m *Meter) enterRoom(name string) {
+	m.leaveRoom()
+	m.givenName = name
+	m.room = m.recorder.enter(m.clean(name))
+	m.bot.lastRoom = m.room.Name
+	for index, samples := range m.early {
+		samples.Longest.Room = m.room.Name
+		samplesAt(&m.room.Samples, index).merge(samples)
+	}
+	m.early = nil
+}
+
+func (m *Meter) leaveRoom() {
+	if m.room != nil {
+		m.room.bots--
+		m.room = nil
 	}
 }
 
-func (m *Meter) oldestUnacked() (planned time.Duration) {
-	return m.lastPlanned - time.Duration(m.sent-m.acked-1)*m.inputPeriod
+func (m *Meter) roomName() string {
+	if m.room == nil {
+		return ""
+	}
+	return m.room.Name
 }
 
-func (m *Meter) sampleNextAck(at time.Duration) {
-	m.sampleSince(inputAckSeries, m.oldestUnacked(), at, roundTrip)
-	m.acked++
+// Left ends the session. Its driver may still record timeouts, until the loop's turn is over.
+func (m *Meter) Left(now time.Duration) {
+	m.Finished(now)
+	m.bot.StopWaiting(now)
 }
 
-// countUnacked gives each overdue input its age. Those past the histogram's
-// range go in at once, or a day-long run without acks could not end on time.
-func (m *Meter) countUnacked(now time.Duration) {
-	age := now - m.oldestUnacked()
-	if ancient := min(int64((age-longest)/m.inputPeriod), m.sent-m.acked); ancient > 0 {
-		m.sampleMany(inputAckSeries, now-age, age, m.recorder.stalls.delay(now-age, now, roundTrip), ancient)
-		m.acked += ancient
+// Aborted is Left for a fault of the generator's, which may be why no state has come lately.
+func (m *Meter) Aborted(now time.Duration) {
+	m.stopPlay(m.lastState)
+	m.Left(now)
+}
+
+// Finished ends the session as Left does, but a wait runs on into the bot's next one.
+func (m *Meter) Finished(now time.Duration) {
+	if !m.in {
+		return
 	}
-	for m.acked < m.sent && now-m.oldestUnacked() > ackPatience*m.recorder.period {
-		m.sampleNextAck(now)
+	m.in = false
+	m.stopPlay(now)
+	m.bot.timeIn += max(0, now-m.enteredAt)
+	m.recorder.stats.Present--
+	m.recorder.present.change(-1, now)
+	if m.room != nil {
+		m.room.bots--
 	}
+}
+
+// Lost ends the session against the plan: as a drop or, before the join, as a failure to join.
+func (m *Meter) Lost(name, detail string, now time.Duration) {
+	kind, waits := Drop, oneWay
+	if !m.in {
+		kind, waits = JoinFailure, handshake
+		if m.bot.standing == alwaysJoined {
+			m.recorder.stats.Joined--
+		}
+		m.bot.standing = failedToJoin
+	}
+	m.cause(kind, name, detail, now, m.stalledFatally(now, waits))
+	m.Left(now)
+}
+
+func (m *Meter) stalledFatally(now time.Duration, waits int) bool {
+	return m.recorder.stalls.delay(max(m.dialled, now-stallMemory), now, waits) >= fatalStall
 }
 
 // Record adds a sample, which ended now, to a custom measure.
 func (m *Meter) Record(name string, value, now time.Duration) error {
 	index, err := m.recorder.customSeries(name)
-	if err != nil {
-		return err
+	if err == nil {
+		m.sampleSince(index, now-value, now, roundTrip)
 	}
-	m.sampleSince(index, now-value, now, roundTrip)
-	if m.left { // a driver's last word is on what was never answered
-		m.handInShares()
-	}
-	return nil
+	return err
 }
 
 // Count adds n to a custom counter.
@@ -151,11 +184,14 @@ func (m *Meter) Count(name string, n int64) error {
 	return err
 }
 
-// PromiseKept counts an offence that the server answered as it should.
-func (m *Meter) PromiseKept() { m.recorder.count(PromisesKept, 1) }
+// Reconnected counts a connection that the server closed and the bot replaced in time.
+func (m *Meter) Reconnected() { m.recorder.count(Reconnects, 1) }
 
-// PromiseBroken counts one that it did not.
-func (m *Meter) PromiseBroken(how string, now time.Duration) {
+// AbuseHandled counts an abuse case that the server answered as it should.
+func (m *Meter) AbuseHandled() { m.recorder.count(AbusesHandled, 1) }
+
+// AbuseMishandled counts one that it did not.
+func (m *Meter) AbuseMishandled(how string, now time.Duration) {
 	m.cause(Violation, "a broken promise", how, now, m.stalledFatally(now, oneWay))
 }
 
@@ -169,79 +205,51 @@ func (m *Meter) GeneratorFault(name, detail string, at time.Duration) {
 	m.cause(GeneratorFault, name, detail, at, true)
 }
 
-// Lost ends the stay against the plan: as a drop or, before the join, as a failure to join.
-func (m *Meter) Lost(name, detail string, now time.Duration) {
-	kind, waits := Drop, oneWay
-	if m.open == nil {
-		kind, waits = JoinFailure, handshake
-		if *m.standing == alwaysJoined {
-			m.recorder.tally.Joined--
-		}
-		*m.standing = failedToJoin
+// Hint adds a sentence to the report's notes, once however often it is given.
+// The verdict replaces {bots} in it with that number, as in "2 bots are".
+func (m *Meter) Hint(text string) { addBounded(&m.recorder.stats.Hints, m.clean(text), 1) }
+
+// Spent notes how much of the generator's time went to some part of a script.
+func (m *Meter) Spent(part string, spent time.Duration) {
+	addBounded(&m.recorder.stats.Spent, part, spent)
+}
+
+func (m *Meter) cause(kind Kind, name, detail string, at time.Duration, doubtful bool) {
+	c := Cause{Kind: kind, Name: m.clean(name), Count: 1, Detail: m.clean(detail), At: at, Room: m.roomName()}
+	if doubtful {
+		c.Doubtful = 1
 	}
-	m.cause(kind, name, detail, now, m.stalledFatally(now, waits))
-	m.Left(now)
+	m.recorder.stats.AddCause(c)
 }
 
-func (m *Meter) stalledFatally(now time.Duration, waits int) bool {
-	return m.recorder.stalls.delay(max(m.dialled, now-stallMemory), now, waits) >= fatalStall
+// sampleSince records the time between two moments, in which something waited so often for the loop.
+func (m *Meter) sampleSince(index int, from, to time.Duration, waits int) sample {
+	x := newSample(from, to-from, m.recorder.stalls.delay(from, to, waits))
+	m.record(index, x)
+	return x
 }
 
-// Left ends the stay.
-func (m *Meter) Left(now time.Duration) {
-	if m.open == nil {
-		return
+func (m *Meter) record(index int, x sample) {
+	x.bot = m.bot.index
+	of, samples := m.recorder.series[index], &m.early
+	if m.room != nil {
+		samples = &m.room.Samples
 	}
-	m.Suspend(now)
-	m.handInShares()
-	m.recorder.tally.Present--
-	m.recorder.inRooms.change(-1, now)
-	m.recorder.rooms.leave(m.room)
-	m.open, m.left = nil, true
+	of.add(x, m.roomName())
+	samplesAt(samples, index).add(x, of, m.roomName())
 }
 
-func (m *Meter) handInShares() {
-	shares := map[string]Share{}
-	for index, share := range m.shares {
-		if share.Count > 0 {
-			shares[m.recorder.series[index].name] = share
-		}
+// samplesAt makes room in a list that is indexed by series.
+func samplesAt(list *[]Samples, index int) *Samples {
+	for len(*list) <= index {
+		*list = append(*list, Samples{})
 	}
-	clear(m.shares)
-	m.addToRoom(Room{Shares: shares})
+	return &(*list)[index]
 }
 
-func (m *Meter) addToRoom(part Room) {
-	mergeMap(&m.recorder.tally.Rooms, map[string]Room{m.room: part}, (*Room).merge)
-}
-
-func (m *Meter) cause(kind Kind, name, detail string, at time.Duration, own bool) {
-	name, detail = m.recorder.cohort.Secrets.Hide(name), m.recorder.cohort.Secrets.Hide(detail)
-	c := Cause{Kind: kind, Name: clip(name), Count: 1, Detail: clip(detail), At: at, Room: m.room}
-	if own {
-		c.Own = 1
-	}
-	m.recorder.tally.AddCause(c)
-}
-
-func (m *Meter) sampleSince(index int, from, to time.Duration, waits int) {
-	m.sample(index, from, to-from, m.recorder.stalls.delay(from, to, waits))
-}
-
-func (m *Meter) sample(index int, began, value, own time.Duration) {
-	m.sampleMany(index, began, value, own, 1)
-}
-
-// sampleMany records n equal samples, of which own may be the generator's doing.
-func (m *Meter) sampleMany(index int, began, value, own time.Duration, n int64) {
-	for len(m.shares) <= index {
-		m.shares = append(m.shares, Share{})
-	}
-	value = max(0, value)
-	m.recorder.series[index].addShared(&m.shares[index], Peak{Value: value, At: max(0, began), Room: m.room}, max(0, value-own), n)
-}
-
-func clip(text string) string {
+// clean makes a server's or a script's text fit for a report.
+func (m *Meter) clean(text string) string {
+	text = m.recorder.cohort.Secrets.Hide(text)
 	if len(text) <= maxText {
 		return text
 	}

@@ -1,7 +1,6 @@
 package measure
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -17,37 +16,53 @@ const (
 	period = 50 * ms
 )
 
-var cohort = Cohort{Target: Target{TickRate: 20, StateRate: 20}, P99Limits: map[string]time.Duration{Arrival: 75 * ms, Tick: 25 * ms}}
+var cohort = Cohort{Target: Target{TickRate: 20, StateRate: 20}, Limits: Limits{
+	P99: map[string]time.Duration{Arrival: 75 * ms, Tick: 25 * ms, InputAck: 150 * ms}, TickRate: 20, StateRate: 20, LongestGap: 250 * ms,
+}}
 
-// worker is a recorder that never stalls, unless it is told to.
-type worker struct{ *Recorder }
+// loop is a recorder that never stalls, unless it is told to.
+type loop struct{ *Recorder }
 
-func newWorker(c Cohort, rooms *OpenRooms) worker { return worker{NewRecorder(c, &Stalls{}, rooms)} }
+func newLoop(c Cohort) loop { return loop{NewRecorder(c, &Stalls{})} }
 
-func (w worker) at(now time.Duration) time.Duration {
+func (w loop) batch(from, to time.Duration) Batch {
+	batch := Batch{From: from, To: to, Stall: w.stalls.TakeLongest()}
+	w.Flush(&batch)
+	return batch
+}
+
+// end ends the run, and returns its totals.
+func (w loop) end(now time.Duration) *Summary {
+	w.Finish(now)
+	totals := NewTotals([]Cohort{w.cohort})
+	totals.Add(w.batch(0, now))
+	return totals.Sum()
+}
+
+func (w loop) at(now time.Duration) time.Duration {
 	w.stalls.polled = now
 	return now
 }
 
-func (w worker) join(bot int, room string) *Meter {
-	m := w.NewMeter(bot, 0, new(Standing), period, 0)
+func (w loop) join(bot int, room string) *Meter {
+	m := w.NewBot(bot, 0).NewMeter(period, 0)
 	m.Joined(room, 0)
 	return m
 }
 
 const gameBots, gameRooms, gameTicks = 9, 3, 60
 
-// playGame deals one seeded game's bots out to workers, and adds up their batches.
-func playGame(seed uint64, workers []worker, flushEvery int) *Tally {
+// playGame deals one seeded game's bots out to loops, and adds up their batches.
+func playGame(seed uint64, loops []loop, flushEvery int) *Summary {
 	random, totals := rand.New(rand.NewPCG(seed, 0)), NewTotals([]Cohort{cohort})
 	flush := func(now time.Duration) {
-		for _, w := range workers {
-			totals.Add(Batch{From: totals.Length, To: now, Tallies: []Tally{w.Flush(now)}})
+		for _, w := range loops {
+			totals.Add(w.batch(totals.Length, now))
 		}
 	}
 	var meters []*Meter
 	for bot := range gameBots {
-		meters = append(meters, workers[bot%len(workers)].join(bot, fmt.Sprint("room-", bot*gameRooms/gameBots)))
+		meters = append(meters, loops[bot%len(loops)].join(bot, fmt.Sprint("room-", bot*gameRooms/gameBots)))
 	}
 	for tick := range int64(gameTicks) {
 		due, work := time.Duration(tick)*period, time.Duration(1+random.IntN(30_000))*time.Microsecond
@@ -55,7 +70,7 @@ func playGame(seed uint64, workers []worker, flushEvery int) *Tally {
 			seq, _ := m.Planned(due, due+time.Duration(random.IntN(1000)))
 			state := State{Tick: tick, HasTick: true, Ack: seq - random.Int64N(2), HasAck: true, Work: work}
 			if bot%3 == 0 || random.IntN(10) > 0 { // one bot in each room misses no state
-				m.Ticked(state, worker{m.recorder}.at(due+time.Duration(random.Int64N(int64(period)))))
+				m.Ticked(state, loop{m.recorder}.at(due+time.Duration(random.Int64N(int64(period)))))
 			}
 		}
 		if int(tick)%flushEvery == 0 {
@@ -63,39 +78,37 @@ func playGame(seed uint64, workers []worker, flushEvery int) *Tally {
 		}
 	}
 	for _, m := range meters {
-		m.Left(worker{m.recorder}.at(gameTicks * period))
+		m.Left(loop{m.recorder}.at(gameTicks * period))
 	}
 	flush(gameTicks * period)
 	return totals.Sum()
 }
 
-// figures is what of a tally does not depend on which bot saw a thing first.
-func figures(t *Tally) map[string]string {
-	all := map[string]string{"sums": fmt.Sprint(t.Joined, t.Present, t.States, t.Ticks, t.Inputs, t.Slowest.PerSecond(), t.Fastest.PerSecond())}
+// figures is what of a summary does not depend on which bot saw a thing first.
+func figures(t *Summary) map[string]string {
+	all := map[string]string{"sums": fmt.Sprint(t.Joined, t.Present, t.States, t.Ticks, t.Inputs, t.StatePaces.Slowest.PerSecond(), t.StatePaces.Fastest.PerSecond())}
 	for name, timed := range t.Timed {
-		all[name] = fmt.Sprint(timed.All, timed.Net)
+		all[name] = fmt.Sprint(timed.All, timed.Corrected)
 	}
 	for name, room := range t.Rooms {
 		all[name] = fmt.Sprint(room.Ticks, room.States)
-		for measured, share := range room.Shares {
-			all[name+measured] = fmt.Sprint(share.Count, share.Over, share.Peak.Value)
+		for _, share := range room.Samples {
+			all[name+share.Measure] = fmt.Sprint(share.Count, share.Over, share.Longest.Value)
 		}
 	}
 	return all
 }
 
-func TestWorkersAndMachinesAddUpToOneRecorder(t *testing.T) {
+func TestLoopsAndMachinesAddUpToOneRecorder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		seed, c, shared := rapid.Uint64().Draw(t, "seed"), cohort, &OpenRooms{}
-		if c.Spread = rapid.Bool().Draw(t, "on machines of their own"); c.Spread {
-			shared = nil
+		seed, c := rapid.Uint64().Draw(t, "seed"), cohort
+		c.Remote = rapid.Bool().Draw(t, "on machines of their own")
+		loops := make([]loop, rapid.IntRange(2, 3).Draw(t, "loops"))
+		for i := range loops {
+			loops[i] = newLoop(c)
 		}
-		workers := make([]worker, rapid.IntRange(2, 3).Draw(t, "workers"))
-		for i := range workers {
-			workers[i] = newWorker(c, cmp.Or(shared, &OpenRooms{}))
-		}
-		got := playGame(seed, workers, rapid.IntRange(25, 60).Draw(t, "ticks in a batch"))
-		want := playGame(seed, []worker{newWorker(cohort, &OpenRooms{})}, gameTicks)
+		got := playGame(seed, loops, rapid.IntRange(25, 60).Draw(t, "ticks in a batch"))
+		want := playGame(seed, []loop{newLoop(cohort)}, gameTicks)
 		if ticks := got.Timed[Tick].All.Count; ticks != gameRooms*gameTicks {
 			t.Fatalf("%d ticks, want one for each room and tick", ticks)
 		}
@@ -107,7 +120,7 @@ func TestWorkersAndMachinesAddUpToOneRecorder(t *testing.T) {
 
 func TestEachInputIsSampledOnceUnlessItIsStillYoung(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		w, sent := newWorker(cohort, &OpenRooms{}), rapid.Int64Range(4, 5000).Draw(t, "sent")
+		w, sent := newLoop(cohort), rapid.Int64Range(4, 5000).Draw(t, "sent")
 		m, acked, end := w.join(0, "a"), rapid.Int64Range(0, sent-4).Draw(t, "acked"), time.Duration(sent)*period
 		for i := range sent {
 			now := w.at(time.Duration(i) * period)
@@ -115,14 +128,14 @@ func TestEachInputIsSampledOnceUnlessItIsStillYoung(t *testing.T) {
 			m.Ticked(State{Ack: min(seq, acked), HasAck: true}, now)
 		}
 		m.Left(w.at(end))
-		if acks := w.Flush(end).Timed[InputAck].All; acks.Count != sent-ackPatience || acks.Max != end-time.Duration(acked)*period {
+		if acks := w.end(end).Timed[InputAck].All; acks.Count != sent-AckPeriods || acks.Max != end-time.Duration(acked)*period {
 			t.Fatalf("%d samples up to %s", acks.Count, acks.Max)
 		}
 	})
 }
 
 func TestAStallExcusesOnlyItsOwnLength(t *testing.T) {
-	w := newWorker(cohort, &OpenRooms{})
+	w := newLoop(cohort)
 	m := w.join(0, "a")
 	m.Ticked(State{}, 0)
 	for _, stall := range [][2]time.Duration{{100 * ms, 400 * ms}, {500 * ms, 700 * ms}} {
@@ -130,16 +143,16 @@ func TestAStallExcusesOnlyItsOwnLength(t *testing.T) {
 		w.stalls.Polling(stall[1])
 	}
 	m.Ticked(State{}, w.at(2000*ms))
-	if gaps := w.Flush(2000 * ms).Timed[Arrival]; gaps.All.Max != 2000*ms || gaps.Net.Max != 1700*ms {
-		t.Errorf("the gap is %s, and %s without the longest stall", gaps.All.Max, gaps.Net.Max)
+	if gaps := w.end(2000 * ms).Timed[Arrival]; gaps.All.Max != 2000*ms || gaps.Corrected.Max != 1700*ms {
+		t.Errorf("the gap is %s, and %s without the longest stall", gaps.All.Max, gaps.Corrected.Max)
 	}
 }
 
-// The worker's turns are long, and it gets to its one bot anywhere within each.
+// The loop's turns are long, and it gets to its one bot anywhere within each.
 // A read then takes several states, all with the time of the last.
-func TestABusyWorkerLeavesNothingForAPunctualServerToAnswerFor(t *testing.T) {
+func TestABusyLoopLeavesNothingForAPunctualServerToAnswerFor(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		w := newWorker(cohort, &OpenRooms{})
+		w := newLoop(cohort)
 		m := w.join(0, "a")
 		var turn, planned time.Duration
 		var tick int64
@@ -159,18 +172,18 @@ func TestABusyWorkerLeavesNothingForAPunctualServerToAnswerFor(t *testing.T) {
 			turn += time.Duration(millis) * ms
 		}
 		m.Left(turn)
-		tally := w.Flush(turn)
-		if gap, ack := tally.Timed[Arrival].Net.Max, tally.Timed[InputAck].Net.Max; gap > period || ack > period {
+		summary := w.end(turn)
+		if gap, ack := summary.Timed[Arrival].Corrected.Max, summary.Timed[InputAck].Corrected.Max; gap > period || ack > period {
 			t.Fatalf("a gap of %s and an ack of %s are laid on the server", gap, ack)
 		}
-		if best := tally.Slowest.Toward(20); best.Events > 0 && best.Miss(20) > 1 {
+		if best := summary.StatePaces.Slowest.Toward(20); best.Events > 0 && best.Miss(20) > 1 {
 			t.Fatalf("a state rate of %v is laid on the server", best.PerSecond())
 		}
 	})
 }
 
 func TestStatesThatAFinalStallLeftUnreadAreInDoubt(t *testing.T) {
-	w := newWorker(cohort, &OpenRooms{})
+	w := newLoop(cohort)
 	m := w.join(0, "a")
 	m.Ticked(State{}, 0)
 	w.stalls.Polling(200 * period)
@@ -178,41 +191,41 @@ func TestStatesThatAFinalStallLeftUnreadAreInDoubt(t *testing.T) {
 		m.Ticked(State{}, 200*period)
 	}
 	m.Left(200 * period)
-	if rate := w.Flush(200 * period).Slowest; rate.Miss(20) <= 1 || rate.Toward(20).Miss(20) > 1 {
+	if rate := w.end(200 * period).StatePaces.Slowest; rate.Miss(20) <= 1 || rate.Toward(20).Miss(20) > 1 {
 		t.Errorf("want a miss that the stall explains, got %+v", rate)
 	}
 }
 
 func TestAStallPastAServersTimeoutsTakesTheBlameForErrors(t *testing.T) {
 	for stall, own := range map[time.Duration]int64{time.Second: 0, fatalStall: 1} {
-		offenders := cohort
-		offenders.Offends = true
-		w, totals := newWorker(offenders, &OpenRooms{}), NewTotals([]Cohort{offenders})
+		abusers := cohort
+		abusers.Abusive = true
+		w, totals := newLoop(abusers), NewTotals([]Cohort{abusers})
 		m := w.join(0, "a")
 		w.stalls.Polling(stall)
-		m.PromiseBroken("no Close", stall)
+		m.AbuseMishandled("no Close", stall)
 		m.Lost("Close(idle)", "", stall)
-		totals.Add(Batch{Tallies: []Tally{w.Flush(stall)}})
-		if causes := totals.Tallies[0].Causes; causes[0].Own != own || causes[1].Own != own || totals.Sum().Stall.Value != stall {
-			t.Errorf("after %s: %+v, and a stall of %s", stall, causes, totals.Sum().Stall.Value)
+		totals.Add(w.batch(0, stall))
+		if causes := totals.Summaries[0].Causes; causes[0].Doubtful != own || causes[1].Doubtful != own || totals.Stall.Value != stall {
+			t.Errorf("after %s: %+v, and a stall of %s", stall, causes, totals.Stall.Value)
 		}
 	}
 }
 
 func TestCausesAreBoundedAndAllCounted(t *testing.T) {
-	w := newWorker(cohort, &OpenRooms{})
+	w := newLoop(cohort)
 	m := w.join(0, "a")
 	for i := range 1000 {
 		m.Violation(fmt.Sprint("cause ", i), string(slices.Repeat([]rune("é"), 1000)), 0)
 	}
-	tally := w.Flush(0)
-	if len(tally.Causes) > maxCauses+1 || tally.Count(Violation) != 1000 || len(tally.Causes[0].Detail) > maxText+len("…") {
-		t.Errorf("%d violations in %d rows", tally.Count(Violation), len(tally.Causes))
+	summary := w.end(0)
+	if len(summary.Causes) > maxCauses+1 || summary.Count(Violation) != 1000 || len(summary.Causes[0].Detail) > maxText+len("…") {
+		t.Errorf("%d violations in %d rows", summary.Count(Violation), len(summary.Causes))
 	}
 }
 
 func TestASampleAllocatesNothing(t *testing.T) {
-	w := newWorker(cohort, &OpenRooms{})
+	w := newLoop(cohort)
 	m, now := w.join(0, "a"), time.Duration(0)
 	step := func() {
 		now = w.at(now + period)
@@ -220,7 +233,10 @@ func TestASampleAllocatesNothing(t *testing.T) {
 		m.Ticked(State{Tick: seq, HasTick: true, Ack: seq, HasAck: true, Work: ms}, now)
 		_ = m.Record("own", ms, now)
 	}
-	step()
+	for range 200 {
+		step()
+	}
+	w.batch(0, now)
 	if allocations := testing.AllocsPerRun(100, step); allocations > 0 {
 		t.Errorf("%v allocations", allocations)
 	}

@@ -18,41 +18,38 @@ func CheckCustomName(name string) error {
 	return nil
 }
 
-// Recorder holds the samples of one cohort's bots on one worker, and belongs to
-// that worker's goroutine. Recording a sample allocates nothing.
+// Recorder holds the samples of one cohort's bots on one loop, and belongs to
+// that loop's goroutine. In steady play, recording a sample allocates nothing.
 type Recorder struct {
-	cohort Cohort
-	period time.Duration // between two states, at the target rate
-	stalls *Stalls
-	rooms  *OpenRooms
+	cohort  Cohort
+	period  time.Duration // between two states, at the target rate
+	tickGap time.Duration // between two states with different ticks
+	stalls  *Stalls
 
 	series []*series      // TimedNames, then the custom measures
 	custom map[string]int // a custom name's series
 	acking map[int]bool   // the groups whose protocol has supplied an ack
-	tally  Tally          // all but the histograms
+	stats  Stats          // all but the histograms
+	rooms  map[string]*room
+	bots   []*Bot
 
-	inRooms, playing botSeconds // a playing bot is one to which states are due
+	present, playing botSeconds // a playing bot is one to which states are due
 }
 
-// NewRecorder returns a recorder for a worker with the given stalls.
-func NewRecorder(cohort Cohort, stalls *Stalls, rooms *OpenRooms) *Recorder {
-	r := &Recorder{cohort: cohort, period: Period(cohort.StateRate), stalls: stalls, rooms: rooms, custom: map[string]int{}, acking: map[int]bool{}}
+// NewRecorder returns a recorder for a loop with the given stalls.
+func NewRecorder(cohort Cohort, stalls *Stalls) *Recorder {
+	r := &Recorder{
+		cohort: cohort, period: Period(cohort.StateRate), tickGap: Period(min(cohort.StateRate, cohort.TickRate)), stalls: stalls,
+		custom: map[string]int{}, acking: map[int]bool{}, rooms: map[string]*room{},
+	}
 	for _, name := range TimedNames {
 		r.addSeries(name)
 	}
 	return r
 }
 
-func (r *Recorder) addSeries(name string) { r.series = append(r.series, newSeries(name, r.cohort)) }
-
-func (r *Recorder) logTick(room string, tick loggedTick) {
-	if r.tally.TickLogs == nil {
-		r.tally.TickLogs = map[string]*TickLog{}
-	}
-	if r.tally.TickLogs[room] == nil {
-		r.tally.TickLogs[room] = &TickLog{}
-	}
-	r.tally.TickLogs[room].add(tick)
+func (r *Recorder) addSeries(name string) {
+	r.series = append(r.series, newSeries(name, r.cohort.Limits))
 }
 
 func (r *Recorder) customSeries(name string) (int, error) {
@@ -71,10 +68,45 @@ func (r *Recorder) customSeries(name string) (int, error) {
 }
 
 func (r *Recorder) count(name string, n int64) {
-	if r.tally.Counters == nil {
-		r.tally.Counters = map[string]int64{}
+	if r.stats.Counters == nil {
+		r.stats.Counters = map[string]int64{}
 	}
-	r.tally.Counters[name] += n
+	r.stats.Counters[name] += n
+}
+
+// isPause reports whether a gap would fail by default, and the user allows it.
+func (r *Recorder) isPause(gap time.Duration) bool {
+	return gap > LongestGapPeriods*r.period && gap <= r.cohort.Limits.LongestGap
+}
+
+// Finish adds the figures that cover each bot's whole run. All sessions must have ended.
+func (r *Recorder) Finish(now time.Duration) {
+	for _, b := range r.bots {
+		b.finish(now)
+	}
+}
+
+// Flush moves what has been recorded into a batch, as the figures of its next cohort.
+func (r *Recorder) Flush(batch *Batch) {
+	for name, room := range r.rooms {
+		part := room.take()
+		part.Cohort = len(batch.Stats)
+		batch.Rooms = append(batch.Rooms, part)
+		if room.bots == 0 {
+			delete(r.rooms, name)
+		}
+	}
+	stats := r.stats
+	r.stats = Stats{}
+	stats.InRooms = r.present.take(batch.To)
+	stats.Playing = r.playing.take(batch.To)
+	stats.Timed = map[string]Timed{}
+	for _, s := range r.series {
+		if timed := s.take(); timed.All.Count > 0 || timed.Outlier.Bots > 0 {
+			stats.Timed[s.name] = timed
+		}
+	}
+	batch.Stats = append(batch.Stats, stats)
 }
 
 // botSeconds is the integral of a number of bots over time.
@@ -86,26 +118,14 @@ type botSeconds struct {
 
 func (b *botSeconds) change(by int, at time.Duration) {
 	at = max(at, b.since)
-	*b = botSeconds{bots: b.bots + by, since: at, sum: b.sum + float64(b.bots)*(at-b.since).Seconds()}
+	b.sum += float64(b.bots) * (at - b.since).Seconds()
+	b.bots += by
+	b.since = at
 }
 
-func (b *botSeconds) take(now time.Duration) (sum float64) {
+func (b *botSeconds) take(now time.Duration) float64 {
 	b.change(0, now)
-	sum, b.sum = b.sum, 0
+	sum := b.sum
+	b.sum = 0
 	return sum
-}
-
-// Flush returns what has been recorded since the last flush.
-func (r *Recorder) Flush(now time.Duration) Tally {
-	flushed := r.tally
-	flushed.InRooms, flushed.Playing = r.inRooms.take(now), r.playing.take(now)
-	flushed.Stall, r.stalls.worst = r.stalls.worst, Peak{}
-	flushed.Timed = map[string]Timed{}
-	for _, s := range r.series {
-		if timed := s.take(); timed.All.Count > 0 {
-			flushed.Timed[s.name] = timed
-		}
-	}
-	r.tally = Tally{}
-	return flushed
 }

@@ -5,36 +5,43 @@ import "time"
 // minStall is the shortest time between two polls that counts as a stall.
 const minStall = 5 * time.Millisecond
 
-// Stalls remembers when a worker was lately unable to read or send, so that
+// Stalls remembers when a loop was lately unable to read or send, so that
 // its own delays are not held against the server.
 type Stalls struct {
 	polled time.Duration // the latest poll
 	recent [64]stall     // a ring
 	count  int
-	worst  Peak // since the last flush
+	worst  Maximum // since the last flush
 }
 
 type stall struct{ from, to time.Duration }
 
-// Polling notes that the worker polls now.
+// Polling notes that the loop polls now.
 func (s *Stalls) Polling(now time.Duration) {
 	if now-s.polled >= minStall {
 		s.recent[s.count%len(s.recent)] = stall{s.polled, now}
 		s.count++
-		s.worst.merge(Peak{Value: now - s.polled, At: s.polled})
+		s.worst.merge(Maximum{Value: now - s.polled, At: s.polled})
 	}
 	s.polled = now
 }
 
-// How often something waits for the worker on its way.
+// How often something waits for the loop on its way.
 const (
 	oneWay    = 1 // to be read
 	roundTrip = 2 // to be sent, too
-	handshake = 3 // and before that, for the worker to take the connection
+	handshake = 3 // and before that, for the loop to take the connection
 )
 
-// delay returns how much the worker may have added to the time between two
-// moments. Stalls do not all add up: a wait for the worker reaches from somewhere
+// TakeLongest returns the longest stall since it was last called.
+func (s *Stalls) TakeLongest() Maximum {
+	longest := s.worst
+	s.worst = Maximum{}
+	return longest
+}
+
+// delay returns how much the loop may have added to the time between two
+// moments. Stalls do not all add up: a wait for the loop reaches from somewhere
 // in one turn to somewhere in the next, and no further.
 func (s *Stalls) delay(from, to time.Duration, waits int) time.Duration {
 	var later, longestWait, total time.Duration

@@ -3,39 +3,26 @@ package measure
 import (
 	"encoding/binary"
 	"iter"
-	"maps"
 	"time"
 )
 
-const (
-	// remembered ticks cover a worker whose batches come late: 51 s at 20 Hz.
-	rememberedTicks = 1024
-	roomMemory      = time.Minute
-)
-
-// loggedTick is one tick of one room, as a worker on another machine first saw it.
-type loggedTick struct {
-	tick     int64
-	work, at time.Duration
-}
-
-// TickLog holds the ticks of one room that a worker has not counted, because other machines may have seen them too.
+// TickLog holds the tick times that one loop saw in one room. They are not yet samples, because other loops may have seen them too.
 type TickLog struct {
-	Steps []byte // varints: how each field of a loggedTick differs from the one before
-	last  loggedTick
+	Steps []byte // varints: how each field of a sighting differs from the one before
+	last  sighting
 }
 
-func (l *TickLog) add(t loggedTick) {
-	t.at = t.at.Truncate(time.Millisecond)
-	l.Steps = binary.AppendVarint(l.Steps, t.tick-l.last.tick)
-	l.Steps = binary.AppendVarint(l.Steps, int64(t.work-l.last.work))
-	l.Steps = binary.AppendVarint(l.Steps, (t.at - l.last.at).Milliseconds())
-	l.last = t
+func (l *TickLog) add(seen sighting) {
+	seen.at = seen.at.Truncate(time.Millisecond)
+	l.Steps = binary.AppendVarint(l.Steps, seen.tick-l.last.tick)
+	l.Steps = binary.AppendVarint(l.Steps, int64(seen.work-l.last.work))
+	l.Steps = binary.AppendVarint(l.Steps, (seen.at - l.last.at).Milliseconds())
+	l.last = seen
 }
 
-func (l *TickLog) all() iter.Seq[loggedTick] {
-	return func(yield func(loggedTick) bool) {
-		var t loggedTick
+func (l *TickLog) all() iter.Seq[sighting] {
+	return func(yield func(sighting) bool) {
+		var seen sighting
 		for rest := l.Steps; len(rest) > 0; {
 			var steps [3]int64
 			for i := range steps {
@@ -45,69 +32,52 @@ func (l *TickLog) all() iter.Seq[loggedTick] {
 				}
 				steps[i], rest = step, rest[size:]
 			}
-			t = loggedTick{t.tick + steps[0], t.work + time.Duration(steps[1]), t.at + time.Duration(steps[2])*time.Millisecond}
-			if !yield(t) {
+			seen.tick += steps[0]
+			seen.work += time.Duration(steps[1])
+			seen.at += time.Duration(steps[2]) * time.Millisecond
+			if !yield(seen) {
 				return
 			}
 		}
 	}
 }
 
-// tickCounter counts each logged tick of a cohort once, whichever machines saw it.
-type tickCounter struct {
-	series *series
-	rooms  map[string]*countedRoom
-	swept  time.Duration
+// countedTicks remembers a room's recent ticks, so that each counts once whichever loops saw it.
+//
+// A tick is told by its number, its work and its time together, since numbers wrap or restart and rooms
+// share names. Whatever the ring has forgotten counts again, so a tick time is never lost.
+type countedTicks []countedTick
+
+type countedTick struct {
+	mark   uint32
+	at     uint16 // in tenths of a second
+	worker uint16 // on whose clock
 }
 
-type countedRoom struct {
-	heard time.Duration
-	// marks tell a tick by its work as well as its number, since a room that opens again starts its numbers again.
-	marks [rememberedTicks]uint32
+// longestSkew is how much later than another a worker may start, or hand a batch over, after an outage.
+const longestSkew = 30 * time.Second
+
+func newCountedTicks(cohort Cohort) countedTicks {
+	memory := 3 * BatchPeriod
+	if cohort.Remote {
+		memory = longestSkew
+	}
+	const least, most = 8, 2048
+	return make(countedTicks, min(most, max(least, int(memory.Seconds()*cohort.TickRate))))
 }
 
-// count turns a tally's logs into the samples that a single machine would have recorded.
-func (c *tickCounter) count(tally *Tally, now time.Duration) {
-	if len(tally.TickLogs) == 0 {
-		return
+// isNew notes a tick, and reports whether it has not been counted.
+func (c countedTicks) isNew(seen sighting, worker int) bool {
+	const oddMixer, tenth = 0x9e3779b1, 100 * time.Millisecond
+	tick := countedTick{mark: uint32(seen.tick)*oddMixer + uint32(seen.work), at: uint16(seen.at / tenth), worker: uint16(worker)}
+	slot := &c[uint64(seen.tick)%uint64(len(c))]
+	apart := 1500 * time.Millisecond // how far apart two bots may see one tick
+	if slot.worker != tick.worker {
+		apart = longestSkew
 	}
-	counted := Tally{Rooms: map[string]Room{}}
-	for name, log := range tally.TickLogs {
-		if c.rooms[name] == nil {
-			c.rooms[name] = &countedRoom{}
-		}
-		c.rooms[name].heard = now
-		if part := c.countRoom(name, log); part.States > 0 {
-			counted.Rooms[name] = part
-		}
+	if slot.mark == tick.mark && (time.Duration(int16(tick.at-slot.at))*tenth).Abs() < apart {
+		return false
 	}
-	if timed := c.series.take(); timed.All.Count > 0 {
-		counted.Timed = map[string]Timed{Tick: timed}
-	}
-	tally.TickLogs = nil
-	tally.Merge(&counted)
-	if now-c.swept > roomMemory {
-		c.swept = now
-		maps.DeleteFunc(c.rooms, func(_ string, room *countedRoom) bool { return now-room.heard > roomMemory })
-	}
-}
-
-func (c *tickCounter) countRoom(name string, log *TickLog) (part Room) {
-	marks := &c.rooms[name].marks
-	var share Share
-	for t := range log.all() {
-		const oddMixer = 0x9e3779b1
-		slot, mark := &marks[uint64(t.tick)%rememberedTicks], (uint32(t.tick/rememberedTicks)+1)*oddMixer+uint32(t.work)
-		if *slot == mark {
-			continue
-		}
-		*slot = mark
-		if part.States++; t.work > 0 {
-			c.series.addShared(&share, Peak{Value: t.work, At: max(0, t.at-t.work), Room: name}, t.work, 1)
-		}
-	}
-	if share.Count > 0 {
-		part.Shares = map[string]Share{Tick: share}
-	}
-	return part
+	*slot = tick
+	return true
 }

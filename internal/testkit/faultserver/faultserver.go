@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"net"
 	"slices"
 	"sync"
@@ -34,6 +35,7 @@ type Tick struct {
 	Late     time.Duration // how much later it starts; the ticks that it overruns are lost
 	Work     time.Duration // how long it takes, as the next State reports; default 1 ms
 	Lag      time.Duration // how long its States take on the way
+	Still    bool          // inputs are acked, but nobody moves
 	Withhold bool          // no State is sent
 	// Send replaces what a player is sent. An empty answer closes the connection.
 	Send func(id uint16, state proto.State) []byte
@@ -56,6 +58,8 @@ type Server struct {
 type player struct {
 	id   uint16
 	ack  uint32
+	keys proto.Keys
+	x, y float64
 	post chan parcel
 }
 
@@ -100,7 +104,7 @@ func (s *Server) serve(conn net.Conn) {
 	if frame, err := proto.ReadFrame(conn, proto.MaxClientFrame); err != nil || join.Decode(frame.Body) != nil {
 		return
 	}
-	p := &player{post: make(chan parcel, 1024)}
+	p := &player{x: 500, y: 500, post: make(chan parcel, 1024)}
 	s.running.Go(func() {
 		defer hangUp()
 		p.deliver(ctx, conn)
@@ -116,7 +120,8 @@ func (s *Server) serve(conn net.Conn) {
 			continue
 		}
 		s.mu.Lock()
-		if p.ack = input.Seq; len(s.inputs[join.Name]) < 1000 {
+		p.ack, p.keys = input.Seq, input.Keys
+		if len(s.inputs[join.Name]) < 1000 {
 			s.inputs[join.Name] = append(s.inputs[join.Name], input)
 		}
 		s.mu.Unlock()
@@ -170,10 +175,26 @@ func (s *Server) runRoom(room int) {
 		if !sleep(s.ctx, time.Until(s.started.Add(due+tick.Late+tick.Work))) {
 			return
 		}
+		s.move(room, tick)
 		if !tick.Withhold {
 			s.broadcast(room, tick, previousWork)
 		}
 		previousWork, due = tick.Work, due+max(period, tick.Late+tick.Work)
+	}
+}
+
+// move takes one step of the coin game. It is as long as both the real and the claimed tick rate allow.
+func (s *Server) move(room int, tick Tick) {
+	if tick.Still {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, p := range s.rooms[room] {
+		held := func(key proto.Keys) float64 { return float64(min(1, p.keys&key)) }
+		dx, dy := held(proto.Right)-held(proto.Left), held(proto.Down)-held(proto.Up)
+		step := 200 / max(s.config.TickRate, float64(s.config.Claims), 20) / max(1, math.Hypot(dx, dy))
+		p.x, p.y = min(1000, max(0, p.x+dx*step)), min(1000, max(0, p.y+dy*step))
 	}
 }
 
@@ -183,7 +204,7 @@ func (s *Server) broadcast(room int, tick Tick, previousWork time.Duration) {
 	for _, to := range s.rooms[room] {
 		state := proto.State{Tick: tick.Number, Ack: to.ack, TickMicros: uint32(previousWork.Microseconds()), Coins: []proto.Coin{{X: 100, Y: 900}}}
 		for _, p := range s.rooms[room] {
-			state.Players = append(state.Players, proto.Player{ID: p.id, X: 500, Y: 500})
+			state.Players = append(state.Players, proto.Player{ID: p.id, X: uint16(p.x + 0.5), Y: uint16(p.y + 0.5)})
 		}
 		data := state.Append(nil)
 		if tick.Send != nil {

@@ -78,12 +78,12 @@ func (t *target) run(ctx context.Context, scenario scenarios.Scenario) (*reports
 }
 
 func (t *target) runOnOwn(ctx context.Context, scenario scenarios.Scenario, options botclient.Options) (*reports.Report, error) {
-	whileAlive, cancel := context.WithCancel(ctx)
-	defer cancel()
+	whileAlive, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	go func() {
 		select {
 		case <-t.own.Exited():
-			time.AfterFunc(dropDelay, cancel)
+			time.AfterFunc(dropDelay, func() { cancel(judge.ErrEndedEarly) })
 		case <-whileAlive.Done():
 		}
 	}()
@@ -101,7 +101,7 @@ func (t *target) runOnOwn(ctx context.Context, scenario scenarios.Scenario, opti
 		wait = dropDelay
 	}
 	if t.own.DiesWithin(wait) {
-		report.Verdict, report.ServerLog = reports.Fail, t.own.LastLines()
+		report.ServerLog = t.own.LastLines()
 		judge.Amend(report, reports.Check{Name: "server", Limit: "keeps running", Value: t.own.Exit()},
 			fmt.Sprintf("The server died during the run (%s).", t.own.Exit()))
 	}

@@ -15,15 +15,15 @@ import (
 	"github.com/arena/arena/reports"
 )
 
-// Workers is the Crew of a run on other machines.
+// Workers is the Executor of a run on other machines.
 type Workers struct {
 	remotes   []*remote
 	cohorts   int
 	unsettled atomic.Int32
 }
 
-// Hire claims count workers, and has each prepare its share of job. They must be released.
-func Hire(ctx context.Context, conn *nats.Conn, count int, job Job, cohorts int) (*Workers, error) {
+// Claim claims count workers, and has each prepare its share of job. They must be released.
+func Claim(ctx context.Context, conn *nats.Conn, count int, job Job, cohorts int) (*Workers, error) {
 	remotes, err := claim(ctx, conn, count)
 	if err != nil {
 		return nil, err
@@ -34,8 +34,8 @@ func Hire(ctx context.Context, conn *nats.Conn, count int, job Job, cohorts int)
 	var preparing errgroup.Group
 	for i, r := range remotes {
 		job := job
-		job.Share = swarm.Share{Index: i, Of: count}
-		r.bots = job.Share.Bots(job.Scenario.Peak())
+		job.Shard = swarm.Shard{Index: i, Of: count}
+		r.bots = job.Shard.Bots(job.Scenario.Peak())
 		preparing.Go(func() error {
 			if err := r.prepare(job); err != nil {
 				return fmt.Errorf("worker %q cannot run its share: %w", r.name, err)
@@ -50,14 +50,15 @@ func Hire(ctx context.Context, conn *nats.Conn, count int, job Job, cohorts int)
 	return w, nil
 }
 
-// Start implements Crew.
+// Start implements Executor.
 func (w *Workers) Start() <-chan measure.Batch {
 	w.tell(start)
 	batches := make(chan measure.Batch, len(w.remotes))
 	var listening sync.WaitGroup
-	for _, r := range w.remotes {
+	for i, r := range w.remotes {
 		listening.Go(func() {
 			r.listen(w.cohorts, func(batch measure.Batch) {
+				batch.Worker = i
 				batch.Settled = batch.Settled && w.unsettled.Add(-1) == 0
 				batches <- batch
 			})
@@ -70,10 +71,10 @@ func (w *Workers) Start() <-chan measure.Batch {
 	return batches
 }
 
-// Begin implements Crew.
+// Begin implements Executor.
 func (w *Workers) Begin() { w.tell(begin) }
 
-// Stop implements Crew.
+// Stop implements Executor.
 func (w *Workers) Stop() { w.tell(stop) }
 
 func (w *Workers) tell(o order) {

@@ -1,18 +1,15 @@
-package judge
+package require
 
 import (
-	"slices"
 	"strings"
 	"testing"
-
-	"github.com/arena/arena/internal/judge/measure"
 )
 
 func (r Requirement) text() string {
-	if r.op == off {
-		return r.name() + " off"
+	if r.Op == Off {
+		return r.Name() + " off"
 	}
-	return r.name() + " " + r.limitText()
+	return r.Name() + " " + r.LimitText()
 }
 
 var understood = map[string]string{
@@ -71,35 +68,7 @@ func TestParseNamesTheRemedy(t *testing.T) {
 	}
 }
 
-func TestWhichRequirementsStand(t *testing.T) {
-	for require, want := range map[string]string{
-		"":                                   "arrival.p99 <= 75ms, arrival.max <= 250ms",
-		"arrival.p99<60ms":                   "arrival.max <= 250ms, arrival.p99 < 60ms",
-		"arrival.p99<60ms; arrival.p99<90ms": "arrival.max <= 250ms, arrival.p99 < 90ms",
-		"arrival.p90<60ms":                   "arrival.p99 <= 75ms, arrival.max <= 250ms, arrival.p90 < 60ms",
-		"arrival.p99>10ms":                   "arrival.p99 <= 75ms, arrival.max <= 250ms, arrival.p99 > 10ms",
-		"arrival.max off":                    "arrival.p99 <= 75ms",
-		"arrival.p90<60ms; arrival off":      "",
-		"arrival off; arrival.max<1s":        "arrival.max < 1s",
-		"custom.arrival off":                 "arrival.p99 <= 75ms, arrival.max <= 250ms",
-	} {
-		rules, err := NewRules(nil, strings.FieldsFunc(require, func(r rune) bool { return r == ';' }))
-		if err != nil {
-			t.Fatal(err)
-		}
-		var got []string
-		for _, r := range slices.Concat(rules.paceDefaults(measure.Target{TickRate: 60, StateRate: 20}), rules.userLimits()) {
-			if r.measure == measure.Arrival {
-				got = append(got, r.text())
-			}
-		}
-		if strings.Join(got, ", ") != want {
-			t.Errorf("%q leaves %q", require, got)
-		}
-	}
-}
-
-// Whatever parses can be judged, and never holds on a run in which nothing happened.
+// Whatever parses reads the same in the table.
 func FuzzRequirement(f *testing.F) {
 	for _, seeds := range []map[string]string{understood, refused} {
 		for text := range seeds {
@@ -108,14 +77,11 @@ func FuzzRequirement(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		r, err := Parse(text)
-		if err != nil || r.op == off {
+		if err != nil || r.Op == Off {
 			return
 		}
-		if again, err := Parse(r.text()); err == nil && (again.name() != r.name() || again.op != r.op) {
+		if again, err := Parse(r.text()); err == nil && (again.Name() != r.Name() || again.Op != r.Op) {
 			t.Errorf("the table shows %q", r.text())
-		}
-		if nothing := (evidence{Tally: &measure.Tally{}, bots: 1}); r.measure != joined && !nothing.check(r, "").Failed() {
-			t.Errorf("%s holds without samples", r.text())
 		}
 	})
 }

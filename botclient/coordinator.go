@@ -18,7 +18,7 @@ const reachTime = 2 * measure.BatchPeriod
 // Progress is a run's state, and its figures over the last second or so.
 type Progress struct {
 	Elapsed, Planned time.Duration
-	Bots             int // in a room
+	Bots             int // waiting or playing
 	Lost             int // failed joins and drops, since the start
 	TickRate         float64
 	StateRate        float64
@@ -26,17 +26,17 @@ type Progress struct {
 	TickP99          time.Duration
 }
 
-// conductor leads a crew through a run, and adds up what it measures.
-type conductor struct {
-	scenario    scenarios.Scenario
-	totals      *measure.Totals
-	progress    func(Progress)
-	began       time.Duration // the scenario's duration
-	recent      measure.Tally // since the last Progress
-	interrupted bool
+// coordinator takes the bots through a run, wherever they are, and adds up what they measure.
+type coordinator struct {
+	scenario scenarios.Scenario
+	totals   *measure.Totals
+	progress func(Progress)
+	began    time.Duration // the scenario's duration
+	recent   measure.Stats // since the last Progress
+	stopped  error         // why the run was ended early
 }
 
-func (c *conductor) conduct(ctx context.Context, bots cluster.Crew) error {
+func (c *coordinator) run(ctx context.Context, bots cluster.Executor) error {
 	batches, interrupt := bots.Start(), ctx.Done()
 	report := time.NewTimer(measure.BatchPeriod * 5 / 4) // between two rounds of batches
 	defer report.Stop()
@@ -44,7 +44,8 @@ func (c *conductor) conduct(ctx context.Context, bots cluster.Crew) error {
 	for {
 		select {
 		case <-interrupt:
-			c.interrupted, interrupt = true, nil
+			c.stopped = context.Cause(ctx)
+			interrupt = nil
 			bots.Stop()
 		case <-report.C:
 			report.Reset(measure.BatchPeriod)
@@ -62,32 +63,32 @@ func (c *conductor) conduct(ctx context.Context, bots cluster.Crew) error {
 				unreachable = c.unreachable()
 			}
 			// Going on after either of these would waste the user's time.
-			if unreachable != nil || slices.ContainsFunc(batch.Tallies, hasFault) {
+			if unreachable != nil || slices.ContainsFunc(batch.Stats, hasFault) {
 				bots.Stop()
 			}
 		}
 	}
 }
 
-func hasFault(t measure.Tally) bool { return t.Count(measure.GeneratorFault) > 0 }
+func hasFault(stats measure.Stats) bool { return stats.Count(measure.GeneratorFault) > 0 }
 
-func (c *conductor) add(batch measure.Batch) {
+func (c *coordinator) add(batch measure.Batch) {
 	c.totals.Add(batch)
-	for i, tally := range batch.Tallies {
-		if !c.totals.Cohorts[i].Offends {
-			c.recent.Merge(&tally)
+	for i, stats := range batch.Stats {
+		if !c.totals.Cohorts[i].Abusive {
+			c.recent.Merge(&stats)
 		}
 	}
 }
 
 // unreachable is an error if bots have dialled and none got through.
-func (c *conductor) unreachable() error {
+func (c *coordinator) unreachable() error {
 	var failures []measure.Cause
-	for _, tally := range c.totals.Tallies {
-		if tally.Sockets > 0 {
+	for _, stats := range c.totals.Summaries {
+		if stats.Sockets > 0 {
 			return nil
 		}
-		failures = append(failures, tally.CausesOf(measure.JoinFailure)...)
+		failures = append(failures, stats.CausesOf(measure.JoinFailure)...)
 	}
 	if len(failures) == 0 {
 		return nil
@@ -95,9 +96,9 @@ func (c *conductor) unreachable() error {
 	return &UnreachableError{Addr: dial.Redacted(c.scenario.Addr), Cause: failures[0].Name}
 }
 
-func (c *conductor) reportProgress() {
+func (c *coordinator) reportProgress() {
 	recent := c.recent
-	c.recent = measure.Tally{}
+	c.recent = measure.Stats{}
 	if c.progress == nil {
 		return
 	}
@@ -109,9 +110,9 @@ func (c *conductor) reportProgress() {
 	for _, stage := range c.scenario.Stages {
 		p.Planned += stage.Duration
 	}
-	for _, tally := range c.totals.Tallies {
-		p.Bots += tally.Present
-		p.Lost += int(tally.Count(measure.JoinFailure) + tally.Count(measure.Drop))
+	for _, stats := range c.totals.Summaries {
+		p.Bots += stats.Present
+		p.Lost += int(stats.Count(measure.JoinFailure) + stats.Count(measure.Drop))
 	}
 	c.progress(p)
 }

@@ -1,0 +1,27 @@
+package swarm
+
+import "time"
+
+// Timer calls an action on a session's loop, and never after the session has ended. Setting it allocates nothing.
+type Timer struct {
+	session *Session
+	timer   timer
+}
+
+// NewTimer returns a timer that is not set.
+func (s *Session) NewTimer(action func()) *Timer {
+	t := &Timer{session: s}
+	t.timer.action, t.timer.owner = action, s
+	return t
+}
+
+// Set makes the timer due at a moment, in place of any earlier setting.
+func (t *Timer) Set(at time.Duration) { t.session.loop.timers.set(&t.timer, at, nil) }
+
+// Stop unsets the timer.
+func (t *Timer) Stop() { t.timer.cancel() }
+
+// After calls action once the delay has passed, and never in the current turn.
+func (s *Session) After(delay time.Duration, action func()) {
+	s.NewTimer(action).Set(max(s.Now()+delay, s.loop.turn+1))
+}

@@ -1,0 +1,133 @@
+package measure
+
+import "time"
+
+const (
+	maxTexts     = 32      // different hints, and parts of scripts
+	maxLongWaits = 1 << 16 // past this, a wait that has ended in a round is an ordinary sample
+)
+
+// Stats is what some bots measured over some time. It is plain data, and any
+// two of one cohort merge into the stats of both.
+type Stats struct {
+	Timed                 map[string]Timed
+	TickPaces, StatePaces Paces
+	Counting              Counting
+	Causes                []Cause
+	Counters              map[string]int64
+	Hints                 map[string]int           // how often each was given
+	Spent                 map[string]time.Duration // of the generator's time, by the part of a script
+
+	Joined  int     // the change in bots that have got in each time they tried
+	Played  int     // bots that got their first state
+	Present int     // the change in bots that are in
+	Joins   int64   // rejoins too
+	Sockets int64   // connections made
+	InRooms float64 // seconds waiting or playing, summed over bots
+	Playing float64 // seconds in which a state was due, summed over bots
+
+	Unplayed          []Unplayed
+	LongWaits         []LongWait
+	LongestServedWait time.Duration // of those that ended in a round
+
+	States     int64 // new ones
+	Ticks      int64 // advanced, summed over bots
+	WithTick   int64 // states that carried a tick
+	WithAck    int64 // states that carried an ack
+	Inputs     int64
+	LateInputs int64
+}
+
+// Counting is how the server's counters behaved, beyond going up.
+type Counting struct {
+	TickBits, AckBits int   // at which they wrapped; 0 if they did not
+	Restarts          int64 // of the tick, summed over bots
+}
+
+// Merge adds other, which it neither changes nor keeps.
+func (s *Stats) Merge(other *Stats) {
+	mergeMap(&s.Timed, other.Timed, (*Timed).merge)
+	mergeMap(&s.Counters, other.Counters, func(sum *int64, n int64) { *sum += n })
+	for text, n := range other.Hints {
+		addBounded(&s.Hints, text, n)
+	}
+	for part, spent := range other.Spent {
+		addBounded(&s.Spent, part, spent)
+	}
+	for _, cause := range other.Causes {
+		s.AddCause(cause)
+	}
+	s.TickPaces.merge(other.TickPaces)
+	s.StatePaces.merge(other.StatePaces)
+	s.Counting.TickBits = max(s.Counting.TickBits, other.Counting.TickBits)
+	s.Counting.AckBits = max(s.Counting.AckBits, other.Counting.AckBits)
+	s.Counting.Restarts += other.Counting.Restarts
+	s.mergeWaits(other)
+
+	s.Joined += other.Joined
+	s.Played += other.Played
+	s.Present += other.Present
+	s.Joins += other.Joins
+	s.Sockets += other.Sockets
+	s.InRooms += other.InRooms
+	s.Playing += other.Playing
+	s.States += other.States
+	s.Ticks += other.Ticks
+	s.WithTick += other.WithTick
+	s.WithAck += other.WithAck
+	s.Inputs += other.Inputs
+	s.LateInputs += other.LateInputs
+}
+
+func (s *Stats) mergeWaits(other *Stats) {
+	s.Unplayed = append(s.Unplayed, other.Unplayed...)
+	s.LongestServedWait = max(s.LongestServedWait, other.LongestServedWait)
+	for _, w := range other.LongWaits {
+		if w.Played && len(s.LongWaits) >= maxLongWaits {
+			s.addTimed(Wait, new(Stats).WithWaits([]LongWait{w}))
+		} else {
+			s.LongWaits = append(s.LongWaits, w)
+		}
+	}
+}
+
+func (s *Stats) addTimed(name string, timed Timed) {
+	if timed.All.Count > 0 {
+		mergeMap(&s.Timed, map[string]Timed{name: timed}, (*Timed).merge)
+	}
+}
+
+// MeanRates returns the ticks and the states that a bot saw in a second, on average.
+func (s *Stats) MeanRates() (ticks, states float64) {
+	if s.Playing == 0 {
+		return 0, 0
+	}
+	return float64(s.Ticks) / s.Playing, float64(s.States) / s.Playing
+}
+
+// IsLate reports whether too many inputs went out more than their period late.
+func (s *Stats) IsLate() bool { return TooLate(s.LateInputs, s.Inputs) }
+
+// TooLate reports whether over 1% of a generator's inputs were late.
+func TooLate(late, inputs int64) bool { return 100*late > inputs }
+
+func mergeMap[V any](into *map[string]V, from map[string]V, merge func(*V, V)) {
+	for name, addition := range from {
+		if *into == nil {
+			*into = map[string]V{}
+		}
+		sum := (*into)[name]
+		merge(&sum, addition)
+		(*into)[name] = sum
+	}
+}
+
+// addBounded adds to the sum under a text, unless there are too many different texts.
+func addBounded[N int | time.Duration](sums *map[string]N, text string, n N) {
+	if *sums == nil {
+		*sums = map[string]N{}
+	}
+	if _, known := (*sums)[text]; known || len(*sums) < maxTexts {
+		(*sums)[text] += n
+	}
+}

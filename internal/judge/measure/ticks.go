@@ -1,0 +1,156 @@
+package measure
+
+import (
+	"math"
+	"time"
+)
+
+// followTick counts a state if its tick is newer than the last, through wraps and restarts.
+func (m *Meter) followTick(seen sighting, strict bool) {
+	r, s := m.recorder, &m.round.sequence
+	r.stats.WithTick++
+	m.countWork(seen)
+	if !s.started {
+		s.started, s.newest = true, seen
+		r.stats.Ticks++
+		m.addTicks(silence(m.round.began, seen.at, r.tickGap))
+		m.countState(seen.at)
+		return
+	}
+	if seen.tick == s.newest.tick {
+		m.countRepeat(seen.at)
+		return
+	}
+	if bits, step := s.wrap(seen, r.cohort.Target); step > 0 && (bits == 32 || !strict) {
+		r.stats.Counting.TickBits = max(r.stats.Counting.TickBits, bits)
+		s.breakOff(seen.at)
+		m.advance(seen, step)
+		return
+	}
+	switch step := seen.tick - s.newest.tick; {
+	case step < 0 && strict, s.isStraggler(seen, r.cohort.Target):
+		r.count(StaleTicks, 1)
+	case step < 0:
+		m.holdBack(seen)
+	case !strict && s.isJump(seen, r.cohort.Target) && s.mayRestart(seen.at, r.period):
+		m.restart(seen)
+	default:
+		m.advance(seen, step)
+	}
+}
+
+func (m *Meter) advance(seen sighting, step int64) {
+	s := &m.round.sequence
+	m.dropHeld()
+	m.recorder.stats.Ticks += step
+	m.addTicks(Rate{Events: float64(step), Time: seen.at - s.newest.at, From: s.newest.at, To: seen.at})
+	s.newest, s.step, s.repeats = seen, step, 0
+	m.countState(seen.at)
+}
+
+// restart goes on from another number, as if the tick had made its usual step.
+func (m *Meter) restart(seen sighting) {
+	s := &m.round.sequence
+	m.recorder.stats.Counting.Restarts++
+	s.restarted, s.restartedAt = true, seen.at
+	s.breakOff(seen.at)
+	m.advance(seen, int64(math.Round(m.recorder.cohort.ticksPerState())))
+}
+
+// countRepeat takes a state with the same tick as the last. It is new only
+// from a server that is meant to send more states than ticks, and only so often.
+func (m *Meter) countRepeat(at time.Duration) {
+	r, s := m.recorder, &m.round.sequence
+	r.count(StaleTicks, 1)
+	statesPerTick := r.cohort.StateRate / r.cohort.TickRate
+	if statesPerTick <= 1 || s.repeats >= int(math.Ceil(statesPerTick)) {
+		return
+	}
+	// The parts of one state come together. So do several states, when a stalled loop reads them at once.
+	apart := r.period / 4
+	if at-m.lastState >= apart || r.stalls.delay(m.priorRead, at, oneWay) >= apart {
+		s.repeats++
+		m.countState(at)
+	}
+}
+
+// holdBack keeps a state with an older tick until it shows what it is. After a
+// restart, the ticks go on from it at their usual pace. After reordering, the old ones go on.
+func (m *Meter) holdBack(seen sighting) {
+	r, s := m.recorder, &m.round.sequence
+	if len(s.held) > 0 {
+		last := s.held[len(s.held)-1]
+		step := seen.tick - last.tick
+		switch {
+		case step == 0 && r.cohort.StateRate > r.cohort.TickRate && len(s.held) < maxHeld:
+		case step == 0, step < 0 && seen.at-last.at < r.period/2:
+			r.count(StaleTicks, 1)
+			return
+		case step < 0, !plausible(step, seen.at-last.at, r.cohort.Target), len(s.held) == maxHeld:
+			m.dropHeld()
+		}
+	}
+	s.held = append(s.held, seen)
+	const leastHeld = 3
+	if len(s.held) >= leastHeld && seen.at-s.held[0].at >= r.tickGap*3/2 {
+		m.acceptHeld()
+	}
+}
+
+// acceptHeld counts the held states, each at its own time, as the start of a new map.
+func (m *Meter) acceptHeld() {
+	s := &m.round.sequence
+	held := s.held
+	if !s.mayRestart(held[0].at, m.recorder.period) {
+		m.dropHeld()
+		return
+	}
+	s.held = held[:0]
+	for i, seen := range held {
+		seen.at = max(seen.at, m.lastState)
+		switch step := seen.tick - s.newest.tick; {
+		case i == 0:
+			m.restart(seen)
+		case step == 0:
+			m.countRepeat(seen.at)
+		default:
+			m.advance(seen, step)
+		}
+	}
+}
+
+func (m *Meter) dropHeld() {
+	if s := &m.round.sequence; len(s.held) > 0 {
+		m.recorder.count(StaleTicks, int64(len(s.held)))
+		s.held = s.held[:0]
+	}
+}
+
+// settleHeld decides at the end of a round, when no more states will come to tell.
+func (m *Meter) settleHeld() {
+	s := &m.round.sequence
+	if len(s.held) > 0 && s.held[len(s.held)-1].at-s.newest.at >= m.recorder.period/2 {
+		m.acceptHeld()
+	}
+	m.dropHeld()
+}
+
+// countWork hands a tick's time to its room, where it counts once however many bots saw it.
+func (m *Meter) countWork(seen sighting) {
+	s := &m.round.sequence
+	if seen.work <= 0 || s.worked.sameTick(seen) {
+		return
+	}
+	s.worked = seen
+	m.room.log(seen)
+	m.bot.tickTimes.add(seen.sample(), m.recorder.series[tickSeries], m.room.Name)
+}
+
+// countWorkWithoutTick counts a tick's time for each bot, as there is no telling who else saw it.
+func (m *Meter) countWorkWithoutTick(work, at time.Duration) {
+	if work > 0 {
+		x := sighting{work: work, at: at}.sample()
+		m.record(tickSeries, x)
+		m.bot.tickTimes.add(x, m.recorder.series[tickSeries], m.room.Name)
+	}
+}
