@@ -21,6 +21,8 @@ type kernel struct {
 	epoll  int // open while there are sockets
 	count  int
 	events []unix.EpollEvent // one for each socket, so that one call takes all
+	busy   []int32           // the sockets that are read at each Poll, and are not in the set
+	polls  uint32
 	*readBuffers
 }
 
@@ -93,9 +95,10 @@ func (k *kernel) poll(drained time.Time, stamps bool) (behind bool) {
 	if errno != 0 {
 		return true // interrupted; the sockets stay ready for the next poll
 	}
-	unread := k.drain(k.events[:ready], drained, stamps)
+	k.polls++
+	unread := k.drain(k.withBusy(k.events[:ready]), drained, stamps)
 	for _, event := range unread {
-		// This has epoll name the socket again. It fails only for one that has left the set.
+		// This has epoll name the socket again. It fails only for one that is not in the set.
 		_ = k.change(unix.EPOLL_CTL_MOD, int(event.Fd))
 	}
 	return len(unread) > 0
@@ -135,7 +138,7 @@ func (d *descriptor) dropped() uint32 { return droppedDatagrams(uintptr(d.fd)) }
 
 func (d *descriptor) setPaused(paused bool) error {
 	if paused {
-		return d.kernel.change(unix.EPOLL_CTL_DEL, d.fd)
+		return d.kernel.unwatch(d.fd)
 	}
 	return d.kernel.change(unix.EPOLL_CTL_ADD, d.fd)
 }
@@ -144,7 +147,7 @@ func (d *descriptor) closeWrite(time.Time) { _ = unix.Shutdown(d.fd, unix.SHUT_W
 
 func (d *descriptor) close() {
 	// A child between fork and exec shares the socket, which would keep it in the set.
-	_ = d.kernel.change(unix.EPOLL_CTL_DEL, d.fd)
+	_ = d.kernel.unwatch(d.fd)
 	_ = unix.Close(d.fd)
 	d.kernel.watched[d.fd] = watched{}
 	d.kernel.count--

@@ -38,6 +38,7 @@ type readBuffers struct {
 type watched struct {
 	socket *Socket
 	needs  *prefetch.List
+	activity
 }
 
 // read is the result of one read, before it is delivered.
@@ -59,43 +60,46 @@ func (b *readBuffers) allocate() {
 
 // drain reads the ready sockets until they are empty, and returns those that met the
 // bound first. Each pass reads each of them once, so that a flood cannot starve the others.
-func (b *readBuffers) drain(ready []unix.EpollEvent, drained time.Time, stamps bool) (unread []unix.EpollEvent) {
+func (k *kernel) drain(ready []unix.EpollEvent, drained time.Time, stamps bool) (unread []unix.EpollEvent) {
 	for pass := 0; pass < maxReadsPerSocket && len(ready) > 0; pass++ {
 		again := ready[:0]
 		for len(ready) > 0 {
-			ready = b.readBatch(ready, stamps)
+			ready = k.readBatch(ready, stamps)
 			now := time.Now()
-			for i := range b.batch {
-				r := &b.batch[i]
+			for i := range k.batch {
+				r := &k.batch[i]
 				r.deliver(drained, now)
 				if r.mayLeaveMore() {
 					again = append(again, r.event)
 				}
 			}
-			clear(b.batch)
-			b.batch = b.batch[:0]
+			clear(k.batch)
+			k.batch = k.batch[:0]
 		}
 		ready = again
 	}
 	return ready
 }
 
-// readBatch fills b.batch, and returns the events that are left.
-func (b *readBuffers) readBatch(events []unix.EpollEvent, stamps bool) []unix.EpollEvent {
-	for free := b.data; len(events) > 0 && len(b.batch) < maxBatch && len(free) >= maxReadSize; events = events[1:] {
-		next := b.watched[events[0].Fd]
+// readBatch fills k.batch, and returns the events that are left.
+func (k *kernel) readBatch(events []unix.EpollEvent, stamps bool) []unix.EpollEvent {
+	for free := k.data; len(events) > 0 && len(k.batch) < maxBatch && len(free) >= maxReadSize; events = events[1:] {
+		next := &k.watched[events[0].Fd]
 		if next.socket == nil {
 			continue // a handler has closed it since
 		}
 		var afterNext *prefetch.List
 		if len(events) > 1 {
-			afterNext = b.watched[events[1].Fd].needs
+			afterNext = k.watched[events[1].Fd].needs
 		}
 		prefetch.Ahead(next.needs, afterNext)
 		r := read{socket: next.socket, event: events[0]}
-		b.read(&r, free, stamps)
+		k.read(&r, free, stamps)
+		if r.errno == 0 {
+			next.noteRead(k.polls)
+		}
 		free = free[len(r.data):]
-		b.batch = append(b.batch, r)
+		k.batch = append(k.batch, r)
 	}
 	return events
 }
