@@ -9,7 +9,7 @@ import (
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/conformance"
 	"github.com/arena/arena/internal/net/dial"
-	"github.com/arena/arena/internal/prefetch"
+	"github.com/arena/arena/internal/net/prefetch"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/scenarios"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/arena/arena/botclient/internal/swarm"
-	"github.com/arena/arena/internal/prefetch"
+	"github.com/arena/arena/internal/net/prefetch"
 )
 
 // Client opens the connections of one session, and holds what they share.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient/internal/conn/enet"
-	"github.com/arena/arena/internal/prefetch"
+	"github.com/arena/arena/internal/net/prefetch"
 )
 
 type enetClient struct{ *enet.Client }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient/internal/conn/kcp2k"
-	"github.com/arena/arena/internal/prefetch"
+	"github.com/arena/arena/internal/net/prefetch"
 )
 
 // mirrorUnreliable is the number that Mirror gives to unreliable delivery, where scripts say {reliable: false}.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/gobwas/ws"
 
+	"github.com/arena/arena/internal/net/prefetch"
 	"github.com/arena/arena/internal/net/wsframe"
-	"github.com/arena/arena/internal/prefetch"
 )
 
 // webSocket is the layer that speaks RFC 6455.

@@ -12,7 +12,7 @@ import (
 	"github.com/arena/arena/botclient/internal/conn"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/net/client"
-	"github.com/arena/arena/internal/prefetch"
+	"github.com/arena/arena/internal/net/prefetch"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/scenarios"
 )

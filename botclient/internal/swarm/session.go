@@ -10,7 +10,7 @@ import (
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/net/poll"
-	"github.com/arena/arena/internal/prefetch"
+	"github.com/arena/arena/internal/net/prefetch"
 	"github.com/arena/arena/scenarios"
 )
 

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/internal/net/poll"
-	"github.com/arena/arena/internal/prefetch"
+	"github.com/arena/arena/internal/net/prefetch"
 )
 
 // timer is an action that a loop takes in its first turn at or after a moment.

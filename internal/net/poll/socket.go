@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/arena/arena/internal/prefetch"
+	"github.com/arena/arena/internal/net/prefetch"
 )
 
 // Linger is the longest that Shutdown waits for the peer to close.

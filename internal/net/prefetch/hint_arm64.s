@@ -1,3 +1,5 @@
+//go:build !purego
+
 #include "textflag.h"
 
 TEXT ·hint(SB), NOSPLIT, $0-16

@@ -2,8 +2,8 @@
 // the kernel serves another.
 //
 // A bot is visited twice a tick, and thousands of others pass through the cache
-// in between. Following its pointers one by one would wait for memory some
-// thirty times, which costs half as much as its system calls do.
+// in between, so it would wait for memory at each pointer that it follows.
+// The build tag purego turns this off; docs/performance.md compares the two.
 package prefetch
 
 import "unsafe"
@@ -30,6 +30,9 @@ func Add[T any](l *List, object *T) {
 // Ahead starts to load the objects of the next list, and the list after that
 // itself. It does not wait. Either may be nil.
 func Ahead(next, afterNext *List) {
+	if !available {
+		return
+	}
 	if afterNext != nil {
 		hint(unsafe.Pointer(afterNext), unsafe.Sizeof(*afterNext))
 	}
