@@ -89,7 +89,9 @@ interface FetchAnswer {
 }
 
 interface ConnectOptions {
-  /** How tcp:// marks messages. */
+  /** Offers permessage-deflate to a WebSocket server. */
+  compress?: boolean;
+  /** How tcp:// and tls:// mark messages. */
   framing?: "line" | "u16be" | "u16le" | "u32be" | "u32le" | "varint" | "raw";
   /** For a WebSocket's opening request. */
   headers?: Record<string, string | number>;

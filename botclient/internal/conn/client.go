@@ -3,8 +3,10 @@ package conn
 import (
 	"net/url"
 	"slices"
+	"time"
 
 	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/net/prefetch"
 )
 
@@ -12,6 +14,8 @@ import (
 type Client struct {
 	session *swarm.Session
 	conns   []*Conn // not yet closed
+	http    []*httpConn
+	jar     jar
 }
 
 // NewClient returns the client of a session. The driver must close it when the session ends.
@@ -26,10 +30,16 @@ type request struct {
 
 // Open starts to connect to a URL that has passed Check with these options. The handler hears nothing before Open returns.
 func (cl *Client) Open(u *url.URL, options Options, handler Handler) *Conn {
-	scheme := Lookup(u.Scheme)
+	c := cl.open(Lookup(u.Scheme), u, options, handler)
+	prefetch.Add(&cl.session.Hot, c)
+	c.socket.hot = true
+	return c
+}
+
+func (cl *Client) open(scheme *Scheme, u *url.URL, options Options, handler Handler) *Conn {
 	c := &Conn{session: cl.session, handler: handler, client: cl}
 	c.socket.conn = c
-	prefetch.Add(&cl.session.Hot, c)
+	c.timeout = cl.startTimeout((*gate)(c).Closed)
 	cl.conns = append(cl.conns, c)
 
 	r := &request{Options: options, session: cl.session, url: u}
@@ -40,12 +50,29 @@ func (cl *Client) Open(u *url.URL, options Options, handler Handler) *Conn {
 		}
 	}
 	c.stack(layers)
-	c.socket.dial(r)
+	c.socket.dial(scheme.network, dial.HostPort(u))
 	return c
 }
 
-// Close closes every connection that is still open.
+// startTimeout bounds the wait for a connection or an HTTP response. It is longer than a join may take, so that a slow join has one cause.
+func (cl *Client) startTimeout(fail func(error)) *swarm.Timer {
+	wait := max(15*time.Second, cl.session.JoinTimeout()+5*time.Second)
+	timer := cl.session.NewTimer(func() { fail(timeoutError(wait)) })
+	timer.Set(cl.session.Now() + wait)
+	return timer
+}
+
+// timeoutError says for how long nothing came.
+type timeoutError time.Duration
+
+func (e timeoutError) Error() string { return "no answer within " + time.Duration(e).String() }
+func (timeoutError) Timeout() bool   { return true }
+
+// Close closes every connection that is still open, and cancels every fetch.
 func (cl *Client) Close() {
+	for len(cl.http) > 0 {
+		cl.http[0].close()
+	}
 	for len(cl.conns) > 0 {
 		cl.conns[0].Close(NormalClosure, "")
 	}

@@ -6,6 +6,7 @@ package conn
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/arena/arena/botclient/internal/swarm"
@@ -13,6 +14,11 @@ import (
 
 // MaxMessage is the longest message that a bot sends or takes, in bytes.
 const MaxMessage = 1 << 20
+
+var errTooLong = swarm.GeneratorError{
+	Cause:  fmt.Sprintf("a message over the limit of %d bytes", MaxMessage),
+	Remedy: "that is arena's limit, and no fault of the server",
+}
 
 // The close codes of RFC 6455 that every scheme uses.
 const (
@@ -64,9 +70,11 @@ type Conn struct {
 	closed  bool
 	socket  socket
 
-	client   *Client
-	protocol string
-	reliable reliableClient // of enet:// or kcp2k://
+	client     *Client
+	timeout    *swarm.Timer // of the opening
+	protocol   string
+	extensions string
+	reliable   reliableClient // of enet:// or kcp2k://
 }
 
 // Send sends a message of at most the scheme's Limit. A connection that is not open discards it.
@@ -80,6 +88,7 @@ func (c *Conn) Send(m Message) {
 func (c *Conn) Close(code int, reason string) {
 	if !c.closed {
 		c.open, c.closed = false, true
+		c.timeout.Stop()
 		c.client.forget(c)
 		c.top.Close(code, reason)
 	}
@@ -88,12 +97,17 @@ func (c *Conn) Close(code int, reason string) {
 // Protocol returns the subprotocol that a WebSocket server chose, if any.
 func (c *Conn) Protocol() string { return c.protocol }
 
+// Extensions returns the extensions that a WebSocket server chose, as it wrote them.
+func (c *Conn) Extensions() string { return c.extensions }
+
 // gate is a Conn as its top layer sees it. It lets nothing through after Close.
 type gate Conn
 
 func (g *gate) Opened() {
 	if !g.closed {
 		g.open = true
+		g.timeout.Stop()
+		g.session.Meter.Connected()
 		g.handler.Opened()
 	}
 }
@@ -104,9 +118,15 @@ func (g *gate) Received(m Message) {
 	}
 }
 
+// Closed ends the session for an error of the generator's, so that no driver can take that for the server's doing.
 func (g *gate) Closed(err error) {
-	if !g.closed {
-		(*Conn)(g).Close(NormalClosure, "")
+	if g.closed {
+		return
+	}
+	(*Conn)(g).Close(NormalClosure, "")
+	if _, own := errors.AsType[swarm.GeneratorError](err); own {
+		g.session.Fail(err)
+	} else {
 		g.handler.Closed(err)
 	}
 }

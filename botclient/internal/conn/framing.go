@@ -2,10 +2,13 @@ package conn
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/arena/arena/botclient/internal/swarm"
 )
 
 // Raw is the framing that passes bytes on as they come.
@@ -23,10 +26,7 @@ var framings = map[string]framing{
 	"u32le":  {size: 4, order: binary.LittleEndian},
 }
 
-var (
-	errTooLong   = fmt.Errorf("a message over the limit of %d bytes", MaxMessage)
-	errBadLength = errors.New("a length that no message can have")
-)
+var errBadLength = errors.New("a length that no message can have")
 
 // framing is how a stream is cut into messages: by lines, or by a length before each.
 type framing struct {
@@ -65,6 +65,7 @@ type framer struct {
 	framing framing
 	partial []byte
 	frame   []byte
+	check   framingCheck
 }
 
 func newFramer(r *request) layer {
@@ -75,19 +76,37 @@ func newFramer(r *request) layer {
 }
 
 func (f *framer) Send(m Message) {
-	f.frame = f.framing.append(f.frame[:0], m.Data)
-	f.below.Send(Message{Data: f.frame})
+	frame := f.framing.append(f.frame, m.Data)
+	f.frame = reusable(frame)
+	f.below.Send(Message{Data: frame})
 }
 
 func (f *framer) Received(m Message) {
+	read := m.Data
 	var err error
-	f.partial, err = f.framing.feed(f.partial, m.Data, func(data []byte) {
-		f.above.Received(Message{Data: data, Text: f.framing.lines, At: m.At})
+	f.partial, err = f.framing.feed(f.partial, read, func(data []byte) {
+		m.Data, m.Text = data, f.framing.lines
+		f.above.Received(m)
 	})
-	if err != nil && !f.conn.closed {
-		f.conn.session.Meter.Violation(err.Error(), "is the framing the right one?", m.At)
+	f.check.read(f.framing, read, err == nil && len(f.partial) == 0)
+	switch {
+	case f.conn.closed:
+	case f.check.sure():
+		f.above.Closed(swarm.GeneratorError{Cause: "the script's framing is not the server's", Remedy: f.check.hint()})
+	case errors.Is(err, errTooLong):
+		remedy := cmp.Or(f.check.hint(), "that is arena's limit, unless the framing is the wrong one")
+		f.above.Closed(swarm.GeneratorError{Cause: errTooLong.Cause, Remedy: remedy})
+	case err != nil:
+		f.conn.session.Meter.Violation(err.Error(), cmp.Or(f.check.hint(), "is the framing the right one?"), m.At)
 		f.above.Closed(err)
 	}
+}
+
+func (f *framer) Close(code int, reason string) {
+	if hint := f.check.hint(); hint != "" {
+		f.conn.session.Meter.Hint(hint)
+	}
+	f.below.Close(code, reason)
 }
 
 func (f framing) limit() int {

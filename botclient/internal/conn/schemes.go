@@ -9,20 +9,22 @@ import (
 
 	"github.com/arena/arena/botclient/internal/conn/enet"
 	"github.com/arena/arena/botclient/internal/conn/kcp2k"
+	"github.com/arena/arena/internal/net/dial"
 )
 
 const maxDatagram = 65507
 
 var (
 	streamOptions    = []string{"framing", "lengthIncludesItself"}
-	webSocketOptions = []string{"headers", "protocols"}
+	webSocketOptions = []string{"headers", "protocols", "compress"}
 )
 
 // schemes has a row for each kind of URL that a bot can connect to.
 var schemes = []Scheme{
-	{Name: "ws", network: "tcp", port: "80", limit: MaxMessage, Options: webSocketOptions, layers: []wrapper{newWebSocket}},
-	{Name: "wss", network: "tcp", port: "443", limit: MaxMessage, Options: webSocketOptions, layers: []wrapper{newWebSocket}},
+	{Name: "ws", network: "tcp", limit: MaxMessage, Options: webSocketOptions, layers: []wrapper{newWebSocket}},
+	{Name: "wss", network: "tcp", limit: MaxMessage, Options: webSocketOptions, layers: []wrapper{newTLS, newWebSocket}},
 	{Name: "tcp", network: "tcp", Stream: true, Options: streamOptions, layers: []wrapper{newFramer}},
+	{Name: "tls", network: "tcp", Stream: true, Options: streamOptions, layers: []wrapper{newTLS, newFramer}},
 	{Name: "udp", network: "udp", limit: maxDatagram},
 	{Name: "enet", network: "udp", limit: enet.MaxMessage, Options: []string{"channels", "data"}, layers: []wrapper{newENet}},
 	{Name: "kcp2k", network: "udp", limit: kcp2k.MaxReliable, layers: []wrapper{newKCP2K}},
@@ -35,7 +37,6 @@ type Scheme struct {
 	Stream  bool     // it has no messages of its own, and so needs a framing
 
 	network string    // of its socket
-	port    string    // the default, if it has one
 	limit   int       // of a message, unless a framing sets that
 	layers  []wrapper // from the socket up
 }
@@ -83,7 +84,7 @@ func (s *Scheme) Takes(option string) bool { return slices.Contains(s.Options, o
 
 // Check says, in words for a script's author, why a URL of this scheme cannot be opened with these options.
 func (s *Scheme) Check(u *url.URL, o Options) error {
-	if port, err := strconv.ParseUint(s.portOf(u), 10, 16); err != nil || port == 0 {
+	if port, err := strconv.ParseUint(dial.Port(u), 10, 16); err != nil || port == 0 {
 		return fmt.Errorf("bot.connect's URL needs a port from 1 to 65535, as in %s://127.0.0.1:7777", s.Name)
 	}
 	if s.Stream {
@@ -98,11 +99,4 @@ func (s *Scheme) Limit(o Options) int {
 		return framingOf(o).limit()
 	}
 	return s.limit
-}
-
-func (s *Scheme) portOf(u *url.URL) string {
-	if u.Port() == "" {
-		return s.port
-	}
-	return u.Port()
 }

@@ -6,18 +6,8 @@ import (
 	"net"
 	"time"
 
-	"github.com/gobwas/ws"
-
-	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/net/poll"
 )
-
-// Timeout is the longest that a bot waits for a connection or an HTTP response.
-// It is more than a join may take, so that a slow join has one cause.
-const Timeout = 15 * time.Second
-
-// ErrNoAnswer means that Timeout ran out.
-var ErrNoAnswer = errors.New("no answer within " + Timeout.String())
 
 var errNotReading = errors.New("the server stopped reading")
 
@@ -26,43 +16,36 @@ type socket struct {
 	conn   *Conn
 	above  Handler
 	polled *poll.Socket // nil until it is open
+	hot    bool         // worth prefetching for each input and state
+	cancel context.CancelFunc
 }
 
-func (s *socket) dial(r *request) {
-	r.session.Go(func(ctx context.Context) func() {
-		ctx, cancel := context.WithTimeout(ctx, Timeout)
-		defer cancel()
-		u := *r.url
-		if !dial.IsWebSocket(&u) {
-			u.Scheme = Lookup(u.Scheme).network
-		}
-		opened, early, err := r.session.Dialer.Open(ctx, &u, dial.Handshake{Header: r.Header, Protocols: r.Protocols})
-		if errors.Is(err, context.DeadlineExceeded) {
-			err = ErrNoAnswer
-		}
-		return func() { s.dialled(opened, early, err) }
+func (s *socket) dial(network, address string) {
+	session := s.conn.session
+	ctx, cancel := context.WithCancel(context.Background())
+	s.cancel = cancel
+	session.Go(func(sessionCtx context.Context) func() {
+		defer context.AfterFunc(sessionCtx, cancel)()
+		opened, err := session.Dialer.DialContext(ctx, network, address)
+		return func() { s.dialled(opened, err) }
 	})
 }
 
-func (s *socket) dialled(opened net.Conn, early []byte, err error) {
+func (s *socket) dialled(opened net.Conn, err error) {
 	session := s.conn.session
 	if err == nil {
 		s.polled, err = session.Adopt(opened, s)
-	} else if _, answered := errors.AsType[ws.StatusError](err); answered {
-		session.Meter.Connected()
 	}
 	switch {
-	case s.conn.closed:
-		if err == nil {
-			s.polled.Close()
-		}
 	case err != nil:
 		s.above.Closed(err)
+	case s.conn.closed:
+		s.polled.Close()
 	default:
-		s.above.Opened()
-		if len(early) > 0 {
-			s.Received(early, time.Now())
+		if s.hot {
+			s.polled.Prefetch(&session.Hot)
 		}
+		s.above.Opened()
 	}
 }
 
@@ -79,6 +62,7 @@ func (s *socket) Send(m Message) {
 }
 
 func (s *socket) Close(int, string) {
+	s.cancel()
 	if s.polled != nil {
 		s.polled.Shutdown(nil)
 	}

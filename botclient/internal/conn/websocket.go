@@ -5,47 +5,90 @@ import (
 
 	"github.com/gobwas/ws"
 
+	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/net/prefetch"
 	"github.com/arena/arena/internal/net/wsframe"
 )
 
 // webSocket is the layer that speaks RFC 6455.
 type webSocket struct {
-	passthrough
-	framer wsframe.Framer
-	frame  []byte
+	handshaker
+	request *request // until the handshake
+	framer  wsframe.Framer
+	deflate *wsframe.Deflate // nil without compression
+	frame   []byte
 }
 
 func newWebSocket(r *request) layer {
-	w := &webSocket{framer: wsframe.Framer{Side: wsframe.Client, Limit: MaxMessage}}
+	w := &webSocket{request: r, framer: wsframe.Framer{Side: wsframe.Client, Limit: MaxMessage}}
 	prefetch.Add(&r.session.Hot, w)
 	return w
 }
 
+func (w *webSocket) Opened() {
+	r, c, stream := w.request, w.conn, new(buffers)
+	w.request = nil
+	offer := dial.Handshake{Header: c.client.jar.addTo(r.Header, r.url), Protocols: r.Protocols, Compress: r.Compress}
+	var agreed dial.Upgraded
+	var err error
+	w.shake(w, stream, func() { agreed, err = dial.Upgrade(stream, r.url, offer) }, func() ([]byte, error) {
+		if _, refused := errors.AsType[dial.StatusError](err); refused {
+			c.session.Meter.Connected()
+		}
+		c.client.jar.store(r.url, agreed.Cookies)
+		c.protocol, c.extensions = agreed.Protocol, agreed.Extensions
+		w.deflate, w.framer.Deflate = agreed.Deflate, agreed.Deflate != nil
+		return agreed.Early, err
+	})
+}
+
 func (w *webSocket) Received(m Message) {
-	err := w.framer.Feed(m.Data, func(whole wsframe.Message) error {
-		w.above.Received(Message{Data: whole.Data, Text: whole.Text, At: m.At})
-		return nil
-	}, w.sendFrame)
-	if err == nil || w.conn.closed {
+	if w.handshake != nil {
+		w.handshake.received(m)
 		return
 	}
-	if broken, ok := errors.AsType[wsframe.Violation](err); ok {
-		w.conn.session.Meter.Violation("a bad WebSocket frame", broken.Problem, m.At)
+	deliver := func(whole wsframe.Message) {
+		m.Data, m.Text = whole.Data, whole.Text
+		w.above.Received(m)
 	}
+	err := w.framer.Feed(m.Data, func(whole wsframe.Message) error {
+		if whole.Compressed {
+			return w.deflate.Inflate(whole, MaxMessage, deliver)
+		}
+		deliver(whole)
+		return nil
+	}, w.sendFrame)
+	if err != nil && !w.conn.closed {
+		w.fail(err, m)
+	}
+}
+
+func (w *webSocket) fail(err error, m Message) {
 	if closed, ok := errors.AsType[wsframe.Closed](err); ok {
 		err = CloseError{Code: int(closed.Code), Reason: closed.Reason, Cause: closed}
+	}
+	broken, isViolation := errors.AsType[wsframe.Violation](err)
+	switch {
+	case isViolation && broken.Code == ws.StatusMessageTooBig:
+		err = errTooLong
+	case isViolation:
+		w.conn.session.Meter.Violation("a bad WebSocket frame", broken.Problem, m.At)
 	}
 	w.above.Closed(err)
 }
 
 func (w *webSocket) Send(m Message) {
-	if m.Text {
-		w.frame = wsframe.Client.AppendText(w.frame[:0], m.Data)
-	} else {
-		w.frame = wsframe.Client.AppendBinary(w.frame[:0], m.Data)
+	var frame []byte
+	switch {
+	case w.deflate != nil:
+		frame = w.deflate.Append(w.frame, wsframe.Message{Data: m.Data, Text: m.Text})
+	case m.Text:
+		frame = wsframe.Client.AppendText(w.frame, m.Data)
+	default:
+		frame = wsframe.Client.AppendBinary(w.frame, m.Data)
 	}
-	w.below.Send(Message{Data: w.frame})
+	w.frame = reusable(frame)
+	w.below.Send(Message{Data: frame})
 }
 
 func (w *webSocket) sendFrame(frame []byte) error {
@@ -54,6 +97,8 @@ func (w *webSocket) sendFrame(frame []byte) error {
 }
 
 func (w *webSocket) Close(code int, reason string) {
-	w.below.Send(Message{Data: wsframe.Client.AppendClose(nil, ws.StatusCode(code), reason)})
-	w.below.Close(code, reason)
+	if w.established {
+		w.below.Send(Message{Data: wsframe.Client.AppendClose(nil, ws.StatusCode(code), reason)})
+	}
+	w.handshaker.Close(code, reason)
 }

@@ -44,8 +44,8 @@ func (b *bot) Start() {
 		return
 	}
 	b.object, b.data = rt.vm.NewDynamicObject((*botObject)(b)), rt.vm.NewObject()
+	b.client = conn.NewClient(b.session)
 	if rt.native == nil {
-		b.client = conn.NewClient(b.session)
 		b.session.Meter.Connected() // where onStart connects is its own affair, so the run has started in any case
 		b.run(&rt.onStart, noMessage)
 		return
@@ -67,6 +67,9 @@ func (b *bot) Stop() {
 		b.run(&b.runtime.onStop, noMessage)
 	}
 	b.disconnect()
+	if b.client != nil {
+		b.client.Close()
+	}
 }
 
 // run calls a hook, if the script has it.

@@ -56,6 +56,8 @@ func (rt *Runtime) connectOptions(scheme *conn.Scheme, given goja.Value) (o conn
 			o.Framing = value.String()
 		case "lengthIncludesItself":
 			o.LengthIncludesItself = value.ToBoolean()
+		case "compress":
+			o.Compress = value.ToBoolean()
 		case "headers":
 			o.Header = rt.headers(value)
 		case "protocols":

@@ -57,7 +57,7 @@ func TestAScriptThatThrowsIsNamedAndTheServerIsNotBlamed(t *testing.T) {
 		`function onInput(bot) { for (let i = 0; i < 99; i++) bot.count("n" + i); }`:             "limit of 32",
 		`function onInput(bot) { bot.connect("ws://" + bot.addr); }`:                             "one connection at a time",
 		`function onStart(bot) { bot.connect("ws://" + bot.addr); bot.send("hi"); }`:             "await bot.connect",
-		`function onStart(bot) { bot.connect(bot.addr); }`:                                       "must be ws:// or wss:// or tcp:// or udp://",
+		`function onStart(bot) { bot.connect(bot.addr); }`:                                       "must be ws:// or wss:// or tcp:// or",
 		`function onStart(bot) { bot.fetch("http://ws://" + bot.addr); }`:                        "two schemes, http://ws://",
 		`function onStart(bot) { bot.connect("udp://game.test"); }`:                              "needs a port",
 		`function onStart(bot) { bot.connect("tcp://" + bot.addr, {framing: "u8"}); }`:           "needs a framing",

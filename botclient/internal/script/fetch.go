@@ -2,14 +2,12 @@ package script
 
 import (
 	"bytes"
-	"context"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/dop251/goja"
@@ -18,20 +16,7 @@ import (
 	"github.com/arena/arena/internal/net/dial"
 )
 
-const (
-	maxFetches     = 64 // at once, for each bot
-	maxBodyBytes   = 4 << 20
-	maxHeaderBytes = 64 << 10
-)
-
-var errBodyTooLong = fmt.Errorf("its answer is over the limit of %d MiB", maxBodyBytes>>20)
-
-// answer is a whole HTTP response.
-type answer struct {
-	status int
-	header http.Header
-	body   []byte
-}
+const maxFetches = 64 // at once, for each bot
 
 func (b *bot) fetch(call goja.FunctionCall) goja.Value {
 	rt := b.runtime
@@ -45,19 +30,17 @@ func (b *bot) fetch(call goja.FunctionCall) goja.Value {
 	}
 	b.fetches++
 	b.traceHTTP("-> "+request.Method+" "+dial.Redacted(request.URL.String()), body)
-	session := b.session
-	session.Go(func(ctx context.Context) func() {
-		got, err := roundTrip(ctx, session.Dialer, request)
-		arrived := time.Now()
-		return func() {
-			b.fetches--
-			if err != nil {
-				waiting.reject(newNetworkError(request.URL.Host, err))
-				return
-			}
-			b.traceHTTP(fmt.Sprint("<- HTTP ", got.status), got.body)
-			waiting.resolve(session.Moment(arrived), func() goja.Value { return rt.newResponse(got) })
+	request.OnRedirect = func(status int, next *url.URL) {
+		b.traceHTTP(fmt.Sprintf("<- HTTP %d, on to %s", status, dial.Redacted(next.String())), nil)
+	}
+	b.client.Fetch(request, func(got conn.Response, err error) {
+		b.fetches--
+		if err != nil {
+			waiting.reject(newNetworkError(request.URL.Host, err))
+			return
 		}
+		b.traceHTTP(fmt.Sprint("<- HTTP ", got.Status), got.Body)
+		waiting.resolve(got.At, func() goja.Value { return rt.newResponse(got) })
 	})
 	return promise
 }
@@ -70,7 +53,7 @@ func (b *bot) traceHTTP(head string, body []byte) {
 	}
 }
 
-func (rt *Runtime) newRequest(call goja.FunctionCall) (request *http.Request, body []byte) {
+func (rt *Runtime) newRequest(call goja.FunctionCall) (request conn.Request, body []byte) {
 	u := rt.url(call.Argument(0), "bot.fetch's URL", "http", "https")
 	options := rt.options(call.Argument(1), "bot.fetch's options", "method", "headers", "body")
 	method := http.MethodGet
@@ -80,46 +63,23 @@ func (rt *Runtime) newRequest(call goja.FunctionCall) (request *http.Request, bo
 	if given := option(options, "body"); given != nil {
 		body, _ = rt.payload(given, "bot.fetch's body")
 	}
-	if len(body) > maxBodyBytes {
-		rt.throw("bot.fetch's body has %d bytes, over the limit of %d MiB", len(body), maxBodyBytes>>20)
+	if len(body) > conn.MaxBody {
+		rt.throw("bot.fetch's body has %d bytes, over the limit of %d MiB", len(body), conn.MaxBody>>20)
 	}
-	request, err := http.NewRequest(method, u.String(), bytes.NewReader(bytes.Clone(body)))
-	if err != nil {
+	if !httpToken.MatchString(method) {
 		rt.throw("%.40q is no HTTP method", method)
 	}
-	request.Header = rt.headers(option(options, "headers"))
-	request.Host = request.Header.Get("Host")
-	return request, body
+	return conn.Request{Method: method, URL: u, Header: rt.headers(option(options, "headers")), Body: bytes.Clone(body)}, body
 }
 
-// roundTrip uses a connection of its own, as each real player would, and leaves nothing open.
-func roundTrip(ctx context.Context, dialer *dial.Dialer, request *http.Request) (answer, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, conn.Timeout, conn.ErrNoAnswer)
-	defer cancel()
-	transport := &http.Transport{
-		DialContext: dialer.DialContext, TLSClientConfig: dialer.TLS(), DisableKeepAlives: true, MaxResponseHeaderBytes: maxHeaderBytes,
-	}
-	defer transport.CloseIdleConnections() // also ends a dial that has outlived its request
-	response, err := (&http.Client{Transport: transport}).Do(request.WithContext(ctx))
-	if err != nil {
-		return answer{}, err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxBodyBytes+1))
-	if len(body) > maxBodyBytes {
-		err = errBodyTooLong
-	}
-	return answer{status: response.StatusCode, header: response.Header, body: body}, err
-}
-
-func (rt *Runtime) newResponse(got answer) goja.Value {
+func (rt *Runtime) newResponse(got conn.Response) goja.Value {
 	response, headers := rt.vm.NewObject(), rt.vm.NewObject()
-	for _, name := range slices.Sorted(maps.Keys(got.header)) {
-		set(headers, strings.ToLower(name), rt.vm.ToValue(strings.Join(got.header[name], ", ")))
+	for _, name := range slices.Sorted(maps.Keys(got.Header)) {
+		set(headers, strings.ToLower(name), rt.vm.ToValue(strings.Join(got.Header[name], ", ")))
 	}
-	set(response, "status", rt.vm.ToValue(got.status))
+	set(response, "status", rt.vm.ToValue(got.Status))
 	set(response, "headers", headers)
-	set(response, "body", rt.newString(got.body))
-	set(response, "bytes", rt.newBytes(got.body))
+	set(response, "body", rt.newString(got.Body))
+	set(response, "bytes", rt.newBytes(got.Body))
 	return response
 }

@@ -114,12 +114,6 @@ func TestABotMovesFromALobbyToAGame(t *testing.T) {
 	}
 }
 
-func TestAnOverlongMessageIsAViolation(t *testing.T) {
-	huge := raw(func(conn net.Conn) { _, _ = conn.Write([]byte{0xff, 0xff, 0xff, 0xff}) })
-	source := `async function onStart(bot) { await bot.connect("tcp://" + bot.addr, {framing: "u32be"}); bot.joined(); }`
-	trial{server: huge, source: source}.run(t).is(reports.Fail, "1 violation", "over the limit of 1048576 bytes")
-}
-
 func TestFetchSendsWhatItIsGivenAndAnswersAnyStatus(t *testing.T) {
 	teapot := web(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -154,7 +148,6 @@ func TestAFailedFetchOrConnectIsTheServersDoing(t *testing.T) {
 		server server
 	}{
 		"unexpected HTTP response status: 404":  {dial, web(http.NotFound)},
-		"over the limit of 4 MiB":               {fetch, web(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, 4<<20+1)) })},
 		"stopped after 10 redirects":            {fetch, web(func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, r.URL.String(), http.StatusFound) })},
 		"not welcomed within 10 s":              {fetch, mute},
 		"game.test:1 failed: no answer within ": {"bot.joined(); await new Promise(go => bot.after(1, go));" + fetch, mute},

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dop251/goja"
 
+	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/net/dial"
 )
 
@@ -54,6 +55,9 @@ func newNetworkError(host string, err error) *networkError {
 	r, format := &networkError{}, "the request to %s failed: %s"
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		r.errno = errno
+	}
+	if own, ok := errors.AsType[swarm.GeneratorError](err); ok {
+		r.errno = own
 	}
 	if op, ok := errors.AsType[*net.OpError](err); (ok && op.Op == "dial") || errors.Is(err, syscall.ECONNREFUSED) {
 		format = "cannot connect to %s: %s"

@@ -13,10 +13,18 @@ import (
 	"github.com/arena/arena/proto"
 )
 
+// GeneratorError is an error that the server is not to blame for, such as one of arena's own limits. It makes a run INVALID.
+type GeneratorError struct{ Cause, Remedy string }
+
+func (e GeneratorError) Error() string { return e.Cause + ": " + e.Remedy }
+
 // Fail ends the session for an error of the network or the server, and lays the blame.
 func (s *Session) Fail(err error) {
+	own, isOwn := errors.AsType[GeneratorError](err)
 	switch {
 	case s.phase == ended:
+	case isOwn:
+		s.Abort(own.Cause, own.Remedy)
 	case IsOwnLimit(err):
 		cause, _ := describe(err)
 		s.Abort(cause, "this machine is out of descriptors, ports or memory: raise ulimit -n, add --source addresses, or use fewer bots")

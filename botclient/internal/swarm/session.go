@@ -185,10 +185,8 @@ func (s *Session) Go(task func(ctx context.Context) (then func())) {
 
 // Adopt hands conn to the loop's poller.
 func (s *Session) Adopt(conn net.Conn, handler poll.Handler) (*poll.Socket, error) {
-	s.Meter.Connected()
 	socket, err := s.loop.poller.Add(conn, handler)
 	if err == nil {
-		socket.Prefetch(&s.Hot)
 		socket.OnOverflow(s.overflowed)
 	}
 	return socket, err

@@ -2,7 +2,9 @@
 package dial
 
 import (
+	"cmp"
 	"fmt"
+	"net"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -30,6 +32,14 @@ func Parse(address string) (*url.URL, error) {
 	}
 	return nil, fmt.Errorf("%.100q is not an address: write host:port, as in 127.0.0.1:7777, or a tcp://, ws:// or wss:// URL", Redacted(address))
 }
+
+var defaultPorts = map[string]string{"ws": "80", "http": "80", "wss": "443", "https": "443"}
+
+// Port returns a URL's port or else its scheme's default, which may be empty.
+func Port(u *url.URL) string { return cmp.Or(u.Port(), defaultPorts[u.Scheme]) }
+
+// HostPort returns the address to dial for a URL.
+func HostPort(u *url.URL) string { return net.JoinHostPort(u.Hostname(), Port(u)) }
 
 // IsWebSocket reports whether u is a ws:// or wss:// URL.
 func IsWebSocket(u *url.URL) bool { return u.Scheme == "ws" || u.Scheme == "wss" }

@@ -4,4 +4,4 @@ package dial
 
 import "syscall"
 
-func choosePortLate(string, string, syscall.RawConn) error { return nil }
+func deferPortChoice(string, string, syscall.RawConn) error { return nil }

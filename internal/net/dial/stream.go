@@ -3,6 +3,7 @@ package dial
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"net"
@@ -17,12 +18,25 @@ const MaxMessage = 1 << 20
 // Stream connects to an address from Parse, for callers that can block. Over a
 // WebSocket each Write is one binary message, and Read joins the messages up.
 func (d *Dialer) Stream(ctx context.Context, u *url.URL) (net.Conn, error) {
-	conn, early, err := d.Open(ctx, u, Handshake{})
+	socket, err := d.DialContext(ctx, "tcp", HostPort(u))
 	if err != nil || !IsWebSocket(u) {
-		return conn, err
+		return socket, err
+	}
+	conn := socket
+	if u.Scheme == "wss" {
+		conn = tls.Client(socket, d.TLS(u.Hostname()))
+	}
+	keepOpen := context.AfterFunc(ctx, func() { _ = socket.Close() })
+	upgraded, err := Upgrade(conn, u, Handshake{})
+	if !keepOpen() {
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		_ = socket.Close()
+		return nil, err
 	}
 	s := &webSocketStream{Conn: conn, framer: wsframe.Framer{Side: wsframe.Client, Limit: MaxMessage}}
-	s.feed(early)
+	s.feed(upgraded.Early)
 	return s, nil
 }
 

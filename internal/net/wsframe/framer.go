@@ -1,6 +1,6 @@
 // Package wsframe frames WebSocket messages (RFC 6455) for sockets that are
 // read by a poller: bytes are pushed in, and whole messages come out. It has no
-// socket, handshake or extensions.
+// socket and no handshake.
 package wsframe
 
 import (
@@ -20,8 +20,9 @@ const (
 
 // Message is one whole message. Data is valid only during the call that gets it.
 type Message struct {
-	Text bool
-	Data []byte
+	Text       bool
+	Compressed bool // Data is still deflated, and text is not yet known to be UTF-8
+	Data       []byte
 }
 
 // Closed is the error for the peer's close frame. Answer it with AppendClose and the same Code.
@@ -45,23 +46,32 @@ type Violation struct {
 
 func (v Violation) Error() string { return "bad WebSocket frame: " + v.Problem }
 
+var errNotUTF8 = Violation{ws.StatusInvalidFramePayloadData, "a text message is not UTF-8"}
+
+func tooBig(limit int) Violation {
+	return Violation{ws.StatusMessageTooBig, fmt.Sprintf("a message is over the limit of %d bytes", limit)}
+}
+
 // Framer cuts one side's incoming stream into messages, however reads have
 // split or merged them. It holds at most one message, and only the part that has arrived.
 type Framer struct {
 	Side  Side // the side that reads
 	Limit int  // the longest message to accept, in bytes
+	// Deflate allows compressed messages, once permessage-deflate is agreed.
+	Deflate bool
 
 	head      [ws.MaxHeaderSize]byte
 	headBytes int
 	reader    bytes.Reader // over head; a field, so that it is not allocated for each frame
 	scratch   [ws.MaxHeaderSize]byte
 
-	header     ws.Header
-	inPayload  bool
-	fragmented bool
-	text       bool
-	buf        []byte // the earlier fragments, then the current frame's payload so far
-	earlier    int    // how much of buf is earlier fragments
+	header       ws.Header
+	inPayload    bool
+	fragmented   bool
+	text         bool
+	compressed   bool
+	buf          []byte // the earlier fragments, then the current frame's payload so far
+	payloadStart int    // where in buf the current frame's payload starts
 }
 
 // Feed calls handle for each message that data completes, and send with the
@@ -70,17 +80,21 @@ type Framer struct {
 func (f *Framer) Feed(data []byte, handle func(Message) error, send func(frame []byte) error) (err error) {
 	for len(data) > 0 {
 		if !f.inPayload {
-			if data, err = f.takeHeader(data); err != nil || !f.inPayload {
+			data, err = f.takeHeader(data)
+			if err != nil || !f.inPayload {
 				return err
 			}
 		}
-		n := min(int(f.header.Length)-(len(f.buf)-f.earlier), len(data))
+		n := min(int(f.header.Length)-(len(f.buf)-f.payloadStart), len(data))
 		part := data[:n]
 		data = data[n:]
 		if len(f.buf) == 0 && n == int(f.header.Length) && f.header.Fin && !f.header.Masked {
 			err = f.finishFrame(part, handle, send) // the usual case on a client needs no copy
-		} else if f.buf = append(f.buf, part...); len(f.buf)-f.earlier == int(f.header.Length) {
-			err = f.finishFrame(f.buf, handle, send)
+		} else {
+			f.buf = append(f.buf, part...)
+			if len(f.buf)-f.payloadStart == int(f.header.Length) {
+				err = f.finishFrame(f.buf, handle, send)
+			}
 		}
 		if err != nil {
 			return err
@@ -98,6 +112,13 @@ func (f *Framer) takeHeader(data []byte) (rest []byte, err error) {
 		f.headBytes += n
 		return nil, nil
 	}
+	startsMessage := h.OpCode == ws.OpText || h.OpCode == ws.OpBinary
+	if startsMessage {
+		f.text, f.compressed = h.OpCode == ws.OpText, f.Deflate && h.Rsv1()
+	}
+	if startsMessage && f.compressed {
+		h.Rsv &^= ws.Rsv(true, false, false)
+	}
 	if err == nil {
 		state := ws.State(f.Side)
 		if f.fragmented {
@@ -108,10 +129,8 @@ func (f *Framer) takeHeader(data []byte) (rest []byte, err error) {
 	switch {
 	case err != nil:
 		return nil, Violation{ws.StatusProtocolError, err.Error()}
-	case h.OpCode.IsData() && h.Length > int64(f.Limit-f.earlier):
-		return nil, Violation{ws.StatusMessageTooBig, fmt.Sprintf("a message is over the limit of %d bytes", f.Limit)}
-	case h.OpCode == ws.OpText || h.OpCode == ws.OpBinary:
-		f.text = h.OpCode == ws.OpText
+	case h.OpCode.IsData() && h.Length > int64(f.Limit-f.payloadStart):
+		return nil, tooBig(f.Limit)
 	}
 	f.header, f.headBytes, f.inPayload = h, 0, true
 	return data[n-f.reader.Len():], nil
@@ -119,7 +138,7 @@ func (f *Framer) takeHeader(data []byte) (rest []byte, err error) {
 
 // finishFrame acts on the current frame, whose payload follows the earlier fragments in joined.
 func (f *Framer) finishFrame(joined []byte, handle func(Message) error, send func([]byte) error) error {
-	payload := joined[f.earlier:]
+	payload := joined[f.payloadStart:]
 	if f.header.Masked {
 		ws.Cipher(payload, f.header.Mask, 0)
 	}
@@ -128,16 +147,16 @@ func (f *Framer) finishFrame(joined []byte, handle func(Message) error, send fun
 	case f.header.OpCode.IsControl():
 		return f.control(payload, send)
 	case !f.header.Fin:
-		f.fragmented, f.earlier = true, len(joined)
+		f.fragmented, f.payloadStart = true, len(joined)
 		return nil
-	case f.text && !utf8.Valid(joined):
-		return Violation{ws.StatusInvalidFramePayloadData, "a text message is not UTF-8"}
+	case f.text && !f.compressed && !utf8.Valid(joined):
+		return errNotUTF8
 	}
-	f.fragmented, f.earlier, f.buf = false, 0, f.buf[:0]
+	f.fragmented, f.payloadStart, f.buf = false, 0, f.buf[:0]
 	if cap(f.buf) > maxKeptBytes {
 		f.buf = nil
 	}
-	return handle(Message{Text: f.text, Data: joined})
+	return handle(Message{Text: f.text, Compressed: f.compressed, Data: joined})
 }
 
 func (f *Framer) control(payload []byte, send func([]byte) error) (err error) {
@@ -149,7 +168,7 @@ func (f *Framer) control(payload []byte, send func([]byte) error) (err error) {
 		f.buf = f.Side.appendFrame(f.buf, ws.OpPong, payload)
 		err = send(f.buf[start:])
 	}
-	f.buf = f.buf[:f.earlier]
+	f.buf = f.buf[:f.payloadStart]
 	return err
 }
 

@@ -1,0 +1,139 @@
+package conn_test
+
+import (
+	"bufio"
+	"compress/gzip"
+	"crypto/tls"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/gobwas/ws"
+	"github.com/gobwas/ws/wsutil"
+
+	"github.com/arena/arena/reports"
+	"github.com/arena/arena/scenarios"
+)
+
+// fetches wraps code in a script that has get, which logs a response's body.
+func fetches(code string) string {
+	return `async function onStart(bot) {
+		const get = async (url, options) => console.log((await bot.fetch(url.replace(/^\//, "http://game.test/"), options)).body);
+		` + code + `}
+		function onMessage(bot, text) { console.log(text); }`
+}
+
+func login(w http.ResponseWriter, r *http.Request) {
+	switch r.URL.Path {
+	case "/login":
+		http.SetCookie(w, &http.Cookie{Name: "sid", Value: r.URL.RawQuery})
+		http.Redirect(w, r, "/home", http.StatusFound)
+	case "/play":
+		upgrader := ws.HTTPUpgrader{Header: http.Header{"Set-Cookie": {"node=2"}}}
+		if conn, _, _, err := upgrader.Upgrade(r, w); err == nil {
+			_ = wsutil.WriteServerText(conn, []byte("ws "+r.Header.Get("Cookie")))
+			_, _ = io.Copy(io.Discard, conn)
+			_ = conn.Close()
+		}
+	default:
+		_, _ = fmt.Fprintf(w, "[%s]", r.Header.Get("Cookie"))
+	}
+}
+
+func TestEachSessionHasOneJarForHTTPAndWebSocket(t *testing.T) {
+	r := trial{server: web(login), group: scenarios.Group{Count: 3}, source: fetches(`
+		await new Promise(go => bot.after(300 - 100 * bot.index, go));
+		await get("/home");
+		await get("/login?" + bot.index, {method: "POST", body: "me"});
+		await get("/home", {headers: {cookie: "own=1"}});
+		await get("http://other.test/home");
+		await bot.connect("ws://game.test:7000/play");
+		await get("/home");`)}.run(t)
+	r.logs("[]", "[sid=0]", "[own=1]", "[]", "ws sid=0", "[sid=0; node=2]")
+	if !strings.Contains(r.trace, "302") || !strings.Contains(r.trace, "http://game.test/home") {
+		t.Errorf("the trace lacks the redirect:\n%s", r.trace)
+	}
+}
+
+func TestWhatARedirectKeeps(t *testing.T) {
+	redirect := web(func(w http.ResponseWriter, r *http.Request) {
+		var status int
+		if _, err := fmt.Sscanf(r.URL.Path, "/%d", &status); err == nil {
+			http.Redirect(w, r, r.URL.RawQuery, status)
+			return
+		}
+		body, _ := io.ReadAll(r.Body)
+		_, _ = fmt.Fprintf(w, "%s %s [%s] [%s]", r.Method, r.Host, body, r.Header.Get("Authorization"))
+	})
+	trial{server: redirect, source: fetches(`
+		for (const path of ["/303?/", "/307?/", "/308?//eu.game.test/", "/307?//notgame.test/"])
+			await get(path, {method: "POST", body: "b", headers: {authorization: "key"}});`),
+	}.run(t).logs("GET game.test [] [key]", "POST game.test [b] [key]", "POST eu.game.test [b] [key]", "POST notgame.test [b] []")
+}
+
+func TestHTTPConnectionsAreReusedAndEndWithTheSession(t *testing.T) {
+	var opened, closed atomic.Int32
+	counting := func(l net.Listener) {
+		s := http.Server{Handler: http.HandlerFunc(login), ConnState: func(_ net.Conn, state http.ConnState) {
+			switch state {
+			case http.StateNew:
+				opened.Add(1)
+			case http.StateClosed:
+				closed.Add(1)
+			default:
+			}
+		}}
+		_ = s.Serve(l)
+	}
+	trial{server: secure(t, tls.VersionTLS13, counting), group: scenarios.Group{Count: 3}, source: fetches(`
+		const get2 = () => Promise.all([get("https://game.test/login?1"), get("https://game.test/login?1")]);
+		await get2();
+		await get2();`)}.run(t).logs("[sid=1]", "[sid=1]", "[sid=1]", "[sid=1]")
+	if opened.Load() != 6 || closed.Load() != 6 {
+		t.Errorf("3 bots, each with 2 requests at once, opened %d connections and closed %d", opened.Load(), closed.Load())
+	}
+}
+
+func TestAServerMayCloseAnIdleConnectionAsARequestSetsOut(t *testing.T) {
+	once := raw(func(conn net.Conn) {
+		reader := bufio.NewReader(conn)
+		_, _ = http.ReadRequest(reader)
+		_, _ = io.WriteString(conn, "HTTP/1.1 103 Hints\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok")
+		_, _ = http.ReadRequest(reader)
+		_ = conn.Close()
+	})
+	trial{server: once, source: fetches(`await get("/"); await get("/");`)}.run(t).logs("ok", "ok")
+}
+
+func TestEachWayToEndABody(t *testing.T) {
+	bodies := web(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/gzip":
+			w.Header().Set("Content-Encoding", r.Header.Get("Accept-Encoding"))
+			zipped := gzip.NewWriter(w)
+			_, _ = io.WriteString(zipped, "zipped")
+			_ = zipped.Close()
+		case "/chunks":
+			_, _ = io.WriteString(w, "in ")
+			w.(http.Flusher).Flush()
+			time.Sleep(time.Second)
+			_, _ = io.WriteString(w, "chunks")
+		default:
+			conn, _, _ := w.(http.Hijacker).Hijack()
+			_, _ = io.WriteString(conn, "HTTP/1.0 200 OK\r\n\r\nuntil the close")
+			_ = conn.Close()
+		}
+	})
+	source := fetches(`await get("/gzip"); await get("/chunks", {method: "HEAD"}); await get("/chunks"); await get("/"); await get("/gzip");`)
+	trial{server: bodies, source: source}.run(t).logs("zipped", "", "in chunks", "until the close", "zipped")
+}
+
+func TestABodyOverArenasLimitIsNotTheServersFault(t *testing.T) {
+	huge := web(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, 4<<20+1)) })
+	trial{server: huge, source: fetches(`await get("/");`)}.run(t).is(reports.Invalid, "over the limit of 4 MiB")
+}
