@@ -21,7 +21,6 @@ func newENet(r *request) layer {
 		ID: rand.Uint32(), HandshakeTimeout: handshakeTimeout,
 	}, l)
 	l.client = enetClient{client}
-	prefetch.Add(&r.session.Hot, l)
 	prefetch.Add(&r.session.Hot, client)
 	return l
 }

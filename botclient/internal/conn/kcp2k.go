@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient/internal/conn/kcp2k"
-	"github.com/arena/arena/internal/net/prefetch"
 )
 
 // mirrorUnreliable is the number that Mirror gives to unreliable delivery, where scripts say {reliable: false}.
@@ -18,8 +17,7 @@ func newKCP2K(r *request) layer {
 	l := newReliableUDP(r.session)
 	client := kcp2k.NewClient(handshakeTimeout, l)
 	l.client = kcp2kClient{client}
-	prefetch.Add(&r.session.Hot, l)
-	prefetch.Add(&r.session.Hot, client)
+	client.Prefetch(&r.session.Hot)
 	return l
 }
 

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/net/prefetch"
 )
 
 // handshakeTimeout is less than a join may take, so that the verdict can say why the server did not answer.
@@ -36,6 +37,8 @@ type reliableUDP struct {
 func newReliableUDP(session *swarm.Session) *reliableUDP {
 	l := &reliableUDP{session: session}
 	l.timer = session.NewTimer(l.wake)
+	prefetch.Add(&session.Hot, l)
+	prefetch.Add(&session.Hot, l.timer)
 	return l
 }
 

@@ -87,12 +87,22 @@ type Client struct {
 
 	config   Config
 	stranger bool // something that is not ENet answered the handshake
+
+	// small is where the slices begin. A simple bot never outgrows it, and so touches one object in memory and not five.
+	small struct {
+		datagram [96]byte
+		queue    [2]outgoing
+		spare    [2][]byte
+		counters [4]counters
+	}
 }
 
 // NewClient returns a client that is ready to Connect.
 func NewClient(config Config, handler Handler) *Client {
 	c := &Client{handler: handler, config: config}
 	c.out = newSender(handler)
+	c.out.datagram, c.out.queue = c.small.datagram[:headerSize], c.small.queue[:0]
+	c.out.spare, c.out.channels = c.small.spare[:0], c.small.counters[:0]
 	c.in.deliver = c.deliver
 	return c
 }
@@ -139,8 +149,12 @@ func (c *Client) Receive(datagram []byte, at time.Duration) error {
 			return err
 		}
 	}
-	if c.state == connected {
-		c.out.settle()
+	if c.state != connected {
+		return nil
+	}
+	c.out.settle()
+	c.out.flushQueue(at)
+	if c.out.sendAt <= at {
 		c.flush(at)
 	}
 	return nil
@@ -178,7 +192,7 @@ func (c *Client) deliver(message []byte, at time.Duration) {
 	}
 }
 
-// flush sends all that is ready. Acknowledgements never wait, since the server times them.
+// flush sends all that is ready.
 func (c *Client) flush(now time.Duration) {
 	if c.out.hasDatagram() && c.out.idle() && now >= c.acked+pingInterval {
 		c.out.ping()
@@ -194,12 +208,12 @@ func (c *Client) Deadline() time.Duration {
 	case c.state == connecting:
 		return min(c.out.resendAt, c.heard+c.config.HandshakeTimeout)
 	case c.out.idle():
-		return c.acked + 2*pingInterval
+		return min(c.out.sendAt, c.acked+2*pingInterval)
 	}
-	return c.out.resendAt
+	return min(c.out.sendAt, c.out.resendAt)
 }
 
-// Wake resends, pings or times out, whichever is due.
+// Wake acknowledges, resends, pings or times out, whichever is due.
 func (c *Client) Wake(now time.Duration) error {
 	switch {
 	case now < c.Deadline():
@@ -207,7 +221,9 @@ func (c *Client) Wake(now time.Duration) error {
 	case c.state == connecting:
 		return c.retryHandshake(now)
 	case c.out.idle():
-		c.out.ping()
+		if now >= c.acked+pingInterval {
+			c.out.ping()
+		}
 	case now >= c.heard+silenceTimeout:
 		return ErrSilent
 	case now >= c.acked+ackTimeout:

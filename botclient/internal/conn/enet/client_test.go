@@ -166,6 +166,7 @@ func TestResendsFollowTheRoundTrip(t *testing.T) {
 			must(t, p.client.Send([]byte("a"), 0, true, p.now))
 			p.run(50 * ms)
 		}
+		p.run(time.Second)
 		p.up.Loss = 1
 		must(t, p.client.Send([]byte("lost"), 0, true, p.now))
 		p.up.Loss = 0
@@ -174,6 +175,23 @@ func TestResendsFollowTheRoundTrip(t *testing.T) {
 		if took := p.server.arrivals[100] - sent; took != 3*delay+minMargin {
 			t.Errorf("with a delay of %v, a lost message took %v", delay, took)
 		}
+	}
+}
+
+func TestAnAcknowledgementWaitsForANearInputAndNoLonger(t *testing.T) {
+	var sent [][]byte
+	e := connectedEnd(t, func(datagram []byte) { sent = append(sent, bytes.Clone(datagram)) })
+	must(t, e.Send([]byte("a"), 0, false, 50*ms))
+	must(t, e.Receive(fromServer(reliable(1, "state")), 80*ms))
+	must(t, e.Send([]byte("b"), 0, false, 100*ms))
+	if first, _ := cutCommand(sent[1][headerSize:]); len(sent) != 2 || first.kind() != kindAcknowledge {
+		t.Fatalf("sent %x", sent)
+	}
+	must(t, e.Receive(fromServer(reliable(2, "state")), 130*ms))
+	due := e.Deadline()
+	must(t, e.Wake(due))
+	if len(sent) != 3 || due != 152*ms || len(sent[2]) != headerSize+layouts[kindAcknowledge].size {
+		t.Errorf("without an input, sent %x at %v", sent[2:], due)
 	}
 }
 

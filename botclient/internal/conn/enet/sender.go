@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/arena/arena/botclient/internal/conn/delayedack"
 )
 
 const (
@@ -31,7 +33,9 @@ type counters struct{ reliable, unreliable uint16 }
 // sender numbers commands, packs them into datagrams and resends the reliable ones.
 type sender struct {
 	handler  Handler
-	datagram []byte // being filled; it always has room for the header
+	datagram []byte        // being filled; it always has room for the header
+	sendAt   time.Duration // when the datagram must leave
+	inputs   delayedack.Predictor
 	address  uint16 // the header's peer and session
 	control  uint16 // the control channel's last sequence number
 	mtu      int
@@ -49,8 +53,8 @@ type sender struct {
 
 func newSender(handler Handler) sender {
 	return sender{
-		handler: handler, datagram: make([]byte, headerSize, 128), address: noPeer, control: connectSequence,
-		mtu: maxMTU, window: maxWindow, resendAt: never,
+		handler: handler, address: noPeer, control: connectSequence,
+		mtu: maxMTU, window: maxWindow, sendAt: never, resendAt: never,
 	}
 }
 
@@ -65,6 +69,7 @@ func (s *sender) send(message []byte, channel uint8, reliable bool, now time.Dur
 	if len(message) > MaxMessage {
 		return ErrTooLarge
 	}
+	s.inputs.Sent(now)
 	for int(channel) >= len(s.channels) {
 		s.channels = append(s.channels, counters{})
 	}
@@ -139,6 +144,10 @@ func (s *sender) acknowledge(cmd command, sentTime uint16, now time.Duration) {
 	s.makeRoom(layouts[kindAcknowledge].size, now)
 	b := appendCommand(s.datagram, kindAcknowledge, 0, cmd.channel(), cmd.sequence())
 	s.datagram = appendUint16s(b, cmd.sequence(), sentTime)
+	s.sendAt = min(s.sendAt, s.inputs.Deadline(now))
+	if len(s.datagram) > headerSize+delayedack.MaxCount*layouts[kindAcknowledge].size {
+		s.sendAt = now
+	}
 }
 
 func (s *sender) disconnect(now time.Duration) {
@@ -194,7 +203,7 @@ func (s *sender) resend(now time.Duration) {
 func (s *sender) pack(o *outgoing, now time.Duration) {
 	s.makeRoom(len(o.command), now)
 	s.datagram = append(s.datagram, o.command...)
-	o.resendAt = now + o.timeout
+	s.sendAt, o.resendAt = now, now+o.timeout
 }
 
 func (s *sender) makeRoom(size int, now time.Duration) {
@@ -208,7 +217,7 @@ func (s *sender) transmit(now time.Duration) {
 		order.PutUint16(s.datagram, flagSentTime|s.address)
 		order.PutUint16(s.datagram[2:], wireTime(now))
 		s.handler.Transmit(s.datagram)
-		s.datagram = s.datagram[:headerSize]
+		s.datagram, s.sendAt = s.datagram[:headerSize], never
 	}
 }
 

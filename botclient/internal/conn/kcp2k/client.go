@@ -12,6 +12,9 @@ import (
 	"time"
 
 	"github.com/xtaci/kcp-go/v5"
+
+	"github.com/arena/arena/botclient/internal/conn/delayedack"
+	"github.com/arena/arena/internal/net/prefetch"
 )
 
 // A datagram is a channel, the server's cookie and a body. The reliable channel's body is KCP segments.
@@ -48,8 +51,7 @@ const (
 	maxQueued     = 2048
 	fastResend    = 2 // later acknowledgements that mean a loss, as in Mirror
 
-	maxKept          = 16 << 10 // a larger buffer is not kept for the next message
-	disconnectCopies = 5        // since none is acknowledged
+	disconnectCopies = 5 // since none is acknowledged
 )
 
 const (
@@ -96,27 +98,35 @@ type Client struct {
 	cookie   [4]byte // zero until the server has sent one
 	stranger bool    // something that is not kcp2k answered the handshake
 
-	transmitted int  // datagrams from the core
+	transmitted int  // times that the core has sent more than acknowledgements
 	unsent      bool // the core holds a message back
 	updateAt    time.Duration
+	ackAt       time.Duration
 	pingAt      time.Duration
 	timeoutAt   time.Duration
 
+	inputs  delayedack.Predictor
+	arrival time.Duration // of the last segments
+	acks    []byte        // segments that wait for an input
+
 	handshakeTimeout time.Duration
-	datagram         []byte
-	outgoing         []byte
-	incoming         []byte
 }
 
 // NewClient returns a client that is ready to Connect, and gives the server so long to accept it.
 func NewClient(handshakeTimeout time.Duration, handler Handler) *Client {
-	c := &Client{handler: handler, handshakeTimeout: handshakeTimeout, updateAt: never, pingAt: never}
+	c := &Client{handler: handler, handshakeTimeout: handshakeTimeout, updateAt: never, ackAt: never, pingAt: never}
 	c.core = kcp.NewKCP(0, c.transmitSegments)
 	c.core.SetMtu(mtu - headerSize)
 	c.core.WndSize(sendWindow, receiveWindow)
 	const noDelay, noCongestionWindow = 1, 1
 	c.core.NoDelay(noDelay, int(flushInterval.Milliseconds()), fastResend, noCongestionWindow)
 	return c
+}
+
+// Prefetch adds what each message touches to a list.
+func (c *Client) Prefetch(needs *prefetch.List) {
+	prefetch.Add(needs, c)
+	prefetch.Add(needs, c.core)
 }
 
 // Connect begins the handshake.
@@ -135,57 +145,10 @@ func (c *Client) Send(message []byte, reliable bool, now time.Duration) error {
 	case !reliable:
 		c.transmitUnreliable(unreliableData, message)
 	default:
+		c.inputs.Sent(now)
 		return c.sendReliable(reliableData, message, now)
 	}
 	return nil
-}
-
-func (c *Client) sendReliable(kind byte, body []byte, now time.Duration) error {
-	if c.core.WaitSnd() >= maxQueued {
-		return ErrBacklog
-	}
-	c.outgoing = append(append(c.outgoing, kind), body...)
-	c.core.Send(c.outgoing)
-	c.outgoing = reuse(c.outgoing)
-	c.unsent = true
-	c.update(now)
-	return nil
-}
-
-// update lets the core send and resend. The core does not say when its next resend is due,
-// so it is asked at intervals for as long as something is unacknowledged.
-func (c *Client) update(now time.Duration) {
-	before := c.transmitted
-	c.core.Update()
-	c.unsent = c.unsent && c.transmitted == before
-	switch {
-	case !c.Unacknowledged():
-		c.unsent, c.updateAt = false, never
-	case c.unsent && c.updateAt > now:
-		c.updateAt = min(c.updateAt, now+flushInterval)
-	case c.unsent:
-		c.updateAt = now + flushInterval
-	default:
-		c.updateAt = now + resendInterval
-	}
-}
-
-func (c *Client) transmitSegments(segments []byte, size int) {
-	c.transmitted++
-	c.transmit(append(c.header(channelReliable), segments[:size]...))
-}
-
-func (c *Client) transmitUnreliable(kind byte, body []byte) {
-	c.transmit(append(append(c.header(channelUnreliable), kind), body...))
-}
-
-func (c *Client) header(channel byte) []byte {
-	return append(append(c.datagram[:0], channel), c.cookie[:]...)
-}
-
-func (c *Client) transmit(datagram []byte) {
-	c.datagram = datagram
-	c.handler.Transmit(datagram)
 }
 
 // Deadline returns when Wake is next due. Any other call may move it.
@@ -193,10 +156,10 @@ func (c *Client) Deadline() time.Duration {
 	if c.state == closed {
 		return never
 	}
-	return min(c.updateAt, c.pingAt, c.timeoutAt)
+	return min(c.updateAt, c.ackAt, c.pingAt, c.timeoutAt)
 }
 
-// Wake resends, pings or times out, whichever is due.
+// Wake acknowledges, resends, pings or times out, whichever is due.
 func (c *Client) Wake(now time.Duration) error {
 	switch {
 	case now < c.Deadline():
@@ -213,7 +176,12 @@ func (c *Client) Wake(now time.Duration) error {
 		c.pingAt = now + pingInterval
 		return c.sendReliable(reliablePing, nil, now)
 	}
-	c.update(now)
+	if now >= c.updateAt {
+		c.update(now)
+	}
+	if now >= c.ackAt {
+		c.transmitReliable(nil)
+	}
 	return nil
 }
 
@@ -226,11 +194,4 @@ func (c *Client) Disconnect() {
 			c.transmitUnreliable(unreliableDisconnect, nil)
 		}
 	}
-}
-
-func reuse(buffer []byte) []byte {
-	if cap(buffer) > maxKept {
-		return nil
-	}
-	return buffer[:0]
 }

@@ -155,6 +155,30 @@ func TestAReliableMessageWaitsForOneFlushAtMost(t *testing.T) {
 	})
 }
 
+func TestAnAcknowledgementWaitsForANearInputAndNoLonger(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newPair(lossy.Path{Delay: 12 * ms}, 1)
+		must(t, p.run(100*ms))
+		transmit, datagrams := p.transmit, 0
+		p.transmit = func(datagram []byte) {
+			datagrams++
+			transmit(datagram)
+		}
+		for range 15 {
+			datagrams = 0
+			must(t, p.client.Send([]byte("input"), true, p.now()))
+			must(t, p.run(50*ms))
+		}
+		if datagrams != 1 {
+			t.Errorf("the last input and its echo took %d datagrams", datagrams)
+		}
+		must(t, p.run(3*ms))
+		if datagrams != 2 {
+			t.Errorf("%d datagrams had left when the next input was overdue", datagrams)
+		}
+	})
+}
+
 func TestEndings(t *testing.T) {
 	for name, test := range map[string]struct {
 		act            func(*pair)

@@ -53,7 +53,8 @@ func (c *Client) receiveUnreliable(kind byte, body []byte, at time.Duration) err
 }
 
 func (c *Client) receiveSegments(segments []byte, at time.Duration) error {
-	const acknowledgeAtOnce = true
+	const acknowledgeAtOnce = true // transmitSegments decides when they leave
+	c.arrival = at
 	if c.core.Input(segments, kcp.IKCP_PACKET_REGULAR, acknowledgeAtOnce) != 0 {
 		c.stranger = true
 	}
@@ -61,10 +62,11 @@ func (c *Client) receiveSegments(segments []byte, at time.Duration) error {
 		c.unsent, c.updateAt = false, never
 	}
 	for size := c.core.PeekSize(); size >= 0 && c.state != closed; size = c.core.PeekSize() {
-		c.incoming = slices.Grow(c.incoming, size)[:size]
-		c.core.Recv(c.incoming)
-		err := c.receiveReliable(c.incoming, at)
-		c.incoming = reuse(c.incoming)
+		message := buffers.Get().(*[]byte)
+		*message = slices.Grow((*message)[:0], size)[:size]
+		c.core.Recv(*message)
+		err := c.receiveReliable(*message, at)
+		buffers.Put(message)
 		if err != nil {
 			return err
 		}
