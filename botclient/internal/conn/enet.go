@@ -16,10 +16,7 @@ type enetClient struct{ *enet.Client }
 // newENet asks for every channel by default. A server cannot send on one that its client lacks, and would seem silent.
 func newENet(r *request) layer {
 	l := newReliableUDP(r.session)
-	client := enet.NewClient(enet.Config{
-		Channels: cmp.Or(r.Channels, enet.MaxChannels), Data: r.Data,
-		ID: rand.Uint32(), HandshakeTimeout: handshakeTimeout,
-	}, l)
+	client := enet.NewClient(enet.Config{Channels: cmp.Or(r.Channels, enet.MaxChannels), Data: r.Data, ID: rand.Uint32()}, l)
 	l.client = enetClient{client}
 	prefetch.Add(&r.session.Hot, client)
 	return l

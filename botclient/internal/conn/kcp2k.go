@@ -15,7 +15,7 @@ type kcp2kClient struct{ *kcp2k.Client }
 
 func newKCP2K(r *request) layer {
 	l := newReliableUDP(r.session)
-	client := kcp2k.NewClient(handshakeTimeout, l)
+	client := kcp2k.NewClient(l)
 	l.client = kcp2kClient{client}
 	client.Prefetch(&r.session.Hot)
 	return l

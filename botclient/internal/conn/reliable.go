@@ -7,15 +7,21 @@ import (
 	"github.com/arena/arena/internal/net/prefetch"
 )
 
-// handshakeTimeout is less than a join may take, so that the verdict can say why the server did not answer.
-const handshakeTimeout = 9 * time.Second
+const (
+	// A handshake times out this much before the join does, so that the verdict can say why the server did not answer.
+	handshakeMargin = 20 * time.Millisecond
+	// linger is the longest that a closed connection waits for its last messages to be acknowledged.
+	// A server discards what it has not yet handled when the disconnect comes.
+	linger = 500 * time.Millisecond
+)
 
 // reliableClient is the state machine of a reliable protocol over UDP. An error ends the connection.
 type reliableClient interface {
-	Connect(now time.Duration)
+	Connect(now, timeout time.Duration)
 	Receive(datagram []byte, at time.Duration) error
 	Deadline() time.Duration
 	Wake(now time.Duration) error
+	Unacknowledged() bool
 
 	check(Message) error
 	send(m Message, now time.Duration) error
@@ -31,12 +37,16 @@ type reliableUDP struct {
 	session *swarm.Session
 	timer   *swarm.Timer
 	due     time.Duration // what the timer is set to
-	closed  bool
+
+	healthy     bool // the handshake is done, and nothing has failed since
+	closing     bool // Close was called, and the layer lingers
+	lingerUntil time.Duration
+	closed      bool
 }
 
 func newReliableUDP(session *swarm.Session) *reliableUDP {
 	l := &reliableUDP{session: session}
-	l.timer = session.NewTimer(l.wake)
+	l.timer = session.NewGoodbyeTimer(l.wake)
 	prefetch.Add(&session.Hot, l)
 	prefetch.Add(&session.Hot, l.timer)
 	return l
@@ -48,7 +58,7 @@ func (l *reliableUDP) attach(c *Conn, below sender, above Handler) {
 }
 
 func (l *reliableUDP) Opened() {
-	l.client.Connect(l.session.Now())
+	l.client.Connect(l.session.Now(), l.session.JoinTimeLeft()-handshakeMargin)
 	l.settle(nil)
 }
 
@@ -62,28 +72,51 @@ func (l *reliableUDP) wake() {
 
 // settle follows each call of the client, which may have failed or moved its deadline.
 func (l *reliableUDP) settle(err error) {
-	due := l.client.Deadline()
 	switch {
 	case l.closed:
 	case err != nil:
-		l.above.Closed(l.client.closeError(err))
-	case due != l.due:
+		l.Closed(l.client.closeError(err))
+	case !l.closing:
+		l.setTimer(l.client.Deadline())
+	case l.healthy && l.client.Unacknowledged() && l.session.Now() < l.lingerUntil:
+		l.setTimer(min(l.client.Deadline(), l.lingerUntil))
+	default:
+		l.closed = true
+		l.timer.Stop()
+		l.client.disconnect(l.session.Now())
+		l.below.Close(NormalClosure, "")
+	}
+}
+
+func (l *reliableUDP) setTimer(due time.Duration) {
+	if due != l.due {
 		l.due = due
 		l.timer.Set(due)
 	}
 }
 
-func (l *reliableUDP) Close(code int, reason string) {
-	l.closed = true
-	l.timer.Stop()
-	l.client.disconnect(l.session.Now())
-	l.below.Close(code, reason)
+func (l *reliableUDP) Closed(err error) {
+	l.healthy = false
+	if l.closing {
+		l.settle(nil)
+	} else {
+		l.above.Closed(err)
+	}
+}
+
+func (l *reliableUDP) Close(int, string) {
+	l.closing, l.lingerUntil = true, l.session.Now()+linger
+	l.settle(nil)
 }
 
 // Transmit, Connected and Deliver take the client's output.
 
 func (l *reliableUDP) Transmit(datagram []byte) { l.below.Send(Message{Data: datagram}) }
-func (l *reliableUDP) Connected()               { l.above.Opened() }
+
+func (l *reliableUDP) Connected() {
+	l.healthy = true
+	l.above.Opened()
+}
 
 func (l *reliableUDP) Deliver(message []byte, at time.Duration) {
 	l.above.Received(Message{Data: message, At: at})

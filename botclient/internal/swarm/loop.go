@@ -70,6 +70,7 @@ func (l *loop) run() {
 		l.awaitTurn(alarm)
 		l.turn = l.swarm.now()
 		l.poller.Poll(time.Now())
+		l.timers.fire(l.turn)
 	}
 }
 

@@ -82,6 +82,14 @@ func (s *Session) start() {
 // JoinTimeout is how long a bot may take to get in, or to connect again.
 func (s *Session) JoinTimeout() time.Duration { return s.loop.swarm.plan.Scenario.JoinTimeout }
 
+// JoinTimeLeft is what remains of the JoinTimeout of a bot that is not yet in. For any other it is the whole.
+func (s *Session) JoinTimeLeft() time.Duration {
+	if s.phase != joining {
+		return s.JoinTimeout()
+	}
+	return s.began + s.JoinTimeout() - s.Now()
+}
+
 // Now returns the present moment.
 func (s *Session) Now() time.Duration { return s.loop.swarm.now() }
 

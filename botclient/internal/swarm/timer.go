@@ -2,16 +2,23 @@ package swarm
 
 import "time"
 
-// Timer calls an action on a session's loop, and never after the session has ended. Setting it allocates nothing.
+// Timer calls an action on a session's loop. Setting it allocates nothing.
 type Timer struct {
 	session *Session
 	timer   timer
 }
 
-// NewTimer returns a timer that is not set.
+// NewTimer returns a timer that is not set. It never fires after the session has ended.
 func (s *Session) NewTimer(action func()) *Timer {
 	t := &Timer{session: s}
 	t.timer.action, t.timer.owner = action, s
+	return t
+}
+
+// NewGoodbyeTimer returns a timer that outlives the session, for as long as any socket is open.
+func (s *Session) NewGoodbyeTimer(action func()) *Timer {
+	t := &Timer{session: s}
+	t.timer.action = action
 	return t
 }
 

@@ -26,11 +26,9 @@ const (
 
 // Why a connection ends, other than by a Disconnect.
 var (
-	ErrCompressed = errors.New("the server compresses its ENet datagrams, which arena cannot read: " +
-		"turn that off for the test (enet_host_compress, or compression_mode in Godot)")
-	ErrChecksum = errors.New("the server wants a checksum in each ENet datagram, which arena does not send: " +
-		"turn that off for the test (the host's checksum callback)")
-	ErrNoAnswer = errors.New("no answer to the ENet handshake: check the port, " +
+	ErrCompressed = errors.New("the server compresses its ENet datagrams, which arena cannot read")
+	ErrChecksum   = errors.New("the server wants a checksum in each ENet datagram, which arena does not send")
+	ErrNoAnswer   = errors.New("no answer to the ENet handshake: check the port, " +
 		"and that the server has room for more peers and uses no DTLS or checksum")
 	ErrNotENet  = errors.New("the server answers, but not in ENet 1.3: check the URL's scheme and port")
 	ErrSilent   = fmt.Errorf("timed out: the ENet server sent nothing for %v", silenceTimeout)
@@ -63,8 +61,6 @@ type Config struct {
 	Channels int    // from 1 to MaxChannels; the server may grant fewer
 	Data     uint32 // for the server's connect event
 	ID       uint32 // random, to tell this connection from an earlier one on the same port
-	// HandshakeTimeout is how long the server may take to accept the connection.
-	HandshakeTimeout time.Duration
 }
 
 type state uint8
@@ -85,8 +81,9 @@ type Client struct {
 	out     sender
 	in      receiver
 
-	config   Config
-	stranger bool // something that is not ENet answered the handshake
+	config           Config
+	handshakeTimeout time.Duration
+	stranger         bool // something that is not ENet answered the handshake
 
 	// small is where the slices begin. A simple bot never outgrows it, and so touches one object in memory and not five.
 	small struct {
@@ -206,7 +203,7 @@ func (c *Client) Deadline() time.Duration {
 	case c.state == closed:
 		return never
 	case c.state == connecting:
-		return min(c.out.resendAt, c.heard+c.config.HandshakeTimeout)
+		return min(c.out.resendAt, c.heard+c.handshakeTimeout)
 	case c.out.idle():
 		return min(c.out.sendAt, c.acked+2*pingInterval)
 	}

@@ -130,9 +130,9 @@ func wakeUntilError(e *end, hear func(now time.Duration)) (time.Duration, error)
 func TestHandshakeTimeouts(t *testing.T) {
 	for want, answer := range map[error][]byte{ErrNoAnswer: fromServer(verifyConnect(1)), ErrNotENet: []byte("hello")} {
 		e := newEnd(discard)
-		e.Connect(0)
+		e.Connect(0, handshakeTimeout)
 		at, err := wakeUntilError(e, func(now time.Duration) { must(t, e.Receive(answer, now)) })
-		if !errors.Is(err, want) || at != testConfig.HandshakeTimeout || e.connected != 0 {
+		if !errors.Is(err, want) || at != handshakeTimeout || e.connected != 0 {
 			t.Errorf("got %v at %v, want %v", err, at, want)
 		}
 	}
@@ -262,7 +262,7 @@ func FuzzReceive(f *testing.F) {
 		e := connectedEnd(t, transmit)
 		if !handshakeDone {
 			e = newEnd(transmit)
-			e.Connect(0)
+			e.Connect(0, handshakeTimeout)
 		}
 		e.onMessage = func(message []byte) { _ = e.Send(message, 0, true, 0) }
 		var now time.Duration

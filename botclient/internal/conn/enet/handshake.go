@@ -25,9 +25,9 @@ const (
 // checksumProbeAfter is how long a server may be silent before the client asks whether it wants checksums.
 const checksumProbeAfter = time.Second
 
-// Connect begins the handshake.
-func (c *Client) Connect(now time.Duration) {
-	c.heard = now
+// Connect begins the handshake, for which the server has until the timeout.
+func (c *Client) Connect(now, timeout time.Duration) {
+	c.heard, c.handshakeTimeout = now, timeout
 	c.out.enqueue(c.appendConnect(nil))
 	c.out.flush(now)
 }
@@ -44,9 +44,9 @@ func (c *Client) appendConnect(b []byte) []byte {
 func (c *Client) retryHandshake(now time.Duration) error {
 	waited := now - c.heard
 	switch {
-	case waited >= c.config.HandshakeTimeout && c.stranger:
+	case waited >= c.handshakeTimeout && c.stranger:
 		return ErrNotENet
-	case waited >= c.config.HandshakeTimeout:
+	case waited >= c.handshakeTimeout:
 		return ErrNoAnswer
 	}
 	c.out.resend(now)

@@ -9,9 +9,12 @@ import (
 	"github.com/arena/arena/internal/testkit/lossy"
 )
 
-const ms = time.Millisecond
+const (
+	ms               = time.Millisecond
+	handshakeTimeout = 5 * time.Second
+)
 
-var testConfig = Config{Channels: 3, Data: 7, ID: 0xC0FFEE, HandshakeTimeout: 5 * time.Second}
+var testConfig = Config{Channels: 3, Data: 7, ID: 0xC0FFEE}
 
 // end is a client with a record of its output.
 type end struct {
@@ -68,7 +71,7 @@ func fragmentOf(k kind, sequence, number uint16, f fragment, text string) []byte
 // connectedEnd has finished its handshake at time 0.
 func connectedEnd(t testing.TB, transmit func([]byte)) *end {
 	e := newEnd(func([]byte) {})
-	e.Connect(0)
+	e.Connect(0, handshakeTimeout)
 	must(t, e.Receive(fromServer(verifyConnect(testConfig.ID)), 0))
 	e.transmit = transmit
 	return e

@@ -41,8 +41,7 @@ func dialLibenet(t *testing.T, mode string) *live {
 	t.Cleanup(func() { socket.Close() })
 	l.socket = socket
 	l.end = newEnd(func(datagram []byte) { l.up.Send(datagram, l.now()) })
-	l.config.HandshakeTimeout = time.Minute
-	l.Connect(0)
+	l.Connect(0, time.Minute)
 	return l
 }
 

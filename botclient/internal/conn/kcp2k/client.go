@@ -70,7 +70,7 @@ var (
 	ErrNotKCP2K     = errors.New("the server answers, but not in kcp2k 1.40 or later: check the URL's scheme and port, and the server's version")
 	ErrSilent       = fmt.Errorf("timed out: the kcp2k server sent nothing for %v", silenceTimeout)
 	ErrBacklog      = errors.New("the kcp2k server does not acknowledge messages as fast as the bot sends them")
-	ErrMTU          = fmt.Errorf("the kcp2k server sent a datagram of more than %d bytes: lower its Mtu, which is %d by default", maxDatagram, mtu)
+	ErrMTU          = fmt.Errorf("the kcp2k server sent a datagram of more than %d bytes, which is arena's limit", maxDatagram)
 )
 
 // Handler takes a Client's output. Slices are valid only during the call. Connected and Deliver may call Send and Disconnect.
@@ -108,13 +108,11 @@ type Client struct {
 	inputs  delayedack.Predictor
 	arrival time.Duration // of the last segments
 	acks    []byte        // segments that wait for an input
-
-	handshakeTimeout time.Duration
 }
 
-// NewClient returns a client that is ready to Connect, and gives the server so long to accept it.
-func NewClient(handshakeTimeout time.Duration, handler Handler) *Client {
-	c := &Client{handler: handler, handshakeTimeout: handshakeTimeout, updateAt: never, ackAt: never, pingAt: never}
+// NewClient returns a client that is ready to Connect.
+func NewClient(handler Handler) *Client {
+	c := &Client{handler: handler, updateAt: never, ackAt: never, pingAt: never}
 	c.core = kcp.NewKCP(0, c.transmitSegments)
 	c.core.SetMtu(mtu - headerSize)
 	c.core.WndSize(sendWindow, receiveWindow)
@@ -129,9 +127,9 @@ func (c *Client) Prefetch(needs *prefetch.List) {
 	prefetch.Add(needs, c.core)
 }
 
-// Connect begins the handshake.
-func (c *Client) Connect(now time.Duration) {
-	c.timeoutAt = now + c.handshakeTimeout
+// Connect begins the handshake, for which the server has until the timeout.
+func (c *Client) Connect(now, timeout time.Duration) {
+	c.timeoutAt = now + timeout
 	_ = c.sendReliable(reliableHello, nil, now) // the queue is empty
 }
 

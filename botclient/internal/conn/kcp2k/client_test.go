@@ -60,8 +60,8 @@ func newPair(path lossy.Path, seed uint64) *pair {
 	p.transmit = func(datagram []byte) { p.up.Send(datagram, p.now()) }
 	echo := func(message []byte, reliable bool) { p.server.Send(message, reliable) }
 	p.server = kcp2kserver.NewPeer(cookie, func(datagram []byte) { p.down.Send(datagram, p.now()) }, echo)
-	p.client = NewClient(handshakeTimeout, p)
-	p.client.Connect(0)
+	p.client = NewClient(p)
+	p.client.Connect(0, handshakeTimeout)
 	return p
 }
 
@@ -230,8 +230,8 @@ func unreliable(cookie [4]byte, message ...byte) []byte {
 
 func receiveAll(datagrams ...[]byte) (*Client, *recorder, error) {
 	r := &recorder{}
-	c := NewClient(handshakeTimeout, r)
-	c.Connect(0)
+	c := NewClient(r)
+	c.Connect(0, handshakeTimeout)
 	for i, datagram := range datagrams {
 		if err := c.Receive(datagram, time.Duration(i)); err != nil {
 			return c, r, err
