@@ -48,7 +48,6 @@ a step fails, bisect, and repeat the steps at the edge. A scenario is scaled to 
 	cmd.Flags().DurationVar(&flags.drain, "drain", 2*time.Second, "the `TIME` that the server gets between steps to let the bots go")
 	flags.addPlayerFlags(cmd)
 	flags.addRunFlags(cmd, defaultAddr)
-	cmd.Flag("watch").Usage = "look for leaks during each step in the server's Prometheus metrics at `URL`"
 	return cmd
 }
 
@@ -74,8 +73,5 @@ func (f *capacityFlags) scenario(args []string) (s scenarios.Scenario, err error
 	}
 	s = run.AtPeak(s)
 	s.Duration = f.duration
-	if !f.set.Changed("watch") {
-		f.runner.Watch = run.WatchOff // a step is too short to tell
-	}
 	return f.prepare(s)
 }

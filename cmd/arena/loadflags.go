@@ -54,8 +54,10 @@ func (f *loadFlags) addRunFlags(cmd *cobra.Command, addr string) {
 	f.set.StringArrayVar(&f.require, "require", nil, "add or replace a `CHECK`, as in 'arrival.p99<=60ms' or 'tick off'; repeatable")
 	f.addJoinTimeoutFlag(cmd)
 	f.set.Uint64Var(&f.seed, "seed", 0, "the `NUMBER` that the bots' random choices follow from")
-	f.set.StringVar(&f.runner.Watch, "watch", "", "look for leaks in the server's Prometheus metrics at `URL`, or \"off\" (default: on with --serve, in a run of a minute or more)")
-	f.env.add(cmd)
+	f.set.StringVar(&f.runner.Watch, "watch", "",
+		"follow the server's load and leaks at a Prometheus `URL` or a local process id, or \"off\" (default: on for a server of its own)")
+	f.set.StringArrayVar(&f.runner.WatchMetrics, "watch-metric", nil,
+		"watch a `NAME=METRIC` too, as in memory=my_rss_bytes or rooms=game_rooms; repeatable")
 	addSourceFlag(cmd, &f.runner.Bots.Sources)
 	f.set.BoolVar(&f.runner.Insecure, "insecure", false, "accept any TLS certificate")
 	addReportFlags(cmd, &f.outputs)
@@ -125,6 +127,8 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 		refuse(given("watch") && f.runner.Watch == "", "--watch is empty: give a URL, as in http://127.0.0.1:9090/metrics, or \"off\""),
 		refuse(given("workers") != (natsArgs(f.set) != nil) || (given("workers") && f.runner.Bots.Workers < 1), "--workers and --nats go together, as in --workers 3 --nats nats://127.0.0.1:4222"),
 		refuse(given("workers") && given("source"), "the workers make the connections: give --source to \"arena worker\""),
+		refuse(given("watch-metric") && (f.runner.Watch == run.WatchOff || (!given("watch") && !f.runner.Serve)),
+			"--watch-metric needs --watch, with the endpoint that offers the metric"),
 		refuse(given("count") && (f.count < 1 || f.count > scenarios.MaxBots), fmt.Sprintf("--count must be from 1 to %d", scenarios.MaxBots)),
 		refuse(given("duration") && f.duration <= 0, "--duration must be above zero, as in 30s"),
 		refuse(given("join-timeout") && f.joinTimeout <= 0, "--join-timeout must be above zero, as in 30s"),

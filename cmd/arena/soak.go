@@ -37,6 +37,5 @@ func (p *process) soakCommand() *cobra.Command {
 	flags.addPlayerFlags(cmd)
 	flags.addRunFlags(cmd, "")
 	cmd.Flag("addr").Usage += " (default: a server of its own)"
-	cmd.Flag("watch").Usage = "look for leaks in the server's Prometheus metrics at `URL`, or \"off\" (default: on for a server of its own)"
 	return cmd
 }

@@ -5,9 +5,9 @@ package run
 import (
 	"context"
 	"crypto/tls"
-	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 
 	"github.com/arena/arena/botclient"
 	"github.com/arena/arena/cmd/arena/internal/console"
@@ -17,7 +17,7 @@ import (
 	"github.com/arena/arena/scenarios"
 )
 
-// WatchOff as a Runner's Watch turns the leak watcher off.
+// WatchOff as a Runner's Watch turns the watcher off.
 const WatchOff = "off"
 
 // Runner runs scenarios as the command line asked.
@@ -26,10 +26,13 @@ type Runner struct {
 	Bots    botclient.Options // the Runner fills in the token, NATS, the log and the progress
 	NATS    natsconn.Options  // used if Bots asks for workers
 	Serve   bool              // start a reference server for each run, and test that
-	Watch   string            // the server's Prometheus endpoint, WatchOff, or empty for the default
+	Watch   string            // the server's Prometheus endpoint or process id, WatchOff, or empty for the default
 	Soak    bool              // leaks are the point, so a run that is too short to tell must say so
 
-	Insecure bool // accept any certificate from the Watch endpoint
+	WatchMetrics []string // further metrics of the Watch endpoint, as NAME=METRIC
+	Insecure     bool     // accept any certificate from the Watch endpoint
+
+	searching bool
 }
 
 // Run runs one scenario, and adds advice to its report.
@@ -42,30 +45,43 @@ func (r *Runner) Run(ctx context.Context, scenario scenarios.Scenario) (*reports
 	return report, nil
 }
 
-// runOnce runs a scenario, and watches the server for leaks if there is an endpoint.
+// runOnce runs a scenario, and watches the server if there is a way to.
 func (r *Runner) runOnce(ctx context.Context, scenario scenarios.Scenario) (*reports.Report, error) {
 	target, err := r.openTarget(scenario)
 	if err != nil {
 		return nil, err
 	}
 	defer target.close()
-	endpoint := r.Watch
-	if endpoint == "" && target.own != nil && (r.Soak || longEnoughToWatch(scenario)) {
-		endpoint = target.own.HTTPAddr
-	}
-	if endpoint == "" || endpoint == WatchOff {
+	options := r.watchOptions(target, scenario)
+	if options.Target == "" || options.Target == WatchOff {
 		return target.run(ctx, scenario)
 	}
-	watcher, err := watch.Start(ctx, r.watchClient(), endpoint)
+	watcher, err := watch.Start(ctx, options)
 	if err != nil {
-		return nil, fmt.Errorf("%w; give --watch the server's Prometheus endpoint, or \"off\"", err)
+		return nil, watchError{err}
 	}
-	defer watcher.Stop()
 	report, err := target.run(ctx, scenario)
+	watcher.Stop()
 	if err == nil {
 		watcher.Amend(report)
 	}
 	return report, err
+}
+
+// watchError means that a run did not start because its server could not be watched.
+type watchError struct{ error }
+
+// watchOptions watches a server of arena's own unasked: its load always, and its leaks if the run can show any.
+func (r *Runner) watchOptions(t *target, scenario scenarios.Scenario) watch.Options {
+	options := watch.Options{Target: r.Watch, Metrics: r.WatchMetrics, Client: r.watchClient()}
+	switch {
+	case r.Watch != "" || t.own == nil:
+	case r.Soak || len(r.WatchMetrics) > 0 || (!r.searching && longEnoughToWatch(scenario)):
+		options.Target = t.own.HTTPAddr
+	default:
+		options.Target, options.LoadOnly = strconv.Itoa(t.own.PID()), true
+	}
+	return options
 }
 
 func longEnoughToWatch(s scenarios.Scenario) bool {

@@ -16,6 +16,7 @@ import (
 
 // Capacity searches for the most bots with which the scenario passes. The server gets drain between steps to let the bots go.
 func (r *Runner) Capacity(ctx context.Context, s scenarios.Scenario, bounds capacity.Range, drain time.Duration) (*reports.Report, error) {
+	r.searching = true
 	report, err := capacity.Search(bounds, r.stepper(ctx, s, drain))
 	if err == nil && r.Serve {
 		report.Findings = append(report.Findings, "The server shared this machine's CPUs with the bots. On its own it may hold more.")
@@ -38,6 +39,9 @@ func (r *Runner) stepper(ctx context.Context, scenario scenarios.Scenario, drain
 			return nil, ctx.Err()
 		}
 		report, err := r.runOnce(ctx, scenario.WithPeak(bots))
+		if _, unwatched := errors.AsType[watchError](err); unwatched && steps > 1 {
+			report, err = r.runIfDead(ctx, scenario.WithPeak(bots), err)
+		}
 		if _, tooMany := errors.AsType[*botclient.MachineError](err); tooMany && steps > 1 {
 			report, err = &reports.Report{Format: reports.Format, Verdict: reports.Invalid, Findings: []string{err.Error() + "."}}, nil
 		}
@@ -47,4 +51,15 @@ func (r *Runner) stepper(ctx context.Context, scenario scenarios.Scenario, drain
 		}
 		return report, err
 	}
+}
+
+// runIfDead runs a step whose server can no longer be watched, to see whether it has died. If it lets bots in, watchErr stands.
+func (r *Runner) runIfDead(ctx context.Context, scenario scenarios.Scenario, watchErr error) (*reports.Report, error) {
+	unwatched := *r
+	unwatched.Watch = WatchOff
+	report, err := unwatched.runOnce(ctx, scenario)
+	if err == nil && report.Bots.Joined > 0 {
+		return nil, watchErr
+	}
+	return report, err
 }

@@ -150,7 +150,7 @@ func (s *search) next() int {
 func (s *search) answer() *reports.Report {
 	good, bad := s.edge()
 	report := *cmp.Or(s.tried[good].passed, s.tried[bad].missed())
-	report.Capacity = &reports.Capacity{Bots: good, Limit: s.limit(bad), Steps: s.steps}
+	report.Capacity = s.capacity()
 	if broke := s.tried[bad].missed(); good > 0 && broke != nil {
 		what := "the first check to break was " + Reason(broke) + "."
 		if broke.Verdict != reports.Fail {
@@ -159,6 +159,15 @@ func (s *search) answer() *reports.Report {
 		report.Findings = slices.Concat([]string{fmt.Sprintf("With %s, %s", display.Plural(bad, "bot"), what)}, broke.Diagnosis)
 	}
 	return &report
+}
+
+func (s *search) capacity() *reports.Capacity {
+	good, bad := s.edge()
+	return &reports.Capacity{
+		Bots: good, Limit: s.limit(bad), Steps: s.steps,
+		CoresPerBot: costPerBot(s.steps, func(step reports.Step) float64 { return step.Cores }),
+		BytesPerBot: costPerBot(s.steps, func(step reports.Step) float64 { return step.Bytes }),
+	}
 }
 
 // limit blames the server only if it failed again when the step was repeated.
@@ -202,9 +211,8 @@ func (s *search) serverDied() *reports.Report {
 
 // cutShort reports a search that has no answer, with the figures of its last step.
 func (s *search) cutShort(verdict reports.Verdict, why ...string) *reports.Report {
-	good, bad := s.edge()
 	report := *s.last
 	report.Verdict, report.Findings = verdict, slices.Concat(why, report.Findings)
-	report.Capacity = &reports.Capacity{Bots: good, Limit: s.limit(bad), Steps: s.steps}
+	report.Capacity = s.capacity()
 	return &report
 }

@@ -194,3 +194,19 @@ func TestServerThatRefusesACrowdIsNotDead(t *testing.T) {
 		t.Errorf("got %s, %d bots: %q", report.Verdict, report.Capacity.Bots, report.Findings)
 	}
 }
+
+func TestWhatAPlayerCosts(t *testing.T) {
+	run, most := fake(upTo(100, reports.Fail)), 0.0
+	report := mustSearch(t, 20, 1000, func(bots int) (*reports.Report, error) {
+		r, err := run(bots)
+		most = max(most, float64(bots)) // this server gives no memory back
+		memory := reports.Trend{Name: "memory", Points: []reports.Point{{Value: 30e6 + 50e3*most}}}
+		r.Watch = &reports.Watch{CPU: []reports.Point{{Value: 0.05 + 0.004*float64(bots)}}, Trends: []reports.Trend{memory}}
+		return r, err
+	})
+	var text strings.Builder
+	_ = report.WriteText(&text, false)
+	if want := "costs the server about 0.4% of a core (250 players to a core) and 50kB of memory."; !strings.Contains(text.String(), want) {
+		t.Errorf("want %q in\n%s", want, &text)
+	}
+}

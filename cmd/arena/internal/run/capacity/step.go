@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/arena/arena/cmd/arena/internal/run/watch"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/reports"
 )
@@ -15,7 +16,34 @@ func stepOf(bots int, report *reports.Report) reports.Step {
 			step.P99Ms[name] = m.P99Ms
 		}
 	}
+	if report.Watch != nil {
+		step.Cores = watch.Median(report.Watch.CPU)
+		for _, trend := range report.Watch.Trends {
+			if trend.Name == "memory" {
+				step.Bytes = watch.Median(trend.Points)
+			}
+		}
+	}
 	return step
+}
+
+// costPerBot fits a line to a figure of the steps that passed, and returns its slope, or 0. A
+// server keeps the memory of a larger step, so only those count that were the largest so far.
+func costPerBot(steps []reports.Step, figure func(reports.Step) float64) float64 {
+	var n, x, y, xx, xy float64
+	most := 0
+	for _, step := range steps {
+		if step.Verdict == reports.Pass && step.Bots > most && figure(step) > 0 {
+			bots := float64(step.Bots)
+			n, x, y = n+1, x+bots, y+figure(step)
+			xx, xy = xx+bots*bots, xy+bots*figure(step)
+		}
+		most = max(most, step.Bots)
+	}
+	if n < 2 {
+		return 0
+	}
+	return max(0, (n*xy-x*y)/(n*xx-x*x))
 }
 
 // Reason returns the first check that broke in a run, or why the run is INVALID.

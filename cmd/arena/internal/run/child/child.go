@@ -74,6 +74,9 @@ func (s *Server) Stop() {
 	<-s.exited
 }
 
+// PID is the id of the process.
+func (s *Server) PID() int { return s.cmd.Process.Pid }
+
 // Exited is closed once the process has ended.
 func (s *Server) Exited() <-chan struct{} { return s.exited }
 

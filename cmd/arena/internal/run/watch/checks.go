@@ -2,11 +2,11 @@ package watch
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/arena/arena/internal/judge"
 	"github.com/arena/arena/internal/judge/leak"
 	"github.com/arena/arena/internal/judge/measure"
-	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
@@ -19,74 +19,95 @@ const (
 // Shortest is the length of the shortest run that can show a leak.
 const Shortest = leak.Shortest
 
-// Amend stops the watcher, and adds its trends and its checks to the report of the run.
+// Amend adds what was seen so far, and the checks on it, to the report of the run.
 func (w *Watcher) Amend(report *reports.Report) {
-	w.Stop()
-	judged, longEnough := leak.WindowOf(report.Timeline)
-	report.Watch = &reports.Watch{URL: dial.Redacted(w.url.String()), Scrapes: w.scrapes, FailedScrapes: w.failures}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	window, longEnough := leak.WindowOf(report.Timeline)
+	v := view{Watcher: w, startS: report.Run.Started.Sub(w.started).Seconds(), window: window}
+	report.Watch = &reports.Watch{URL: w.url, PID: w.pid, Scrapes: w.scrapes, FailedScrapes: w.failures, CPU: v.cpu(), GC: v.points(gc)}
+	report.Diagnosis = append(report.Diagnosis, explainLoad(report)...)
 
-	tooShort := !longEnough
-	if tooShort {
-		judge.Amend(report, reports.Check{Name: "leak", Limit: noGrowth, Value: "too short to tell: needs 1m of level load", NotReported: true}, "")
-	} else {
-		report.Watch.FromS, report.Watch.ToS = judged.FromS, judged.ToS
-	}
-	for _, t := range w.tracks {
-		trend := reports.Trend{Name: t.name, Source: t.source, Bytes: t.bytes, Points: t.since(report.Run.Started.Sub(w.started).Seconds())}
-		if !tooShort {
-			check, finding := t.check(&trend, judged)
+	judged := longEnough && !w.options.LoadOnly
+	for _, role := range w.leakRoles() {
+		t := v.best(role)
+		trend := reports.Trend{Name: role, Source: t.name, Bytes: t.bytes, Points: t.since(v.startS)}
+		if judged {
+			check, finding := v.check(t, &trend)
 			judge.Amend(report, check, finding)
 		}
 		report.Watch.Trends = append(report.Watch.Trends, trend)
 	}
-	for _, name := range []string{"memory", "goroutines", "descriptors"} {
-		if !tooShort && !w.follows(name) {
-			judge.Amend(report, reports.Check{Name: "leak." + name, Limit: noGrowth, Value: "not reported", NotReported: true}, "")
-		}
+	if w.options.LoadOnly {
+		return
+	}
+	if longEnough {
+		report.Watch.FromS, report.Watch.ToS = window.FromS, window.ToS
+		w.amendMissing(report)
+	} else {
+		judge.Amend(report, unjudged("leak", "too short to tell: needs 1m of level load"), "")
 	}
 	if w.failures > 0 {
 		w.amendFailures(report)
 	}
 }
 
-// since returns the points from a moment on, in seconds since that moment.
-func (t track) since(startS float64) []reports.Point {
-	points := []reports.Point{}
-	for _, p := range t.points {
-		if p.AtS >= startS {
-			points = append(points, reports.Point{AtS: p.AtS - startS, Value: p.Value})
+// leakRoles returns the things that can leak and that the server has shown from the start.
+func (w *Watcher) leakRoles() (roles []string) {
+	for _, t := range w.tracks {
+		if t != nil && t.required && !slices.Contains(roles, t.role) {
+			roles = append(roles, t.role)
 		}
 	}
-	return points
+	return roles
 }
 
-// check judges a trend, and fills in its rate.
-func (g gauge) check(trend *reports.Trend, window leak.Window) (check reports.Check, finding string) {
-	check = reports.Check{Name: "leak." + g.name, Limit: noGrowth}
-	result := leak.Rule{Least: g.least, Garbage: g.garbage}.Judge(trend.Points, window)
-	trend.PerHour = result.PerHour()
-	rate := g.word(trend.PerHour) + " an hour"
-	fromTo := g.word(result.From.Value) + " to " + g.word(result.To.Value)
-	switch result.Outcome {
-	case leak.Missing:
-		check.Value = measure.NoSamples
-		finding = fmt.Sprintf("%s is missing for part of the run, so a leak cannot be ruled out.", g.source)
-	case leak.Level:
-		check.OK, check.Value = true, fromTo
-	case leak.TwoSteps:
-		check.NotReported, check.Value = true, fromTo+" in two steps, too short to tell"
-	case leak.MaybeGarbage:
-		check.NotReported, check.Value = true, "+"+rate+", too short to tell from garbage: needs 5m"
-	case leak.Leak:
-		check.Value = "+" + rate
-		finding = fmt.Sprintf("The server's %s grew steadily under a level load, by %s: %s went from %s between %s and %s.",
-			g.name, rate, g.source, fromTo, display.MomentS(result.From.AtS), display.MomentS(result.To.AtS))
+func unjudged(name, why string) reports.Check {
+	return reports.Check{Name: name, Limit: noGrowth, Value: why, NotReported: true}
+}
+
+func (w *Watcher) amendMissing(report *reports.Report) {
+	roles := w.leakRoles()
+	for _, role := range []string{memory, "goroutines", "descriptors"} {
+		isNotGo := role == "goroutines" && (w.runtime != "" || w.pid > 0)
+		if !slices.Contains(roles, role) && !isNotGo {
+			judge.Amend(report, unjudged("leak."+role, "not reported"), "")
+		}
 	}
-	return check, finding
 }
 
-func (g gauge) word(value float64) string {
-	if g.bytes {
+// check judges a trend, and fills in its growth.
+func (v view) check(t *track, trend *reports.Trend) (check reports.Check, finding string) {
+	name := "leak." + t.role
+	if t.afterGC && !v.wasCollected(t.since(v.startS)) {
+		return unjudged(name, "too short to tell: the old generation was not collected"), ""
+	}
+	result := leak.Rule{Least: t.least, Garbage: t.garbage}.Judge(trend.Points, v.window)
+	if result.Outcome == leak.Missing {
+		return reports.Check{Name: name, Limit: noGrowth, Value: measure.NoSamples},
+			fmt.Sprintf("%s is missing for part of the run, so a leak cannot be ruled out.", t.name)
+	}
+	trend.PerHour, trend.Growth = result.PerHour(), []reports.Point{result.From, result.To}
+	rate := t.word(trend.PerHour) + " an hour"
+	fromTo := t.word(result.From.Value) + " to " + t.word(result.To.Value)
+	switch {
+	case result.Outcome == leak.Level:
+		return reports.Check{Name: name, Limit: noGrowth, Value: fromTo, OK: true}, ""
+	case result.Outcome == leak.TwoSteps:
+		return unjudged(name, fromTo+" in two steps, too short to tell"), ""
+	case result.To.Value-result.From.Value <= v.slack(t):
+		return unjudged(name, "+"+rate+", too short to tell from a heap that is still filling"), ""
+	case result.Outcome == leak.MaybeGarbage:
+		return unjudged(name, "+"+rate+", too short to tell from garbage: needs 5m"), ""
+	default:
+		return reports.Check{Name: name, Limit: noGrowth, Value: "+" + rate},
+			fmt.Sprintf("The server's %s grew steadily under a level load, by %s: %s went from %s between %s and %s.",
+				t.role, rate, t.name, fromTo, display.MomentS(result.From.AtS), display.MomentS(result.To.AtS))
+	}
+}
+
+func (m metric) word(value float64) string {
+	if m.bytes {
 		return display.Number(value/1e6) + "MB"
 	}
 	return display.Number(value)
@@ -101,5 +122,5 @@ func (w *Watcher) amendFailures(report *reports.Report) {
 	}
 	check.NotReported = !check.OK && w.failures == 1
 	judge.Amend(report, check, fmt.Sprintf("%d of %d scrapes of %s failed, so a leak cannot be ruled out. The last: %s.",
-		w.failures, w.scrapes, report.Watch.URL, report.Watch.Error))
+		w.failures, w.scrapes, w.name(), report.Watch.Error))
 }

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,31 +23,44 @@ const (
 	scrapeTimeout = 5 * time.Second
 )
 
-// parseURL accepts a URL, or host:port for its /metrics.
-func parseURL(text string) (*url.URL, error) {
+// endpoint is a server's Prometheus endpoint.
+type endpoint struct {
+	client *http.Client
+	url    *url.URL
+}
+
+// openEndpoint accepts a URL, or host:port for its /metrics.
+func openEndpoint(client *http.Client, text string) (endpoint, error) {
 	if !strings.Contains(text, "://") {
 		text = "http://" + text
 	}
 	u, err := url.Parse(text)
 	if err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
-		return nil, errors.New("the endpoint to watch must be a URL such as http://127.0.0.1:9090/metrics")
+		return endpoint{}, errors.New("an endpoint must be a URL such as http://127.0.0.1:9090/metrics")
 	}
 	if u.Path == "" {
 		u.Path = "/metrics"
 	}
-	return u, nil
+	return endpoint{client, u}, nil
 }
 
-// scrape returns the value of each metric that a gauge can come from, summed over its labels.
-func scrape(ctx context.Context, client *http.Client, u *url.URL) (map[string]float64, error) {
+func (e endpoint) read(ctx context.Context, metrics []metric) (sample, error) {
+	body, err := e.fetch(ctx)
+	if err != nil {
+		return sample{}, err
+	}
+	return parse(body, metrics)
+}
+
+func (e endpoint) fetch(ctx context.Context) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, scrapeTimeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, e.url.String(), nil)
 	if err != nil {
 		return nil, err
 	}
 	request.Header.Set("Accept", "text/plain;version=0.0.4")
-	response, err := client.Do(request)
+	response, err := e.client.Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return nil, failed.Err // without the URL
 	}
@@ -61,38 +75,55 @@ func scrape(ctx context.Context, client *http.Client, u *url.URL) (map[string]fl
 	if len(body) > maxBody {
 		return nil, fmt.Errorf("its answer is over %d MB", maxBody>>20)
 	}
-	return parse(body)
+	return body, nil
 }
 
 // parse hands the parser only the lines that matter: the rest would cost the
 // bots CPU time, and one flaw among them would cost the whole scrape.
-func parse(body []byte) (map[string]float64, error) {
+func parse(body []byte, metrics []metric) (sample, error) {
 	var wanted bytes.Buffer
 	for line := range bytes.Lines(body) {
 		line = bytes.TrimSpace(line)
-		if end := bytes.IndexAny(line, "{ \t"); end > 0 && isSource(string(line[:end])) {
+		name := line[:max(0, bytes.IndexAny(line, "{ \t"))]
+		if slices.ContainsFunc(metrics, func(m metric) bool { return m.name == string(name) }) {
 			wanted.Write(line)
 			wanted.WriteByte('\n')
 		}
 	}
+	s := sample{values: map[int]float64{}, runtime: runtimeOf(body)}
 	parser := expfmt.NewTextParser(model.UTF8Validation)
 	families, err := parser.TextToMetricFamilies(&wanted)
 	if err != nil {
-		return nil, fmt.Errorf("its answer is not in Prometheus's text format: %.200s", err.Error())
+		return sample{}, fmt.Errorf("its answer is not in Prometheus's text format: %.200s", err.Error())
 	}
-	values := map[string]float64{}
-	for name, family := range families {
-		sum := 0.0
-		for _, metric := range family.GetMetric() {
-			sum += metric.GetUntyped().GetValue()
+	for i, m := range metrics {
+		sum, found := 0.0, false
+		for _, series := range families[m.name].GetMetric() {
+			var labels []string
+			for _, label := range series.GetLabel() {
+				labels = append(labels, label.GetName()+`="`+label.GetValue()+`"`)
+			}
+			if m.matches(labels) {
+				sum, found = sum+series.GetUntyped().GetValue(), true
+			}
 		}
-		if sum >= 0 && sum < math.MaxInt64 { // neither NaN nor infinite
-			values[name] = sum
+		if found && sum >= 0 && sum < math.MaxInt64 { // neither NaN nor infinite
+			s.values[i] = sum / cmp.Or(m.divisor, 1)
 		}
 	}
-	return values, nil
+	return s, nil
 }
 
-func isSource(name string) bool {
-	return slices.ContainsFunc(gauges, func(g gauge) bool { return g.source == name })
+// runtimeOf tells the runtime by the prefix of any of its metrics.
+func runtimeOf(body []byte) runtime {
+	for line := range bytes.Lines(body) {
+		line = bytes.TrimPrefix(line, []byte("process_runtime_"))
+		prefix, _, _ := bytes.Cut(line, []byte("_"))
+		for _, r := range []runtime{jvm, node, dotnet} {
+			if string(prefix) == string(r) {
+				return r
+			}
+		}
+	}
+	return ""
 }

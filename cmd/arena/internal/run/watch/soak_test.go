@@ -3,7 +3,7 @@ package watch
 import (
 	"net/http"
 	"net/http/httptest"
-	"runtime"
+	goruntime "runtime"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -29,13 +29,13 @@ func soak(t *testing.T, leaks bool) (report *reports.Report) {
 			}
 		}}).Close()
 		registry := prometheus.NewRegistry()
-		registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "go_goroutines"}, func() float64 { return float64(runtime.NumGoroutine()) }))
+		registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "go_goroutines"}, func() float64 { return float64(goruntime.NumGoroutine()) }))
 		metrics := promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
-		client := &http.Client{Transport: endpoint(func(w http.ResponseWriter) {
+		client := &http.Client{Transport: fakeEndpoint(func(w http.ResponseWriter) {
 			metrics.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/metrics", nil))
 		})}
 
-		watcher, err := Start(t.Context(), client, "server:9090")
+		watcher, err := Start(t.Context(), Options{Client: client, Target: "server:9090"})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,93 +1,136 @@
-// Package watch looks for leaks in a server by scraping its Prometheus endpoint during a run.
+// Package watch follows the server itself during a run, through its Prometheus
+// endpoint or its process: how busy it is, and whether it leaks.
 package watch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
+	"strconv"
+	"sync"
 	"time"
 
 	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/reports"
 )
 
-const (
-	scrapePeriod = 2 * time.Second
-	maxPoints    = 256
-)
-
-// gauge is something that can leak.
-type gauge struct {
-	name, source string
-	least        float64 // the smallest growth that counts
-	bytes        bool
-	garbage      bool // it also rises between two garbage collections
+// Options say what to watch.
+type Options struct {
+	Target   string   // a URL, host:port, or the id of a local process
+	Metrics  []string // further ones, as ROLE=METRIC
+	Client   *http.Client
+	LoadOnly bool // add no checks on leaks
 }
 
-// gauges lists the sources of each name, the best first.
-var gauges = []gauge{
-	{name: "memory", source: "process_resident_memory_bytes", least: 8e6, bytes: true, garbage: true},
-	{name: "heap", source: "go_gc_heap_live_bytes", least: 1e6, bytes: true},
-	{name: "heap", source: "go_memstats_heap_alloc_bytes", least: 4e6, bytes: true, garbage: true},
-	{name: "heap", source: "go_memstats_heap_inuse_bytes", least: 4e6, bytes: true, garbage: true},
-	{name: "goroutines", source: "go_goroutines", least: 5},
-	{name: "descriptors", source: "process_open_fds", least: 5},
+// source is an endpoint or a process.
+type source interface {
+	read(ctx context.Context, metrics []metric) (sample, error)
 }
 
-// Watcher follows one endpoint from Start to Stop.
+// sample is what one scrape found.
+type sample struct {
+	values  map[int]float64 // by the index of their metric
+	runtime runtime
+}
+
+// Watcher follows one server from Start to Stop.
 type Watcher struct {
-	client  *http.Client
-	url     *url.URL
+	options Options
+	source  source
+	url     string // without its secrets
+	pid     int
+	period  time.Duration
+	metrics []metric
+	runtime runtime
 	started time.Time
 	stop    context.CancelFunc
 	stopped chan struct{}
 
-	tracks    []track
+	mu        sync.Mutex
+	tracks    []*track // one for each of the metrics, or nil until it is offered
 	scrapes   int
 	failures  int
 	lastError error
 }
 
-// Start scrapes once, so that a wrong endpoint costs no run, and then goes on in the background.
-func Start(ctx context.Context, client *http.Client, endpoint string) (*Watcher, error) {
-	u, err := parseURL(endpoint)
+// Start scrapes once, so that a wrong target costs no run, and then goes on in the background.
+func Start(ctx context.Context, options Options) (*Watcher, error) {
+	metrics, err := withNamed(options.Metrics)
 	if err != nil {
 		return nil, err
 	}
-	values, err := scrape(ctx, client, u)
-	if err != nil {
-		return nil, fmt.Errorf("cannot watch %s: %w", dial.Redacted(u.String()), err)
+	w := &Watcher{options: options, metrics: metrics, tracks: make([]*track, len(metrics)), stopped: make(chan struct{})}
+	if err := w.open(ctx); err != nil {
+		return nil, fmt.Errorf("cannot watch %s: %w; give --watch the server's Prometheus endpoint, its process id, or \"off\"", w.name(), err)
 	}
-	w := &Watcher{client: client, url: u, started: time.Now(), stopped: make(chan struct{})}
-	for _, g := range gauges {
-		if _, offered := values[g.source]; offered && !w.follows(g.name) {
-			w.tracks = append(w.tracks, track{gauge: g, step: scrapePeriod.Seconds()})
+	for i, m := range metrics {
+		if m.isNamed && w.tracks[i] == nil {
+			return nil, fmt.Errorf("cannot watch %s: it does not offer %s, or not with those labels: correct --watch-metric", w.name(), m.name)
 		}
-	}
-	if len(w.tracks) == 0 {
-		return nil, fmt.Errorf("cannot watch %s: it offers none of process_resident_memory_bytes, process_open_fds and go_goroutines", dial.Redacted(u.String()))
 	}
 	ctx, w.stop = context.WithCancel(ctx)
 	go w.run(ctx)
 	return w, nil
 }
 
+func (w *Watcher) open(ctx context.Context) error {
+	pid, err := strconv.ParseInt(w.options.Target, 10, 32)
+	if err == nil && pid > 0 {
+		w.pid, w.period = int(pid), time.Second
+		w.source, err = openProcess(ctx, int32(pid))
+	} else {
+		w.period = 2 * time.Second // a scrape costs the server something
+		var e endpoint
+		e, err = openEndpoint(w.options.Client, w.options.Target)
+		if err == nil {
+			w.source, w.url = e, dial.Redacted(e.url.String())
+		}
+	}
+	if err != nil {
+		return err
+	}
+	first, err := w.source.read(ctx, w.metrics)
+	if err != nil {
+		return err
+	}
+	if len(first.values) == 0 && len(w.options.Metrics) == 0 {
+		return errors.New("it offers none of the metrics that arena knows, and --watch-metric names no other")
+	}
+	w.started, w.runtime = time.Now(), first.runtime
+	for i, value := range first.values {
+		w.tracks[i] = w.newTrack(i, value)
+		w.tracks[i].required = canLeak(w.metrics[i].role)
+	}
+	return nil
+}
+
+func (w *Watcher) name() string {
+	switch {
+	case w.pid > 0:
+		return "process " + strconv.Itoa(w.pid)
+	case w.url == "":
+		return "that"
+	default:
+		return w.url
+	}
+}
+
+func (w *Watcher) newTrack(i int, value float64) *track {
+	return &track{metric: w.metrics[i], step: w.period.Seconds() / 2, last: reports.Point{AtS: time.Since(w.started).Seconds(), Value: value}}
+}
+
 // Stop ends the scraping. It may be called more than once.
 func (w *Watcher) Stop() {
 	w.stop()
 	<-w.stopped
-	w.client.CloseIdleConnections()
-}
-
-func (w *Watcher) follows(name string) bool {
-	return slices.ContainsFunc(w.tracks, func(t track) bool { return t.name == name })
+	w.options.Client.CloseIdleConnections()
 }
 
 func (w *Watcher) run(ctx context.Context) {
 	defer close(w.stopped)
-	ticker := time.NewTicker(scrapePeriod)
+	ticker := time.NewTicker(w.period)
 	defer ticker.Stop()
 	for {
 		select {
@@ -95,51 +138,35 @@ func (w *Watcher) run(ctx context.Context) {
 			return
 		case <-ticker.C:
 		}
-		values, err := scrape(ctx, w.client, w.url)
+		s, err := w.source.read(ctx, w.metrics)
 		if ctx.Err() != nil {
 			return
 		}
-		if err == nil {
-			err = w.record(values)
-		}
-		w.scrapes++
-		if err != nil {
-			w.failures, w.lastError = w.failures+1, err
-		}
+		w.record(s, err)
 	}
 }
 
-func (w *Watcher) record(values map[string]float64) (err error) {
-	for i := range w.tracks {
-		t := &w.tracks[i]
-		if value, offered := values[t.source]; offered {
-			t.add(reports.Point{AtS: time.Since(w.started).Seconds(), Value: value})
-		} else {
-			err = fmt.Errorf("it no longer offers %s", t.source)
+func (w *Watcher) record(s sample, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for i, t := range w.tracks {
+		value, offered := s.values[i]
+		switch {
+		case offered && t == nil: // some clients leave a metric out until the first collection
+			w.tracks[i] = w.newTrack(i, value)
+		case offered:
+			t.record(reports.Point{AtS: time.Since(w.started).Seconds(), Value: value})
+		case t != nil && t.required && err == nil:
+			err = fmt.Errorf("it no longer offers %s", t.name)
 		}
 	}
-	return err
+	w.scrapes++
+	if err != nil {
+		w.failures, w.lastError = w.failures+1, err
+	}
 }
 
-// track keeps the lowest point of each step. A longer run has longer steps, not more of them.
-type track struct {
-	gauge
-	step   float64
-	points []reports.Point
-}
-
-func (t *track) add(p reports.Point) {
-	for p.AtS/t.step >= maxPoints {
-		finer := t.points
-		t.points, t.step = nil, 2*t.step
-		for _, earlier := range finer {
-			t.add(earlier)
-		}
-	}
-	last := len(t.points) - 1
-	if last < 0 || int(t.points[last].AtS/t.step) < int(p.AtS/t.step) {
-		t.points = append(t.points, p)
-	} else if p.Value < t.points[last].Value {
-		t.points[last] = p
-	}
+// inRole returns the tracks of a role, the best first.
+func (w *Watcher) inRole(role string) []*track {
+	return slices.DeleteFunc(slices.Clone(w.tracks), func(t *track) bool { return t == nil || t.role != role })
 }

@@ -26,25 +26,26 @@ type curve func(s float64) float64
 
 func level(v float64) curve { return func(float64) float64 { return v } }
 
-// endpoint answers scrapes without a socket, so that it runs on a fake clock.
-type endpoint func(w http.ResponseWriter)
+// fakeEndpoint answers scrapes without a socket, so that it runs on a fake clock.
+type fakeEndpoint func(w http.ResponseWriter)
 
-func (e endpoint) RoundTrip(*http.Request) (*http.Response, error) {
+func (e fakeEndpoint) RoundTrip(*http.Request) (*http.Response, error) {
 	recorder := httptest.NewRecorder()
 	e(recorder)
 	return recorder.Result(), nil
 }
 
 // watched returns the report of a run that passed but for what the watcher finds.
-func watched(t *testing.T, length time.Duration, bots curve, answer func(w http.ResponseWriter, s float64)) (report *reports.Report) {
+func watched(t *testing.T, length time.Duration, bots curve, answer func(w http.ResponseWriter, s float64), named ...string) (report *reports.Report) {
 	synctest.Test(t, func(t *testing.T) {
 		report = &reports.Report{Verdict: reports.Pass, Run: reports.Run{Started: time.Now()}}
-		client := &http.Client{Transport: endpoint(func(w http.ResponseWriter) { answer(w, time.Since(report.Run.Started).Seconds()) })}
-		watcher, err := Start(t.Context(), client, "user:secret@server:9090/metrics?token=secret")
+		client := &http.Client{Transport: fakeEndpoint(func(w http.ResponseWriter) { answer(w, time.Since(report.Run.Started).Seconds()) })}
+		watcher, err := Start(t.Context(), Options{Client: client, Target: "user:secret@server:9090/metrics?token=secret", Metrics: named})
 		if err != nil {
 			t.Fatal(err)
 		}
 		time.Sleep(length)
+		watcher.Stop()
 		step := max(1, length.Seconds()/100)
 		for s := 0.0; s < length.Seconds(); s += step {
 			report.Timeline = append(report.Timeline, reports.Interval{StartS: s, LengthS: step, Bots: bots(s + step/2)})
@@ -153,9 +154,9 @@ func TestWhatIsMissingIsShown(t *testing.T) {
 }
 
 func TestParseSumsLabelsAndSkipsTheRest(t *testing.T) {
-	values, err := parse([]byte("# TYPE x nonsense\r\nx{ 1\r\nprocess_open_fds{pid=\"a b}\"} 3 1700000000000\r\nprocess_open_fds{pid=\"2\"} 4e0\r\nprocess_open_fds_max 9"))
-	if err != nil || len(values) != 1 || values["process_open_fds"] != 7 {
-		t.Errorf("got %v, %v", values, err)
+	s, err := parse([]byte("# TYPE x nonsense\r\nx{ 1\r\nprocess_open_fds{pid=\"a b}\"} 3 1700000000000\r\nprocess_open_fds{pid=\"2\"} 4e0\r\nprocess_open_fds_max 9"), []metric{{name: "process_open_fds"}})
+	if err != nil || s.values[0] != 7 {
+		t.Errorf("got %v, %v", s, err)
 	}
 }
 
@@ -178,10 +179,11 @@ func TestStartRefuses(t *testing.T) {
 		server.URL + "/page":       "offers none of",
 		server.URL + "/endless":    "over 16 MB",
 		gone.URL + "/?key=secret":  "refused",
+		"2147483647":               "no process with that id",
 		"ftp://127.0.0.1/metrics":  "must be a URL",
 		"http://user:secret@[bad/": "must be a URL",
 	} {
-		_, err := Start(t.Context(), server.Client(), url)
+		_, err := Start(t.Context(), Options{Client: server.Client(), Target: url})
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: got %v, want %q", url, err, want)
 		}

@@ -1,0 +1,121 @@
+package watch
+
+import (
+	"fmt"
+	"math"
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/arena/arena/reports"
+)
+
+// results words each check of a report, as in "leak.heap held".
+func results(report *reports.Report) string {
+	var all []string
+	for _, c := range report.Checks {
+		result := "open"
+		if c.OK {
+			result = "held"
+		} else if c.Failed() {
+			result = "failed"
+		}
+		all = append(all, strings.TrimPrefix(c.Name, "leak.")+" "+result)
+	}
+	return strings.Join(all, ", ")
+}
+
+func TestRuntimes(t *testing.T) {
+	rising := func(s float64) float64 { return 100e6 + s*949e6/3600 }
+	collected := func(c curve) curve { return func(s float64) float64 { return c(30 * math.Floor(s/30)) } }
+	count := func(s float64) float64 { return math.Floor(s / 30) }
+	const eden, old = `jvm_memory_used_bytes{area="heap",id="G1 Eden Space",}`, `jvm_memory_used_bytes{area="heap",id="G1 Old Gen",}`
+	const rss, live, committed = "process_resident_memory_bytes", "jvm_gc_live_data_size_bytes", `jvm_memory_committed_bytes{area="heap"}`
+	const nodeHeap, majors = "nodejs_heap_size_used_bytes", `nodejs_gc_duration_seconds_count{kind="major"}`
+	const workingSet, dotnetGCs = "process_working_set_bytes", `dotnet_collection_count_total{generation="0"}`
+	type metrics = map[string]curve
+	for name, c := range map[string]struct {
+		metrics metrics
+		named   []string
+		want    string
+	}{
+		"a young generation fills":    {metrics{rss: rising, eden: rising, old: level(9e6), live: level(0), committed: level(2e9)}, nil, "memory open, heap held"},
+		"a JVM with no other figures": {metrics{rss: rising, "jvm_info": level(1)}, nil, "memory open"},
+		"an old generation fills":     {metrics{old: rising, live: level(0)}, nil, "heap open"},
+		"a JVM's live data grows":     {metrics{old: level(900e6), live: collected(rising)}, nil, "heap failed"},
+		"a JVM leaks off its heap":    {metrics{rss: rising, old: level(9e6), committed: level(32e6)}, nil, "memory failed, heap held"},
+		"no collection to go by":      {metrics{live: level(0)}, nil, "heap open"},
+		"Node before a collection":    {metrics{nodeHeap: rising}, nil, "heap open"},
+		"Node leaks":                  {metrics{nodeHeap: rising, majors: count}, nil, "heap failed"},
+		".NET before a collection":    {metrics{workingSet: rising, dotnetGCs: level(0)}, nil, "memory open"},
+		".NET leaks":                  {metrics{workingSet: rising, dotnetGCs: count}, nil, "memory failed"},
+		"a name of the user's": {
+			metrics{`rooms{state="open"}`: level(3), `rooms{state="closed"}`: count, "my_rss": rising, rss: level(1)},
+			[]string{`open=rooms{state="open"}`, "all=rooms", "memory=my_rss"}, "open held, all failed, memory failed",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			report := watched(t, 6*time.Minute, level(20), func(w http.ResponseWriter, s float64) {
+				for series, value := range c.metrics {
+					fmt.Fprintf(w, "%s %g\n", series, value(s))
+				}
+			}, c.named...)
+			if got := results(report); !strings.Contains(got, c.want) || strings.Contains(got, "failed") != strings.Contains(c.want, "failed") {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestLoadBesideTheSymptom(t *testing.T) {
+	busy := func(s float64) float64 { return min(max(s-40, 0), 4) }
+	for name, answer := range map[string]func(s float64) string{
+		"Go": func(s float64) string {
+			return fmt.Sprintf("process_cpu_seconds_total %g\ngo_gc_duration_seconds_sum %g\n", 500+0.1*s+0.9*busy(s), 0.5*busy(s))
+		},
+		"Micrometer": func(s float64) string {
+			share := (0.1 + 0.9*(busy(s)-busy(s-2))/2) / 4
+			return fmt.Sprintf("process_cpu_usage %g\nsystem_cpu_count 4\njvm_gc_pause_seconds_sum{cause=\"a\",} %g\n", share, 0.5*busy(s))
+		},
+	} {
+		report := watched(t, 50*time.Second, level(20), func(w http.ResponseWriter, s float64) { fmt.Fprint(w, answer(s)) })
+		if len(report.Diagnosis) > 0 {
+			t.Errorf("%s: a run that passed has the diagnosis %q", name, report.Diagnosis)
+		}
+		report.Checks = []reports.Check{{Name: "arrival.max"}}
+		report.Metrics = map[string]reports.Metric{"arrival": {Count: 1, MaxAtS: 41, MaxMs: 2000}}
+		want := "At 41.0s, around the longest gap, the server was at 100% of a core; its median for the run was 10%. " +
+			"Garbage collection paused it for 50% of the time then."
+		if got := explainLoad(report); len(got) != 1 || got[0] != want {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestLocalProcess(t *testing.T) {
+	w, err := Start(t.Context(), Options{Target: strconv.Itoa(os.Getpid()), Client: &http.Client{}, LoadOnly: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.Stop()
+	w.record(w.source.read(t.Context(), w.metrics))
+	report := &reports.Report{Run: reports.Run{Started: w.started}}
+	w.Amend(report)
+	got := report.Watch
+	if got.PID != os.Getpid() || len(got.CPU) == 0 || got.Trends[0].Name != memory || got.Trends[0].Points[0].Value < 1e6 || len(report.Checks) > 0 {
+		t.Errorf("got %+v and %v", got, report.Checks)
+	}
+}
+
+func TestNamedMetricMustBeThere(t *testing.T) {
+	client := &http.Client{Transport: fakeEndpoint(func(w http.ResponseWriter) { fmt.Fprintln(w, `rooms{state="open"} 1`) })}
+	for named, want := range map[string]string{"rooms": "give NAME=METRIC", "a=room": "does not offer room", `a=rooms{state="full"}`: "those labels"} {
+		_, err := Start(t.Context(), Options{Target: "server:9090", Client: client, Metrics: []string{named}})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", named, err, want)
+		}
+	}
+}
