@@ -1,24 +1,36 @@
-// What an arena script can use. Keep this file beside the script, and an editor completes and checks it:
+// What an arena script can use. Keep this file beside the script, and an editor or tsc completes and checks it:
 //
 //   /// <reference path="arena.d.ts" />
-//   /** @type {Hooks<string>["onMessage"]} */
-//   function onMessage(bot, data) {}
+//   export function onInput(bot: Bot, seq: number) {}
+//
+// In JavaScript, put /** @type {Hooks["onInput"]} */ before the function.
 
-/** A script's top-level functions. Each is optional. Message is what the connection brings. */
+// A script has these of a browser's globals, and no others. TypeScript's own library declares them, as SDKs' types expect.
+//
+//   AbortController AbortSignal Blob CloseEvent CustomEvent DOMException Event EventTarget FinalizationRegistry Headers
+//   MessageEvent Request Response TextDecoder TextEncoder URL URLSearchParams WeakRef WebSocket XMLHttpRequest
+//   atob btoa clearInterval clearTimeout console crypto fetch performance queueMicrotask self setInterval setTimeout
+
+/// <reference lib="dom" />
+/// <reference lib="dom.iterable" />
+
+/** A script's exports, or its top-level functions. Each is optional. Message is what the connection brings. */
 interface Hooks<Message = string | Uint8Array> {
-  /** Begins a stay, in place of arena's own dial and Join. */
+  /** Begins a session, in place of arena's own dial and Join. */
   onStart(bot: Bot): void | Promise<void>;
-  /** Runs at the input rate once the bot has joined. seq counts from 1. */
+  /** Runs at the input rate while the bot plays. seq counts from 1 through the session. */
   onInput(bot: Bot, seq: number): void;
   /** Gets each state of arena's protocol, in a script without onStart. */
   onState(bot: Bot, state: State): void;
-  /** Gets each whole message, in a script with onStart. */
-  onMessage(bot: Bot, data: Message): void;
-  /** Ends a stay, however that came about. The bot can still send, record and count. */
+  /** Gets each whole message of the connections from bot.connect. */
+  onMessage(bot: Bot, data: Message, connection: Connection): void;
+  /** Hears that the server closed one. That is a drop, unless the bot calls finished or connects again within the join timeout. */
+  onClose(bot: Bot, status: CloseStatus, connection: Connection): void;
+  /** Ends a session, however that came about. The bot can still send, record and count. */
   onStop(bot: Bot): void;
 }
 
-/** One stay of one bot. A bot that rejoins gets a new one. */
+/** One session of one bot. A bot that rejoins gets a new one. */
 interface Bot {
   /** Its number in the run, from 0. */
   readonly index: number;
@@ -39,20 +51,24 @@ interface Bot {
   press(keys?: { up?: boolean; down?: boolean; left?: boolean; right?: boolean }): void;
   /** Makes an HTTP request. Any status is an answer; it rejects if none comes. */
   fetch(url: string, options?: FetchOptions): Promise<FetchAnswer>;
-  /** Opens the bot's one connection: ws://, wss://, udp:// or tcp://. */
-  connect(url: string, options?: ConnectOptions): Promise<void>;
-  /** Sends one message. A string goes as UTF-8, and as text on a WebSocket. */
-  send(data: string | Bytes): void;
-  /** Closes the connection. The stay goes on, and states are still due. */
+  /** Opens a connection: ws://, wss://, tcp://, tls://, udp://, enet:// or kcp2k://. A bot may hold several. */
+  connect(url: string, options?: ConnectOptions): Promise<Connection>;
+  /** Sends one message on the newest open connection. */
+  send(data: string | Bytes, options?: SendOptions): void;
+  /** Closes the newest open connection. The session goes on. */
   close(): void;
-  /** Calls fn once, unless the stay has ended. */
+  /** Calls fn once, unless the session has ended. */
   after(ms: number, fn: () => void): void;
 
-  /** Says that the bot is in, and where. Inputs start, and states are due. */
-  joined(room?: string | number): void;
+  /** Says that the bot is in, and where. A round begins: inputs start, and states are due. */
+  joined(room?: string | number | bigint): void;
+  /** Says that the bot is in, but in a queue, a lobby or a results screen. No states are due, and onInput pauses. */
+  waiting(): void;
+  /** Ends the session as planned. The bot then begins a new one. */
+  finished(): void;
   /** Says that the message in hand is a state. */
   ticked(state?: Ticked): void;
-  /** Ends the stay as the server's doing: a failure to join or, after joined, a drop. */
+  /** Ends the session as the server's doing: a failure to join or, after joined, a drop. */
   refused(reason?: string): void;
   /** Adds a sample to the measure custom.NAME. */
   record(name: string, ms: number): void;
@@ -60,6 +76,27 @@ interface Bot {
   count(name: string, n?: number): void;
   /** Counts a violation. The bot plays on. */
   fail(text: string): void;
+}
+
+interface Connection {
+  /** Sends one message. A string goes as UTF-8, and as text on a WebSocket. */
+  send(data: string | Bytes, options?: SendOptions): void;
+  /** Closes it, without a call of onClose. */
+  close(): void;
+}
+
+/** For enet:// and kcp2k://. */
+interface SendOptions {
+  /** 0 by default. */
+  channel?: number;
+  /** true by default. */
+  reliable?: boolean;
+}
+
+interface CloseStatus {
+  /** A WebSocket's close code, or ENet's disconnect data. 1006 if the connection ended without one. */
+  code: number;
+  reason: string;
 }
 
 type Bytes = ArrayBuffer | ArrayBufferView | number[];
@@ -89,8 +126,6 @@ interface FetchAnswer {
 }
 
 interface ConnectOptions {
-  /** Offers permessage-deflate to a WebSocket server. */
-  compress?: boolean;
   /** How tcp:// and tls:// mark messages. */
   framing?: "line" | "u16be" | "u16le" | "u32be" | "u32le" | "varint" | "raw";
   /** For a WebSocket's opening request. */
@@ -99,6 +134,12 @@ interface ConnectOptions {
   lengthIncludesItself?: boolean;
   /** The WebSocket subprotocols to offer. */
   protocols?: string | string[];
+  /** Offers permessage-deflate on a WebSocket. */
+  compress?: boolean;
+  /** How many channels to ask an ENet server for. By default, all that it grants. */
+  channels?: number;
+  /** The 32-bit value that goes with ENet's connect. */
+  data?: number;
 }
 
 interface State {
@@ -121,31 +162,30 @@ interface Coin {
   y: number;
 }
 
-interface Console {
-  log(...values: unknown[]): void;
-  info(...values: unknown[]): void;
-  warn(...values: unknown[]): void;
-  error(...values: unknown[]): void;
-  debug(...values: unknown[]): void;
+/** A message type of an imported .proto file. Fields are in camelCase, and an integer past 2^53 is a bigint. */
+interface ProtobufType<Message = any> {
+  decode(bytes: Bytes): Message;
+  encode(message: Partial<Message>): Uint8Array<ArrayBuffer>;
 }
 
-interface Performance {
-  /** Milliseconds on a steady clock. */
-  now(): number;
+declare module "*.proto" {
+  const schema: {
+    /** Finds a message type by its full name, such as "game.State". */
+    type<Message = any>(name: string): ProtobufType<Message>;
+  };
+  export default schema;
 }
 
-interface TextEncoder {
-  encode(text?: string): Uint8Array;
+declare module "*.csv" {
+  /** The rows after the header, keyed by its names. */
+  const rows: Record<string, string>[];
+  export default rows;
 }
 
-interface TextDecoder {
-  decode(bytes?: Bytes): string;
+declare module "arena" {
+  /** MessagePack. An integer past 2^53 is a bigint. */
+  export const msgpack: {
+    decode<Value = any>(bytes: Bytes): Value;
+    encode(value: unknown): Uint8Array<ArrayBuffer>;
+  };
 }
-
-// These need "lib": ["esnext"] in jsconfig.json, which leaves out the browser's own.
-declare var console: Console;
-declare var performance: Performance;
-declare var TextEncoder: new () => TextEncoder;
-declare var TextDecoder: new (encoding?: "utf-8") => TextDecoder;
-declare function btoa(text: string): string;
-declare function atob(base64: string): string;

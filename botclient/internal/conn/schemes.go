@@ -26,15 +26,16 @@ var schemes = []Scheme{
 	{Name: "tcp", network: "tcp", Stream: true, Options: streamOptions, layers: []wrapper{newFramer}},
 	{Name: "tls", network: "tcp", Stream: true, Options: streamOptions, layers: []wrapper{newTLS, newFramer}},
 	{Name: "udp", network: "udp", limit: maxDatagram},
-	{Name: "enet", network: "udp", limit: enet.MaxMessage, Options: []string{"channels", "data"}, layers: []wrapper{newENet}},
-	{Name: "kcp2k", network: "udp", limit: kcp2k.MaxReliable, layers: []wrapper{newKCP2K}},
+	{Name: "enet", network: "udp", limit: enet.MaxMessage, Options: []string{"channels", "data"}, Channels: true, layers: []wrapper{newENet}},
+	{Name: "kcp2k", network: "udp", limit: kcp2k.MaxReliable, Channels: true, layers: []wrapper{newKCP2K}},
 }
 
 // Scheme is one kind of URL.
 type Scheme struct {
-	Name    string
-	Options []string // the ones that it takes, as a script spells them
-	Stream  bool     // it has no messages of its own, and so needs a framing
+	Name     string
+	Options  []string // the ones that it takes, as a script spells them
+	Stream   bool     // it has no messages of its own, and so needs a framing
+	Channels bool     // a message has a channel, and may be unreliable
 
 	network string    // of its socket
 	limit   int       // of a message, unless a framing sets that

@@ -137,13 +137,14 @@ func members(t *testing.T, name string) []string {
 func TestTheDeclarationsAgreeWithTheAPI(t *testing.T) {
 	const keys = `Object.keys(%s).sort().join(" ")`
 	standard, _ := goja.New().RunString("JSON.stringify(Object.getOwnPropertyNames(globalThis))")
-	added := "Object.getOwnPropertyNames(globalThis).filter(name => name !== 'onStart' && !" + standard.String() + ".includes(name)).sort().join(' ')"
-	if got, want := logged(t, 0, added), strings.Join(declared(declarations(t), `(?m)^declare \w+ (\w+)`), " "); got != want {
-		t.Errorf("the globals are %s, and declared are %s", got, want)
+	added := "[globalThis, Object.getPrototypeOf(globalThis)].flatMap(Object.getOwnPropertyNames)" +
+		".filter(name => name !== 'onStart' && !" + standard.String() + ".includes(name)).sort().join(' ')"
+	listed := declared(regexp.MustCompile(`(?s)AbortController.*?\n\n`).FindString(declarations(t)), `(\w+)`)
+	if got, want := logged(t, 0, added), strings.Join(listed, " "); got != want {
+		t.Errorf("the globals are %s, and listed are %s", got, want)
 	}
 	for name, object := range map[string]string{
-		"Bot": "bot", "FetchAnswer": `await bot.fetch("http://" + bot.addr)`, "Console": "console", "Performance": "performance",
-		"TextEncoder": "TextEncoder.prototype", "TextDecoder": "TextDecoder.prototype",
+		"Bot": "bot", "FetchAnswer": `await bot.fetch("http://" + bot.addr)`, "Connection": `await bot.connect("ws://" + bot.addr)`,
 	} {
 		if got, want := logged(t, 0, strings.Replace(keys, "%s", object, 1)), strings.Join(members(t, name), " "); got != want {
 			t.Errorf("%s has %s, and declares %s", name, got, want)
@@ -163,13 +164,15 @@ func TestTheDeclarationsAgreeWithTheAPI(t *testing.T) {
 
 func TestTheDeclaredHooksAndOptionsAreTheOnesRead(t *testing.T) {
 	for _, hook := range members(t, "Hooks") {
-		trial{source: "var " + hook + " = 1;"}.run(t).is(reports.Invalid, hook+" must be a function")
+		if hook != "onClose" {
+			trial{source: "var " + hook + " = 1;"}.run(t).is(reports.Invalid, hook+" must be a function")
+		}
 	}
 	const spy = `const read = new Set(), spy = new Proxy({}, {get: (_, key) => { read.add(key); }});`
 	for name, use := range map[string]string{
 		"Ticked":         `bot.ticked(spy)`,
 		"FetchOptions":   `bot.fetch("http://" + bot.addr, spy)`,
-		"ConnectOptions": `bot.close(); try { bot.connect("tcp://" + bot.addr, spy); } catch { bot.connect("ws://" + bot.addr, spy); }`,
+		"ConnectOptions": `for (const scheme of ["tcp", "ws", "enet"]) try { bot.connect(scheme + "://" + bot.addr, spy); } catch {}`,
 	} {
 		source := honest + spy + `function onMessage(bot) {` + use + `; console.log([...read].sort().join(" ")); bot.refused(); }`
 		trial{source: source}.run(t).logs(strings.Join(members(t, name), " "))

@@ -21,32 +21,30 @@ type bot struct {
 	native swarm.Driver // without onStart
 	keys   proto.Keys
 
-	client     *conn.Client // with onStart
-	connection *connection  // with onStart; nil until connect, and after close
-	connected  bool         // at some time
-	received   bool         // a message came at some time
-	ticked     bool
-	joined     bool
-	closedAt   time.Duration // when the script last closed its connection
+	client      *conn.Client
+	connections []*connection // opening or open, the oldest first
+	requests    []*request    // not yet answered
+	timers      timerSet
 
-	entry   string        // the hook that the running call began in
-	arrival time.Duration // of the message that the running call handles
-	loss    error         // ends the session once the running call has returned
-
-	timers, fetches int // pending
+	room     string // of the latest bot.joined
+	history  history
+	loss     error // the session ends with this once the running call has returned
+	finished bool  // it then ends as planned
 }
 
 func (b *bot) Start() {
 	rt := b.runtime
-	b.arrival = noMessage
+	b.client = conn.NewClient(b.session)
 	if rt.fault != nil {
 		rt.retire(b)
 		return
 	}
+	rt.bots[b] = struct{}{}
+	rt.timers.started(b)
 	b.object, b.data = rt.vm.NewDynamicObject((*botObject)(b)), rt.vm.NewObject()
-	b.client = conn.NewClient(b.session)
 	if rt.native == nil {
-		b.session.Meter.Connected() // where onStart connects is its own affair, so the run has started in any case
+		b.session.NoInputs = rt.onInput.run == nil
+		b.session.Meter.Connected() // onStart may connect anywhere, so the run has started in any case
 		b.run(&rt.onStart, noMessage)
 		return
 	}
@@ -62,14 +60,19 @@ func (b *bot) Input(seq int64) {
 }
 
 func (b *bot) Stop() {
-	if b.runtime.fault == nil {
-		b.adviseOnSilence()
-		b.run(&b.runtime.onStop, noMessage)
+	rt := b.runtime
+	if rt.fault == nil {
+		b.giveHints()
+		b.run(&rt.onStop, noMessage)
 	}
-	b.disconnect()
-	if b.client != nil {
-		b.client.Close()
+	if b.native != nil {
+		b.native.Stop()
 	}
+	b.client.Close()
+	b.connections, b.requests = nil, nil
+	delete(rt.bots, b)
+	rt.timers.stopped(b)
+	rt.costs.report(b.session)
 }
 
 // run calls a hook, if the script has it.
@@ -78,61 +81,48 @@ func (b *bot) run(h *hook, arrival time.Duration, argument ...goja.Value) {
 	if h.run == nil && rt.fault == nil {
 		return
 	}
-	rt.call(b, h.name, arrival, func() error {
+	rt.call(b, event{handler: h.handler, entry: h.name, arrival: arrival}, func() error {
 		rt.arguments = append(append(rt.arguments[:0], b.object), argument...)
 		_, err := h.run(goja.Undefined(), rt.arguments...)
 		return err
 	})
 }
 
-// resume goes on with something that the hook entry began, unless the session is over.
-func (b *bot) resume(entry string, arrival time.Duration, run func() error) {
+// resume goes on with something that the script began, unless the session is over.
+func (b *bot) resume(e event, run func() error) {
 	if !b.session.Ended() {
-		b.runtime.call(b, entry, arrival, run)
+		b.runtime.call(b, e, run)
 	}
 }
 
-// lose ends the session as the server's doing. A running call finishes first, so that onStop never runs inside another hook.
+// lose ends the session as the server's doing.
 func (b *bot) lose(err error) {
+	if !b.over() {
+		b.loss = err
+		b.endAfterCall()
+	}
+}
+
+func (b *bot) endAfterCall() {
+	rt := b.runtime
+	rt.ending = append(rt.ending, b)
+	rt.endSessions()
+}
+
+func (b *bot) end() {
+	loss := b.loss
+	b.loss = nil // an error in onStop is the script's again
 	switch {
 	case b.session.Ended():
-	case b.runtime.current == b:
-		if b.loss == nil {
-			b.loss = err
-		}
-	case b.runtime.current != nil:
-		b.session.After(0, func() { b.lose(err) })
+	case loss != nil:
+		b.history.lost = true
+		b.runtime.output.trace(b.session, "lost: %s", loss)
+		b.session.Fail(loss)
 	default:
-		b.loss = nil
-		b.runtime.output.trace(b.session, "lost: %s", err)
-		b.session.Fail(err)
+		b.runtime.output.trace(b.session, "finished")
+		b.session.Finished()
 	}
 }
 
 // over reports whether the bot may start nothing more.
-func (b *bot) over() bool { return b.session.Ended() || b.loss != nil }
-
-func (b *bot) disconnect() {
-	if b.native != nil {
-		b.native.Stop()
-	} else if b.connection != nil {
-		b.connection.conn.Close(conn.NormalClosure, "")
-		b.connection = nil
-	}
-}
-
-// adviseOnSilence points at the script where the report can only say that nothing came.
-func (b *bot) adviseOnSilence() {
-	const whileOpen = time.Second // time enough to have connected again, or to have made sense of a message
-	rt := b.runtime
-	switch {
-	case b.closedAt > 0 && b.connection == nil && b.session.Now()-b.closedAt > whileOpen:
-		rt.output.advise(rt.file + " called bot.close and did not connect again: a bot is owed states until its session ends")
-	case b.received && b.connection != nil && b.session.Now()-b.connection.opened > whileOpen && (!b.joined || !b.ticked):
-		missing := "bot.ticked"
-		if !b.joined {
-			missing = "bot.joined"
-		}
-		rt.output.advise("messages came, but " + rt.file + " did not call " + missing + ": \"arena client --script\" shows them")
-	}
-}
+func (b *bot) over() bool { return b.session.Ended() || b.loss != nil || b.finished }

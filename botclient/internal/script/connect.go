@@ -2,46 +2,30 @@ package script
 
 import (
 	"bytes"
-	"errors"
-	"syscall"
-	"time"
+	"math"
+	"slices"
 
 	"github.com/dop251/goja"
 
 	"github.com/arena/arena/botclient/internal/conn"
-	"github.com/arena/arena/internal/net/dial"
 )
 
-// connection is one call of bot.connect, and the handler of its Conn.
-type connection struct {
-	bot     *bot
-	conn    *conn.Conn
-	host    string
-	limit   int      // of a message to send
-	pending *pending // nil once it is open
-	opened  time.Duration
+// hookConnection is a connection from bot.connect. Its messages go to onMessage.
+type hookConnection struct {
+	connection
+	object  *goja.Object // what the script knows it as
+	pending *pending
 }
 
 func (b *bot) connect(call goja.FunctionCall) goja.Value {
 	rt := b.runtime
-	b.needsOnStart("connect")
-	u := rt.url(call.Argument(0), "bot.connect's URL", conn.SchemeNames()...)
-	scheme := conn.Lookup(u.Scheme)
-	options := rt.connectOptions(scheme, call.Argument(1))
-	if err := scheme.Check(u, options); err != nil {
-		rt.throw("%s", err)
-	}
-	c := &connection{bot: b, host: u.Host, limit: scheme.Limit(options), opened: b.session.Now()}
-	if b.connection != nil {
-		rt.throw("a bot has one connection at a time: call bot.close() before the next bot.connect")
-	}
-	promise, pending := b.newPending()
-	if !b.over() {
-		rt.output.trace(b.session, "connect %s", dial.Redacted(u.String()))
-		c.pending, b.connection = pending, c
-		c.conn = b.client.Open(u, options, c)
-	}
-	return promise
+	b.needsOnStart("bot.connect")
+	c := &hookConnection{object: rt.vm.NewObject()}
+	c.dial(b, c, call.Argument(0), call.Argument(1))
+	set(c.object, "send", rt.procedure(func(call goja.FunctionCall) { c.send(c.message(call)) }))
+	set(c.object, "close", rt.procedure(func(goja.FunctionCall) { c.close(conn.NormalClosure, "") }))
+	c.pending = b.newPending()
+	return c.pending.promise
 }
 
 func (rt *Runtime) connectOptions(scheme *conn.Scheme, given goja.Value) (o conn.Options) {
@@ -56,21 +40,22 @@ func (rt *Runtime) connectOptions(scheme *conn.Scheme, given goja.Value) (o conn
 			o.Framing = value.String()
 		case "lengthIncludesItself":
 			o.LengthIncludesItself = value.ToBoolean()
-		case "compress":
-			o.Compress = value.ToBoolean()
 		case "headers":
 			o.Header = rt.headers(value)
 		case "protocols":
 			o.Protocols = rt.protocols(value)
+		case "compress":
+			o.Compress = value.ToBoolean()
+		case "channels":
+			o.Channels = int(rt.integerIn(value, "bot.connect's channels", 1, math.MaxUint8))
+		case "data":
+			o.Data = uint32(rt.integerIn(value, "bot.connect's data", 0, math.MaxUint32))
 		}
 	}
 	return o
 }
 
 func (rt *Runtime) protocols(given goja.Value) (names []string) {
-	if given == nil {
-		return nil
-	}
 	if goja.IsString(given) {
 		given = rt.vm.NewArray(given)
 	}
@@ -84,70 +69,97 @@ func (rt *Runtime) protocols(given goja.Value) (names []string) {
 	return names
 }
 
-func (b *bot) send(call goja.FunctionCall) {
-	rt, c := b.runtime, b.connection
-	b.needsOnStart("send")
-	data, text := rt.payload(call.Argument(0), "what bot.send sends")
-	switch {
-	case c != nil && c.pending == nil:
-		c.send(data, text)
-	case b.connected || b.over(): // inputs go on between two connections, and onStop follows a failed join too
-		rt.output.traceMessage(b.session, "not connected, so not sent:", data, text)
-	default:
-		rt.throw("bot.send needs a connection: \"await bot.connect(url)\" first")
+// newest returns the latest connection from bot.connect that is open or, failing that, opening. It may return nil.
+func (b *bot) newest() (newest *hookConnection) {
+	for _, c := range slices.Backward(b.connections) {
+		hooked, ok := c.receiver.(*hookConnection)
+		if ok && c.open {
+			return hooked
+		}
+		if ok && newest == nil {
+			newest = hooked
+		}
 	}
+	return newest
 }
 
-func (c *connection) send(data []byte, text bool) {
-	rt := c.bot.runtime
-	if len(data) > c.limit {
-		rt.throw("bot.send got %d bytes, and a message on this connection has at most %d", len(data), c.limit)
+func (b *bot) send(call goja.FunctionCall) {
+	rt, c := b.runtime, b.newest()
+	b.needsOnStart("bot.send")
+	if c != nil && c.open {
+		c.send(c.message(call))
+		return
 	}
-	rt.output.traceMessage(c.bot.session, "->", data, text)
-	c.conn.Send(conn.Message{Data: data, Text: text})
+	data, text := rt.payload(call.Argument(0), "what bot.send sends")
+	// Inputs go on between two connections, and onStop follows a failed join too.
+	if !b.history.hooked && !b.over() {
+		rt.throw("bot.send needs a connection: \"await bot.connect(url)\" first")
+	}
+	rt.output.traceMessage(b.session, "not connected, so not sent:", data, text)
+}
+
+// message reads the arguments of send.
+func (c *hookConnection) message(call goja.FunctionCall) (m conn.Message) {
+	rt := c.bot.runtime
+	m.Data, m.Text = rt.payload(call.Argument(0), "what bot.send sends")
+	if len(call.Arguments) < 2 || !c.scheme.Channels {
+		return m
+	}
+	options := rt.options(call.Argument(1), "send's options", "channel", "reliable")
+	if channel := option(options, "channel"); channel != nil {
+		m.Channel = uint8(rt.integerIn(channel, "send's channel", 0, math.MaxUint8-1))
+	}
+	if reliable := option(options, "reliable"); reliable != nil {
+		m.Unreliable = !reliable.ToBoolean()
+	}
+	return m
 }
 
 func (b *bot) close(goja.FunctionCall) {
-	b.needsOnStart("close")
-	if !b.over() {
-		b.runtime.output.trace(b.session, "close")
-		b.closedAt = b.session.Now()
+	b.needsOnStart("bot.close")
+	if c := b.newest(); c != nil {
+		c.close(conn.NormalClosure, "")
 	}
-	b.disconnect()
 }
 
-func (c *connection) Opened() {
-	b, waiting := c.bot, c.pending
-	c.pending, b.connected = nil, true
-	b.runtime.output.trace(b.session, "connected")
-	waiting.resolve(noMessage, goja.Undefined)
+func (c *hookConnection) opened() {
+	c.bot.history.hooked = true
+	c.pending.resolve(noMessage, func() goja.Value { return c.object })
 }
 
-func (c *connection) Received(message conn.Message) {
+func (c *hookConnection) failed(failure *networkError) { c.pending.reject(failure) }
+
+func (c *hookConnection) received(m conn.Message) {
 	b, rt := c.bot, c.bot.runtime
-	data, text, at := message.Data, message.Text, message.At
-	b.received = true
-	rt.output.traceMessage(b.session, "<-", data, text)
 	switch {
-	case rt.onMessage.run == nil:
-	case text:
-		b.run(&rt.onMessage, at, rt.newString(data))
-	case rt.fault == nil:
-		b.run(&rt.onMessage, at, rt.newBytes(bytes.Clone(data)))
-	default:
+	case rt.fault != nil:
 		rt.retire(b)
+	case rt.onMessage.run == nil:
+	case m.Text:
+		b.run(&rt.onMessage, m.At, rt.newString(m.Data), c.object)
+	default:
+		rt.call(b, event{handler: inOnMessage, entry: rt.onMessage.name, arrival: m.At}, func() error {
+			// Making the array runs the interpreter, so that too must be inside the call.
+			rt.arguments = append(rt.arguments[:0], b.object, rt.newBytes(bytes.Clone(m.Data)), c.object)
+			_, err := rt.onMessage.run(goja.Undefined(), rt.arguments...)
+			return err
+		})
 	}
 }
 
-func (c *connection) Closed(err error) {
-	b := c.bot
-	b.connection = nil
-	switch {
-	case c.pending != nil:
-		c.pending.reject(newNetworkError(c.host, err))
-	case errors.Is(err, syscall.ECONNREFUSED): // UDP learns this only after sending
-		b.lose(newNetworkError(c.host, err))
-	default:
+func (c *hookConnection) closed(err error) {
+	b, rt := c.bot, c.bot.runtime
+	if rt.onClose.run == nil {
 		b.lose(err)
+		return
 	}
+	c.disconnected(err)
+	if b.session.Ended() {
+		return
+	}
+	code, reason := conn.CloseStatus(err)
+	status := rt.vm.NewObject()
+	set(status, "code", rt.vm.ToValue(code))
+	set(status, "reason", rt.vm.ToValue(reason))
+	b.run(&rt.onClose, noMessage, status, c.object)
 }

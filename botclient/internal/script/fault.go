@@ -10,23 +10,51 @@ import (
 // fault is why a call into a script went wrong.
 type fault struct {
 	place, problem string
+	bot            *bot          // whose code it was
+	message        string        // of what was thrown, if that is an Error or a string
 	networkError   *networkError // set if the script only failed to catch this
+	bug            bool          // it is the kind of error that a mistake in code gives
 	fatal          bool          // no script could have caught it
-	unsupported    bool          // the script was written for Node or a browser
+	unsupported    bool          // the script needs what arena does not offer
 }
 
 func (f *fault) Error() string { return f.place + ": " + f.problem }
 
-const timerRemedy = "use bot.after(ms, fn), or onInput for what happens at the input rate"
+// unsupportedError stops a script, even inside an SDK that catches what is thrown.
+type unsupportedError string
 
-// remedies are for the globals that people know from elsewhere.
+func (e unsupportedError) Error() string { return string(e) }
+
+const (
+	pageRemedy    = "a bot has no page: import only your client's network code"
+	storageRemedy = "keep a bot's values in bot.data"
+	socketRemedy  = "arena offers WebSocket, fetch and bot.connect"
+	fileRemedy    = "a script reads no files as it runs: import a .json or .csv file"
+)
+
+// remedies are for the globals that people know from browsers and Node.
 var remedies = map[string]string{
 	"require": bundleRemedy, "module": bundleRemedy, "exports": bundleRemedy,
-	"setTimeout": timerRemedy, "setInterval": timerRemedy, "setImmediate": timerRemedy,
-	"fetch":     "use bot.fetch(url, options)",
-	"WebSocket": "use bot.connect(url)",
-	"Buffer":    "use Uint8Array, DataView and TextEncoder",
-	"process":   "a script cannot see its process, but bot.env holds what --env gives",
+	"document": pageRemedy, "navigator": pageRemedy, "Image": pageRemedy, "addEventListener": pageRemedy,
+	"localStorage": storageRemedy, "sessionStorage": storageRemedy, "indexedDB": storageRemedy,
+	"WebTransport": socketRemedy, "RTCPeerConnection": socketRemedy, "EventSource": socketRemedy,
+	"__dirname": fileRemedy, "__filename": fileRemedy,
+
+	"window":                "use globalThis or, for a library, first import a file that sets globalThis.window = globalThis",
+	"global":                "use globalThis",
+	"location":              "bot.addr holds the server's address",
+	"Buffer":                `use Uint8Array, DataView and TextEncoder, or import { Buffer } from "buffer" after npm install buffer`,
+	"process":               "a script cannot see its process, but bot.env holds what --env gives",
+	"setImmediate":          "use setTimeout or queueMicrotask",
+	"requestAnimationFrame": "use setInterval, or onInput for what happens at the input rate",
+	"structuredClone":       "use JSON.parse(JSON.stringify(value))",
+	"FormData":              "send URLSearchParams, JSON or bytes as the body",
+	"FileReader":            "use a Blob's arrayBuffer() or text()",
+	"ReadableStream":        "a response's body arrives whole: use its text(), json() or arrayBuffer()",
+	"WebAssembly":           "scripts run only JavaScript: use the library's JavaScript build",
+	"Worker":                "arena spreads the bots over its own threads: call the code directly",
+	"MessageChannel":        "use setTimeout or queueMicrotask",
+	"Intl":                  "use String and toFixed",
 }
 
 // explain words an error from the interpreter. That can run the script's own toString, so it needs the watchdog too.
@@ -35,7 +63,8 @@ func (rt *Runtime) explain(err error, entry string) *fault {
 	var stack []goja.StackFrame
 	switch err := err.(type) { //nolint:errorlint // unwrapping an Exception runs JavaScript
 	case *goja.InterruptedError:
-		f.problem, stack = errOverrun.Error(), err.Stack()
+		f.problem, stack = fmt.Sprint(err.Value()), err.Stack()
+		_, f.unsupported = err.Value().(unsupportedError)
 	case *goja.StackOverflowError:
 		f.problem, stack = fmt.Sprintf("calls are nested over %d deep: look for endless recursion", maxCallDepth), err.Stack()
 	case *goja.Exception:
@@ -43,22 +72,29 @@ func (rt *Runtime) explain(err error, entry string) *fault {
 	default:
 		f.problem = err.Error()
 	}
-	f.place = rt.place(stack, entry)
+	f.place, f.bot = rt.place(stack, entry), rt.caller
 	return f
 }
 
 func (rt *Runtime) explainThrown(value goja.Value) *fault {
 	f := &fault{problem: "it threw a value that cannot be shown"}
 	_ = rt.vm.Try(func() {
+		message := value
 		if object, ok := value.(*goja.Object); ok {
 			if mark := object.GetSymbol(rt.networkError); mark != nil {
 				f.networkError, _ = mark.Export().(*networkError)
 			}
+			message = object.Get("message")
+		}
+		if goja.IsString(message) {
+			f.message = message.String()
 		}
 		f.problem = rt.show(value)
 	})
-	name := strings.TrimSuffix(strings.TrimPrefix(f.problem, "ReferenceError: "), " is not defined")
-	if remedy, known := remedies[name]; known && name != f.problem {
+	class, _, _ := strings.Cut(f.problem, ":")
+	f.bug = class == "ReferenceError" || class == "TypeError"
+	remedy, known := remedies[strings.TrimSuffix(f.message, " is not defined")]
+	if known && class == "ReferenceError" {
 		f.problem, f.unsupported = f.problem+"; "+remedy, true
 	}
 	return f
@@ -69,7 +105,8 @@ func (rt *Runtime) place(stack []goja.StackFrame, entry string) string {
 	if place := rt.locate(stack); place != "" {
 		return place
 	}
-	switch line, declared := rt.lines[entry]; {
+	line, declared := rt.lines[entry]
+	switch {
 	case declared:
 		return fmt.Sprintf("%s:%d, in %s", rt.file, line, entry)
 	case entry != "":

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/dop251/goja"
@@ -16,33 +17,109 @@ import (
 	"github.com/arena/arena/internal/net/dial"
 )
 
-const maxFetches = 64 // at once, for each bot
+const maxRequests = 64 // at once, for each bot
+
+// request is an HTTP request that a bot waits for.
+type request struct {
+	host    string
+	began   time.Duration
+	fromWeb bool // by fetch or XMLHttpRequest, and not bot.fetch
+
+	succeed func(conn.Response)
+	fail    func(*networkError)
+}
 
 func (b *bot) fetch(call goja.FunctionCall) goja.Value {
-	rt := b.runtime
-	request, body := rt.newRequest(call)
-	if b.fetches == maxFetches {
-		rt.throw("a bot can wait for %d calls of bot.fetch, and this is one more: await some first", maxFetches)
+	rt, p := b.runtime, b.newPending()
+	b.sendRequest(rt.readRequest(call), &request{
+		succeed: func(response conn.Response) {
+			p.resolve(response.At, func() goja.Value { return rt.newAnswer(response) })
+		},
+		fail: p.reject,
+	})
+	return p.promise
+}
+
+// webRequest is host.request(url, options, manualRedirect, succeed, fail). It returns a function that cancels.
+func (rt *Runtime) webRequest(call goja.FunctionCall) goja.Value {
+	b, outgoing := rt.owner("a request"), rt.readRequest(call)
+	outgoing.ManualRedirect = call.Argument(2).ToBoolean()
+	succeed, _ := goja.AssertFunction(call.Argument(3))
+	fail, _ := goja.AssertFunction(call.Argument(4))
+	e := event{handler: inAnswer, entry: rt.event.entry, arrival: noMessage}
+
+	r := &request{fromWeb: true}
+	r.succeed = func(response conn.Response) {
+		e.arrival = response.At
+		if response.Status >= http.StatusBadRequest {
+			e.failure = &networkError{text: fmt.Sprintf("%s answered HTTP %d", r.host, response.Status)}
+			b.history.failure = e.failure
+		}
+		b.resume(e, func() error {
+			_, err := succeed(goja.Undefined(), rt.newWebAnswer(response))
+			return err
+		})
 	}
-	promise, waiting := b.newPending()
+	r.fail = func(failure *networkError) {
+		e.failure = failure
+		b.resume(e, func() error {
+			_, err := fail(goja.Undefined(), rt.newError(failure))
+			return err
+		})
+	}
+	return rt.vm.ToValue(b.sendRequest(outgoing, r))
+}
+
+// readRequest reads the arguments of bot.fetch.
+func (rt *Runtime) readRequest(call goja.FunctionCall) conn.Request {
+	r := conn.Request{Method: http.MethodGet, URL: rt.url(call.Argument(0), "fetch's URL", "http", "https")}
+	options := rt.options(call.Argument(1), "bot.fetch's options", "method", "headers", "body")
+	if method := option(options, "method"); method != nil && rt.text(method, "bot.fetch's method") != "" {
+		r.Method = strings.ToUpper(method.String())
+	}
+	if !httpToken.MatchString(r.Method) {
+		rt.throw("%.40q is no HTTP method", r.Method)
+	}
+	if given := option(options, "body"); given != nil {
+		body, _ := rt.payload(given, "bot.fetch's body")
+		if len(body) > conn.MaxBody {
+			rt.throw("fetch's body has %d bytes, over the limit of %d MiB", len(body), conn.MaxBody>>20)
+		}
+		r.Body = bytes.Clone(body)
+	}
+	r.Header = rt.headers(option(options, "headers"))
+	return r
+}
+
+// sendRequest sends nothing once the session is over.
+func (b *bot) sendRequest(outgoing conn.Request, r *request) (cancel func()) {
+	if len(b.requests) == maxRequests {
+		b.runtime.throw("a bot can wait for %d HTTP requests, and this is one more: await some first", maxRequests)
+	}
 	if b.over() {
-		return promise
+		return func() {}
 	}
-	b.fetches++
-	b.traceHTTP("-> "+request.Method+" "+dial.Redacted(request.URL.String()), body)
-	request.OnRedirect = func(status int, next *url.URL) {
+	r.host, r.began = outgoing.URL.Host, b.session.Now()
+	b.requests = append(b.requests, r)
+	forget := func() { b.requests = slices.DeleteFunc(b.requests, func(other *request) bool { return other == r }) }
+
+	b.traceHTTP("-> "+outgoing.Method+" "+dial.Redacted(outgoing.URL.String()), outgoing.Body)
+	outgoing.OnRedirect = func(status int, next *url.URL) {
 		b.traceHTTP(fmt.Sprintf("<- HTTP %d, on to %s", status, dial.Redacted(next.String())), nil)
 	}
-	b.client.Fetch(request, func(got conn.Response, err error) {
-		b.fetches--
+	stop := b.client.Fetch(outgoing, func(response conn.Response, err error) {
+		forget()
 		if err != nil {
-			waiting.reject(newNetworkError(request.URL.Host, err))
+			r.fail(b.failedToReach(r.host, err))
 			return
 		}
-		b.traceHTTP(fmt.Sprint("<- HTTP ", got.Status), got.Body)
-		waiting.resolve(got.At, func() goja.Value { return rt.newResponse(got) })
+		b.traceHTTP(fmt.Sprint("<- HTTP ", response.Status), response.Body)
+		r.succeed(response)
 	})
-	return promise
+	return func() {
+		forget()
+		stop()
+	}
 }
 
 func (b *bot) traceHTTP(head string, body []byte) {
@@ -53,33 +130,33 @@ func (b *bot) traceHTTP(head string, body []byte) {
 	}
 }
 
-func (rt *Runtime) newRequest(call goja.FunctionCall) (request conn.Request, body []byte) {
-	u := rt.url(call.Argument(0), "bot.fetch's URL", "http", "https")
-	options := rt.options(call.Argument(1), "bot.fetch's options", "method", "headers", "body")
-	method := http.MethodGet
-	if given := option(options, "method"); given != nil {
-		method = strings.ToUpper(rt.text(given, "bot.fetch's method"))
+// newAnswer makes what bot.fetch answers.
+func (rt *Runtime) newAnswer(response conn.Response) goja.Value {
+	answer, headers := rt.vm.NewObject(), rt.vm.NewObject()
+	for _, name := range slices.Sorted(maps.Keys(response.Header)) {
+		set(headers, strings.ToLower(name), rt.vm.ToValue(strings.Join(response.Header[name], ", ")))
 	}
-	if given := option(options, "body"); given != nil {
-		body, _ = rt.payload(given, "bot.fetch's body")
-	}
-	if len(body) > conn.MaxBody {
-		rt.throw("bot.fetch's body has %d bytes, over the limit of %d MiB", len(body), conn.MaxBody>>20)
-	}
-	if !httpToken.MatchString(method) {
-		rt.throw("%.40q is no HTTP method", method)
-	}
-	return conn.Request{Method: method, URL: u, Header: rt.headers(option(options, "headers")), Body: bytes.Clone(body)}, body
+	set(answer, "status", rt.vm.ToValue(response.Status))
+	set(answer, "headers", headers)
+	set(answer, "body", rt.newString(response.Body))
+	set(answer, "bytes", rt.newBytes(response.Body))
+	return answer
 }
 
-func (rt *Runtime) newResponse(got conn.Response) goja.Value {
-	response, headers := rt.vm.NewObject(), rt.vm.NewObject()
-	for _, name := range slices.Sorted(maps.Keys(got.Header)) {
-		set(headers, strings.ToLower(name), rt.vm.ToValue(strings.Join(got.Header[name], ", ")))
+// newWebAnswer makes what web/fetch.js and web/xhr.js build a response from.
+func (rt *Runtime) newWebAnswer(response conn.Response) goja.Value {
+	var headers []any
+	for name, values := range response.Header {
+		for _, value := range values {
+			headers = append(headers, rt.vm.NewArray(name, value))
+		}
 	}
-	set(response, "status", rt.vm.ToValue(got.Status))
-	set(response, "headers", headers)
-	set(response, "body", rt.newString(got.Body))
-	set(response, "bytes", rt.newBytes(got.Body))
-	return response
+	answer := rt.vm.NewObject()
+	for name, value := range map[string]any{
+		"status": response.Status, "statusText": response.StatusText, "headers": rt.vm.NewArray(headers...),
+		"url": response.URL.String(), "redirected": response.Redirected, "body": rt.vm.NewArrayBuffer(response.Body),
+	} {
+		set(answer, name, rt.vm.ToValue(value))
+	}
+	return answer
 }

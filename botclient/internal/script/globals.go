@@ -1,48 +1,100 @@
 package script
 
 import (
-	"encoding/base64"
+	"crypto/rand"
+	"embed"
 	"fmt"
-	"slices"
 	"strings"
+	"sync"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/dop251/goja"
 
 	"github.com/arena/arena/internal/text/display"
 )
 
-// defineGlobals adds the few names from the web that protocols need. None reaches a file or a process.
-func (rt *Runtime) defineGlobals() {
+//go:embed web/*.js
+var webFiles embed.FS
+
+// webProgram is a function of host and globals. The files in web/ are its body, so each sees the names of those before it.
+var webProgram = sync.OnceValue(func() *goja.Program {
+	source := []byte("(function (host, globals) {")
+	for _, name := range []string{"events", "bytes", "url", "fetch", "xhr", "websocket", "weak"} {
+		file, _ := webFiles.ReadFile("web/" + name + ".js") // embedded
+		source = append(source, file...)
+	}
+	return goja.MustCompile("arena:web", string(source)+"})", true)
+})
+
+// defineGlobals adds the names from the web that clients use. None reaches a file or a process.
+func (rt *Runtime) defineGlobals() error {
 	vm, global := rt.vm, rt.vm.GlobalObject()
 	rt.uint8Array, _ = goja.AssertConstructor(vm.Get("Uint8Array"))
 
 	console := vm.NewObject()
-	for _, level := range []string{"log", "info", "warn", "error", "debug"} {
+	for _, level := range []string{"log", "info", "warn", "error", "debug", "trace"} {
 		set(console, level, rt.procedure(rt.log))
 	}
+	performance := vm.NewObject()
+	set(performance, "now", vm.ToValue(rt.now))
 	set(global, "console", console)
-
-	performance, began := vm.NewObject(), time.Now()
-	set(performance, "now", vm.ToValue(func() float64 { return display.Milliseconds(time.Since(began)) }))
 	set(global, "performance", performance)
+	rt.defineText(global)
 
-	set(global, "TextEncoder", rt.class("encode", rt.encode, func(goja.ConstructorCall) {}))
-	set(global, "TextDecoder", rt.class("decode", rt.decode, rt.checkEncoding))
-	set(global, "btoa", vm.ToValue(rt.btoa))
-	set(global, "atob", vm.ToValue(rt.atob))
+	// The global object inherits the rest. So a script's own "var URL" starts out undefined, as it does without them.
+	inherited := vm.CreateObject(global.Prototype())
+	set(inherited, "self", global)
+	set(inherited, "setTimeout", vm.ToValue(rt.timers.setter(false)))
+	set(inherited, "setInterval", vm.ToValue(rt.timers.setter(true)))
+	set(inherited, "clearTimeout", rt.procedure(rt.timers.clear))
+	set(inherited, "clearInterval", rt.procedure(rt.timers.clear))
+	body, err := vm.RunProgram(webProgram())
+	if err != nil {
+		return err
+	}
+	define, _ := goja.AssertFunction(body)
+	if _, err := define(goja.Undefined(), rt.newHost(), inherited); err != nil {
+		return err
+	}
+	return global.SetPrototype(inherited)
 }
 
-// class makes a constructor whose objects have one method and no state.
-func (rt *Runtime) class(name string, method func(goja.FunctionCall) goja.Value, check func(goja.ConstructorCall)) goja.Value {
-	constructor := rt.vm.ToValue(func(call goja.ConstructorCall) *goja.Object {
-		check(call)
-		return nil
-	}).ToObject(rt.vm)
-	set(constructor.Get("prototype").ToObject(rt.vm), name, rt.vm.ToValue(method))
-	return constructor
+// newHost returns what the files in web/ need from Go.
+func (rt *Runtime) newHost() *goja.Object {
+	host := rt.vm.NewObject()
+	for name, function := range map[string]any{
+		"now":          rt.now,
+		"setTimeout":   rt.timers.setter(false),
+		"clearTimeout": rt.procedure(rt.timers.clear),
+		"connect":      rt.connectWebSocket,
+		"request":      rt.webRequest,
+		"isToken":      httpToken.MatchString,
+		"encode":       rt.encode,
+		"decode":       func(v goja.Value) goja.Value { return rt.newString(rt.bytes(v, "a body")) },
+		"fillRandom":   func(v goja.Value) { rand.Read(rt.bytes(v, "getRandomValues' array")) },
+
+		"parseURL": rt.parseURL, "changeURL": rt.changeURL, "throwBadURL": rt.throwBadURL,
+		"escapeQuery": escapeQuery, "unescapeQuery": unescapeQuery,
+	} {
+		set(host, name, rt.vm.ToValue(function))
+	}
+	return host
+}
+
+// owner returns the bot that a new socket or request belongs to.
+func (rt *Runtime) owner(what string) *bot {
+	if rt.current == nil {
+		problem := unsupportedError(what + " belongs to one bot, so the top level cannot start one: create the client in onStart")
+		rt.vm.Interrupt(problem)
+		rt.throw("%s", problem)
+	}
+	return rt.current
+}
+
+func (rt *Runtime) now(goja.FunctionCall) goja.Value { return rt.sinceStart(time.Since(rt.began)) }
+
+func (rt *Runtime) sinceStart(d time.Duration) goja.Value {
+	return rt.vm.ToValue(display.Milliseconds(d))
 }
 
 func (rt *Runtime) log(call goja.FunctionCall) {
@@ -57,58 +109,4 @@ func (rt *Runtime) log(call goja.FunctionCall) {
 		words = append(words, rt.show(argument))
 	}
 	rt.output.print(strings.Join(words, " "))
-}
-
-func (rt *Runtime) encode(call goja.FunctionCall) goja.Value {
-	if goja.IsUndefined(call.Argument(0)) {
-		return rt.newBytes([]byte{})
-	}
-	return rt.newBytes([]byte(call.Argument(0).String()))
-}
-
-func (rt *Runtime) checkEncoding(call goja.ConstructorCall) {
-	if label := call.Argument(0); !absent(label) && !slices.Contains([]string{"utf-8", "utf8"}, strings.ToLower(label.String())) {
-		rt.throw("TextDecoder reads only UTF-8, not %.40q", label.String())
-	}
-}
-
-func (rt *Runtime) decode(call goja.FunctionCall) goja.Value {
-	if goja.IsUndefined(call.Argument(0)) {
-		return rt.vm.ToValue("")
-	}
-	data, _ := rt.payload(call.Argument(0), "what TextDecoder decodes")
-	return rt.newString(data)
-}
-
-// newString reads UTF-8 as the web does: without a byte order mark, and with U+FFFD for bad bytes.
-func (rt *Runtime) newString(data []byte) goja.Value {
-	text := strings.TrimPrefix(string(data), "\ufeff")
-	if !utf8.ValidString(text) {
-		text = string([]rune(text))
-	}
-	return rt.vm.ToValue(text)
-}
-
-func (rt *Runtime) btoa(call goja.FunctionCall) goja.Value {
-	var data []byte
-	for _, r := range rt.label(call.Argument(0), "btoa's argument") {
-		if r > unicode.MaxLatin1 {
-			rt.throw("btoa takes characters up to U+00FF: for any text, use new TextEncoder().encode(text).toBase64()")
-		}
-		data = append(data, byte(r))
-	}
-	return rt.vm.ToValue(base64.StdEncoding.EncodeToString(data))
-}
-
-func (rt *Runtime) atob(call goja.FunctionCall) goja.Value {
-	text := strings.Join(strings.Fields(rt.text(call.Argument(0), "atob's argument")), "")
-	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(text, "="))
-	if err != nil {
-		rt.throw("atob's argument is not base64: for the URL alphabet, use Uint8Array.fromBase64(text, {alphabet: \"base64url\"})")
-	}
-	characters := make([]rune, len(data))
-	for i, b := range data {
-		characters[i] = rune(b)
-	}
-	return rt.vm.ToValue(string(characters))
 }

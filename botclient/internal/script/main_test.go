@@ -115,11 +115,11 @@ func (r result) is(verdict reports.Verdict, phrases ...string) result {
 	return r.says(phrases...)
 }
 
-// says looks in the findings and the log.
+// says looks in the findings, the notes and the log.
 func (r result) says(phrases ...string) result {
 	r.t.Helper()
 	for _, phrase := range phrases {
-		if !strings.Contains(strings.Join(r.Findings, " ")+r.log, phrase) {
+		if !strings.Contains(strings.Join(append(r.Findings, r.Notes...), " ")+r.log, phrase) {
 			r.t.Errorf("no %q in:\n%s", phrase, r)
 		}
 	}

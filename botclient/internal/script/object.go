@@ -18,23 +18,35 @@ func (rt *Runtime) defineMethods() {
 	for name, method := range map[string]func(*bot, goja.FunctionCall) goja.Value{
 		"random": (*bot).random, "fetch": (*bot).fetch, "connect": (*bot).connect,
 	} {
-		rt.methods[name] = rt.vm.ToValue(func(call goja.FunctionCall) goja.Value { return method(rt.receiver(call), call) })
+		rt.methods[name] = rt.vm.ToValue(func(call goja.FunctionCall) goja.Value { return method(rt.thisBot(call), call) })
 	}
 	for name, method := range map[string]func(*bot, goja.FunctionCall){
 		"press": (*bot).press, "send": (*bot).send, "close": (*bot).close, "after": (*bot).after,
-		"joined": (*bot).join, "ticked": (*bot).tick, "refused": (*bot).refused,
+		"joined": (*bot).join, "waiting": (*bot).wait, "finished": (*bot).finish, "ticked": (*bot).tick, "refused": (*bot).refused,
 		"record": (*bot).record, "count": (*bot).count, "fail": (*bot).fail,
 	} {
-		rt.methods[name] = rt.procedure(func(call goja.FunctionCall) { method(rt.receiver(call), call) })
+		rt.methods[name] = rt.procedure(func(call goja.FunctionCall) { method(rt.thisBot(call), call) })
 	}
 }
 
-// receiver is the bot that a method was called on. A method that was taken off its bot acts on the running one.
-func (rt *Runtime) receiver(call goja.FunctionCall) *bot {
-	if this, ok := call.This.(*goja.Object); ok && this != rt.current.object && this.ExportType() == rt.current.object.ExportType() {
+// thisBot is the bot that a method was called on. A method that was taken off its bot acts on the running one.
+func (rt *Runtime) thisBot(call goja.FunctionCall) *bot {
+	actor := rt.actor()
+	if this, ok := call.This.(*goja.Object); ok && this != actor.object && this.ExportType() == actor.object.ExportType() {
 		return (*bot)(this.Export().(*botObject))
 	}
-	return rt.current
+	return actor
+}
+
+// needsOnStart guards what takes the place of arena's own protocol.
+func (b *bot) needsOnStart(what string) {
+	if b.native != nil {
+		b.runtime.throw("%s is for a script with onStart: without one, arena speaks its own protocol for the bot", what)
+	}
+}
+
+func (b *bot) random(goja.FunctionCall) goja.Value {
+	return b.runtime.vm.ToValue(b.session.Random.Float64())
 }
 
 func (o *botObject) Get(key string) goja.Value {

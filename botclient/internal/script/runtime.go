@@ -6,11 +6,9 @@
 package script
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/dop251/goja"
@@ -40,6 +38,7 @@ type Runtime struct {
 	env    *goja.Object
 	native *native.Factory // nil if the script has onStart
 	output output
+	began  time.Time // performance.now counts from here
 
 	vm           *goja.Runtime
 	watchdog     watchdog
@@ -47,38 +46,56 @@ type Runtime struct {
 	uint8Array   goja.Constructor
 	networkError *goja.Symbol // under this key, a JavaScript error holds its *networkError
 
-	onStart, onInput, onState, onMessage, onStop hook
+	onStart, onInput, onState, onMessage, onClose, onStop hook
 
-	current  *bot            // whose call is running; nil at the top level
-	rejected []*goja.Promise // in this call, and so far without a handler
-	fault    *fault          // once set, the script runs no more
-	reported bool            // the fault is in the run's measures
+	bots   map[*bot]struct{} // whose sessions have not ended
+	timers timers
+	costs  costs
+	hints  hints
+
+	caller   *bot // whose call is running
+	current  *bot // whose code is running in that call; nil for the top level's
+	event    event
+	rejected []rejection
+	ending   []*bot // whose sessions end when the call returns
+	fault    *fault // once set, the script runs no more
+	reported bool   // the fault is in the run's measures
 
 	arguments []goja.Value // reused
 }
 
 // hook is one of a script's top-level functions.
 type hook struct {
-	name string
-	run  goja.Callable // nil if the script lacks it
+	name    string
+	handler handler
+	run     goja.Callable // nil if the script lacks it
 }
 
 // NewRuntime runs a script's top level. If that throws, the first bot reports it.
 func NewRuntime(config Config) (*Runtime, error) {
-	var err error
-	rt := &Runtime{Program: config.Program, token: config.Token, vm: goja.New(), networkError: goja.NewSymbol("networkError")}
+	rt := &Runtime{
+		Program: config.Program, token: config.Token, began: time.Now(),
+		vm: goja.New(), networkError: goja.NewSymbol("networkError"), bots: map[*bot]struct{}{},
+	}
 	rt.output = newOutput(config.Log, config.Trace, &rt.watchdog)
 	rt.output.mask = secret.NewMask(config.Token, config.Env)
 	rt.env = newEnv(rt.vm, config.Env)
-	rt.watchdog.interrupt = func() { rt.vm.Interrupt(errOverrun) }
+	rt.timers = newTimers(rt)
+	rt.costs.file = rt.file
+	rt.watchdog.interrupt, rt.watchdog.memory = rt.vm.Interrupt, newMemoryBudget()
 	rt.vm.SetMaxCallStackSize(maxCallDepth)
 	rt.vm.SetParserOptions(parser.WithDisableSourceMaps)
 	rt.vm.SetPromiseRejectionTracker(rt.trackRejection)
+	rt.vm.SetAsyncContextTracker((*ownerTracker)(rt))
 	rt.vm.SetRandSource(rt.randomSource())
-	rt.defineGlobals()
 	rt.defineMethods()
+	err := rt.defineGlobals()
+	if err != nil {
+		return nil, err
+	}
 
-	switch rt.fault = rt.load(); {
+	rt.fault = rt.load()
+	switch {
 	case rt.fault != nil && rt.fault.unsupported:
 		return nil, rt.fault
 	case rt.fault == nil && rt.onStart.run == nil:
@@ -95,8 +112,8 @@ func (rt *Runtime) NewDriver(session *swarm.Session) swarm.Driver {
 
 // load runs the top level on a goroutine of its own, which can be left behind if it gets stuck.
 func (rt *Runtime) load() *fault {
-	done := make(chan *fault, 1)
-	rt.watchdog.abandon = func(*swarm.Session, string) { done <- rt.stuck("") }
+	done := make(chan []*fault, 1)
+	rt.watchdog.abandon = func(*swarm.Session, string) { done <- []*fault{rt.stuck("")} }
 	go func() {
 		done <- rt.guard(nil, "", func() error {
 			if err := rt.runTopLevel(); err != nil {
@@ -105,21 +122,29 @@ func (rt *Runtime) load() *fault {
 			return rt.findHooks()
 		})
 	}()
-	result := <-done
+	faults := <-done
 	rt.watchdog.abandon = func(session *swarm.Session, entry string) {
 		session.Abandon(rt.stuck(entry).Error(), fmt.Sprintf("bot %d", session.Index))
 	}
-	return result
+	if len(faults) > 0 {
+		return faults[0]
+	}
+	return nil
 }
 
 func (rt *Runtime) findHooks() error {
-	for name, h := range map[string]*hook{
-		"onStart": &rt.onStart, "onInput": &rt.onInput, "onState": &rt.onState, "onMessage": &rt.onMessage, "onStop": &rt.onStop,
-	} {
-		value := rt.vm.Get(name)
-		h.name = name
-		if h.run, _ = goja.AssertFunction(value); h.run == nil && !absent(value) {
-			return fmt.Errorf("%s must be a function, as in \"function %[1]s(bot) { … }\"", name)
+	rt.onStart = hook{name: "onStart", handler: inOnStart}
+	rt.onInput = hook{name: "onInput", handler: inOnInput}
+	rt.onState = hook{name: "onState", handler: inOnState}
+	rt.onMessage = hook{name: "onMessage", handler: inOnMessage}
+	rt.onClose = hook{name: "onClose", handler: inOnClose}
+	rt.onStop = hook{name: "onStop", handler: inOnStop}
+	for _, h := range []*hook{&rt.onStart, &rt.onInput, &rt.onState, &rt.onMessage, &rt.onClose, &rt.onStop} {
+		value := rt.vm.Get(h.name)
+		h.run, _ = goja.AssertFunction(value)
+		// A script for the first release may have a variable called onClose.
+		if h.run == nil && !absent(value) && h != &rt.onClose {
+			return fmt.Errorf("%s must be a function, as in \"function %[1]s(bot) { … }\"", h.name)
 		}
 	}
 	return nil
@@ -135,7 +160,7 @@ func (rt *Runtime) adviseOnHooks() {
 	}
 }
 
-// randomSource makes Math.random the running bot's own. The top level gets the same numbers on every worker.
+// randomSource makes Math.random the running bot's own. The top level gets the same numbers on every loop.
 func (rt *Runtime) randomSource() goja.RandSource {
 	topLevel := rand.New(rand.NewPCG(0, 0))
 	return func() float64 {
@@ -145,73 +170,3 @@ func (rt *Runtime) randomSource() goja.RandSource {
 		return rt.current.session.Random.Float64()
 	}
 }
-
-func (rt *Runtime) trackRejection(promise *goja.Promise, operation goja.PromiseRejectionOperation) {
-	if operation == goja.PromiseRejectionReject {
-		rt.rejected = append(rt.rejected, promise)
-	} else if i := slices.Index(rt.rejected, promise); i >= 0 {
-		rt.rejected = slices.Delete(rt.rejected, i, i+1)
-	}
-}
-
-// noMessage is the arrival of a call that brings nothing from the server.
-const noMessage time.Duration = -1
-
-// call runs some of the script for b. entry names the hook that this began in,
-// and arrival is when the message that it handles came.
-func (rt *Runtime) call(b *bot, entry string, arrival time.Duration, run func() error) {
-	if rt.fault != nil {
-		rt.retire(b)
-		return
-	}
-	wasOver := b.session.Ended()
-	rt.current, b.entry, b.arrival = b, entry, arrival
-	failure := rt.guard(b.session, entry, run)
-	rt.current, b.arrival = nil, noMessage
-
-	switch lost := b.loss; {
-	case failure != nil && failure.networkError == nil && (failure.fatal || lost == nil || wasOver):
-		rt.fault = failure
-		rt.retire(b)
-	case lost != nil: // what the script tripped over after that is no fault of its own
-		b.lose(lost)
-	case failure != nil:
-		b.lose(failure.networkError)
-	}
-}
-
-// guard runs JavaScript under the watchdog, and returns what went wrong.
-func (rt *Runtime) guard(session *swarm.Session, entry string, run func() error) (failure *fault) {
-	rt.watchdog.begin(session, entry)
-	defer func() {
-		if crash := recover(); crash != nil {
-			failure = rt.explain(fmt.Errorf("the interpreter failed: %v", crash), entry)
-		}
-		if overran := rt.watchdog.end(); overran && (failure == nil || !failure.fatal) {
-			failure = rt.explain(errOverrun, entry)
-		}
-	}()
-	err := run()
-	if err == nil && len(rt.rejected) > 0 {
-		// Throwing the reason again recovers the stack that an Error was made with.
-		err = rt.vm.Try(func() { panic(rt.rejected[0].Result()) })
-	}
-	rt.rejected = nil
-	if err != nil {
-		return rt.explain(err, entry)
-	}
-	return nil
-}
-
-// retire sends a bot of a failed script home, before its silence is held against the server.
-func (rt *Runtime) retire(b *bot) {
-	if rt.reported {
-		b.session.Leave()
-		return
-	}
-	rt.reported = true
-	rt.output.trace(b.session, "error %s", rt.fault)
-	b.session.Abort(rt.fault.Error(), fmt.Sprintf("bot %d", b.session.Index))
-}
-
-var errOverrun = errors.New("the script ran for half a second without returning, and was stopped: look for an endless loop, and wait with bot.after")

@@ -85,6 +85,14 @@ func (rt *Runtime) integer(v goja.Value, what string) int64 {
 	return int64(n)
 }
 
+func (rt *Runtime) integerIn(v goja.Value, what string, least, most int64) int64 {
+	n := rt.integer(v, what)
+	if n < least || n > most {
+		rt.throw("%s must be from %d to %d, not %d", what, least, most, n)
+	}
+	return n
+}
+
 func (rt *Runtime) text(v goja.Value, what string) string {
 	if !goja.IsString(v) {
 		rt.throw("%s must be a string, not %s", what, kind(v))
@@ -136,6 +144,13 @@ func option(options *goja.Object, name string) goja.Value {
 	return nil
 }
 
+// flag reports whether options, which may be any value, have one set.
+func flag(options goja.Value, name string) bool {
+	object, _ := options.(*goja.Object)
+	value := option(object, name)
+	return value != nil && value.ToBoolean()
+}
+
 func (rt *Runtime) url(v goja.Value, what string, schemes ...string) *url.URL {
 	text := rt.text(v, what)
 	u, err := url.Parse(text)
@@ -180,11 +195,7 @@ func (rt *Runtime) bytes(v goja.Value, what string) (data []byte) {
 	case !ok:
 	case o.ClassName() == "Array":
 		rt.vm.ForOf(o, func(element goja.Value) bool {
-			n := rt.integer(element, "a byte")
-			if n < 0 || n > math.MaxUint8 {
-				rt.throw("a byte must be from 0 to 255, not %d", n)
-			}
-			data = append(data, byte(n))
+			data = append(data, byte(rt.integerIn(element, "a byte", 0, math.MaxUint8)))
 			return true
 		})
 		return data

@@ -15,9 +15,10 @@ const (
 	checksToAbandon   = 60
 )
 
-// watchdog stops a call that overruns. It has no goroutine, and no timer while no script runs.
+// watchdog stops a script whose call overruns, or that eats memory. It has no goroutine, and no timer while no script runs.
 type watchdog struct {
-	interrupt func()
+	memory    memoryBudget
+	interrupt func(reason any)
 	// abandon is for a call that goes on regardless: built-in functions cannot be interrupted.
 	abandon func(session *swarm.Session, entry string)
 
@@ -26,6 +27,7 @@ type watchdog struct {
 	running bool
 	paused  bool
 	checks  int
+	stopped error // why the script must run no more
 	session *swarm.Session
 	entry   string
 }
@@ -40,11 +42,12 @@ func (w *watchdog) begin(session *swarm.Session, entry string) {
 	}
 }
 
-func (w *watchdog) end() (overran bool) {
+// end returns the reason if the script was stopped.
+func (w *watchdog) end() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.running = false
-	return w.checks >= checksToInterrupt
+	return w.stopped
 }
 
 // pause stops or resumes the count, around a wait that is not the script's doing.
@@ -54,10 +57,21 @@ func (w *watchdog) pause(paused bool) {
 	w.paused = paused
 }
 
+// stop interrupts the running call or, between calls, the next one.
+func (w *watchdog) stop(reason error) {
+	if reason != nil && w.stopped == nil {
+		w.stopped = reason
+		w.interrupt(reason)
+	}
+}
+
 func (w *watchdog) check() {
+	overspent := w.memory.check()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.armed = w.running; !w.armed {
+	w.stop(overspent)
+	w.armed = w.running
+	if !w.running {
 		return
 	}
 	if !w.paused {
@@ -65,7 +79,7 @@ func (w *watchdog) check() {
 	}
 	switch w.checks {
 	case checksToInterrupt:
-		w.interrupt()
+		w.stop(errOverrun)
 	case checksToAbandon:
 		w.abandon(w.session, w.entry)
 		return

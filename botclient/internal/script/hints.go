@@ -1,0 +1,139 @@
+package script
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/dop251/goja"
+
+	"github.com/arena/arena/internal/judge/measure"
+)
+
+// Hints point at the script where the measures can only say that nothing came.
+
+const (
+	// hintAfter is time enough for a bot to have connected again, or to have made sense of a message.
+	hintAfter = time.Second
+	// minStatesForHint keeps a field that the server fills only after a first input from looking empty.
+	minStatesForHint = 10
+)
+
+var tickedFields = [...]string{"tick", "ack", "tickMs"}
+
+// history is what has happened in a session, for its trace and its hints.
+type history struct {
+	connections  int  // how many it has begun
+	overlapped   bool // it has held two at a time
+	hooked       bool // one from bot.connect has opened
+	admitted     bool // it has called bot.joined or bot.waiting
+	playing      bool
+	lost         bool // it ended with an error, which the verdict shows
+	received     bool
+	firstMessage time.Duration
+	closedAt     time.Duration // when the script last closed a connection
+	failure      *networkError // the latest, unless a connection has opened since
+}
+
+func (h *history) noteMessage(at time.Duration) {
+	if !h.received {
+		h.received, h.firstMessage = true, at
+	}
+}
+
+// hints is what a runtime has seen of its script's calls of bot.ticked, and what it has said.
+type hints struct {
+	measures bool // the script has called bot.ticked or bot.record
+	states   uint
+	fields   [len(tickedFields)]fieldUse
+	given    map[givenHint]bool
+}
+
+type fieldUse struct {
+	named, filled bool
+	nearMiss      string
+}
+
+// givenHint keeps a bot that has several sessions from counting as several bots.
+type givenHint struct {
+	text string
+	bot  int
+}
+
+func (h *hints) noteState(fields *goja.Object, state measure.State) {
+	h.states++
+	complete := true
+	for i, filled := range [...]bool{state.HasTick, state.HasAck, state.Work > 0} {
+		h.fields[i].filled = h.fields[i].filled || filled
+		complete = complete && h.fields[i].filled
+	}
+	// Listing keys is dear, so only states 1, 2, 4, 8 and so on are looked at.
+	if complete || bits.OnesCount(h.states) != 1 {
+		return
+	}
+	for _, key := range fields.Keys() {
+		if i := slices.Index(tickedFields[:], key); i >= 0 {
+			h.fields[i].named = true
+		} else if i := nearestField(key); i >= 0 {
+			h.fields[i].nearMiss = key
+		}
+	}
+}
+
+// nearestField returns the index of the field that a key is a misspelling of, or -1.
+func nearestField(key string) int {
+	key = strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(fmt.Sprintf("%.32s", key)))
+	for distance := range 2 {
+		for i, field := range tickedFields {
+			if strings.HasPrefix(key, field[:1]) && levenshtein.ComputeDistance(key, strings.ToLower(field)) == distance {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// giveHints runs when a session ends.
+func (b *bot) giveHints() {
+	if b.native != nil {
+		return
+	}
+	rt, h, now := b.runtime, &b.history, b.session.Now()
+	hadMessages := h.received && now-h.firstMessage > hintAfter && len(b.connections) > 0
+	switch {
+	case !h.admitted && hadMessages:
+		b.hint("{bots} still waiting: messages came, but " + rt.file + " called neither bot.joined nor bot.waiting. " +
+			`"arena client --script" shows the messages.`)
+	case !h.admitted && h.failure != nil && !h.lost:
+		b.hint("The script caught this error, and its bot did not get in: " + h.failure.text + ".")
+	case h.playing && h.closedAt > 0 && len(b.connections) == 0 && now-h.closedAt > hintAfter:
+		b.hint(rt.file + " closed its connection and did not connect again. States are due until it calls bot.waiting or bot.finished.")
+	case h.playing && hadMessages && !rt.hints.measures:
+		b.hint("Messages came, but " + rt.file + ` did not call bot.ticked. "arena client --script" shows them.`)
+	}
+	for i, use := range rt.hints.fields {
+		name := tickedFields[i]
+		switch {
+		case use.filled:
+		case use.nearMiss != "":
+			b.hint(fmt.Sprintf("bot.ticked has no field %.40q: did you mean %q?", use.nearMiss, name))
+		case use.named && rt.hints.states >= minStatesForHint:
+			b.hint(fmt.Sprintf("The script passes %s to bot.ticked, but it was always empty: does the server send it, and by that name?", name))
+		}
+	}
+}
+
+func (b *bot) hint(text string) {
+	rt, key := b.runtime, givenHint{text, b.session.Index}
+	if rt.hints.given[key] {
+		return
+	}
+	if rt.hints.given == nil {
+		rt.hints.given = map[givenHint]bool{}
+	}
+	rt.hints.given[key] = true
+	b.session.Meter.Hint(text)
+}

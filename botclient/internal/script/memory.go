@@ -1,0 +1,55 @@
+package script
+
+import (
+	"fmt"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+)
+
+// memoryBudget is the size of the heap at which scripts are stopped. The interpreter has no limit
+// of its own, and a Go program that runs out of memory crashes without a report.
+type memoryBudget uint64
+
+// machineMemory is the least of the machine's memory, the container's, and what ulimit leaves.
+var machineMemory = sync.OnceValue(func() uint64 {
+	least := addressSpaceLeft()
+	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
+		if limit, err := provider(); err == nil {
+			least = min(least, limit)
+		}
+	}
+	return least
+})
+
+// newMemoryBudget lets the heap grow by a third of what is free. The rest is for the
+// allocations between two checks, and for writing the report.
+func newMemoryBudget() memoryBudget {
+	used := heapBytes()
+	free := machineMemory() - min(used, machineMemory())
+	goMemLimit := uint64(debug.SetMemoryLimit(-1)) // a negative limit only reads it
+	return memoryBudget(used + min(free/3, goMemLimit))
+}
+
+func heapBytes() uint64 {
+	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64()
+}
+
+func (b memoryBudget) check() error {
+	if b == 0 || heapBytes() <= uint64(b) {
+		return nil
+	}
+	return memoryError(b)
+}
+
+// memoryError is a budget that has been overspent.
+type memoryError memoryBudget
+
+func (e memoryError) Error() string {
+	return fmt.Sprintf("the script was stopped at its limit of %d MB of memory: look for an array, map or string that only grows, or use fewer bots",
+		e/1e6)
+}

@@ -1,0 +1,93 @@
+package script
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"syscall"
+	"time"
+
+	"github.com/dop251/goja"
+
+	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/net/dial"
+)
+
+const requestFailed = "the request to %s failed: %s"
+
+// networkError is a request or a connection that failed, which is the server's doing.
+// Its text is the same for all bots, and has no more of the URL than the host.
+type networkError struct {
+	text string
+	own  error // the cause, if that is a limit of arena or of this machine
+}
+
+func (e *networkError) Error() string { return e.text }
+func (e *networkError) Unwrap() error { return e.own }
+
+func newNetworkError(host string, err error) *networkError {
+	e, format := &networkError{}, requestFailed
+	if isOwnLimit(err) {
+		e.own = err
+	}
+	if op, ok := errors.AsType[*net.OpError](err); (ok && op.Op == "dial") || errors.Is(err, syscall.ECONNREFUSED) {
+		format = "cannot connect to %s: %s"
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		format += "; --insecure accepts any certificate"
+	}
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	e.text = fmt.Sprintf(format, host, dial.Redacted(err.Error()))
+	return e
+}
+
+func isOwnLimit(err error) bool {
+	_, isArenas := errors.AsType[swarm.GeneratorError](err)
+	return isArenas || swarm.IsOwnLimit(err) || errors.Is(err, syscall.EMSGSIZE)
+}
+
+// with adds the message that an SDK threw for the failure, unless that says the same.
+func (e *networkError) with(message string) *networkError {
+	if message == "" || message == e.text {
+		return e
+	}
+	return &networkError{text: fmt.Sprintf("%s (%.200s)", e.text, message), own: e.own}
+}
+
+// failedToReach notes a failure that the script is about to hear of. If this machine is the cause, the session ends
+// here: a script that caught the error and tried again would get the server blamed.
+func (b *bot) failedToReach(host string, err error) *networkError {
+	failure := newNetworkError(host, err)
+	b.runtime.output.trace(b.session, "failed: %s", failure)
+	b.history.failure = failure
+	if failure.own != nil {
+		b.lose(err)
+	}
+	return failure
+}
+
+// newError makes a TypeError, as the web's fetch does.
+func (rt *Runtime) newError(failure *networkError) *goja.Object {
+	thrown := rt.vm.NewTypeError("%s", failure.text)
+	_ = thrown.SetSymbol(rt.networkError, failure) // cannot fail on a fresh object
+	return thrown
+}
+
+// overdue names a fetch, XMLHttpRequest or WebSocket that the server has not answered since a moment. It may return nil.
+func (b *bot) overdue(since time.Duration) *networkError {
+	const problem = "no answer within the script's own timeout"
+	for _, r := range b.requests {
+		if r.fromWeb && r.began <= since {
+			return &networkError{text: fmt.Sprintf(requestFailed, r.host, problem)}
+		}
+	}
+	for _, c := range b.connections {
+		if _, fromWeb := c.receiver.(*webSocket); fromWeb && !c.open && c.began <= since {
+			return &networkError{text: fmt.Sprintf(requestFailed, c.host, problem)}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package script
+
+import (
+	"errors"
+	"math"
+	"math/big"
+	"time"
+
+	"github.com/dop251/goja"
+
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/text/display"
+)
+
+// The methods here tell arena how a bot's session goes.
+
+// arrival is when the message that the bot is handling came, or noMessage.
+func (b *bot) arrival() time.Duration {
+	if b.runtime.caller != b {
+		return noMessage
+	}
+	return b.runtime.event.arrival
+}
+
+// moment is when the message in hand arrived, or else now.
+func (b *bot) moment() time.Duration {
+	if arrival := b.arrival(); arrival != noMessage {
+		return arrival
+	}
+	return b.session.Now()
+}
+
+func (b *bot) join(call goja.FunctionCall) {
+	room := b.runtime.roomName(call.Argument(0))
+	if b.native != nil || b.over() || (b.session.Playing() && room == b.room) {
+		return
+	}
+	b.room = room
+	b.history.admitted, b.history.playing = true, true
+	b.runtime.output.trace(b.session, "joined room %q", room)
+	b.session.Joined(room, b.moment())
+}
+
+func (rt *Runtime) roomName(given goja.Value) string {
+	if absent(given) {
+		return ""
+	}
+	// Rooms whose ids round to the same number would be judged as one.
+	if goja.IsNumber(given) && math.Abs(given.ToFloat()) >= maxInteger {
+		rt.throw("bot.joined's room is a number past 2^53, which JavaScript has rounded: " +
+			"pass the id as a string or a BigInt, taken from the message before JSON.parse rounds it")
+	}
+	return rt.label(given, "bot.joined's room")
+}
+
+func (b *bot) wait(goja.FunctionCall) {
+	b.needsOnStart("bot.waiting")
+	if b.over() || (b.session.Admitted() && !b.session.Playing()) {
+		return
+	}
+	b.history.admitted, b.history.playing = true, false
+	b.runtime.output.trace(b.session, "waiting")
+	b.session.Waiting(b.moment())
+}
+
+func (b *bot) finish(goja.FunctionCall) {
+	if !b.over() {
+		b.finished = true
+		b.endAfterCall()
+	}
+}
+
+func (b *bot) refused(call goja.FunctionCall) {
+	b.lose(errors.New(b.runtime.reason(call, "the server refused the bot")))
+}
+
+func (b *bot) tick(call goja.FunctionCall) {
+	rt, arrival := b.runtime, b.arrival()
+	b.needsOnStart("bot.ticked")
+	if rt.caller != b && rt.event.arrival != noMessage {
+		rt.throw("bot.ticked was called for a message that came to another bot: " +
+			"give each bot a client of its own in onStart, with forceNew for socket.io")
+	}
+	if arrival == noMessage {
+		// On arena's own clock, states would come on time whatever the server did.
+		rt.throw("bot.ticked says that a message is a state: call it in onMessage, in a WebSocket's or SDK's handler, or right after a fetch")
+	}
+	var state measure.State
+	if fields := rt.options(call.Argument(0), "bot.ticked's argument"); fields != nil {
+		state = rt.readState(fields)
+		rt.hints.noteState(fields, state)
+	}
+	// Without onInput no seq has gone out, so the server owes no ack.
+	state.HasAck = state.HasAck && rt.onInput.run != nil
+	if rt.output.tracing() {
+		rt.output.trace(b.session, "ticked %s", b.describe(state))
+	}
+	rt.hints.measures = true
+	b.session.Meter.Ticked(state, arrival)
+}
+
+func (rt *Runtime) readState(fields *goja.Object) (state measure.State) {
+	if tick := fields.Get("tick"); !absent(tick) {
+		state.Tick, state.HasTick = rt.counter(tick, "bot.ticked's tick"), true
+	}
+	if ack := fields.Get("ack"); !absent(ack) {
+		state.Ack, state.HasAck = rt.counter(ack, "bot.ticked's ack"), true
+	}
+	if work := fields.Get("tickMs"); !absent(work) {
+		state.Work = milliseconds(rt.number(work, "bot.ticked's tickMs", 0, maxMilliseconds))
+	}
+	return state
+}
+
+// counter reads a tick or an ack. An unsigned one past 2^63 turns negative, which keeps the differences that matter.
+func (rt *Runtime) counter(v goja.Value, what string) int64 {
+	if !goja.IsBigInt(v) {
+		return rt.integer(v, what)
+	}
+	n := v.Export().(*big.Int)
+	if n.IsUint64() {
+		return int64(n.Uint64())
+	}
+	if !n.IsInt64() {
+		rt.throw("%s must fit in 64 bits, and %.40s does not", what, n)
+	}
+	return n.Int64()
+}
+
+func (b *bot) describe(state measure.State) string {
+	rt := b.runtime
+	fields := rt.vm.NewObject()
+	if state.HasTick {
+		set(fields, "tick", rt.vm.ToValue(state.Tick))
+	}
+	if state.HasAck {
+		set(fields, "ack", rt.vm.ToValue(state.Ack))
+	}
+	if state.Work > 0 {
+		set(fields, "tickMs", rt.vm.ToValue(display.Milliseconds(state.Work)))
+	}
+	if !b.session.Playing() {
+		return rt.show(fields) + ", which counts only after bot.joined"
+	}
+	return rt.show(fields)
+}
