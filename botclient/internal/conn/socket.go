@@ -15,9 +15,9 @@ var errNotReading = errors.New("the server stopped reading")
 type socket struct {
 	conn   *Conn
 	above  Handler
-	polled *poll.Socket // nil until it is open
-	hot    bool         // worth prefetching for each input and state
-	cancel context.CancelFunc
+	polled *poll.Socket       // nil until it is open
+	hot    bool               // worth prefetching for each input and state
+	cancel context.CancelFunc // of the dial; nil once that is over
 }
 
 func (s *socket) dial(network, address string) {
@@ -32,6 +32,8 @@ func (s *socket) dial(network, address string) {
 }
 
 func (s *socket) dialled(opened net.Conn, err error) {
+	s.cancel()
+	s.cancel = nil
 	session := s.conn.session
 	if err == nil {
 		s.polled, err = session.Adopt(opened, s)
@@ -62,7 +64,9 @@ func (s *socket) Send(m Message) {
 }
 
 func (s *socket) Close(int, string) {
-	s.cancel()
+	if s.cancel != nil {
+		s.cancel()
+	}
 	if s.polled != nil {
 		s.polled.Shutdown(nil)
 	}

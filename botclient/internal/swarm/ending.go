@@ -95,7 +95,7 @@ func (s *Session) ComesBack() bool { return s.comesBack }
 func (s *Session) end(comesBack bool, after time.Duration) {
 	s.phase = ended
 	s.comesBack = comesBack && s.bot.wanted && !s.loop.scheduler.dismissed
-	s.cancel()
+	s.cancelTasks()
 	s.input.cancel()
 	s.deadline.cancel()
 	s.driver.Stop()

@@ -1,7 +1,6 @@
 package swarm
 
 import (
-	"context"
 	"math"
 	"math/rand/v2"
 	"net"
@@ -45,8 +44,7 @@ type Session struct {
 	driver Driver
 	phase  phase
 	began  time.Duration
-	ctx    context.Context
-	cancel context.CancelFunc
+	tasks  *tasks // nil while none is running
 
 	period   time.Duration // between inputs
 	input    timer
@@ -64,7 +62,6 @@ func newSession(l *loop, b *bot) *Session {
 	}
 	s.period = measure.Period(s.group.InputRate)
 	s.Meter = b.measures.NewMeter(s.period, s.began)
-	s.ctx, s.cancel = context.WithCancel(context.Background())
 	prefetch.Add(&s.Hot, s)
 	prefetch.Add(&s.Hot, s.Meter)
 	prefetch.Add(&s.Hot, b.measures)
@@ -183,13 +180,6 @@ func (s *Session) sendInput() {
 
 // InputPlanned tells a driver's Input when it was due.
 func (s *Session) InputPlanned() time.Duration { return s.input.at - s.period }
-
-// Go runs a task that may block, on a goroutine of its own. ctx ends with the
-// session. The func that the task returns is then called on the loop, even after the session.
-func (s *Session) Go(task func(ctx context.Context) (then func())) {
-	s.loop.tasks++
-	go func() { s.loop.completions <- task(s.ctx) }()
-}
 
 // Adopt hands conn to the loop's poller.
 func (s *Session) Adopt(conn net.Conn, handler poll.Handler) (*poll.Socket, error) {
