@@ -24,6 +24,7 @@ import (
 )
 
 const (
+	spareRooms  = 1024
 	acceptRetry = 50 * time.Millisecond
 	logTimeout  = time.Second // for the last lines, at shutdown
 )
@@ -82,8 +83,8 @@ func New(config Config) (*Server, error) {
 // openBackend also returns what closes it.
 func (s *Server) openBackend() (backend.Backend, func(), error) {
 	if s.config.NATS == nil {
-		// A room that has emptied takes one more step, while its successor may have opened.
-		pool := sim.NewPool(s.config.Games, 2*s.config.MaxRooms)
+		// A room that has emptied takes one more step, while its successors may have opened.
+		pool := sim.NewPool(s.config.Games, 2*s.config.MaxRooms+spareRooms)
 		return pool, pool.Close, nil
 	}
 	nodes, err := node.NewBackend(s.config.NATS, s.config.Games, s.monitor.Log)

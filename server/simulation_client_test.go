@@ -26,7 +26,11 @@ const (
 type connection struct {
 	served weak.Pointer[servedConn]
 	closed atomic.Bool
-	due    time.Time // when the server must have closed it, if the client has given it cause
+
+	openedAt, closedAt time.Time
+	room               string // as asked for, and then as Welcome names it
+	resumes            bool
+	due                time.Time // when the server must have closed it, if the client has given it cause
 }
 
 type servedConn struct {
@@ -41,7 +45,10 @@ func (c *servedConn) Write(p []byte) (int, error) {
 }
 
 func (c *servedConn) Close() error {
-	c.record.closed.Store(true)
+	if !c.record.closed.Load() {
+		c.record.closedAt = time.Now()
+		c.record.closed.Store(true)
+	}
 	return c.Conn.Close()
 }
 
@@ -49,13 +56,12 @@ func (c *servedConn) Close() error {
 type simClient struct {
 	model
 	conn, far *pipenet.Conn
-	record    *connection
 	buffer    int
 	frames    proto.Framer
 	webSocket *wsframe.Framer // nil over TCP
 
 	spokeAt, deafUntil time.Time
-	mute, gone         bool
+	mute, gone, played bool
 }
 
 // act is the clients' part of a step.
@@ -63,7 +69,11 @@ func (s *simulation) act() {
 	if len(s.clients) < maxClients && s.oneIn(2+4*len(s.clients)) {
 		s.arrive()
 	}
+	if s.abused && s.oneIn(60) {
+		s.abuse()
+	}
 	for _, a := range s.clients {
+		a.checkPlays()
 		switch {
 		case a.gone || a.mute:
 		case time.Now().After(a.deafUntil) && s.oneIn(120):
@@ -94,8 +104,7 @@ func (s *simulation) arrive() {
 		a.fallSilent()
 		return
 	}
-	a.allowClose(proto.ReasonCapacity)
-	a.send(proto.Subscribe{Deltas: s.oneIn(2), Names: s.oneIn(2)}.Append(join.Append(nil)))
+	a.joinHonestly(join)
 	if a.buffer == narrowBuffer && s.oneIn(2) {
 		a.stall()
 	}
@@ -108,7 +117,7 @@ func (s *simulation) connect() *simClient {
 		a.allowClose(proto.ReasonSlow)
 	}
 	a.conn, a.far = pipenet.Pipe(a.buffer)
-	served := &servedConn{Conn: a.far, record: &connection{}}
+	served := &servedConn{Conn: a.far, record: &connection{openedAt: time.Now()}}
 	a.record, served.record.served = served.record, weak.Make(served)
 	s.clients, s.connections = append(s.clients, a), append(s.connections, served.record)
 	if s.oneIn(4) {
@@ -127,7 +136,8 @@ func (a *simClient) resume(seat proto.Welcome) {
 		}
 	}
 	a.resumes = seat
-	a.allowClose(proto.ReasonDenied)
+	a.record.room, a.record.resumes = seat.Room, true
+	a.expectResume(seat.ResumeToken)
 	a.s.note(a.number, fmt.Sprintf("resumes player %d of %s", seat.ID, seat.Room), nil) // the token is not seeded
 	a.write(proto.Resume{Token: seat.ResumeToken}.Append(nil))
 }
@@ -139,6 +149,8 @@ func (a *simClient) play() {
 		a.send(proto.Subscribe{Deltas: !s.oneIn(3), Names: s.oneIn(2)}.Append(nil))
 	case n == 1:
 		a.send(a.anyMessage().Append(nil))
+	case n == 2 && s.abused && s.oneIn(5):
+		a.toggleNames()
 	case n < 6 && a.lobby.Host == a.welcome.ID && a.lobby.Host != 0:
 		settings := proto.Settings{Seconds: pick[uint16](s, 1, 1, 2, 4), Coins: pick[uint8](s, 1, 20, 100)}
 		a.send(proto.Start{}.Append(proto.Configure{Settings: settings}.Append(nil)))
@@ -160,7 +172,8 @@ func (a *simClient) play() {
 
 // anyMessage is well formed, but may make no sense from this client or in its room.
 func (a *simClient) anyMessage() proto.Message {
-	return pick[proto.Message](a.s, proto.KeepAlive{}, proto.Start{}, proto.Configure{}, proto.Move{To: 1}, proto.Command("hi"), proto.Input{Seq: a.seq / 2})
+	return pick[proto.Message](a.s,
+		proto.KeepAlive{}, proto.Start{}, proto.Configure{}, proto.Move{To: 1}, proto.Command("hi"), proto.Input{Seq: a.seq / 2})
 }
 
 func (a *simClient) misbehave() {
@@ -215,6 +228,7 @@ func (a *simClient) expectClose(reason proto.Reason, wait time.Duration) {
 
 func (a *simClient) reset() {
 	a.s.note(a.number, "resets", nil)
+	a.noteProtection()
 	a.expectClose(proto.ReasonLeft, 0)
 	a.gone = true
 	_ = a.conn.Close()
@@ -233,7 +247,8 @@ func (a *simClient) garble(m proto.Message) {
 		data[min(at, pick(s, 3, at))] = byte(s.random.IntN(pick(s, 12, 256)))
 	}
 	a.garbled = true
-	a.allowClose(proto.ReasonMalformed, proto.ReasonVersion, proto.ReasonIdle, proto.ReasonLeft, proto.ReasonDenied, proto.ReasonCapacity, proto.ReasonUnknownGame)
+	a.allowClose(proto.ReasonMalformed, proto.ReasonVersion, proto.ReasonIdle, proto.ReasonLeft)
+	a.allowClose(proto.ReasonDenied, proto.ReasonCapacity, proto.ReasonUnknownGame)
 	a.send(data)
 }
 

@@ -16,19 +16,21 @@ import (
 type model struct {
 	s      *simulation
 	number int
+	record *connection
 
 	allowedCloses []proto.Reason // the reasons for which the server may close it
 	garbled       bool
 	resumes       proto.Welcome
 	seq           uint32
 
-	welcome  proto.Welcome
-	closed   *proto.Close
-	lobby    proto.Lobby
-	state    proto.State
-	step     *stepOutput // the one that the latest frames tell of
-	walkers  map[uint16]proto.Walker
-	departed []uint16
+	welcome    proto.Welcome
+	welcomedAt time.Time
+	closed     *proto.Close
+	lobby      proto.Lobby
+	state      proto.State
+	step       *stepOutput // the one that the latest frames tell of
+	walkers    map[uint16]proto.Walker
+	departed   []uint16
 }
 
 func (m *model) fail(format string, args ...any) {
@@ -89,6 +91,8 @@ func (m *model) take(f proto.Frame) error {
 		return follow(&m.walkers, f)
 	case proto.TypeRefused:
 		return checked(f.Body, func(proto.Refused) { m.s.seen["refusal"]++ })
+	case proto.TypePadding:
+		return nil
 	case proto.TypeNamed:
 		return new(proto.Named).Decode(f.Body)
 	}
@@ -96,7 +100,7 @@ func (m *model) take(f proto.Frame) error {
 }
 
 func (m *model) welcomed(w proto.Welcome) {
-	m.welcome = w
+	m.welcome, m.welcomedAt, m.record.room = w, time.Now(), w.Room
 	m.s.note(m.number, fmt.Sprintf("is player %d of %s", w.ID, w.Room), nil)
 	if !m.garbled {
 		m.allowedCloses = slices.DeleteFunc(m.allowedCloses, func(r proto.Reason) bool { return r == proto.ReasonCapacity || r == proto.ReasonDenied })

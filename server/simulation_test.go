@@ -56,6 +56,7 @@ func TestSimulation(t *testing.T) {
 		return
 	}
 	outcomes := []string{"delta", "hidden player", "resume", "results", "replay", "missed", "walk", "refusal"}
+	outcomes = append(outcomes, "squatter", "join past squatters", "protected resume")
 	for reason := range proto.ReasonRoomFailed + 1 {
 		outcomes = append(outcomes, reason.String())
 	}
@@ -81,11 +82,13 @@ type simulation struct {
 	games  *validator
 	rooms  []string // those that clients ask for
 	start  time.Time
+	abused bool // whether hostile clients come in bursts
 
 	clients     []*simClient    // those whose connection is open
 	welcomes    []proto.Welcome // of the seats that can be resumed
 	connections []*connection
 	results     map[uint32][]proto.Standing // by the id that players were told
+	protected   map[string]time.Time        // until when each held seat surely is, by its token
 
 	trace hash.Hash64
 	seen  map[string]int // how often each thing worth checking has happened
@@ -94,6 +97,7 @@ type simulation struct {
 // simulate runs a seed, and returns the hash of all that its clients did and were sent.
 func simulate(t *testing.T, seed uint64, seen map[string]int) uint64 {
 	s := &simulation{random: rand.New(rand.NewPCG(seed, 0)), results: map[uint32][]proto.Standing{}, trace: fnv.New64(), seen: seen}
+	s.protected = map[string]time.Time{}
 	synctest.Test(t, func(t *testing.T) {
 		s.T, s.start = t, time.Now()
 		s.open()
@@ -138,7 +142,7 @@ func (s *simulation) note(who int, what string, data []byte) {
 
 // open starts a server whose limits are small enough to be met.
 func (s *simulation) open() {
-	s.games = newValidator(s)
+	s.games, s.abused = newValidator(s), s.oneIn(3)
 	s.config = server.Config{
 		TickRate: pick(s, 10, 20, 20, 60), RoomSize: pick(s, 1, 2, 4, 8), MaxPlayers: pick(s, 3, 6, 12), MaxRooms: pick(s, 1, 3, 4),
 		ViewRadius: pick(s, 0, 0, 30, 400), Grace: s.between(time.Millisecond, 3*time.Second), Seed: s.random.Uint64() | 1,

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
 
@@ -25,9 +27,9 @@ and its other rooms have emptied or had their --drain time. A second signal exit
 			if err := refuseZero(cmd, "max-rooms", "drain"); err != nil {
 				return err
 			}
-			return daemon.Run(cmd.Context(), p.Console, cmd.CommandPath(), func(conn *nats.Conn, name string) error {
+			return daemon.Run(cmd.Context(), p.Console, cmd.CommandPath(), func(ctx context.Context, conn *nats.Conn, name string) error {
 				config.Name, config.Logger = name, p.Logger()
-				return server.RunNode(cmd.Context(), conn, config)
+				return server.RunNode(ctx, conn, config)
 			})
 		},
 	}

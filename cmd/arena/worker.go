@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"net/netip"
 
 	"github.com/nats-io/nats.go"
@@ -22,8 +24,8 @@ A worker runs any script against any address that it is sent: give NATS credenti
   arena bots --addr 10.0.0.9:7777 --count 20000 --workers 8 --nats nats://10.0.0.5:4222`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return daemon.Run(cmd.Context(), p.Console, cmd.CommandPath(), func(conn *nats.Conn, name string) error {
-				return botclient.Work(cmd.Context(), conn, name, botclient.Options{Sources: sources, Log: p.Stderr})
+			return daemon.Run(cmd.Context(), p.Console, cmd.CommandPath(), func(ctx context.Context, conn *nats.Conn, name string) error {
+				return botclient.Work(ctx, conn, name, botclient.Options{Sources: sources, Log: p.Stderr})
 			})
 		},
 	}

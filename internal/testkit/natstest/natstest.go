@@ -46,6 +46,15 @@ func (s *Server) Connect() *nats.Conn {
 	return conn
 }
 
+// Reload changes the options of the running server, as an edit of its configuration and a SIGHUP would.
+func (s *Server) Reload(change func(*server.Options)) {
+	s.t.Helper()
+	change(&s.options)
+	if err := s.running.ReloadOptions(s.options.Clone()); err != nil {
+		s.t.Fatal(err)
+	}
+}
+
 // Stop begins an outage.
 func (s *Server) Stop() {
 	s.running.Shutdown()

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/arena/arena/internal/net/fdlimit"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/internal/monitor"
 )
@@ -52,7 +53,7 @@ func (a *Acceptor) accept(p *Pending, early []byte) {
 		go p.conn.Close() // TLS may block in Close
 		return
 	}
-	if a.pending.Len() == maxPending {
+	if a.pending.Len() >= fdlimit.Share(maxPending, 4) {
 		a.pending.Remove(a.pending.Front()).(*Pending).interrupt(errEvicted)
 	}
 	ctx, cancel := context.WithCancelCause(context.Background())

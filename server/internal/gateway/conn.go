@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/arena/arena/internal/net/poll"
@@ -13,6 +14,8 @@ const (
 
 	framesPerTick = 10
 	frameBurst    = 1000
+	// bytesPerFrame is more than any frame takes. It limits bytes that make no frames, such as WebSocket pongs.
+	bytesPerFrame = 2048
 )
 
 var (
@@ -20,6 +23,8 @@ var (
 	errSlow  = proto.Close{Reason: proto.ReasonSlow, Text: "the client is not reading fast enough"}
 	errFlood = proto.Close{Reason: proto.ReasonFlood, Text: "more than 10 frames a tick"}
 )
+
+var emptyPadding = proto.Padding{}.Append(nil)
 
 // Handler hears from a Conn.
 type Handler struct {
@@ -42,8 +47,10 @@ type Conn struct {
 	socket  *poll.Socket
 	wire    wire
 	handler Handler
-	limiter rateLimiter
 	probe   probe
+	reading bool
+
+	frameLimiter, byteLimiter rateLimiter
 
 	heardAt, keptUpAt time.Duration // on the awake clock
 	mayLag            bool
@@ -52,22 +59,33 @@ type Conn struct {
 
 // Start sets the handler, and gives it the frames that p had read behind its first one.
 func (c *Conn) Start(p *Pending, handler Handler) {
-	c.handler = handler
-	for _, f := range p.frames[1:] {
-		if err := c.handle(f); err != nil {
-			handler.Ended(err)
-			return
-		}
+	c.handler, c.reading = handler, true
+	var err error
+	for i := 1; i < len(p.frames) && err == nil; i++ {
+		err = c.handle(p.frames[i])
 	}
-	if p.err != nil {
-		handler.Ended(p.err)
-	}
+	c.endRead(cmp.Or(err, p.err))
 }
 
 // Received implements poll.Handler.
 func (c *Conn) Received(data []byte, _ time.Time) {
 	c.loop.bytesIn += len(data)
-	if err := c.wire.feed(data, c.handle, c.pong); err != nil {
+	c.reading = true
+	err := c.wire.feed(data, c.handle, c.pong)
+	if err == nil && !c.byteLimiter.allow(len(data)/bytesPerFrame, c.loop.previousPoll, c.loop.now) {
+		err = errFlood
+	}
+	c.endRead(err)
+}
+
+// endRead sends the answers to one read in one write, so that a burst of frames cannot cost the loop a system call each.
+func (c *Conn) endRead(err error) {
+	c.reading = false
+	if len(c.loop.answers) > 0 {
+		c.write(c.loop.answers)
+		c.loop.answers = c.loop.answers[:0]
+	}
+	if err != nil {
 		c.handler.Ended(err)
 	}
 }
@@ -77,15 +95,19 @@ func (c *Conn) Closed(error) { c.handler.Ended(nil) }
 
 func (c *Conn) handle(f proto.Frame) error {
 	c.heardAt = c.loop.awake
-	if !c.limiter.allow(c.loop.previousPoll, c.loop.now) {
+	if !c.frameLimiter.allow(1, c.loop.previousPoll, c.loop.now) {
 		return errFlood
+	}
+	// A browser sees neither pings nor the state of TCP, so this is how its page knows that a quiet room is still there.
+	if f.Type == proto.TypeKeepAlive && c.wire.webSocket != nil && c.Backlog() == 0 {
+		c.Write(emptyPadding)
 	}
 	return c.handler.Frame(f)
 }
 
 func (c *Conn) pong(frame []byte) error {
-	_ = c.socket.Write(frame) // a client that is far behind gets none
-	if !c.limiter.allow(c.loop.previousPoll, c.loop.now) {
+	c.loop.answers = append(c.loop.answers, frame...)
+	if !c.frameLimiter.allow(1, c.loop.previousPoll, c.loop.now) {
 		return errFlood
 	}
 	return nil
@@ -93,11 +115,16 @@ func (c *Conn) pong(frame []byte) error {
 
 // Write reports whether the frames were sent or queued. It never ends the connection, so a caller may be ranging over a room's seats.
 func (c *Conn) Write(frames []byte) bool {
-	if c.overflowed {
-		return false
-	}
 	data := c.wire.wrap(frames, &c.loop.wrapped)
-	if c.socket.Write(data) != nil {
+	if c.reading {
+		c.loop.answers = append(c.loop.answers, data...)
+		return true
+	}
+	return c.write(data)
+}
+
+func (c *Conn) write(data []byte) bool {
+	if c.overflowed || c.socket.Write(data) != nil {
 		c.overflowed = !c.mayLag
 		return false
 	}
@@ -138,6 +165,11 @@ func (c *Conn) Close(cause error) proto.Reason {
 		farewell, reason = c.wire.farewell(cause)
 		c.socket.Shutdown(farewell)
 	}
+	c.loop.conns--
+	// A whole room's connections are bounded by its seats. Others linger only while few do.
+	if reason != proto.ReasonShutdown && reason != proto.ReasonRoomFailed && c.loop.lingering() > c.loop.maxLingering {
+		c.socket.Close()
+	}
 	c.loop.monitor.Closed(reason)
 	return reason
 }
@@ -148,8 +180,8 @@ type rateLimiter struct {
 	next     time.Duration // when the frames so far would have ended at that rate
 }
 
-// allow counts a frame that came between earliest and now. It assumes the earliest, so a pause of the server makes no flood.
-func (l *rateLimiter) allow(earliest, now time.Duration) bool {
-	l.next = max(l.next, earliest) + l.interval
+// allow counts frames that came between earliest and now. It assumes the earliest, so a pause of the server makes no flood.
+func (l *rateLimiter) allow(frames int, earliest, now time.Duration) bool {
+	l.next = max(l.next, earliest) + time.Duration(frames)*l.interval
 	return l.next <= now+frameBurst*l.interval
 }

@@ -2,10 +2,10 @@ package gateway
 
 import (
 	"runtime"
-	"slices"
 	"sync"
 	"time"
 
+	"github.com/arena/arena/internal/net/fdlimit"
 	"github.com/arena/arena/internal/net/poll"
 	"github.com/arena/arena/server/internal/monitor"
 )
@@ -15,6 +15,8 @@ const (
 	maxClockStep = 200 * time.Millisecond
 	// maxBacklog is what may wait for one client beyond the kernel's buffer.
 	maxBacklog = 256 << 10
+	// maxLingering bounds, over all loops, the closed connections that wait for their clients to read the reason.
+	maxLingering = 1024
 )
 
 // Loops is a loop for each processor.
@@ -26,11 +28,14 @@ type Loops struct {
 // StartLoops returns loops that run until Stop.
 func StartLoops(m *monitor.Monitor) *Loops {
 	all := new(Loops)
-	for range runtime.GOMAXPROCS(0) {
+	count := runtime.GOMAXPROCS(0)
+	for range count {
 		l := &loop{loopState: loopState{monitor: m, epoch: time.Now(), mailbox: mailbox{ready: make(chan struct{}, 1)}}}
+		l.maxLingering = max(1, fdlimit.Share(maxLingering, 16)/count)
 		pollers := poll.New(poll.Options{MaxBacklog: maxBacklog})
 		for i := range l.phases {
 			l.phases[i] = Phase{loop: &l.loopState, index: i, poller: pollers.Sibling(), nextPoll: Never}
+			l.pollers = append(l.pollers, l.phases[i].poller)
 		}
 		all.loops = append(all.loops, l)
 		all.running.Go(l.run)
@@ -74,7 +79,11 @@ type loopState struct {
 	now, awake   time.Duration
 	previousPoll time.Duration // of the phase that is being polled
 
+	pollers             []*poll.Poller
+	conns, maxLingering int // conns leaves out those that are closed
+
 	bytesIn, bytesOut int
+	answers           []byte // to the read that is being handled
 	scratch, wrapped  []byte // one client's frames, and the same in a WebSocket message
 }
 
@@ -82,7 +91,7 @@ func (l *loop) run() {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	var events []event
-	for !l.stopping || l.hasSockets() {
+	for !l.stopping || l.conns+l.lingering() > 0 {
 		select {
 		case <-timer.C:
 		case <-l.mailbox.ready:
@@ -132,8 +141,12 @@ func (l *loop) readClock() {
 	l.now = now
 }
 
-func (l *loop) hasSockets() bool {
-	return slices.ContainsFunc(l.phases[:], func(p Phase) bool { return p.poller.Len() > 0 })
+func (l *loopState) lingering() int {
+	sockets := 0
+	for _, p := range l.pollers {
+		sockets += p.Len()
+	}
+	return sockets - l.conns
 }
 
 func (l *loop) closeRooms() {

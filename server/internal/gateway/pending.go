@@ -14,6 +14,9 @@ import (
 	"github.com/arena/arena/proto"
 )
 
+// maxBytesBeforeJoin bounds the WebSocket control frames that may come first.
+const maxBytesBeforeJoin = 2 * maxWebSocketMessage
+
 var errHungUp = proto.Close{Reason: proto.ReasonLeft, Text: "the connection ended before Join"}
 
 // Pending is a connection that has no seat yet.
@@ -23,8 +26,9 @@ type Pending struct {
 	cancel context.CancelCauseFunc
 	entry  *list.Element // in the acceptor's list
 
-	frames []proto.Frame // the first one, and any that came with it
-	err    error         // what was wrong with the bytes after those
+	received int           // bytes
+	frames   []proto.Frame // the first one, and any that came with it
+	err      error         // what was wrong with the bytes after those
 }
 
 // readFirstFrame counts the idle limit a second at a time, so that a pause of the server costs the client one second at most.
@@ -54,6 +58,11 @@ func (p *Pending) readFirstFrame(ctx context.Context, early []byte) (proto.Frame
 }
 
 func (p *Pending) feed(data []byte) {
+	p.received += len(data)
+	if p.received > maxBytesBeforeJoin {
+		p.err = errFlood
+		return
+	}
 	p.err = p.wire.feed(data, func(f proto.Frame) error {
 		p.frames = append(p.frames, proto.Frame{Type: f.Type, Body: bytes.Clone(f.Body)})
 		return nil

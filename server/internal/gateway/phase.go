@@ -80,9 +80,10 @@ func (p *Phase) Connect(pending *Pending, options ConnOptions) *Conn {
 		_ = tcp.SetWriteBuffer(max(minSendBuffer, sendBufferPerSeat*options.Seats))
 	}
 	awake := p.loop.awake
+	limiter := rateLimiter{interval: options.TickPeriod / framesPerTick, next: p.polled}
 	c := &Conn{
 		loop: p.loop, wire: pending.wire, mayLag: options.MayLag,
-		limiter: rateLimiter{interval: options.TickPeriod / framesPerTick, next: p.polled},
+		frameLimiter: limiter, byteLimiter: limiter,
 		heardAt: awake, keptUpAt: awake, probe: probe{due: awake + probeInterval},
 	}
 	p.nextPoll = min(p.nextPoll, p.loop.now+maxPollInterval)
@@ -93,6 +94,7 @@ func (p *Phase) Connect(pending *Pending, options ConnOptions) *Conn {
 		return nil
 	}
 	c.socket = socket
+	p.loop.conns++
 	return c
 }
 

@@ -17,10 +17,15 @@ import (
 type listing struct {
 	matchmaker *Matchmaker
 	name       string
+	serial     int
 	game       *game.Definition
 	room       *room.Room
-	reserved   int // seats; under the matchmaker's lock
+	public     bool // whether players who name no room are sent here
 	underWay   atomic.Bool
+
+	// Under the matchmaker's lock.
+	reserved int     // seats
+	offers   []offer // the shortest connected first
 }
 
 // reserve keeps a seat in the room that a Join asks for, which it makes if need be. A match's seat has a token.
@@ -31,16 +36,18 @@ func (m *Matchmaker) reserve(asked string) (l *listing, token string, err error)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	l = m.find(definition, name)
-	switch {
-	case m.players >= m.config.MaxPlayers:
-		return nil, "", full("the server is full: its limit of players is %d", m.config.MaxPlayers)
-	case l == nil && len(m.rooms) >= m.config.MaxRooms:
-		return nil, "", full("the server cannot open another room: its limit is %d", m.config.MaxRooms)
-	case l == nil:
+	for {
+		l = m.find(definition, name)
+		refusal := m.checkLimits(l, definition)
+		if refusal == nil {
+			break
+		}
+		if !m.makeSpace(l, definition, name == "") {
+			return nil, "", refusal
+		}
+	}
+	if l == nil {
 		l = m.add(definition, name)
-	case l.reserved >= definition.RoomSize:
-		return nil, "", full("the room is full: its limit of players is %d", definition.RoomSize)
 	}
 	l.reserved++
 	m.players++
@@ -49,6 +56,19 @@ func (m *Matchmaker) reserve(asked string) (l *listing, token string, err error)
 		m.resumable[token] = l
 	}
 	return l, token, nil
+}
+
+// checkLimits says why l cannot take another player, or if it is nil, why no room can open.
+func (m *Matchmaker) checkLimits(l *listing, definition *game.Definition) error {
+	switch {
+	case m.players >= m.config.MaxPlayers:
+		return full("the server is full: its limit of players is %d", m.config.MaxPlayers)
+	case l == nil && len(m.rooms) >= m.config.MaxRooms:
+		return full("the server cannot open another room: its limit is %d", m.config.MaxRooms)
+	case l != nil && l.reserved >= definition.RoomSize:
+		return full("the room is full: its limit of players is %d", definition.RoomSize)
+	}
+	return nil
 }
 
 func full(format string, limit int) error {
@@ -94,13 +114,13 @@ func (m *Matchmaker) find(definition *game.Definition, name string) *listing {
 
 func (m *Matchmaker) add(definition *game.Definition, name string) *listing {
 	m.opened++
-	l := &listing{matchmaker: m, game: definition}
-	if name == "" {
+	l := &listing{matchmaker: m, serial: m.opened, game: definition, public: name == ""}
+	if l.public {
 		name = m.unusedName(definition)
 		m.public[definition.Name] = append(m.public[definition.Name], l)
 	}
 	l.name = m.fullName(definition, name)
-	l.room = room.New(&m.config.Room, definition, l.name, m.opened, m.config.Loops.Phase(m.opened), l)
+	l.room = room.New(&m.config.Room, definition, l.name, l.serial, m.config.Loops.Phase(l.serial), l)
 	m.rooms[l.name] = l
 	return l
 }
@@ -125,13 +145,21 @@ func (l *listing) Release(token string) (last bool) {
 	m := l.matchmaker
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if token == "" || m.resumable[token] == l { // else it was evicted
+		m.release(l, token)
+		m.limitDeserted()
+	}
+	return l.reserved == 0
+}
+
+func (m *Matchmaker) release(l *listing, token string) {
+	m.withdraw(l, token)
 	delete(m.resumable, token)
 	m.players--
 	l.reserved--
 	if l.reserved == 0 {
 		m.remove(l)
 	}
-	return l.reserved == 0
 }
 
 func (l *listing) SetUnderWay(underWay bool) { l.underWay.Store(underWay) }

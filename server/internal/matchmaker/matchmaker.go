@@ -4,6 +4,7 @@ package matchmaker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -12,6 +13,9 @@ import (
 	"github.com/arena/arena/server/internal/gateway"
 	"github.com/arena/arena/server/internal/room"
 )
+
+// maxOpenAttempts allows for other Joins that take the space that one has made.
+const maxOpenAttempts = 16
 
 // Config has no defaults.
 type Config struct {
@@ -33,6 +37,7 @@ type Matchmaker struct {
 	rooms     map[string]*listing   // by name
 	public    map[string][]*listing // by game: the rooms for players who name none, the oldest first
 	resumable map[string]*listing   // by token
+	offering  []*listing            // those with offers
 }
 
 // New returns a Matchmaker with no rooms.
@@ -63,16 +68,38 @@ func (m *Matchmaker) admitJoin(ctx context.Context, body []byte) (func(*gateway.
 	if err := m.authenticate(ctx, join); err != nil {
 		return nil, err
 	}
-	l, token, err := m.reserve(join.Room)
-	if err != nil {
-		return nil, err
-	}
-	if err := l.room.Open(); err != nil {
+	for attempt := 1; ; attempt++ {
+		l, token, err := m.reserve(join.Room)
+		if err != nil {
+			return nil, err
+		}
+		err = l.room.Open()
+		if err == nil {
+			return func(p *gateway.Pending) { l.room.Join(p, join.Name, token) }, nil
+		}
 		l.Unlist()
 		l.Release(token)
-		return nil, err
+		refusal, _ := errors.AsType[proto.Close](err)
+		if refusal.Reason != proto.ReasonCapacity || attempt == maxOpenAttempts || !m.makeSpaceInBackend(ctx) {
+			return nil, err
+		}
 	}
-	return func(p *gateway.Pending) { l.room.Join(p, join.Name, token) }, nil
+}
+
+// makeSpaceInBackend closes a deserted room, since nodes have a limit on rooms of their own. It reports whether there was one.
+func (m *Matchmaker) makeSpaceInBackend(ctx context.Context) bool {
+	m.mu.Lock()
+	l := m.evictDesertedRoom()
+	m.mu.Unlock()
+	if l == nil {
+		return false
+	}
+	select {
+	case <-l.room.Closed():
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
 
 func (m *Matchmaker) admitResume(body []byte) (func(*gateway.Pending), error) {

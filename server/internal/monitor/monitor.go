@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"golang.org/x/time/rate"
 
 	"github.com/arena/arena/proto"
 )
@@ -21,6 +22,7 @@ import (
 const (
 	summaryInterval = 10 * time.Second
 	maxQueuedLines  = 64
+	linesPerSecond  = 1           // for each message, past a burst of maxQueuedLines
 	longestTick     = time.Minute // the range of the summary's percentiles
 )
 
@@ -38,8 +40,9 @@ type Monitor struct {
 	logger *slog.Logger
 	lines  chan func()
 
-	mu     sync.Mutex
-	period period
+	mu       sync.Mutex
+	period   period
+	limiters map[string]*rate.Limiter // by message
 }
 
 // period is what the next summary will tell.
@@ -47,6 +50,7 @@ type period struct {
 	micros        *hdrhistogram.Histogram
 	longest       time.Duration
 	late, skipped int
+	droppedLines  int
 }
 
 func newPeriod() period { return period{micros: hdrhistogram.New(1, longestTick.Microseconds(), 2)} }
@@ -80,7 +84,7 @@ func New(logger *slog.Logger) *Monitor {
 		skipped: counter("arena_skipped_ticks_total", "Ticks given up because a room was too far behind."),
 		closes:  counters("arena_closes_total", "reason", "Connections that ended or were turned away."),
 		refused: counters("arena_refused_messages_total", "type", "Messages that the server answered with Refused in a game's place."),
-		logger:  logger, lines: make(chan func(), maxQueuedLines), period: newPeriod(),
+		logger:  logger, lines: make(chan func(), maxQueuedLines), period: newPeriod(), limiters: map[string]*rate.Limiter{},
 	}
 	for reason := range proto.ReasonRoomFailed + 1 {
 		m.closes.WithLabelValues(reason.String()) // a series that starts at 0 has a rate
@@ -125,12 +129,19 @@ func (m *Monitor) Error(message string, attrs ...slog.Attr) {
 	m.Log(slog.LevelError, message, attrs...)
 }
 
-// Log queues a line for the log, or drops it if the log is stuck.
+// Log queues a line for the log. It drops the line if the log is stuck, or if
+// its message has come too often, since a client can cause some lines at will.
 func (m *Monitor) Log(level slog.Level, message string, attrs ...slog.Attr) {
-	select {
-	case m.lines <- func() { m.logger.LogAttrs(context.Background(), level, message, attrs...) }:
-	default:
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.limiters[message] == nil {
+		m.limiters[message] = rate.NewLimiter(linesPerSecond, maxQueuedLines)
 	}
+	if len(m.lines) == cap(m.lines) || !m.limiters[message].Allow() {
+		m.period.droppedLines++
+		return
+	}
+	m.lines <- func() { m.logger.LogAttrs(context.Background(), level, message, attrs...) }
 }
 
 // Run writes the log until stop is closed, and then a last summary.
@@ -159,6 +170,9 @@ func (m *Monitor) summarise(players, rooms int) {
 	p := m.period
 	m.period = next
 	m.mu.Unlock()
+	if p.droppedLines > 0 {
+		m.logger.Warn("lines were left out of this log", "count", p.droppedLines)
+	}
 	if p.micros.TotalCount() == 0 && players == 0 {
 		return
 	}

@@ -12,8 +12,11 @@ import (
 	"github.com/arena/arena/server/game"
 )
 
-// MaxEventBytes bounds a match's log. It holds an hour of 20 players who change keys at 60 Hz.
+// MaxEventBytes bounds a match's log.
 const MaxEventBytes = 32 << 20
+
+// MaxEventOverhead is the most that the log needs for an event besides its detail, in a match of up to an hour.
+const MaxEventOverhead = 8
 
 // Match is one finished match.
 type Match struct {

@@ -26,9 +26,14 @@ type client struct {
 	seq, ack   uint32 // of the newest input; of the newest in a posted batch
 	view       view.Client
 	wantsNames bool
+	lastNamed  int // the serial of the latest seat whose name it was sent
 
 	mayLag         bool
 	queued, missed int // messages
+}
+
+func (c *client) isCaughtUp() bool {
+	return c.conn.Backlog() == 0 && c.state != lagging && c.state != recovering
 }
 
 func (c *client) send(m proto.Message) { c.write(m.Append(nil), 1) }
@@ -52,8 +57,10 @@ func (c *client) write(frames []byte, count int) {
 }
 
 // enterStep is called for each batch. It reports whether that must ask for a snapshot.
-func (c *client) enterStep() (needsSnapshot bool) {
-	c.ack = c.seq
+func (c *client) enterStep(inputApplied bool) (needsSnapshot bool) {
+	if inputApplied {
+		c.ack = c.seq
+	}
 	switch {
 	case c.state == joining:
 		c.state = active

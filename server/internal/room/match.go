@@ -97,13 +97,15 @@ func (r *Room) handleStart(s *seat, body []byte) error {
 
 func (r *Room) startMatch() {
 	m := r.match
+	r.admitArrivals() // all of them, since no game is running yet
+	r.pacer.rationed = false
 	setup := r.beginGame(m.settings)
 	m.changed, m.results, m.names = true, nil, record.Names{}
 	m.lastTick = r.tick + uint32(m.settings.Seconds)*uint32(r.game.TickRate)
 	m.record = &record.Match{Game: r.game.Name, Room: r.name, Setup: setup}
 	r.listing.SetUnderWay(true)
 	for _, s := range r.seats {
-		s.appliedKeys = 0
+		s.inGame, s.appliedKeys = true, 0
 		r.addEvent(game.Event{Kind: game.Joined, Player: s.id, Name: s.name})
 		if s.client == nil {
 			r.addEvent(game.Event{Kind: game.Unattended, Player: s.id})
@@ -115,6 +117,7 @@ func (r *Room) recordStep(events []game.Event) {
 	r.match.names.Learn(events)
 	if r.config.Save != nil {
 		r.match.record.AddStep(events)
+		r.rationLog(len(r.match.record.Events))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/game"
+	"github.com/arena/arena/server/internal/record"
 )
 
 // maxMessagesPerTick bounds what one seat can add to a batch.
@@ -59,11 +60,7 @@ func (r *Room) handleSubscribe(c *client, body []byte) error {
 	}
 	c.view.SetDeltas(m.Deltas)
 	if m.Names && !c.wantsNames {
-		var frames []byte
-		for _, s := range r.seats {
-			frames = proto.Named{ID: s.id, Name: s.name}.Append(frames)
-		}
-		c.write(frames, len(r.seats))
+		c.lastNamed, r.pacer.namesDue = 0, true
 	}
 	c.wantsNames = m.Names
 	return nil
@@ -84,6 +81,10 @@ func (r *Room) handleGameMessage(s *seat, f proto.Frame) error {
 		r.refuse(s, f.Type, "the match has not started")
 	case s.messages == maxMessagesPerTick:
 		r.refuse(s, f.Type, fmt.Sprintf("a game takes at most %d messages a tick from one player", maxMessagesPerTick))
+	case s.queued:
+		r.refuse(s, f.Type, "many players are entering this game: try again in a moment")
+	case !r.pacer.spend(&s.log, record.MaxEventOverhead+1+len(f.Body)):
+		r.refuse(s, f.Type, "this player has used its share of the match's log: send less")
 	default:
 		s.messages++
 		r.addEvent(game.Event{Kind: game.Sent, Player: s.id, Message: proto.Frame{Type: f.Type, Body: bytes.Clone(f.Body)}})

@@ -43,6 +43,10 @@ type Config struct {
 type Listing interface {
 	// Release frees a seat. It reports whether that was the last, in which case nobody else will come.
 	Release(token string) (last bool)
+	// Offer lets the matchmaker take a held seat, which it does with [Room.Evict]. connected is how long its player has been.
+	Offer(token string, connected time.Duration)
+	// Retain withdraws any offer. It reports false if the seat has been taken.
+	Retain(token string) bool
 	// SetUnderWay says whether a match is being played, so that strangers are sent elsewhere.
 	SetUnderWay(bool)
 	// Unlist keeps newcomers out for good.
@@ -60,7 +64,7 @@ const (
 	closed
 )
 
-// Room belongs to its phase's loop. Only Open, Join and Resume may be called from elsewhere.
+// Room belongs to its phase's loop. Only Open, Closed, Join, Resume and Evict may be called from elsewhere.
 type Room struct {
 	name    string
 	game    *game.Definition
@@ -70,16 +74,19 @@ type Room struct {
 	open    func() error // sets backend, once
 	backend backend.Room
 	result  atomic.Pointer[backend.Result] // from the backend's goroutine
+	closed  chan struct{}
 
 	state      state
-	deserted   bool  // the last seat is gone, so the room closes once the game has heard of that
+	emptied    bool  // the last seat is gone, so the room closes once the game has heard of that
 	closeCause error // for a player who was on the way in
 
 	seats  []*seat // in order of joining
+	joined int     // players ever
 	lastID uint16
 	seeds  *rand.PCG
 	match  *match // nil in a drop-in room
 	view   view.Room
+	pacer  pacer
 
 	schedule           schedule
 	next, posted       step
@@ -92,6 +99,7 @@ func New(config *Config, definition *game.Definition, name string, serial int, p
 	r := &Room{
 		name: name, game: definition, config: config, phase: phase, listing: listing,
 		seeds: rand.NewPCG(config.Seed, uint64(serial)), view: view.Room{Radius: config.ViewRadius},
+		pacer: newPacer(definition), closed: make(chan struct{}),
 	}
 	r.open = sync.OnceValue(r.openBackend)
 	if definition.Match {
@@ -180,4 +188,8 @@ func (r *Room) Close(cause error) {
 	}
 	r.seats = nil
 	r.backend.Close()
+	close(r.closed)
 }
+
+// Closed is closed once the room has given its place in the backend up.
+func (r *Room) Closed() <-chan struct{} { return r.closed }

@@ -1,7 +1,6 @@
 package room
 
 import (
-	"crypto/subtle"
 	"errors"
 	"slices"
 	"time"
@@ -14,13 +13,7 @@ import (
 // expiryInterval is how often a room looks for seats that have run out of time.
 const expiryInterval = 100 * time.Millisecond
 
-// ErrNoSuchSeat answers a Resume whose token holds no seat.
-var ErrNoSuchSeat = proto.Close{Reason: proto.ReasonDenied, Text: "no seat is held for this token: join again"}
-
-var (
-	errReplaced = proto.Close{Reason: proto.ReasonReplaced, Text: "another connection has resumed this seat"}
-	errGoodbye  = proto.Close{Reason: proto.ReasonLeft, Text: "goodbye"}
-)
+var errGoodbye = proto.Close{Reason: proto.ReasonLeft, Text: "goodbye"}
 
 // seat is a player's place in a room. In a match it outlasts its connection.
 type seat struct {
@@ -29,22 +22,20 @@ type seat struct {
 	name   string
 	token  string // empty unless the seat can be resumed
 
-	played            bool // whether it has been in a game
+	serial int // its place in the order of joining
+
+	queued            bool // whether its client waits for its turn to enter the game
+	inGame            bool // whether the running game knows of it
+	played            bool // whether it has been in any game
 	keys, appliedKeys proto.Keys
 	messages          int // for the game, in the next batch
-
-	heldUntil time.Duration // on the awake clock
-	heldFor   proto.Reason
+	log               allowance
+	hold              hold
 }
 
 // Join gives p the seat that is reserved for it. The room must be open.
 func (r *Room) Join(p *gateway.Pending, name, token string) {
 	r.phase.Post(r, func() { r.join(p, &seat{name: name, token: token}) })
-}
-
-// Resume gives p the seat of its token, even if another connection has it.
-func (r *Room) Resume(p *gateway.Pending, token string) {
-	r.phase.Post(r, func() { r.resume(p, token) })
 }
 
 func (r *Room) join(p *gateway.Pending, s *seat) {
@@ -57,13 +48,10 @@ func (r *Room) join(p *gateway.Pending, s *seat) {
 		r.start()
 	}
 	s.id = r.unusedID()
-	for _, other := range r.seats {
-		if other.client != nil && other.client.wantsNames {
-			other.client.send(proto.Named{ID: s.id, Name: s.name})
-		}
-	}
+	r.joined++
+	s.serial = r.joined
 	r.seats = append(r.seats, s)
-	r.addEvent(game.Event{Kind: game.Joined, Player: s.id, Name: s.name})
+	r.pacer.namesDue = true
 	r.attach(p, s)
 }
 
@@ -77,20 +65,6 @@ func (r *Room) unusedID() uint16 {
 	}
 }
 
-func (r *Room) resume(p *gateway.Pending, token string) {
-	i := slices.IndexFunc(r.seats, func(s *seat) bool { return subtle.ConstantTimeCompare([]byte(s.token), []byte(token)) == 1 })
-	if i < 0 {
-		r.reject(p, ErrNoSuchSeat)
-		return
-	}
-	s := r.seats[i]
-	if s.client != nil {
-		r.disconnect(s, errReplaced)
-	}
-	r.addEvent(game.Event{Kind: game.Resumed, Player: s.id})
-	r.attach(p, s)
-}
-
 func (r *Room) reject(p *gateway.Pending, cause error) {
 	if conn := r.phase.Connect(p, gateway.ConnOptions{}); conn != nil {
 		conn.Close(cause)
@@ -99,6 +73,8 @@ func (r *Room) reject(p *gateway.Pending, cause error) {
 
 // attach makes p the client of s, and welcomes it.
 func (r *Room) attach(p *gateway.Pending, s *seat) {
+	s.queued, s.hold.connectedAt = true, r.phase.Awake()
+	r.pacer.queue = append(r.pacer.queue, s)
 	// In a match, a client that lagged could miss Lobby or Results, which no snapshot restores.
 	mayLag := r.game.EventDriven && r.match == nil
 	conn := r.phase.Connect(p, gateway.ConnOptions{TickPeriod: r.period(), Seats: r.game.RoomSize, MayLag: mayLag})
@@ -107,6 +83,7 @@ func (r *Room) attach(p *gateway.Pending, s *seat) {
 		return
 	}
 	s.client = &client{conn: conn, mayLag: mayLag}
+	r.admitArrivals()
 	s.client.send(proto.Welcome{
 		ID: s.id, TickRate: uint8(r.game.TickRate), Width: r.game.Width, Height: r.game.Height, Room: r.name, ResumeToken: s.token,
 	})
@@ -130,24 +107,15 @@ func (r *Room) disconnect(s *seat, cause error) {
 	}
 }
 
-// holdOrVacate holds the seat in a match, unless its client broke the rules.
-func (r *Room) holdOrVacate(s *seat, reason proto.Reason) {
-	if r.match == nil || reason == proto.ReasonMalformed || reason == proto.ReasonFlood {
-		r.vacate(s, reason)
-		return
-	}
-	s.keys, s.appliedKeys = 0, 0
-	s.heldUntil, s.heldFor = r.phase.Awake()+r.config.Grace, reason
-	r.match.changed = true
-	r.addEvent(game.Event{Kind: game.Unattended, Player: s.id})
-}
-
 // vacate takes s, which has no client, out of the room for good.
 func (r *Room) vacate(s *seat, reason proto.Reason) {
 	r.seats = slices.DeleteFunc(r.seats, func(other *seat) bool { return other == s })
-	r.addEvent(game.Event{Kind: game.Left, Player: s.id, Reason: reason})
+	r.dequeue(s)
+	if s.inGame {
+		r.addEvent(game.Event{Kind: game.Left, Player: s.id, Reason: reason})
+	}
 	r.next.departures = append(r.next.departures, proto.PlayerLeft{ID: s.id, Reason: reason})
-	r.deserted = r.listing.Release(s.token)
+	r.emptied = r.listing.Release(s.token) && len(r.seats) == 0
 	if r.match != nil {
 		r.match.changed = true
 	}
@@ -161,11 +129,10 @@ func (r *Room) expireSeats() {
 	}
 	r.expireAt = awake + expiryInterval
 	for _, s := range slices.Backward(r.seats) { // backwards, since a seat may go
-		switch {
-		case s.client != nil:
+		if s.client != nil {
 			s.client.conn.CheckTimeouts()
-		case awake >= s.heldUntil:
-			r.vacate(s, s.heldFor)
+		} else {
+			r.checkHold(s)
 		}
 	}
 }

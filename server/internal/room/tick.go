@@ -8,6 +8,7 @@ import (
 	"github.com/arena/arena/server/game"
 	"github.com/arena/arena/server/internal/backend"
 	"github.com/arena/arena/server/internal/gateway"
+	"github.com/arena/arena/server/internal/record"
 )
 
 // stepLimit is how long a result may take before the room counts as hung.
@@ -28,15 +29,17 @@ func (r *Room) Tick(polled time.Duration) (next time.Duration, open bool) {
 		return gateway.Never, r.state != closed
 	}
 
-	// Drop the players who have run out of time.
+	// Drop the players who have run out of time, and let in those whose turn has come.
 	r.expireSeats()
+	r.admitArrivals()
+	r.sendNames()
 
-	// Begin the tick if it is due. A deserted room does not wait to tell its game of the last departure.
-	if r.state != stepping && (polled >= r.schedule.due || r.deserted) {
+	// Begin the tick if it is due. An emptied room does not wait to tell its game of the last departure.
+	if r.state != stepping && (polled >= r.schedule.due || r.emptied) {
 		r.advanceSchedule()
 		r.announceLobby()
 		switch {
-		case r.deserted && (r.state != playing || len(r.next.batch.Events) == 0):
+		case r.emptied && (r.state != playing || len(r.next.batch.Events) == 0):
 			r.Close(nil)
 			return gateway.Never, false
 		case r.state == playing:
@@ -64,7 +67,7 @@ func (r *Room) Tick(polled time.Duration) (next time.Duration, open bool) {
 	switch {
 	case r.state == stepping || r.state == closed:
 		return gateway.Never, r.state != closed
-	case r.deserted:
+	case r.emptied:
 		return r.phase.Now(), true
 	default:
 		return r.schedule.due, true
@@ -88,20 +91,23 @@ func (r *Room) announceDepartures() {
 // collectInputs adds each seat's part to the next batch.
 func (r *Room) collectInputs() {
 	for _, s := range r.seats {
+		if s.queued || !s.inGame {
+			continue
+		}
 		s.played, s.messages = true, 0
-		if s.keys != s.appliedKeys {
+		if s.keys != s.appliedKeys && r.pacer.spend(&s.log, record.MaxEventOverhead+1) {
 			s.appliedKeys = s.keys
 			r.addEvent(game.Event{Kind: game.Pressed, Player: s.id, Keys: s.keys})
 		}
-		if s.client != nil && s.client.enterStep() {
+		if s.client != nil && s.client.enterStep(s.keys == s.appliedKeys) {
 			r.addEvent(game.Event{Kind: game.Lagged, Player: s.id})
 		}
 	}
 }
 
 func (r *Room) postBatch() {
-	emptied := step{backend.Batch{Events: r.posted.batch.Events[:0]}, r.posted.departures[:0]}
-	r.posted, r.next = r.next, emptied
+	reused := step{backend.Batch{Events: r.posted.batch.Events[:0]}, r.posted.departures[:0]}
+	r.posted, r.next = r.next, reused
 	if r.match != nil {
 		r.recordStep(r.posted.batch.Events)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/arena/arena/server/game"
@@ -21,12 +22,17 @@ type Pool struct {
 	games    []game.Definition
 	maxRooms int64
 	open     atomic.Int64
-	queue    chan *room // never full: a room is in it at most once, and counts as open while it is
+
+	mu         sync.Mutex
+	changed    sync.Cond
+	head, tail *room // the queue, linked through the rooms, so that its memory follows theirs
+	closed     bool
 }
 
 // NewPool starts the workers for up to maxRooms rooms of the given games.
 func NewPool(games []game.Definition, maxRooms int) *Pool {
-	p := &Pool{games: games, maxRooms: int64(maxRooms), queue: make(chan *room, maxRooms)}
+	p := &Pool{games: games, maxRooms: int64(maxRooms)}
+	p.changed.L = &p.mu
 	for range max(minWorkers, runtime.GOMAXPROCS(0)) {
 		go p.work()
 	}
@@ -50,10 +56,45 @@ func (p *Pool) Open(_ context.Context, gameName string, receive func(*backend.Re
 func (p *Pool) Rooms() int { return int(p.open.Load()) }
 
 // Close lets the workers go. Nothing may be posted afterwards.
-func (p *Pool) Close() { close(p.queue) }
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.closed = true
+	p.changed.Broadcast()
+}
+
+func (p *Pool) push(r *room) {
+	p.mu.Lock()
+	if p.head == nil {
+		p.head = r
+	} else {
+		p.tail.next = r
+	}
+	p.tail = r
+	p.mu.Unlock()
+	p.changed.Signal()
+}
+
+// pop waits for a room to step. It returns nil once the pool is closed.
+func (p *Pool) pop() *room {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for p.head == nil {
+		if p.closed {
+			return nil
+		}
+		p.changed.Wait()
+	}
+	r := p.head
+	p.head, r.next = r.next, nil
+	if p.head == nil {
+		p.tail = nil
+	}
+	return r
+}
 
 func (p *Pool) work() {
-	for r := range p.queue {
+	for r := p.pop(); r != nil; r = p.pop() {
 		if !r.state.CompareAndSwap(queued, stepping) {
 			p.open.Add(-1)
 			continue
@@ -80,12 +121,13 @@ type room struct {
 	receive func(*backend.Result)
 	batch   *backend.Batch
 	state   atomic.Int32
+	next    *room // in the queue
 }
 
 func (r *room) Post(batch *backend.Batch) {
 	r.batch = batch
 	r.state.Store(queued)
-	r.pool.queue <- r
+	r.pool.push(r)
 }
 
 func (r *room) Close() {

@@ -41,7 +41,8 @@ func selectMatches(tx *sql.Tx, clause string, argument int64) ([]*record.Match, 
 	matches, err := collect(tx, query, argument, func(rows *sql.Rows) (*record.Match, error) {
 		var m record.Match
 		var ended, seed int64
-		err := rows.Scan(&m.ID, &m.Game, &m.Room, &ended, &seed, &m.Setup.TickRate, &m.Setup.Settings.Seconds, &m.Setup.Settings.Coins, &m.Steps)
+		settings := &m.Setup.Settings
+		err := rows.Scan(&m.ID, &m.Game, &m.Room, &ended, &seed, &m.Setup.TickRate, &settings.Seconds, &settings.Coins, &m.Steps)
 		m.Ended, m.Setup.Seed = time.Unix(ended, 0).UTC(), uint64(seed)
 		return &m, err
 	})

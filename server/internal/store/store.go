@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/ncruces/go-sqlite3"
 	_ "github.com/ncruces/go-sqlite3/driver" // SQLite without cgo
 )
 
@@ -44,13 +45,24 @@ CREATE TABLE standings (
 	PRIMARY KEY (match_id, place)
 ) STRICT;`
 
-var errForeign = errors.New("it is not a database of arena's matches: name another file")
+var (
+	errForeign        = errors.New("it is not a database of arena's matches: name another file")
+	errReadOnlyFolder = errors.New("SQLite cannot make its files beside it: copy it, with any -wal file, to a folder that you can write to")
+)
+
+// The ways to open a file, as SQLite's URI parameters.
+const (
+	forWriting = "mode=rw&_pragma=busy_timeout(2000)&_pragma=synchronous(full)"
+	forReading = "mode=ro&_pragma=busy_timeout(2000)"
+	// asImmutable takes no locks and ignores any write-ahead log, so it needs no file beside the database.
+	asImmutable = forReading + "&immutable=1"
+)
 
 // open checks the file's header itself, since SQLite may alter a file just by opening it.
-func open(path string, create bool) (*sql.DB, error) {
-	flags, mode := os.O_RDONLY, "ro"
+func open(path, parameters string) (*sql.DB, error) {
+	create, flags := parameters == forWriting, os.O_RDONLY
 	if create {
-		flags, mode = os.O_RDWR|os.O_CREATE, "rw"
+		flags = os.O_RDWR | os.O_CREATE
 	}
 	if err := checkHeader(path, flags); err != nil {
 		return nil, err
@@ -61,7 +73,7 @@ func open(path string, create bool) (*sql.DB, error) {
 	}
 	uri := url.URL{
 		Scheme: "file", OmitHost: true, Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
-		RawQuery: "mode=" + mode + "&_pragma=busy_timeout(2000)&_pragma=synchronous(full)",
+		RawQuery: parameters,
 	}
 	db, err := sql.Open("sqlite3", uri.String())
 	if err != nil {
@@ -69,7 +81,11 @@ func open(path string, create bool) (*sql.DB, error) {
 	}
 	db.SetMaxOpenConns(1)
 	if err := prepare(db, create); err != nil {
-		return nil, errors.Join(err, db.Close())
+		_ = db.Close()
+		if errors.Is(err, sqlite3.CANTOPEN) || errors.Is(err, sqlite3.READONLY) {
+			return nil, errReadOnlyFolder
+		}
+		return nil, err
 	}
 	return db, nil
 }
@@ -81,7 +97,8 @@ func checkHeader(path string, flags int) error {
 	}
 	defer file.Close()
 	var header [100]byte
-	switch n, _ := io.ReadFull(file, header[:]); {
+	n, _ := io.ReadFull(file, header[:])
+	switch {
 	case n == 0:
 		return nil
 	case !bytes.HasPrefix(header[:], []byte("SQLite format 3\x00")) || binary.BigEndian.Uint32(header[68:]) != applicationID:
@@ -101,7 +118,8 @@ func checkVersion(version int) error {
 // so that the file's own header has the application's id.
 func prepare(db *sql.DB, create bool) error {
 	var version int
-	switch err := db.QueryRow("PRAGMA user_version").Scan(&version); {
+	err := db.QueryRow("PRAGMA user_version").Scan(&version)
+	switch {
 	case err != nil:
 		return err
 	case version != 0:
@@ -109,9 +127,15 @@ func prepare(db *sql.DB, create bool) error {
 	case !create:
 		return errors.New("it is empty: arena serve --db fills it")
 	}
-	_, err := db.Exec(fmt.Sprintf("BEGIN IMMEDIATE; %s PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT; PRAGMA journal_mode = wal",
-		schema, applicationID, schemaVersion))
+	const script = "BEGIN IMMEDIATE; %s PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT; PRAGMA journal_mode = wal"
+	_, err = db.Exec(fmt.Sprintf(script, schema, applicationID, schemaVersion))
 	return err
+}
+
+func hasWriteAheadLog(path string) bool {
+	target, _ := filepath.EvalSymlinks(path)
+	info, err := os.Stat(target + "-wal")
+	return err == nil && info.Size() > 0
 }
 
 // read runs query on the file at path, which it never changes.
@@ -121,7 +145,10 @@ func read(ctx context.Context, path string, query func(*sql.Tx) error) (err erro
 			err = fmt.Errorf("cannot read %s: %w", path, err)
 		}
 	}()
-	db, err := open(path, false)
+	db, err := open(path, forReading)
+	if errors.Is(err, errReadOnlyFolder) && !hasWriteAheadLog(path) {
+		db, err = open(path, asImmutable) // a server that had the file open would have made a log
+	}
 	if err != nil {
 		return err
 	}

@@ -5,20 +5,29 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/arena/arena/server/internal/monitor"
 	"github.com/arena/arena/server/internal/record"
 )
 
-const maxQueuedMatches = 4096
+// maxQueuedBytes bounds the matches that wait for the disk. As much again may be in the transaction that is being written.
+const maxQueuedBytes = 128 << 20
+
+var errQueueFull = errors.New("too much waits for the disk, and this match was the largest")
 
 // Writer stores matches on a goroutine of its own.
 type Writer struct {
 	db      *sql.DB
 	monitor *monitor.Monitor
-	queue   chan job
+	wake    chan struct{}
 	drained chan struct{}
+
+	mu     sync.Mutex
+	queue  []job
+	queued int // bytes
 }
 
 type job struct {
@@ -26,13 +35,19 @@ type job struct {
 	done  func(id uint32)
 }
 
+// size is roughly the memory that j keeps.
+func (j job) size() int {
+	const perMatch, perStanding = 8 << 10, 160
+	return perMatch + cap(j.match.Events) + perStanding*len(j.match.Standings)
+}
+
 // NewWriter opens or creates the file at path. It refuses a foreign or newer one untouched.
 func NewWriter(path string, m *monitor.Monitor) (*Writer, error) {
-	db, err := open(path, true)
+	db, err := open(path, forWriting)
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep matches in %s: %w", path, err)
 	}
-	w := &Writer{db: db, monitor: m, queue: make(chan job, maxQueuedMatches), drained: make(chan struct{})}
+	w := &Writer{db: db, monitor: m, wake: make(chan struct{}, 1), drained: make(chan struct{})}
 	go w.run()
 	return w, nil
 }
@@ -44,16 +59,25 @@ func (w *Writer) Save(m *record.Match, done func(id uint32)) {
 		w.finish(j, fmt.Errorf("its events are over %d MiB", record.MaxEventBytes>>20))
 		return
 	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.queue = append(w.queue, j)
+	w.queued += j.size()
+	for w.queued > maxQueuedBytes {
+		largest := slices.MaxFunc(w.queue, func(a, b job) int { return a.size() - b.size() })
+		w.queue = slices.DeleteFunc(w.queue, func(other job) bool { return other.match == largest.match })
+		w.queued -= largest.size()
+		w.finish(largest, errQueueFull)
+	}
 	select {
-	case w.queue <- j:
+	case w.wake <- struct{}{}:
 	default:
-		w.finish(j, errors.New("too many matches wait for the disk"))
 	}
 }
 
 // Close stores what is queued first. Nothing may be saved afterwards.
 func (w *Writer) Close() {
-	close(w.queue)
+	close(w.wake)
 	<-w.drained
 	_ = w.db.Close()
 }
@@ -61,11 +85,11 @@ func (w *Writer) Close() {
 // run stores all that wait in one transaction, so that they share its sync, or its wait for a lock.
 func (w *Writer) run() {
 	defer close(w.drained)
-	for first := range w.queue {
-		jobs := []job{first}
-		for range len(w.queue) {
-			jobs = append(jobs, <-w.queue)
-		}
+	for range w.wake {
+		w.mu.Lock()
+		jobs := w.queue
+		w.queue, w.queued = nil, 0
+		w.mu.Unlock()
 		err := w.commit(jobs)
 		for _, j := range jobs {
 			w.finish(j, err)

@@ -3,6 +3,7 @@ package store
 import (
 	"log/slog"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,5 +35,18 @@ func TestAFullDiskIsReportedAndLosesOnlyItsMatch(t *testing.T) {
 	m.Run(stop, none, none)
 	if stored, err := List(t.Context(), path, 10); len(stored) != 2 || !strings.Contains(log.String(), "disk is full") {
 		t.Errorf("%d matches are stored (%v), and the log has %q", len(stored), err, log.String())
+	}
+}
+
+func TestTheLargestMatchYieldsWhenTheQueueIsFull(t *testing.T) {
+	w := &Writer{monitor: monitor.New(slog.New(slog.DiscardHandler))} // nothing takes from its queue
+	events := make([]byte, record.MaxEventBytes)
+	var dropped []int
+	for _, mebibytes := range []int{30, 31, 30, 30, 1, 10, 32, 1} {
+		size := mebibytes << 20
+		w.Save(&record.Match{Events: events[:size:size]}, func(uint32) { dropped = append(dropped, mebibytes) })
+	}
+	if !slices.Equal(dropped, []int{31, 32}) || w.queued > maxQueuedBytes {
+		t.Errorf("dropped %v, and %d bytes wait", dropped, w.queued)
 	}
 }

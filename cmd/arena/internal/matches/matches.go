@@ -10,6 +10,7 @@ import (
 
 	"github.com/arena/arena/cmd/arena/internal/console"
 	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/proto"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/server"
 )
@@ -29,16 +30,39 @@ func List(ctx context.Context, c *console.Console, db string, limit int) error {
 	}
 	var rows [][]string
 	for _, m := range stored {
-		var winner, score string
+		var first, score string
 		if len(m.Standings) > 0 {
-			winner, score = display.Printable(m.Standings[0].Name), fmt.Sprint(m.Standings[0].Score)
+			first, score = winner(m.Standings), fmt.Sprint(m.Standings[0].Score)
 		}
 		rows = append(rows, []string{
 			fmt.Sprint(m.ID), m.Ended.Format(time.DateTime), display.Printable(m.Room),
-			fmt.Sprint(m.Setup.Settings.Seconds), fmt.Sprint(m.Setup.Settings.Coins), strconv.Itoa(len(m.Standings)), winner, score,
+			fmt.Sprint(m.Setup.Settings.Seconds), fmt.Sprint(m.Setup.Settings.Coins), strconv.Itoa(len(m.Standings)), first, score,
 		})
 	}
 	return display.Table(c.Stdout, "rllrrrlr", []string{"id", "ended (UTC)", "room", "seconds", "coins", "players", "first", "score"}, rows)
+}
+
+func isDraw(standings []proto.Standing) bool {
+	return len(standings) > 1 && standings[0].Score == standings[1].Score
+}
+
+func winner(standings []proto.Standing) string {
+	if isDraw(standings) {
+		return "(a draw)"
+	}
+	return display.Printable(standings[0].Name)
+}
+
+// places numbers the standings from 1. Equal scores share a place.
+func places(standings []proto.Standing) []int {
+	numbers := make([]int, len(standings))
+	for i, s := range standings {
+		numbers[i] = i + 1
+		if i > 0 && s.Score == standings[i-1].Score {
+			numbers[i] = numbers[i-1]
+		}
+	}
+	return numbers
 }
 
 // Replay plays a stored match again from its inputs, and prints whether that gives the stored result.
@@ -49,11 +73,15 @@ func Replay(ctx context.Context, c *console.Console, db string, id uint32) (repo
 	}
 	fmt.Fprintf(c.Stdout, "Match %d in %s, as stored:\n", m.ID, display.Printable(m.Room))
 	var rows [][]string
-	for i, s := range m.Standings {
-		rows = append(rows, []string{strconv.Itoa(i + 1), display.Printable(s.Name), fmt.Sprint(s.Score)})
+	for i, place := range places(m.Standings) {
+		s := m.Standings[i]
+		rows = append(rows, []string{strconv.Itoa(place), display.Printable(s.Name), fmt.Sprint(s.Score)})
 	}
 	if err := display.Table(c.Stdout, "rlr", []string{"place", "player", "score"}, rows); err != nil {
 		return "", err
+	}
+	if isDraw(m.Standings) {
+		fmt.Fprintln(c.Stdout, "It is a draw.")
 	}
 	verdict, reason := reports.Pass, "a replay of its "+display.Plural(m.Steps, "step")+" gives the same result"
 	if difference != nil {

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"syscall"
-	"time"
 )
 
 // listen opens the address that the named flag gave.
@@ -25,8 +23,4 @@ func listen(flag, addr string) (net.Listener, error) {
 		return nil, fmt.Errorf("%w: choose another address with --%s", err, flag)
 	}
 	return l, nil
-}
-
-func newHTTPServer(handler http.Handler) *http.Server {
-	return &http.Server{Handler: handler, ReadTimeout: 10 * time.Second, IdleTimeout: time.Minute}
 }

@@ -42,8 +42,6 @@ func Serve(ctx context.Context, c *console.Console, o ServeOptions) error {
 	if o.Child {
 		ctx = untilClosed(ctx, c.Stdin)
 	}
-	logger := c.Logger()
-	o.Config.Logger, o.Config.Authenticate = logger, requireSecret(c.Token())
 	listeners, err := listenAll(o)
 	for _, l := range listeners {
 		defer l.Close()
@@ -51,13 +49,20 @@ func Serve(ctx context.Context, c *console.Console, o ServeOptions) error {
 	if err != nil {
 		return err
 	}
-	if o.OnNodes {
-		o.Config.NATS, err = o.NATS.Connect(c, "arena serve")
-		if err != nil {
-			return err
-		}
-		defer o.Config.NATS.Close()
+	if !o.OnNodes {
+		return serve(ctx, c, o, listeners)
 	}
+	o.Config.NATS, err = o.NATS.Connect(c, "arena serve")
+	if err != nil {
+		return err
+	}
+	defer o.Config.NATS.Close()
+	return whileOpen(ctx, o.Config.NATS, func(ctx context.Context) error { return serve(ctx, c, o, listeners) })
+}
+
+func serve(ctx context.Context, c *console.Console, o ServeOptions, listeners []net.Listener) error {
+	logger := c.Logger()
+	o.Config.Logger, o.Config.Authenticate = logger, requireSecret(c.Token())
 	s, err := server.New(o.Config)
 	if err != nil {
 		return err

@@ -22,8 +22,11 @@ type Daemon struct {
 	HTTP string // where /healthz is served, if anywhere
 }
 
+// Work runs until ctx ends.
+type Work func(ctx context.Context, conn *nats.Conn, name string) error
+
 // Run connects to NATS, and answers health probes until work returns. role begins the connection's name.
-func (d Daemon) Run(ctx context.Context, c *console.Console, role string, work func(conn *nats.Conn, name string) error) error {
+func (d Daemon) Run(ctx context.Context, c *console.Console, role string, work Work) error {
 	signal.Ignore(syscall.SIGPIPE) // a reader of the log that goes away must not end the work
 	if d.Name == "" {
 		host, _ := os.Hostname()
@@ -44,7 +47,23 @@ func (d Daemon) Run(ctx context.Context, c *console.Console, role string, work f
 		go web.Serve(listener) //nolint:errcheck // if it fails, so do the probes
 		c.Logger().Info("listening", "http", "http://"+listener.Addr().String())
 	}
-	return work(conn, d.Name)
+	return whileOpen(ctx, conn, func(ctx context.Context) error { return work(ctx, conn, d.Name) })
+}
+
+// whileOpen ends work with an error if NATS closes conn for good. The client does not reconnect after
+// an error that it does not know, such as a lowered max_payload, and the process would be of no more use.
+func whileOpen(ctx context.Context, conn *nats.Conn, work func(context.Context) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	conn.SetClosedHandler(func(*nats.Conn) { cancel() })
+	if conn.IsClosed() {
+		cancel()
+	}
+	err := work(ctx)
+	if conn.IsClosed() {
+		return fmt.Errorf("NATS has closed the connection for good (%w): start this process again", conn.LastError())
+	}
+	return err
 }
 
 func health(ctx context.Context, conn *nats.Conn) http.Handler {
