@@ -43,26 +43,35 @@ func (p *process) newLoadFlags() loadFlags {
 	return loadFlags{runner: run.Runner{Console: p.Console}}
 }
 
-// addRunFlags adds what every run takes. addr is the default that the help shows.
+// addRunFlags adds what every run takes, after the verb's own flags for the load. addr is the default that the help shows.
 func (f *loadFlags) addRunFlags(cmd *cobra.Command, addr string) {
 	f.set = cmd.Flags()
-	f.set.SortFlags = false
+	f.set.Uint64Var(&f.seed, "seed", 0, "the `NUMBER` that the bots' random choices follow from")
+	f.env.add(cmd)
+	groupFlags(cmd, "Load")
+
 	f.set.StringVar(&f.addr, "addr", addr, "the server's `ADDRESS`: host:port, tcp://, ws:// or wss://")
 	f.set.BoolVar(&f.runner.Serve, "serve", false, "start a reference server for this run, and test that")
+	f.set.BoolVar(&f.runner.Insecure, "insecure", false, "accept any TLS certificate")
+	addSourceFlag(cmd, &f.runner.Bots.Sources)
+	groupFlags(cmd, "Server")
+
 	f.set.Float64Var(&f.tickRate, "tick-rate", 20, "the `TICKS` a second that the server should hold")
 	f.set.Float64Var(&f.stateRate, "state-rate", 0, "the `STATES` a second that it should send (default: the tick rate)")
 	f.set.StringArrayVar(&f.require, "require", nil, "add or replace a `CHECK`, as in 'arrival.p99<=60ms' or 'tick off'; repeatable")
 	f.addJoinTimeoutFlag(cmd)
-	f.set.Uint64Var(&f.seed, "seed", 0, "the `NUMBER` that the bots' random choices follow from")
 	f.set.StringVar(&f.runner.Watch, "watch", "",
 		"follow the server's load and leaks at a Prometheus `URL` or a local process id, or \"off\" (default: on for a server of its own)")
 	f.set.StringArrayVar(&f.runner.WatchMetrics, "watch-metric", nil,
 		"watch a `NAME=METRIC` too, as in memory=my_rss_bytes or rooms=game_rooms; repeatable")
-	addSourceFlag(cmd, &f.runner.Bots.Sources)
-	f.set.BoolVar(&f.runner.Insecure, "insecure", false, "accept any TLS certificate")
+	groupFlags(cmd, "Checks")
+
 	addReportFlags(cmd, &f.outputs)
+	groupFlags(cmd, "Output")
+
 	f.set.IntVar(&f.runner.Bots.Workers, "workers", 0, "spread the bots over this `NUMBER` of \"arena worker\" processes")
 	addNATSFlags(cmd, &f.runner.NATS, "on which the workers wait")
+	groupFlags(cmd, "Many machines")
 }
 
 func (f *loadFlags) addJoinTimeoutFlag(cmd *cobra.Command) {
@@ -117,15 +126,18 @@ func (f *loadFlags) prepare(s scenarios.Scenario) (scenarios.Scenario, error) {
 	return s, errors.Join(err, f.outputs.Check(inputs...))
 }
 
-// override lays the flags that the user gave over a scenario, and validates the result.
-func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
+// check refuses flags that are out of range, or that contradict each other.
+func (f *loadFlags) check() error {
 	given := f.set.Changed
-	if err := cmp.Or(
-		refuse(f.runner.Serve && given("addr"), "--serve starts a server of its own, on a free port: leave out either --serve or --addr"),
+	workersLackNATS := given("workers") != (natsArgs(f.set) != nil)
+	return cmp.Or(
+		refuse(f.runner.Serve && given("addr"),
+			"--serve starts a server of its own, on a free port: leave out either --serve or --addr"),
 		refuse(given("addr") && f.addr == "", "--addr is empty: give host:port, as in "+defaultAddr),
 		refuse(given("script") && f.player.Script == "", "--script is empty: name a JavaScript file, or leave it out"),
 		refuse(given("watch") && f.runner.Watch == "", "--watch is empty: give a URL, as in http://127.0.0.1:9090/metrics, or \"off\""),
-		refuse(given("workers") != (natsArgs(f.set) != nil) || (given("workers") && f.runner.Bots.Workers < 1), "--workers and --nats go together, as in --workers 3 --nats nats://127.0.0.1:4222"),
+		refuse(workersLackNATS || (given("workers") && f.runner.Bots.Workers < 1),
+			"--workers and --nats go together, as in --workers 3 --nats nats://127.0.0.1:4222"),
 		refuse(given("workers") && given("source"), "the workers make the connections: give --source to \"arena worker\""),
 		refuse(given("watch-metric") && (f.runner.Watch == run.WatchOff || (!given("watch") && !f.runner.Serve)),
 			"--watch-metric needs --watch, with the endpoint that offers the metric"),
@@ -134,7 +146,12 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 		refuse(given("join-timeout") && f.joinTimeout <= 0, "--join-timeout must be above zero, as in 30s"),
 		refuse(given("tick-rate") && f.tickRate == 0, "--tick-rate must be above zero, as in 20"),
 		refuse(given("state-rate") && f.stateRate == 0, "--state-rate must be above zero, as in 10"),
-	); err != nil {
+	)
+}
+
+// override lays the flags that the user gave over a scenario, and validates the result.
+func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
+	if err := f.check(); err != nil {
 		return s, err
 	}
 	env, err := f.env.values(f.runner.Console.Getenv)
@@ -142,6 +159,7 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 		return s, err
 	}
 	f.runner.Bots.Env = env
+	given := f.set.Changed
 	if given("addr") {
 		s.Addr = f.addr
 	}
@@ -152,7 +170,8 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 		s = s.WithPeak(f.count)
 	}
 	if given("duration") {
-		s.Duration, s.Ramp, s.Stages, s.Groups = f.duration, 0, nil, run.AtPeak(s).Groups
+		s = run.AtPeak(s)
+		s.Ramp, s.Duration = 0, f.duration
 	}
 	if given("join-timeout") {
 		s.JoinTimeout = f.joinTimeout

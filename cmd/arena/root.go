@@ -48,6 +48,7 @@ func (p *process) rootCommand() *cobra.Command {
 	root.SetOut(p.Stdout)
 	root.SetErr(p.Stderr)
 	root.SetFlagErrorFunc(withUsage)
+	useGroupedHelp(root)
 	addGroup := func(title string, verbs ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, verb := range verbs {
@@ -55,7 +56,8 @@ func (p *process) rootCommand() *cobra.Command {
 			root.AddCommand(verb)
 		}
 	}
-	addGroup("Test a server:", p.botsCommand(), p.soakCommand(), p.runCommand(), p.scenariosCommand(), p.clientCommand(), p.checkCommand(), p.workerCommand())
+	addGroup("Test a server:",
+		p.botsCommand(), p.soakCommand(), p.runCommand(), p.scenariosCommand(), p.clientCommand(), p.checkCommand(), p.workerCommand())
 	addGroup("Get answers:", p.capacityCommand(), p.compareCommand(), p.reportCommand())
 	addGroup("Run the reference server:", p.serveCommand(), p.nodeCommand(), p.matchesCommand(), p.replayCommand(), p.smokeCommand())
 	root.AddCommand(p.versionCommand())

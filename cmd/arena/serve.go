@@ -34,18 +34,26 @@ If the environment has ARENA_TOKEN, only clients that send that secret may join.
 	flags := cmd.Flags()
 	flags.StringVar(&o.Listen, "listen", "127.0.0.1:7777", "take players over TCP at `ADDRESS`")
 	flags.StringVar(&o.HTTP, "http", "", "serve the browser client, /ws, /metrics and /healthz at `ADDRESS`")
-	flags.IntVar(&o.Config.MaxPlayers, "max-players", server.DefaultMaxPlayers, "refuse joins past this `NUMBER` of players")
-	flags.IntVar(&o.Config.MaxRooms, "max-rooms", 0, "refuse joins that need more than this `NUMBER` of rooms (default: no limit of its own)")
+	flags.StringArrayVar(&o.Config.Origins, "origin", nil, "let pages from `URL` use /ws too; repeatable, * for any")
+	flags.BoolVar(&o.Pprof, "pprof", false, "serve Go profiles at /debug/pprof/ on --http")
+	flags.BoolVar(&o.Child, "child", false, "print the bound addresses, ignore SIGINT, and stop when stdin closes")
+	_ = flags.MarkHidden("child")
+	groupFlags(cmd, "Network")
+
 	flags.IntVar(&o.Config.RoomSize, "room-size", server.DefaultRoomSize, "the `NUMBER` of players in a room")
 	flags.IntVar(&o.Config.TickRate, "tick-rate", server.DefaultTickRate, "`TICKS` a second")
 	flags.IntVar(&o.Config.ViewRadius, "view-radius", 0, "send each player only what is within this `DISTANCE` (default: the whole room)")
 	flags.DurationVar(&o.Config.Grace, "grace", server.DefaultGrace, "the `TIME` for which a match holds a disconnected player's seat")
 	flags.Uint64Var(&o.Config.Seed, "seed", 0, "the `NUMBER` that seeds the games (default: random)")
 	flags.StringVar(&o.Config.DB, "db", "", "keep finished matches in the SQLite `FILE`")
-	flags.StringArrayVar(&o.Config.Origins, "origin", nil, "let pages from `URL` use /ws too; repeatable, * for any")
+	groupFlags(cmd, "Game")
+
+	flags.IntVar(&o.Config.MaxPlayers, "max-players", server.DefaultMaxPlayers, "refuse joins past this `NUMBER` of players")
+	flags.IntVar(&o.Config.MaxRooms, "max-rooms", 0,
+		"refuse joins that need more than this `NUMBER` of rooms (default: no limit of its own)")
+	groupFlags(cmd, "Limits")
+
 	addNATSFlags(cmd, &o.NATS, "whose nodes run the rooms (default: this process runs them)")
-	flags.BoolVar(&o.Pprof, "pprof", false, "serve Go profiles at /debug/pprof/ on --http")
-	flags.BoolVar(&o.Child, "child", false, "print the bound addresses, ignore SIGINT, and stop when stdin closes")
-	_ = flags.MarkHidden("child")
+	groupFlags(cmd, "Game nodes")
 	return cmd
 }

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+
+	"github.com/arena/arena/cmd/arena/internal/console"
+)
+
+func TestHelpShowsEachFlagOnceAndGroupsLongLists(t *testing.T) {
+	const longList = 12
+	for _, verb := range (&process{&console.Console{}}).rootCommand().Commands() {
+		help := wantCommand(t, exitPass, "Usage:", verb.Name(), "--help")
+		var shown, ungrouped []string
+		verb.Flags().VisitAll(func(flag *pflag.Flag) {
+			if flag.Hidden {
+				return
+			}
+			shown = append(shown, flag.Name)
+			if flag.Annotations[headingAnnotation] == nil {
+				ungrouped = append(ungrouped, flag.Name)
+			}
+			if n := strings.Count(help, "\n      --"+flag.Name+" "); n != 1 {
+				t.Errorf("%s lists --%s %d times:\n%s", verb.Name(), flag.Name, n, help)
+			}
+		})
+		if len(shown) > longList && (len(ungrouped) > 0 || strings.Contains(help, "\nFlags:")) {
+			t.Errorf("%s: add %v before a call of groupFlags:\n%s", verb.Name(), ungrouped, help)
+		}
+	}
+}
