@@ -18,7 +18,7 @@ import (
 type process struct{ *console.Console }
 
 func main() {
-	p := &process{&console.Console{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}}
+	p := &process{console.System()}
 	os.Exit(p.execute(untilSignal(), os.Args[1:]))
 }
 

@@ -15,6 +15,15 @@ import (
 // Trace runs a scenario of one scripted bot, and prints its messages and then its errors.
 // The verdict follows from those errors alone: the server's pace is not judged.
 func (r *Runner) Trace(ctx context.Context, scenario scenarios.Scenario) (reports.Verdict, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		select {
+		case <-r.Console.StdoutClosed: // the trace is all that this run is for
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
 	options := r.Bots
 	options.Token = r.Console.Token()
 	options.Log, options.Trace = r.Console.Stderr, r.Console.Stdout

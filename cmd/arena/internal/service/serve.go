@@ -13,7 +13,6 @@ import (
 	"net/http/pprof"
 	"os"
 	"os/signal"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -38,7 +37,6 @@ type ServeOptions struct {
 
 // Serve runs the reference server until ctx ends.
 func Serve(ctx context.Context, c *console.Console, o ServeOptions) error {
-	signal.Ignore(syscall.SIGPIPE) // a reader of the log that goes away must not end the games
 	if o.Child {
 		ctx = untilClosed(ctx, c.Stdin)
 	}

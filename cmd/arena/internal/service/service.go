@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/nats-io/nats.go"
 
@@ -27,7 +25,6 @@ type Work func(ctx context.Context, conn *nats.Conn, name string) error
 
 // Run connects to NATS, and answers health probes until work returns. role begins the connection's name.
 func (d Daemon) Run(ctx context.Context, c *console.Console, role string, work Work) error {
-	signal.Ignore(syscall.SIGPIPE) // a reader of the log that goes away must not end the work
 	if d.Name == "" {
 		host, _ := os.Hostname()
 		d.Name = fmt.Sprintf("%s/%d", host, os.Getpid())

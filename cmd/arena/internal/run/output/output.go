@@ -75,7 +75,7 @@ func (f *Files[R]) Write(c *console.Console, r R) error {
 			errs = append(errs, to.save(r))
 		}
 	}
-	// Files come first, because a closed pipe on stdout ends the process.
+	// Files come first, because a pager can hold stdout up for ever.
 	errs = append(errs, r.WriteText(table, c.Colour(table)))
 	for _, to := range f.all {
 		if to.path == stdoutPath {
