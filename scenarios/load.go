@@ -106,10 +106,14 @@ func parseYAML(path, text string) (*yaml.Node, error) {
 
 // checkFormat comes before all else, since a newer file would fail on keys that are not its fault.
 func checkFormat(path string, root *yaml.Node) error {
-	var head struct{ Format yaml.Node }
-	_ = root.Decode(&head) // decode reports what is wrong here
-	if version, _ := strconv.Atoi(head.Format.Value); version > format {
-		return fmt.Errorf("%s:%d: this scenario has format %d, and this arena reads up to %d: upgrade arena", path, head.Format.Line, version, format)
+	// Node.Decode would compare each key with every other, which takes minutes for a large file.
+	for i := 0; root.Kind == yaml.MappingNode && i < len(root.Content); i += 2 {
+		key, value := root.Content[i], root.Content[i+1]
+		version, _ := strconv.Atoi(value.Value) // the decoder reports any other value
+		if key.Value == "format" && version > format {
+			const tooNew = "%s:%d: this scenario has format %d, and this arena reads up to %d: upgrade arena"
+			return fmt.Errorf(tooNew, path, value.Line, version, format)
+		}
 	}
 	return nil
 }
