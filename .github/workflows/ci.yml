@@ -28,5 +28,5 @@ jobs:
         with:
           distribution: temurin
           java-version: 21
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: .ci/run
