@@ -19,7 +19,7 @@ var webFiles embed.FS
 // webProgram is a function of host and globals. The files in web/ are its body, so each sees the names of those before it.
 var webProgram = sync.OnceValue(func() *goja.Program {
 	source := []byte("(function (host, globals) {")
-	for _, name := range []string{"events", "bytes", "url", "fetch", "xhr", "websocket", "weak"} {
+	for _, name := range []string{"events", "bytes", "url", "fetch", "xhr", "websocket", "weak", "memory"} {
 		file, _ := webFiles.ReadFile("web/" + name + ".js") // embedded
 		source = append(source, file...)
 	}
@@ -68,6 +68,7 @@ func (rt *Runtime) newHost() *goja.Object {
 		"clearTimeout": rt.procedure(rt.timers.clear),
 		"connect":      rt.connectWebSocket,
 		"request":      rt.webRequest,
+		"checkMemory":  rt.watchdog.memory.refusal,
 		"isToken":      httpToken.MatchString,
 		"encode":       rt.encode,
 		"decode":       func(v goja.Value) goja.Value { return rt.newString(rt.bytes(v, "a body")) },

@@ -39,17 +39,19 @@ func heapBytes() uint64 {
 	return samples[0].Value.Uint64()
 }
 
-func (b memoryBudget) check() error {
-	if b == 0 || heapBytes() <= uint64(b) {
+// check returns an error if the heap is over the budget, or would be with so many more bytes.
+func (b memoryBudget) check(more float64) error {
+	if b == 0 || float64(heapBytes())+more <= float64(b) {
 		return nil
 	}
-	return memoryError(b)
+	return fmt.Errorf("the script needs more than its limit of %d MB of memory: "+
+		"look for an array, map or string that is huge or only grows, or use fewer bots", b/1e6)
 }
 
-// memoryError is a budget that has been overspent.
-type memoryError memoryBudget
-
-func (e memoryError) Error() string {
-	return fmt.Sprintf("the script was stopped at its limit of %d MB of memory: look for an array, map or string that only grows, or use fewer bots",
-		e/1e6)
+// refusal is check for web/memory.js.
+func (b memoryBudget) refusal(more float64) string {
+	if err := b.check(more); err != nil {
+		return err.Error()
+	}
+	return ""
 }

@@ -63,7 +63,7 @@ func (b *bot) failedToReach(host string, err error) *networkError {
 	failure := newNetworkError(host, err)
 	b.runtime.output.trace(b.session, "failed: %s", failure)
 	b.history.failure = failure
-	if failure.own != nil {
+	if swarm.IsOwnLimit(err) {
 		b.lose(err)
 	}
 	return failure

@@ -89,8 +89,10 @@ func TestAScriptThatEatsMemoryIsInvalid(t *testing.T) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(100 << 20))
 	const joins = "const kept = []; function onStart(bot) { bot.joined(); }\n"
 	for name, hook := range map[string]string{
-		"bit by bit": `function onInput() { kept.push(new ArrayBuffer(1e7)); }`,
-		"at once":    `function onInput() { for (let i = 0; i < 30; i++) try { kept.push(new ArrayBuffer(1e7)); } catch {} }`,
+		"bit by bit":      `function onInput() { for (let i = 0; i < 20; i++) kept.push(new ArrayBuffer(1e6)); }`,
+		"in large pieces": `function onInput() { for (;;) kept.push(new Float64Array(1e7)); }`,
+		"in one array":    `function onInput() { new Uint8Array(2 ** 40); }`,
+		"in one string":   `function onInput() { "x".repeat(2 ** 40); }`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			runtime.GC()

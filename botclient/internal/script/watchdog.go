@@ -66,7 +66,7 @@ func (w *watchdog) stop(reason error) {
 }
 
 func (w *watchdog) check() {
-	overspent := w.memory.check()
+	overspent := w.memory.check(0)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.stop(overspent)

@@ -98,6 +98,10 @@ const cases = (base) => [
     seen.push(target.dispatchEvent(new Event("a")));
     return seen;
   },
+  () => ((a) => [a instanceof Uint16Array, a.subarray(1).constructor.name, [...a]])(new (class Own extends Uint16Array {})([1, 2])),
+  () => [bytes().constructor === Uint8Array, Uint8Array.name, Int32Array.BYTES_PER_ELEMENT, Object.getPrototypeOf(Int8Array).name],
+  () => [new ArrayBuffer(4).slice(1).byteLength, "ab".repeat(2), "a".padStart(3), "a".padEnd(3, "b"), Object.keys(String.prototype)],
+  () => Uint8Array(1),
   () => ((a) => [crypto.getRandomValues(a.subarray(1)).some(Boolean), a[0]])(new Uint32Array(9)),
   () => crypto.getRandomValues(new Float32Array(1)),
   () => crypto.getRandomValues(new Uint8Array(65537)),
