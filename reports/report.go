@@ -37,6 +37,7 @@ type Report struct {
 	Metrics   map[string]Metric `json:"metrics"`            // the timed measures, by name
 	Rates     map[string]Rate   `json:"rates"`              // tick_rate and state_rate
 	Counters  map[string]int64  `json:"counters,omitempty"` // stale_ticks, and scripts' own
+	Traffic   *Traffic          `json:"traffic,omitempty"`  // nil if no bot played
 	Checks    []Check           `json:"checks"`
 	Off       []string          `json:"off,omitempty"` // what the user chose not to check
 	Generator Generator         `json:"generator"`
@@ -98,6 +99,15 @@ type Metric struct {
 type Rate struct {
 	Mean  float64 `json:"mean"`
 	Worst float64 `json:"worst"`
+}
+
+// Traffic is one playing bot's mean. Up is from the bot to the server. The bytes
+// have no IP, TCP or UDP headers, but all that lies above those, such as TLS and WebSocket frames.
+type Traffic struct {
+	UpBytesPerS      float64 `json:"up_bytes_per_s"`
+	DownBytesPerS    float64 `json:"down_bytes_per_s"`
+	UpMessagesPerS   float64 `json:"up_messages_per_s"`
+	DownMessagesPerS float64 `json:"down_messages_per_s"`
 }
 
 // Check is one limit and how the run did against it.
@@ -202,4 +212,5 @@ type Interval struct {
 	StateRate float64           `json:"state_rate"`
 	Metrics   map[string]Metric `json:"metrics"`
 	Counters  map[string]int64  `json:"counters,omitempty"`
+	Traffic   *Traffic          `json:"traffic,omitempty"`
 }

@@ -108,6 +108,8 @@ func (e evidence) outcome(r require.Requirement) outcome {
 		return outcome{value: "not reported", notReported: true}
 	case r.IsTimed():
 		return e.timed(r)
+	case r.IsTraffic():
+		return e.traffic(r)
 	}
 	switch r.Measure {
 	case measure.TickRate:

@@ -24,7 +24,7 @@ func (r *Rules) Report(run reports.Run, totals *measure.Totals, stopped error) *
 		Bots:    reports.Bots{Dropped: int(all.Count(measure.Drop))},
 		Metrics: all.metrics(), Rates: all.rates(), Counters: all.Counters, Notes: all.notes(),
 		Generator: reports.Generator{Inputs: all.Inputs, LateInputs: all.LateInputs, LongestStallMs: display.Milliseconds(all.stall.Value)},
-		Rooms:     listRooms(totals, all.Summary), Timeline: timeline(totals),
+		Rooms:     listRooms(totals, all.Summary), Timeline: timeline(totals), Traffic: trafficReport(all.Traffic),
 	}
 	for i, cohort := range r.cohorts {
 		report.Bots.Requested += cohort.Bots
@@ -143,6 +143,7 @@ func timeline(totals *measure.Totals) []reports.Interval {
 		intervals[i] = reports.Interval{
 			StartS: start.Seconds(), LengthS: length.Seconds(), Bots: stats.InRooms / length.Seconds(), Metrics: metrics(stats.Timed),
 		}
+		intervals[i].Traffic = trafficReport(stats.Traffic)
 		intervals[i].TickRate, intervals[i].StateRate = stats.MeanRates()
 	}
 	return intervals

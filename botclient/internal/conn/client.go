@@ -37,7 +37,7 @@ func (cl *Client) Open(u *url.URL, options Options, handler Handler) *Conn {
 }
 
 func (cl *Client) open(scheme *Scheme, u *url.URL, options Options, handler Handler) *Conn {
-	c := &Conn{session: cl.session, handler: handler, client: cl}
+	c := &Conn{session: cl.session, handler: handler, client: cl, ownFraming: options.OwnFraming}
 	c.socket.conn = c
 	c.timeout = cl.startTimeout((*gate)(c).Closed)
 	cl.conns = append(cl.conns, c)

@@ -63,12 +63,13 @@ func CloseStatus(err error) (code int, reason string) {
 
 // Conn is one connection of one bot.
 type Conn struct {
-	session *swarm.Session
-	handler Handler
-	top     sender
-	open    bool
-	closed  bool
-	socket  socket
+	session    *swarm.Session
+	handler    Handler
+	top        sender
+	open       bool
+	closed     bool
+	ownFraming bool
+	socket     socket
 
 	client     *Client
 	timeout    *swarm.Timer // of the opening
@@ -80,6 +81,7 @@ type Conn struct {
 // Send sends a message of at most the scheme's Limit. A connection that is not open discards it.
 func (c *Conn) Send(m Message) {
 	if c.open {
+		c.session.Meter.Sent(0, 1)
 		c.top.Send(m)
 	}
 }
@@ -113,9 +115,13 @@ func (g *gate) Opened() {
 }
 
 func (g *gate) Received(m Message) {
-	if !g.closed {
-		g.handler.Received(m)
+	if g.closed {
+		return
 	}
+	if !g.ownFraming {
+		g.session.Meter.Received(0, 1)
+	}
+	g.handler.Received(m)
 }
 
 // Closed ends the session for an error of the generator's, so that no driver can take that for the server's doing.

@@ -61,7 +61,7 @@ func (cl *Client) newHTTPConn(u *url.URL) *httpConn {
 	if u.Scheme == "https" {
 		scheme.layers = []wrapper{newTLS}
 	}
-	h.conn = cl.open(&scheme, u, Options{}, h)
+	h.conn = cl.open(&scheme, u, Options{OwnFraming: true}, h)
 	cl.http = append(cl.http, h)
 	return h
 }
@@ -124,6 +124,7 @@ func (h *httpConn) finished(got result) {
 	case got.err != nil:
 		f.finish(Response{}, got.err)
 	default:
+		h.client.session.Meter.Received(0, 1)
 		h.client.jar.store(f.request.URL, got.cookies)
 		f.answered(got.Response)
 	}

@@ -46,6 +46,8 @@ type Scheme struct {
 type Options struct {
 	Framing              string
 	LengthIncludesItself bool
+	// OwnFraming is for a handler that cuts its own messages out of what it gets, and counts those as traffic.
+	OwnFraming bool
 
 	Header    http.Header
 	Protocols []string

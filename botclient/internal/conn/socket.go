@@ -52,13 +52,18 @@ func (s *socket) dialled(opened net.Conn, err error) {
 }
 
 func (s *socket) Received(data []byte, at time.Time) {
+	s.conn.session.Meter.Received(len(data), 0)
 	s.above.Received(Message{Data: data, At: s.conn.session.Moment(at)})
 }
 
 func (s *socket) Closed(err error) { s.above.Closed(err) }
 
 func (s *socket) Send(m Message) {
-	if s.polled != nil && s.polled.Write(m.Data) != nil {
+	if s.polled == nil {
+		return
+	}
+	s.conn.session.Meter.Sent(len(m.Data), 0)
+	if s.polled.Write(m.Data) != nil {
 		s.above.Closed(errNotReading)
 	}
 }

@@ -68,7 +68,7 @@ func (f *Factory) newDriver(session *swarm.Session) *driver {
 }
 
 func (d *driver) Start() {
-	d.conn = conn.NewClient(d.session).Open(d.factory.address, conn.Options{Framing: conn.Raw}, d)
+	d.conn = conn.NewClient(d.session).Open(d.factory.address, conn.Options{Framing: conn.Raw, OwnFraming: true}, d)
 }
 
 func (d *driver) Input(seq int64)  { d.game.input(seq) }
@@ -112,6 +112,7 @@ func (d *driver) Received(message conn.Message) {
 		return
 	}
 	err := d.framer.Feed(message.Data, func(frame proto.Frame) error {
+		d.session.Meter.Received(0, 1)
 		if err := d.handle(frame, at); !d.noteMalformed(err, at) {
 			return err
 		}

@@ -27,6 +27,7 @@ type Meter struct {
 
 	dialled, enteredAt time.Duration
 	in                 bool
+	countsTraffic      bool
 	givenName          string    // of the room, as the driver has it
 	early              []Samples // by series: those taken in no room, which count for the next one
 }
@@ -54,6 +55,7 @@ func (m *Meter) Joined(name string, at time.Duration) {
 	m.bot.endWaitInRound(at, m.room.Name)
 	m.beginRound(at)
 	m.getIn(at)
+	m.countTraffic(true, at)
 	m.bot.needsStates = true
 }
 
@@ -61,6 +63,7 @@ func (m *Meter) Joined(name string, at time.Duration) {
 func (m *Meter) JoinedWithoutStates(name string, at time.Duration) {
 	m.enterRoom(name)
 	m.getIn(at)
+	m.countTraffic(true, at)
 }
 
 // Waiting notes that the bot is in, but in no room, and that no states are due.
@@ -68,6 +71,7 @@ func (m *Meter) Waiting(at time.Duration) {
 	m.stopPlay(at)
 	m.leaveRoom()
 	m.getIn(at)
+	m.countTraffic(false, at)
 	m.bot.beginWait(at, false)
 	m.bot.needsStates = true
 }
@@ -75,6 +79,7 @@ func (m *Meter) Waiting(at time.Duration) {
 // InLobby notes that the bot waits inside the room that it has joined.
 func (m *Meter) InLobby(at time.Duration) {
 	m.stopPlay(at)
+	m.countTraffic(false, at)
 	m.bot.beginWait(at, true)
 }
 
@@ -139,6 +144,7 @@ func (m *Meter) Finished(now time.Duration) {
 		return
 	}
 	m.in = false
+	m.countTraffic(false, now)
 	m.stopPlay(now)
 	m.bot.timeIn += max(0, now-m.enteredAt)
 	m.recorder.stats.Present--

@@ -34,6 +34,7 @@ type Recorder struct {
 	bots   []*Bot
 
 	present, playing botSeconds // a playing bot is one to which states are due
+	counted          botSeconds // the bots whose traffic counts
 }
 
 // NewRecorder returns a recorder for a loop with the given stalls.
@@ -100,6 +101,7 @@ func (r *Recorder) Flush(batch *Batch) {
 	r.stats = Stats{}
 	stats.InRooms = r.present.take(batch.To)
 	stats.Playing = r.playing.take(batch.To)
+	stats.Traffic.Seconds = r.counted.take(batch.To)
 	stats.Timed = map[string]Timed{}
 	for _, s := range r.series {
 		if timed := s.take(); timed.All.Count > 0 || timed.Outlier.Bots > 0 {

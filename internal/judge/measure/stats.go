@@ -36,6 +36,7 @@ type Stats struct {
 	WithAck    int64 // states that carried an ack
 	Inputs     int64
 	LateInputs int64
+	Traffic    Traffic
 }
 
 // Counting is how the server's counters behaved, beyond going up.
@@ -77,6 +78,7 @@ func (s *Stats) Merge(other *Stats) {
 	s.WithAck += other.WithAck
 	s.Inputs += other.Inputs
 	s.LateInputs += other.LateInputs
+	s.Traffic.merge(other.Traffic)
 }
 
 func (s *Stats) mergeWaits(other *Stats) {

@@ -76,7 +76,7 @@ func (t *Totals) Add(batch Batch) {
 
 // forTimeline leaves out all that the timeline does not show.
 func (s *Stats) forTimeline() *Stats {
-	brief := &Stats{InRooms: s.InRooms, Playing: s.Playing, States: s.States, Ticks: s.Ticks}
+	brief := &Stats{InRooms: s.InRooms, Playing: s.Playing, States: s.States, Ticks: s.Ticks, Traffic: s.Traffic}
 	for name, timed := range s.Timed {
 		if name != Wait {
 			brief.addTimed(name, Timed{All: timed.All, Longest: timed.Longest})

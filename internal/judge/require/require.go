@@ -15,7 +15,7 @@ import (
 	"github.com/arena/arena/internal/text/suggest"
 )
 
-var measureNames = slices.Concat(measure.TimedNames[:], []string{
+var measureNames = slices.Concat(measure.TimedNames[:], measure.TrafficNames[:], []string{
 	measure.TickRate, measure.StateRate, measure.Joined, measure.Played, measure.Dropped, measure.Violations,
 	measure.StaleTicks, measure.Reconnects,
 })
@@ -96,7 +96,7 @@ func parse(text string) (r Requirement, err error) {
 }
 
 func (r *Requirement) setName(name string) error {
-	name, custom := strings.CutPrefix(name, measure.CustomPrefix)
+	name, custom := strings.CutPrefix(strings.TrimPrefix(name, trafficPrefix), measure.CustomPrefix)
 	r.Measure, r.Stat, _ = strings.Cut(name, ".")
 	timed := slices.Contains(measure.TimedNames[:], r.Measure)
 	switch {
@@ -127,10 +127,13 @@ func (r *Requirement) setLimit(text string) error {
 		r.Limit = float64(limit)
 		return nil
 	}
+	if r.isBytes() {
+		return r.setBytes(text)
+	}
 	if r.Measure == measure.Joined || r.Measure == measure.Played || r.Measure == measure.Dropped {
 		text, r.Percent = strings.CutSuffix(text, "%")
 	}
-	if r.IsRate() {
+	if r.IsRate() || r.IsTraffic() {
 		text = strings.TrimSuffix(text, "/s") // as the table shows it
 	}
 	if !numberForm.MatchString(text) {
@@ -201,6 +204,8 @@ func (r Requirement) LimitText() string {
 		return figure + "/s ± 1%"
 	case r.IsTimed():
 		figure = display.Duration(time.Duration(r.Limit))
+	case r.IsTraffic():
+		figure = r.TrafficText(r.Limit)
 	case r.Percent:
 		figure += "%"
 	case r.IsRate():

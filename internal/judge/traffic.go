@@ -1,0 +1,30 @@
+package judge
+
+import (
+	"fmt"
+
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/require"
+	"github.com/arena/arena/reports"
+)
+
+// traffic checks one playing bot's mean. A generator that falls short can only lower that.
+func (e evidence) traffic(r require.Requirement) outcome {
+	if e.Traffic.Seconds == 0 {
+		return e.noSamples(r)
+	}
+	mean := e.Traffic.PerSecond(r.Measure)
+	o := outcome{value: r.TrafficText(mean), ok: r.Holds(mean), certain: r.Op.IsCeiling() || (!e.cutShort && !e.IsLate())}
+	o.finding = fmt.Sprintf("%s was %s for one playing bot, where %s is required.", r.Measure, o.value, r.LimitText())
+	return o
+}
+
+func trafficReport(t measure.Traffic) *reports.Traffic {
+	if t.Seconds == 0 {
+		return nil
+	}
+	return &reports.Traffic{
+		UpBytesPerS: t.PerSecond(measure.UpBytes), DownBytesPerS: t.PerSecond(measure.DownBytes),
+		UpMessagesPerS: t.PerSecond(measure.UpMessages), DownMessagesPerS: t.PerSecond(measure.DownMessages),
+	}
+}
