@@ -33,9 +33,10 @@ func (t pairing) String() string {
 // result is what a pairing cost over one window. CPU time and segments are for one bot-tick.
 type result struct {
 	pairing
-	serverMicros, botsMicros float64
-	serverMB, botsMB         float64
-	segments                 float64
+	serverMicros, botsMicros     float64
+	serverMB, botsMB             float64
+	serverMappedMB, botsMappedMB float64
+	segments                     float64
 }
 
 // alternate runs the pairings in turn, so that a change in the machine's speed
@@ -113,10 +114,11 @@ func (h *harness) observe(t pairing, windows int) (results []result, err error) 
 
 // reading is the meters at one moment.
 type reading struct {
-	at                 time.Time
-	serverCPU, botsCPU time.Duration
-	serverMB, botsMB   float64
-	segments           float64 // of the whole machine, which is one reason for it to be idle
+	at                           time.Time
+	serverCPU, botsCPU           time.Duration
+	serverMB, botsMB             float64
+	serverMappedMB, botsMappedMB float64
+	segments                     float64 // of the whole machine, which is one reason for it to be idle
 }
 
 func read(server, bots *process) (r reading, err error) {
@@ -124,6 +126,7 @@ func read(server, bots *process) (r reading, err error) {
 	r.at = time.Now()
 	r.serverCPU, r.serverMB, serverErr = server.usage()
 	r.botsCPU, r.botsMB, botsErr = bots.usage()
+	r.serverMappedMB, r.botsMappedMB = server.mappedMB(), bots.mappedMB()
 	counters, err := server.Netstat()
 	if err := errors.Join(serverErr, botsErr, err); err != nil {
 		return r, err
@@ -138,12 +141,14 @@ func read(server, bots *process) (r reading, err error) {
 func (t pairing) between(from, to reading) result {
 	botTicks := float64(t.count) * tickRate * to.at.Sub(from.at).Seconds()
 	return result{
-		pairing:      t,
-		serverMicros: (to.serverCPU - from.serverCPU).Seconds() * 1e6 / botTicks,
-		botsMicros:   (to.botsCPU - from.botsCPU).Seconds() * 1e6 / botTicks,
-		serverMB:     to.serverMB,
-		botsMB:       to.botsMB,
-		segments:     (to.segments - from.segments) / botTicks,
+		pairing:        t,
+		serverMicros:   (to.serverCPU - from.serverCPU).Seconds() * 1e6 / botTicks,
+		botsMicros:     (to.botsCPU - from.botsCPU).Seconds() * 1e6 / botTicks,
+		serverMB:       to.serverMB,
+		botsMB:         to.botsMB,
+		serverMappedMB: to.serverMappedMB,
+		botsMappedMB:   to.botsMappedMB,
+		segments:       (to.segments - from.segments) / botTicks,
 	}
 }
 

@@ -108,6 +108,13 @@ func (p *process) failure() error {
 	return fmt.Errorf("%s ended early: %s", p.name, bytes.TrimSpace(p.stderr.Bytes()))
 }
 
+// mappedMB returns the part of p's resident memory that is its binary and libraries. That
+// depends on how the kernel has cached those files, and all processes of one binary share it.
+func (p *process) mappedMB() float64 {
+	status, _ := p.NewStatus() // usage reports a process that is gone
+	return float64(status.RssFile) / 1e6
+}
+
 // usage returns the CPU time of all of p's threads so far, and its resident memory.
 func (p *process) usage() (cpu time.Duration, megabytes float64, err error) {
 	// This is clock_getcpuclockid(3). It counts nanoseconds, where /proc counts hundredths of a second.

@@ -165,8 +165,8 @@ func memory(h *harness) ([]target, error) {
 	}
 	middle, end, span := r[windows/2-1], r[windows-1], windows/2*h.window
 	return []target{
-		atMost("server memory, 2,000 players", end.serverMB, 29, " MB"),
-		atMost("generator memory, 2,000 bots", end.botsMB, 39, " MB"),
+		atMost(fmt.Sprintf("server memory, 2,000 players (its binary: %.0f MB)", end.serverMappedMB), end.serverMB, 29, " MB"),
+		atMost(fmt.Sprintf("generator memory, 2,000 bots (its binary: %.0f MB)", end.botsMappedMB), end.botsMB, 39, " MB"),
 		atMost(fmt.Sprint("server growth in the last ", span), end.serverMB-middle.serverMB, 1, " MB"),
 		atMost(fmt.Sprint("generator growth in the last ", span), end.botsMB-middle.botsMB, 1, " MB"),
 	}, medianResult(r).keptUp()

@@ -24,10 +24,11 @@ type client struct {
 	fd      int
 	welcome []byte // until it is sent
 	ack     uint32
-	sent    time.Time // the last state, if gaps are kept
+	player
+	sent time.Time // the last state, if gaps are kept
 }
 
-// serve sends every client a full room in which nobody moves. Given a histogram, it records there
+// serve sends every client a full room in which only its own player moves. Given a histogram, it records there
 // the microseconds between two states to one client, and prints the p99 so far on each tick.
 func serve(port int, gaps *hdrhistogram.Histogram) {
 	listener := newSocket()
@@ -57,8 +58,9 @@ func serve(port int, gaps *hdrhistogram.Histogram) {
 				break
 			}
 			room := accepted / roomSize
-			welcome := proto.Welcome{ID: uint16(accepted%roomSize + 1), TickRate: tickRate, Width: 1000, Height: 1000, Room: strconv.Itoa(room)}
-			bySlot[room%slots] = append(bySlot[room%slots], client{fd: fd, welcome: welcome.Append(nil)})
+			welcome := proto.Welcome{ID: uint16(accepted%roomSize + 1), TickRate: tickRate, Width: fieldSize, Height: fieldSize}
+			welcome.Room = strconv.Itoa(room)
+			bySlot[room%slots] = append(bySlot[room%slots], client{fd: fd, player: newPlayer(welcome.ID), welcome: welcome.Append(nil)})
 		}
 	})
 }
@@ -73,6 +75,7 @@ func (c *client) answer(buf, state []byte, gaps *hdrhistogram.Histogram) {
 		c.welcome = nil
 	case len(data) >= inputBody:
 		c.ack = binary.BigEndian.Uint32(data[len(data)-inputBody:])
+		c.keys = proto.Keys(data[len(data)-1])
 	}
 	proto.SetAck(state, c.ack)
 	if gaps != nil {
@@ -82,7 +85,10 @@ func (c *client) answer(buf, state []byte, gaps *hdrhistogram.Histogram) {
 		}
 		c.sent = now
 	}
+	position := state[c.offset:]
+	binary.BigEndian.PutUint32(position, c.move())
 	send(c.fd, state)
+	binary.BigEndian.PutUint32(position, 0)
 }
 
 // play joins count bots that turn twice a second and never look at what they read.
