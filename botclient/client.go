@@ -8,6 +8,7 @@ import (
 
 	"github.com/arena/arena/internal/net/client"
 	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/proto"
 )
 
@@ -34,7 +35,7 @@ func Dial(ctx context.Context, addr string, join proto.Join) (*Client, error) {
 	defer cancel()
 	conn, err := client.Dial(ctx, new(dial.Dialer), address)
 	if err != nil {
-		return nil, &UnreachableError{Addr: dial.Redacted(addr), Cause: err.Error()}
+		return nil, &UnreachableError{Addr: secret.Redacted(addr), Cause: err.Error()}
 	}
 	inTime := context.AfterFunc(ctx, func() { _ = conn.Close() })
 	welcome, err := conn.Join(join)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/arena/arena/botclient/internal/cluster"
 	"github.com/arena/arena/internal/judge/measure"
-	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/scenarios"
 )
 
@@ -93,7 +93,7 @@ func (c *coordinator) unreachable() error {
 	if len(failures) == 0 {
 		return nil
 	}
-	return &UnreachableError{Addr: dial.Redacted(c.scenario.Addr), Cause: failures[0].Name}
+	return &UnreachableError{Addr: secret.Redacted(c.scenario.Addr), Cause: failures[0].Name}
 }
 
 func (c *coordinator) reportProgress() {

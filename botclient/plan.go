@@ -6,8 +6,8 @@ import (
 
 	"github.com/arena/arena/botclient/internal/script/bundle"
 	"github.com/arena/arena/botclient/internal/swarm"
-	"github.com/arena/arena/internal/apportion"
 	"github.com/arena/arena/internal/conformance"
+	"github.com/arena/arena/internal/groupmix"
 	"github.com/arena/arena/internal/judge"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/net/dial"
@@ -60,7 +60,7 @@ func cohortsOf(s scenarios.Scenario, ownBehaviors map[string]Behavior) (cohorts 
 		}
 		cohortOf, weights = append(cohortOf, i), append(weights, group.Count)
 	}
-	for _, group := range apportion.Order(weights, s.Peak()) {
+	for _, group := range groupmix.Order(weights, s.Peak()) {
 		cohorts[cohortOf[group]].Bots++
 	}
 	return cohorts, cohortOf

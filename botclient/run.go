@@ -18,7 +18,7 @@ import (
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/judge"
 	"github.com/arena/arena/internal/judge/measure"
-	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/internal/version"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
@@ -103,7 +103,7 @@ func runAndJudge(ctx context.Context, bots cluster.Executor, plan swarm.Plan, ru
 
 func describe(s scenarios.Scenario) reports.Run {
 	return reports.Run{
-		Name: s.Name, Addr: dial.Redacted(s.Addr), Seed: s.Seed, TickRate: s.TickRate, StateRate: s.StateRate,
+		Name: s.Name, Addr: secret.Redacted(s.Addr), Seed: s.Seed, TickRate: s.TickRate, StateRate: s.StateRate,
 		Started: time.Now().UTC().Truncate(time.Millisecond), Version: version.String(), Scenario: s.YAML(),
 		Machine: reports.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, CPUs: runtime.NumCPU(), GoVersion: runtime.Version()},
 	}

@@ -15,7 +15,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/internal/text/suggest"
 	"github.com/arena/arena/internal/text/textfile"
 )
@@ -164,7 +164,7 @@ func ReadScript(path string) (string, error) { return textfile.Read(path, maxScr
 // YAML returns s as a scenario file that is fit to share. Secrets can stand in
 // scripts and addresses, so it has no script's source, and no password or query.
 func (s Scenario) YAML() string {
-	s.Addr, s.Groups = dial.Redacted(s.Addr), slices.Clone(s.Groups)
+	s.Addr, s.Groups = secret.Redacted(s.Addr), slices.Clone(s.Groups)
 	for i := range s.Groups {
 		s.Groups[i].Source = ""
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/arena/arena/internal/apportion"
+	"github.com/arena/arena/internal/groupmix"
 )
 
 // Scenario is one run. Its bots join over Ramp and play for Duration, and then
@@ -109,7 +109,7 @@ func (s Scenario) WithPeak(bots int) Scenario {
 		weights[i], total = g.Count, total+g.Count
 		s.Groups[i].Count = 0
 	}
-	for _, group := range apportion.Order(weights, min(bots, max(scale(total), len(weights)))) {
+	for _, group := range groupmix.Order(weights, min(bots, max(scale(total), len(weights)))) {
 		s.Groups[group].Count++
 	}
 	s.Groups = slices.DeleteFunc(s.Groups, func(g Group) bool { return g.Count == 0 })

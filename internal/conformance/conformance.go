@@ -18,6 +18,7 @@ import (
 
 	"github.com/arena/arena/internal/net/client"
 	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/proto"
 )
 
@@ -61,7 +62,7 @@ func Check(ctx context.Context, target Target) (*Result, error) {
 		all.Go(func() { findings[i] = target.check(limited, r) })
 	}
 	all.Wait()
-	return newResult(dial.Redacted(target.Addr.String()), findings, ctx.Err() != nil), nil
+	return newResult(secret.Redacted(target.Addr.String()), findings, ctx.Err() != nil), nil
 }
 
 // reach finds what would keep every rule from being tried: no server, or the wrong token.
@@ -73,7 +74,7 @@ func (t Target) reach(ctx context.Context) error {
 	t.attempt(ctx, func(a *attempt) string {
 		conn, err := a.dial()
 		if err != nil {
-			addr := dial.Redacted(t.Addr.String())
+			addr := secret.Redacted(t.Addr.String())
 			problem = fmt.Errorf("cannot connect to %s: %w\nStart the server, or give its address with --addr", addr, err)
 			return ""
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/arena/arena/botclient/internal/conn"
-	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/text/secret"
 )
 
 const maxConnections = 64 // at once, for each bot
@@ -61,7 +61,7 @@ func (c *connection) dial(b *bot, r receiver, address, given goja.Value) {
 	}
 	b.history.overlapped = b.history.overlapped || len(b.connections) > 0
 	b.connections = append(b.connections, c)
-	c.trace("connect %s", dial.Redacted(u.String()))
+	c.trace("connect %s", secret.Redacted(u.String()))
 	c.conn = b.client.Open(u, options, c)
 }
 

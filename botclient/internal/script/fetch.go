@@ -14,7 +14,7 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/arena/arena/botclient/internal/conn"
-	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/text/secret"
 )
 
 const maxRequests = 64 // at once, for each bot
@@ -103,9 +103,9 @@ func (b *bot) sendRequest(outgoing conn.Request, r *request) (cancel func()) {
 	b.requests = append(b.requests, r)
 	forget := func() { b.requests = slices.DeleteFunc(b.requests, func(other *request) bool { return other == r }) }
 
-	b.traceHTTP("-> "+outgoing.Method+" "+dial.Redacted(outgoing.URL.String()), outgoing.Body)
+	b.traceHTTP("-> "+outgoing.Method+" "+secret.Redacted(outgoing.URL.String()), outgoing.Body)
 	outgoing.OnRedirect = func(status int, next *url.URL) {
-		b.traceHTTP(fmt.Sprintf("<- HTTP %d, on to %s", status, dial.Redacted(next.String())), nil)
+		b.traceHTTP(fmt.Sprintf("<- HTTP %d, on to %s", status, secret.Redacted(next.String())), nil)
 	}
 	stop := b.client.Fetch(outgoing, func(response conn.Response, err error) {
 		forget()

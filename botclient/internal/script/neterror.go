@@ -11,7 +11,7 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/arena/arena/botclient/internal/swarm"
-	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/text/secret"
 )
 
 const requestFailed = "the request to %s failed: %s"
@@ -40,7 +40,7 @@ func newNetworkError(host string, err error) *networkError {
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}
-	e.text = fmt.Sprintf(format, host, dial.Redacted(err.Error()))
+	e.text = fmt.Sprintf(format, host, secret.Redacted(err.Error()))
 	return e
 }
 

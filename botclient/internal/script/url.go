@@ -9,7 +9,7 @@ import (
 	whatwg "github.com/nlnwa/whatwg-url/url"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/text/secret"
 )
 
 // The functions here serve web/url.js. net/url follows RFC 3986, and browsers do not.
@@ -44,7 +44,7 @@ func (rt *Runtime) changeURL(href, part, value string) goja.Value {
 }
 
 func (rt *Runtime) throwBadURL(text string) {
-	rt.throw("Invalid URL %.100q: a bot has no page, so a URL needs its scheme and host, as in `http://${bot.addr}/login`", dial.Redacted(text))
+	rt.throw("Invalid URL %.100q: a bot has no page, so a URL needs its scheme and host, as in `http://${bot.addr}/login`", secret.Redacted(text))
 }
 
 func (rt *Runtime) urlParts(u *whatwg.Url) goja.Value {

@@ -14,8 +14,8 @@ import (
 
 	"github.com/dop251/goja"
 
-	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/internal/text/suggest"
 )
 
@@ -155,7 +155,7 @@ func (rt *Runtime) url(v goja.Value, what string, schemes ...string) *url.URL {
 	text := rt.text(v, what)
 	u, err := url.Parse(text)
 	if err != nil || !slices.Contains(schemes, u.Scheme) || u.Hostname() == "" {
-		rt.throw("%s must be %s:// and a host, not %.100q", what, strings.Join(schemes, ":// or "), dial.Redacted(text))
+		rt.throw("%s must be %s:// and a host, not %.100q", what, strings.Join(schemes, ":// or "), secret.Redacted(text))
 	}
 	// "http://" + "ws://host" parses, as the host "ws", and the server would be blamed for that.
 	if strings.HasSuffix(u.Host, ":") && strings.HasPrefix(u.Path, "//") {

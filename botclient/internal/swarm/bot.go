@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/arena/arena/internal/apportion"
+	"github.com/arena/arena/internal/groupmix"
 	"github.com/arena/arena/internal/judge/measure"
 )
 
@@ -42,7 +42,7 @@ func distribute(plan Plan, loops int) [][]*bot {
 		weights[i] = group.Count
 	}
 	byLoop := make([][]*bot, loops)
-	for index, group := range apportion.Order(weights, plan.Scenario.Peak()) {
+	for index, group := range groupmix.Order(weights, plan.Scenario.Peak()) {
 		rank := ranks[group]
 		ranks[group]++
 		if index%plan.Shard.Of != plan.Shard.Index {

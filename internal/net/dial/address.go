@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/arena/arena/internal/text/secret"
 )
 
 // Parse reads the address of a server that speaks arena's protocol:
@@ -30,7 +31,7 @@ func Parse(address string) (*url.URL, error) {
 			return u, nil
 		}
 	}
-	return nil, fmt.Errorf("%.100q is not an address: write host:port, as in 127.0.0.1:7777, or a tcp://, ws:// or wss:// URL", Redacted(address))
+	return nil, fmt.Errorf("%.100q is not an address: write host:port, as in 127.0.0.1:7777, or a tcp://, ws:// or wss:// URL", secret.Redacted(address))
 }
 
 var defaultPorts = map[string]string{"ws": "80", "http": "80", "wss": "443", "https": "443"}
@@ -43,16 +44,3 @@ func HostPort(u *url.URL) string { return net.JoinHostPort(u.Hostname(), Port(u)
 
 // IsWebSocket reports whether u is a ws:// or wss:// URL.
 func IsWebSocket(u *url.URL) bool { return u.Scheme == "ws" || u.Scheme == "wss" }
-
-var (
-	secretParts   = regexp.MustCompile(`[^/@?]*@|[?#].*`)
-	allBeforeHost = regexp.MustCompile(`(://).*@`)
-)
-
-// Redacted returns an address without the parts that may hold a secret: user, password and query.
-func Redacted(address string) string {
-	if _, err := url.Parse(address); err != nil { // as when a password has a slash
-		address = allBeforeHost.ReplaceAllString(address, "$1")
-	}
-	return secretParts.ReplaceAllString(address, "")
-}

@@ -1,4 +1,4 @@
-// Package secret keeps the token and the values of --env out of what arena writes.
+// Package secret keeps the token, the values of --env and the passwords in addresses out of what arena writes.
 package secret
 
 import (

@@ -11,8 +11,8 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/arena/arena/cmd/arena/internal/console"
-	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/net/natsopt"
+	"github.com/arena/arena/internal/text/secret"
 )
 
 // Options say where NATS is, and which files prove each side to the other.
@@ -56,7 +56,7 @@ func (o Options) Connect(c *console.Console, name string) (*nats.Conn, error) {
 	if err != nil {
 		const remedy = "Start nats-server there, or check the URL and the credentials."
 		cause := strings.TrimPrefix(err.Error(), "nats: ")
-		return nil, fmt.Errorf("cannot connect to NATS at %s: %s\n%s", dial.Redacted(o.URL), cause, remedy)
+		return nil, fmt.Errorf("cannot connect to NATS at %s: %s\n%s", secret.Redacted(o.URL), cause, remedy)
 	}
 	return conn, nil
 }

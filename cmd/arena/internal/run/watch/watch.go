@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/reports"
 )
 
@@ -85,7 +85,7 @@ func (w *Watcher) open(ctx context.Context) error {
 		var e endpoint
 		e, err = openEndpoint(w.options.Client, w.options.Target)
 		if err == nil {
-			w.source, w.url = e, dial.Redacted(e.url.String())
+			w.source, w.url = e, secret.Redacted(e.url.String())
 		}
 	}
 	if err != nil {

@@ -1,5 +1,5 @@
-// Package apportion deals bots out to groups.
-package apportion
+// Package groupmix decides which of a scenario's groups each bot belongs to.
+package groupmix
 
 // Order returns the group of each of the first n bots. However many of them are
 // playing, the groups stand in about the proportion of their weights: exactly so
