@@ -72,13 +72,19 @@ linters:
             - { pkg: github.com/arena/arena/internal/net, desc: a game's step has no sockets }
             - { pkg: github.com/arena/arena/server/internal/gateway, desc: a game's step has no sockets }
         judge-is-independent:
-          files: ["**/botclient/**", "**/scenarios/**", "**/reports/**", "**/internal/measure/**", "**/internal/judge/**", "!$test"]
+          files: ["**/botclient/**", "**/scenarios/**", "**/reports/**", "**/internal/judge/**", "!$test"]
           deny:
             - { pkg: github.com/arena/arena/server, desc: the judge is independent of the judged }
         scenarios-precede-bots:
-          files: ["**/scenarios/**", "**/reports/**", "**/internal/measure/**", "**/internal/judge/**", "!$test"]
+          files: ["**/scenarios/**", "**/reports/**", "**/internal/judge/**", "!$test"]
           deny:
             - { pkg: github.com/arena/arena/botclient, desc: "imports run botclient → scenarios → reports" }
+        shared-code-imports-neither-half:
+          files: ["${config-path}/internal/**", "!$test"]
+          deny:
+            - { pkg: github.com/arena/arena/botclient, desc: both halves import this folder }
+            - { pkg: github.com/arena/arena/server, desc: both halves import this folder }
+            - { pkg: github.com/arena/arena/scenarios, desc: scenarios imports this folder }
         reports-come-last:
           files: ["**/reports/**", "!$test"]
           deny:

@@ -26,6 +26,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/internal/text/table"
 )
 
 // options are the flags that every section follows.
@@ -150,9 +151,9 @@ func printResults(w io.Writer, h *harness, outcomes []outcome) error {
 	if len(costs) > 0 {
 		fmt.Fprintln(w, "CPU time and TCP segments are for one bot-tick: an input up and a state down.")
 		header := []string{"server", "generator", "bots", "server µs", "generator µs", "server MB", "generator MB", "segments"}
-		if err := display.Table(w, "llrrrrrr", header, costs); err != nil {
+		if err := table.Write(w, "llrrrrrr", header, costs); err != nil {
 			return err
 		}
 	}
-	return display.Table(w, "lrrlr", []string{"figure", "target", "measured", "result", "steal"}, verdicts)
+	return table.Write(w, "lrrlr", []string{"figure", "target", "measured", "result", "steal"}, verdicts)
 }

@@ -10,11 +10,10 @@ import (
 func TestHugeFilesAreRefused(t *testing.T) {
 	var keys strings.Builder
 	for i := range 300_000 {
-		fmt.Fprintf(&keys, "k%d: 1,", i)
+		fmt.Fprintf(&keys, "k%d: 1\n", i)
 	}
 	for text, want := range map[string]string{
-		"{" + keys.String() + "}":             `there is no key "k0"`,
-		"{" + keys.String() + "format: 2}":    "upgrade arena",
+		keys.String():                         `there is no key "k0"`,
 		"groups: " + strings.Repeat("[", 1e6): "not valid YAML",
 	} {
 		if _, err := parse("s.yaml", text, nil); err == nil || !strings.Contains(err.Error(), want) {

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/internal/text/table"
 )
 
 // WriteText writes the page for a terminal, where the verdict comes last.
@@ -54,7 +55,7 @@ func (t Table) writeText(w io.Writer, colour bool) error {
 		last := &rows[i][len(row.Cells)-1]
 		*last = colours[row.Tone].Paint(*last, colour)
 	}
-	return display.Table(w, t.Align, each(t.Header, display.Printable), rows)
+	return table.Write(w, t.Align, each(t.Header, display.Printable), rows)
 }
 
 var colours = map[Tone]display.Colour{Good: display.Green, Bad: display.Red, Unsure: display.Yellow}

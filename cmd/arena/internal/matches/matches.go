@@ -10,6 +10,7 @@ import (
 
 	"github.com/arena/arena/cmd/arena/internal/console"
 	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/internal/text/table"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/server"
@@ -39,7 +40,7 @@ func List(ctx context.Context, c *console.Console, db string, limit int) error {
 			fmt.Sprint(m.Setup.Settings.Seconds), fmt.Sprint(m.Setup.Settings.Coins), strconv.Itoa(len(m.Standings)), first, score,
 		})
 	}
-	return display.Table(c.Stdout, "rllrrrlr", []string{"id", "ended (UTC)", "room", "seconds", "coins", "players", "first", "score"}, rows)
+	return table.Write(c.Stdout, "rllrrrlr", []string{"id", "ended (UTC)", "room", "seconds", "coins", "players", "first", "score"}, rows)
 }
 
 func isDraw(standings []proto.Standing) bool {
@@ -77,7 +78,7 @@ func Replay(ctx context.Context, c *console.Console, db string, id uint32) (repo
 		s := m.Standings[i]
 		rows = append(rows, []string{strconv.Itoa(place), display.Printable(s.Name), fmt.Sprint(s.Score)})
 	}
-	if err := display.Table(c.Stdout, "rlr", []string{"place", "player", "score"}, rows); err != nil {
+	if err := table.Write(c.Stdout, "rlr", []string{"place", "player", "score"}, rows); err != nil {
 		return "", err
 	}
 	if isDraw(m.Standings) {
