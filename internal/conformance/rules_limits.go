@@ -5,16 +5,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/arena/arena/internal/net/client"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/proto"
 )
 
 const (
-	idleLimit     = 10 * time.Second
-	idleEarly     = 500 * time.Millisecond
-	idleLate      = 2 * time.Second
-	floodBurst    = 1000
-	framesPerTick = 10
+	idleEarly = 500 * time.Millisecond
+	idleLate  = 2 * time.Second
 )
 
 var limitRules = []rule{
@@ -29,10 +27,10 @@ var limitRules = []rule{
 // expectIdle allows the Close to be overdue by up to late.
 // since must precede the last frame, so that no delay can make the Close look early.
 func (p *player) expectIdle(since time.Time, late time.Duration) (saw string) {
-	_ = p.expectClose(proto.ReasonIdle, idleLimit+timeout)
+	_ = p.expectClose(proto.ReasonIdle, client.IdleLimit+timeout)
 	took := time.Since(since)
 	saw = "Close(idle) after " + display.Duration(took.Round(100*time.Millisecond))
-	if took < idleLimit-idleEarly || took > idleLimit+late {
+	if took < client.IdleLimit-idleEarly || took > client.IdleLimit+late {
 		p.failf("%s", saw)
 	}
 	return saw
@@ -63,11 +61,11 @@ func idleMidFrame(a *attempt) string {
 func idleTold(a *attempt) string {
 	active, silent := a.join(), a.join()
 	silent.ignore()
-	for len(active.left) == 0 && time.Since(silent.sentAt) < idleLimit+timeout {
+	for len(active.left) == 0 && time.Since(silent.sentAt) < client.IdleLimit+timeout {
 		active.watch(1, func() {})
 	}
 	if reason, told := active.toldOf(silent); !told {
-		a.failf("no PlayerLeft within %s", idleLimit+timeout)
+		a.failf("no PlayerLeft within %s", client.IdleLimit+timeout)
 	} else if reason != proto.ReasonIdle {
 		a.failf("PlayerLeft(%s)", reason)
 	}
@@ -84,7 +82,7 @@ func (p *player) sendMany(inputs int) {
 
 // burst stays just inside both limits, and the server's own ticks set its pace.
 func burst(a *attempt) string {
-	const atOnce, eachTick = floodBurst - framesPerTick, framesPerTick - 1
+	const atOnce, eachTick = client.FloodBurst - client.FramesPerTick, client.FramesPerTick - 1
 	p := a.join()
 	p.sendMany(atOnce)
 	p.expectAck()
@@ -96,7 +94,7 @@ func burst(a *attempt) string {
 // flood sends enough to be over the limit even if a slow server takes two seconds to read it.
 func flood(a *attempt) string {
 	p := a.join()
-	frames := floodBurst + framesPerTick*p.ticks(2*time.Second) + 100
+	frames := client.FloodBurst + client.FramesPerTick*p.ticks(2*time.Second) + 100
 	a.step = fmt.Sprint(frames, " at once")
 	p.expectFlood(frames)
 	return "Close(flood) for " + a.step

@@ -47,6 +47,9 @@ func (c *coins) input(seq int64) {
 	send(c.driver, input)
 }
 
+// keepAlive sends an Input with an old seq, because a server of the core protocol need not know KeepAlive.
+func (c *coins) keepAlive() { send(c.driver, proto.Input{}) }
+
 func (c *coins) handle(frame proto.Frame, at time.Duration) error {
 	switch {
 	case frame.Type == proto.TypeState:

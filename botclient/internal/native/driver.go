@@ -45,6 +45,8 @@ type game interface {
 	// handle skips the types that it does not know.
 	handle(frame proto.Frame, at time.Duration) error
 	input(seq int64)
+	// keepAlive sends a frame that has no effect.
+	keepAlive()
 	stop()
 }
 
@@ -120,7 +122,7 @@ func (d *driver) Received(message conn.Message) {
 	})
 	if err != nil {
 		d.noteMalformed(err, at)
-		d.session.Fail(err)
+		d.fail(err)
 	}
 }
 
@@ -154,6 +156,7 @@ func (d *driver) welcomed(body []byte, at time.Duration) error {
 		return err
 	}
 	d.game.welcomed(at)
+	d.startKeepAlives()
 	if seat, held := d.factory.held[d.session.Index]; held && (seat.ID != d.welcome.ID || seat.Room != d.welcome.Room) {
 		d.session.Meter.Violation("a resume that led to another seat", fmt.Sprintf("player %d of %q became %d", seat.ID, seat.Room, d.welcome.ID), at)
 	}

@@ -45,13 +45,15 @@ type openMove struct {
 
 func (w *wanderer) welcomed(at time.Duration) {
 	w.session.JoinedWithoutStates(w.welcome.Room, at)
-	_ = w.session.Meter.Count(missedMessages, 0) // so that it can be required to session 0
+	_ = w.session.Meter.Count(missedMessages, 0) // so that it can be required to stay 0
 }
+
+func (w *wanderer) keepAlive() { send(w.driver, proto.KeepAlive{}) }
 
 // input moves on the plan, without waiting for earlier moves: a slow server must not get less load.
 func (w *wanderer) input(int64) {
 	if len(w.open) == maxOpenMoves {
-		send(w.driver, proto.KeepAlive{})
+		w.keepAlive()
 		return
 	}
 	exits := w.heading.Exits()

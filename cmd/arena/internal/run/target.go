@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime/debug"
@@ -11,7 +12,9 @@ import (
 	"github.com/arena/arena/botclient"
 	"github.com/arena/arena/cmd/arena/internal/console"
 	"github.com/arena/arena/cmd/arena/internal/run/child"
+	"github.com/arena/arena/internal/conformance"
 	"github.com/arena/arena/internal/judge"
+	"github.com/arena/arena/internal/net/client"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )
@@ -36,7 +39,7 @@ func (r *Runner) openTarget(scenario scenarios.Scenario) (t *target, err error) 
 		t.options.NATS, err = r.NATS.Connect(r.Console, "arena run")
 	}
 	if r.Serve && err == nil {
-		t.own, err = startOwn(scenario.WithDefaults().TickRate)
+		t.own, err = startOwn(scenario.WithDefaults())
 	}
 	if err != nil {
 		t.close()
@@ -44,11 +47,36 @@ func (r *Runner) openTarget(scenario scenarios.Scenario) (t *target, err error) 
 	return t, err
 }
 
-func startOwn(tickRate float64) (*child.Server, error) {
-	if float64(uint8(tickRate)) != tickRate {
-		return nil, fmt.Errorf("arena's own server ticks a whole number of times a second, from 1 to 255, not %v: change --tick-rate, or give --addr", tickRate)
+func startOwn(s scenarios.Scenario) (*child.Server, error) {
+	if float64(uint8(s.TickRate)) != s.TickRate {
+		const remedy = "change --tick-rate, or give --addr"
+		return nil, fmt.Errorf("arena's own server ticks a whole number of times a second, from 1 to 255, not %v: %s", s.TickRate, remedy)
 	}
-	return child.Start("--tick-rate", strconv.Itoa(int(tickRate)), "--max-players", ownSeats)
+	if err := refuseFlood(s); err != nil {
+		return nil, err
+	}
+	return child.Start("--tick-rate", strconv.Itoa(int(s.TickRate)), "--max-players", ownSeats)
+}
+
+// refuseFlood finds a group of honest bots that would use up the protocol's burst before they leave.
+func refuseFlood(s scenarios.Scenario) error {
+	length := s.Ramp + s.Duration
+	for _, stage := range s.Stages {
+		length += stage.Duration
+	}
+	limit := client.FramesPerTick * s.TickRate
+	for _, g := range s.Groups {
+		_, abuses := conformance.Abuses[g.Behavior]
+		if g.Behavior == "" || abuses {
+			continue // these choose for themselves what they send
+		}
+		session := min(length, cmp.Or(g.Churn.Stay*3/2, length))
+		if (g.InputRate-limit)*session.Seconds() > client.FloodBurst {
+			return fmt.Errorf("group %q has input_rate %v, and arena's protocol takes over %d inputs a tick for a flood\n"+
+				"Lower it to %v or less, or raise tick_rate", g.Name, g.InputRate, client.FramesPerTick, limit)
+		}
+	}
+	return nil
 }
 
 func (t *target) close() {
@@ -62,7 +90,7 @@ func (t *target) close() {
 
 // run runs one scenario, with its progress on stderr.
 func (t *target) run(ctx context.Context, scenario scenarios.Scenario) (*reports.Report, error) {
-	// Bots without scripts make next to no garbage, so a tight collector saves a third of the heap for nothing.
+	// Bots without scripts make next to no garbage, so collecting early saves a third of the heap at little cost.
 	if !isScripted(scenario) && t.console.Getenv("GOGC") == "" {
 		debug.SetGCPercent(25)
 	}
