@@ -3,10 +3,12 @@ package botclient
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/arena/arena/botclient/internal/cluster"
+	"github.com/arena/arena/internal/judge"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/scenarios"
@@ -14,6 +16,8 @@ import (
 
 // reachTime is how long bots may fail to connect before that means that nothing is listening.
 const reachTime = 2 * measure.BatchPeriod
+
+var errFailedFast = fmt.Errorf("%w for certain", judge.ErrEndedEarly)
 
 // Progress is a run's state, and its figures over the last second or so.
 type Progress struct {
@@ -28,12 +32,14 @@ type Progress struct {
 
 // coordinator takes the bots through a run, wherever they are, and adds up what they measure.
 type coordinator struct {
-	scenario scenarios.Scenario
-	totals   *measure.Totals
-	progress func(Progress)
-	began    time.Duration // the scenario's duration
-	recent   measure.Stats // since the last Progress
-	stopped  error         // why the run was ended early
+	scenario  scenarios.Scenario
+	totals    *measure.Totals
+	progress  func(Progress)
+	interim   func()        // may be nil
+	hasFailed func() bool   // nil unless the run is to end when it has
+	began     time.Duration // the scenario's duration
+	recent    measure.Stats // since the last Progress
+	stopped   error         // why the run was ended early
 }
 
 func (c *coordinator) run(ctx context.Context, bots cluster.Executor) error {
@@ -44,12 +50,19 @@ func (c *coordinator) run(ctx context.Context, bots cluster.Executor) error {
 	for {
 		select {
 		case <-interrupt:
-			c.stopped = context.Cause(ctx)
+			c.stopped = cmp.Or(c.stopped, context.Cause(ctx))
 			interrupt = nil
 			bots.Stop()
 		case <-report.C:
 			report.Reset(measure.BatchPeriod)
 			c.reportProgress()
+			if c.interim != nil {
+				c.interim()
+			}
+			if c.stopped == nil && c.hasFailed != nil && c.hasFailed() {
+				c.stopped = errFailedFast
+				bots.Stop()
+			}
 		case batch, running := <-batches:
 			if !running {
 				return cmp.Or(unreachable, c.unreachable())

@@ -34,6 +34,10 @@ type Options struct {
 	Behaviors map[string]Behavior
 	// Progress is called about once a second.
 	Progress func(Progress)
+	// Interim is called as often with the report so far, which has no verdict yet. It must return quickly.
+	Interim func(*reports.Report)
+	// FailFast ends the run as a FAIL once nothing that follows could undo a failure.
+	FailFast bool
 	// Log gets what scripts print.
 	Log io.Writer
 	// Trace gets a line for all that each scripted bot sends, receives and reports. It is for a few bots.
@@ -95,10 +99,24 @@ func Run(ctx context.Context, scenario scenarios.Scenario, options Options) (*re
 func runAndJudge(ctx context.Context, bots cluster.Executor, plan swarm.Plan, rules *judge.Rules, options Options) (*reports.Report, error) {
 	run := describe(plan.Scenario)
 	c := coordinator{scenario: plan.Scenario, totals: measure.NewTotals(plan.Cohorts), progress: options.Progress}
+	if options.Interim != nil {
+		c.interim = func() { options.Interim(rules.Interim(run, c.totals)) }
+	}
+	if options.FailFast {
+		c.hasFailed = func() bool { return rules.HasFailed(run, c.totals) }
+	}
 	if err := c.run(ctx, bots); err != nil {
 		return nil, err
 	}
-	return rules.Report(run, c.totals, c.stopped), nil
+	report := rules.Report(run, c.totals, c.stopped)
+	switch {
+	case !errors.Is(c.stopped, errFailedFast):
+	case report.Verdict == reports.Pass: // a part of a run is never a PASS
+		report = rules.Report(run, c.totals, context.Canceled)
+	default:
+		report.Notes = append(report.Notes, "The run was ended early, once its failure was certain.")
+	}
+	return report, nil
 }
 
 func describe(s scenarios.Scenario) reports.Run {

@@ -82,8 +82,18 @@ func (r *Report) worstMoments(name string) (marks []page.Mark) {
 }
 
 func (v Verdict) missTone() page.Tone {
-	if v.conclusive() {
+	if v.conclusive() || v == running {
 		return page.Bad
 	}
 	return page.Unsure
+}
+
+// worstStretches shades the part of the run in which the first of some measures' checks failed worst, unless that is most of it.
+func (r *Report) worstStretches(measures []string) []page.Band {
+	for _, c := range slices.Concat(each(measures, r.checksOn)...) {
+		if c.Worst != nil && c.Worst.ToS-c.Worst.FromS < 0.8*r.Run.DurationS {
+			return []page.Band{{Label: "worst for " + c.Name, From: page.Value(c.Worst.FromS), To: page.Value(c.Worst.ToS)}}
+		}
+	}
+	return nil
 }

@@ -59,6 +59,11 @@ func timeCharts(views ...view) []chart {
 			charts = append(charts, chart{Chart: counterChart(name, views), measures: []string{name}})
 		}
 	}
+	if len(views) == 1 {
+		for i := range charts {
+			charts[i].Bands = last.worstStretches(charts[i].measures)
+		}
+	}
 	return slices.Concat(charts, serverCharts(views))
 }
 

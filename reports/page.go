@@ -71,10 +71,14 @@ func (r *Report) detailTables() []page.Section {
 }
 
 func (r *Report) failedTitle() string {
-	if r.Verdict == Fail {
+	switch r.Verdict {
+	case Fail:
 		return "What failed"
+	case running:
+		return "What is failing"
+	default:
+		return "What fell short"
 	}
-	return "What fell short"
 }
 
 func (r Run) title() string {
@@ -102,6 +106,9 @@ func (v Verdict) tone() page.Tone {
 func (v Verdict) conclusive() bool { return v == Pass || v == Fail }
 
 func (r *Report) subject() string {
+	if r.Verdict == running && r.Bots.Requested == 0 {
+		return "The bots are starting."
+	}
 	subject := fmt.Sprintf("%s in %s on %s for %s",
 		display.Plural(r.Bots.Requested, "bot"), display.Plural(r.Rooms.Count, "room"), r.Run.Addr, seconds(r.Run.DurationS))
 	if r.isOff("tick_rate") {

@@ -55,6 +55,10 @@ func (r *Report) result(c Check) (string, page.Tone) {
 		return string(Pass), page.Good
 	case r.Verdict.conclusive():
 		return string(Fail), page.Bad
+	case r.Verdict == running && c.OK:
+		return "holds", page.Plain
+	case r.Verdict == running:
+		return "misses", page.Bad
 	case c.OK:
 		return "held", page.Plain
 	default:

@@ -64,8 +64,10 @@ func (f *loadFlags) addRunFlags(cmd *cobra.Command, addr string) {
 		"follow the server's load and leaks at a Prometheus `URL` or a local process id, or \"off\" (default: on for a server of its own)")
 	f.set.StringArrayVar(&f.runner.WatchMetrics, "watch-metric", nil,
 		"watch a `NAME=METRIC` too, as in memory=my_rss_bytes or rooms=game_rooms; repeatable")
+	f.set.BoolVar(&f.runner.Bots.FailFast, "fail-fast", false, "end the run as soon as its failure is certain")
 	groupFlags(cmd, "Checks")
 
+	f.set.StringVar(&f.runner.Live, "live", "", "serve the run's page and /metrics on `ADDRESS` while it goes, as in 127.0.0.1:8080")
 	addReportFlags(cmd, &f.outputs)
 	groupFlags(cmd, "Output")
 
@@ -139,6 +141,7 @@ func (f *loadFlags) check() error {
 		refuse(workersLackNATS || (given("workers") && f.runner.Bots.Workers < 1),
 			"--workers and --nats go together, as in --workers 3 --nats nats://127.0.0.1:4222"),
 		refuse(given("workers") && given("source"), "the workers make the connections: give --source to \"arena worker\""),
+		refuse(given("live") && f.runner.Live == "", "--live is empty: give an address, as in 127.0.0.1:8080"),
 		refuse(given("watch-metric") && (f.runner.Watch == run.WatchOff || (!given("watch") && !f.runner.Serve)),
 			"--watch-metric needs --watch, with the endpoint that offers the metric"),
 		refuse(given("count") && (f.count < 1 || f.count > scenarios.MaxBots), fmt.Sprintf("--count must be from 1 to %d", scenarios.MaxBots)),

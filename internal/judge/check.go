@@ -20,6 +20,7 @@ type evidence struct {
 	stall     measure.Maximum // the generator's longest
 	queue     queue
 	cutShort  bool // the run ended early, so samples may be missing through no fault of the server
+	hasFailed bool // and that was because its failure was known
 	isDefault bool
 }
 
@@ -53,6 +54,7 @@ func (o *outcome) addPart(part outcome) {
 type result struct {
 	reports.Check
 	finding string
+	final   bool // no later sample could undo the failure
 }
 
 func (o outcome) result(check reports.Check) result {
@@ -99,7 +101,12 @@ func (e evidence) check(r require.Requirement, group string) result {
 	if r.IsTimed() {
 		check.LimitMs = display.Milliseconds(time.Duration(r.Limit))
 	}
-	return e.outcome(r).result(check)
+	o := e.outcome(r)
+	final := e.hasFailed && !o.ok && !o.notReported && e.isFinal(r)
+	o.certain = o.certain || final
+	res := o.result(check)
+	res.final = final
+	return res
 }
 
 func (e evidence) outcome(r require.Requirement) outcome {

@@ -70,7 +70,9 @@ func (e evidence) abuse(cohort Cohort) result {
 	o := outcome{value: fmt.Sprintf("%d of %d times", handled, handled+mishandled), ok: mishandled == 0}
 	o.finding = fmt.Sprintf("The bots of group %q got what the protocol promises only %s%s", cohort.Name, o.value, listCauses(e.Causes))
 	o.certain = e.serversFault(measure.Violation)+e.serversFault(measure.JoinFailure) > 0
-	return o.result(check)
+	res := o.result(check)
+	res.final = !o.ok && o.certain
+	return res
 }
 
 // serversFault counts the errors of a kind that the generator cannot have brought about.

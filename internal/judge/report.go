@@ -3,6 +3,7 @@ package judge
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -18,24 +19,7 @@ import (
 // Report judges a run. stopped is the cause of the context that ended it early, or nil.
 func (r *Rules) Report(run reports.Run, totals *measure.Totals, stopped error) *reports.Report {
 	all := r.evidence(run, totals, stopped)
-	run.DurationS = totals.Length.Seconds()
-	report := &reports.Report{
-		Format: reports.Format, Run: run,
-		Bots:    reports.Bots{Dropped: int(all.Count(measure.Drop))},
-		Metrics: all.metrics(), Rates: all.rates(), Counters: all.Counters, Notes: all.notes(),
-		Generator: reports.Generator{Inputs: all.Inputs, LateInputs: all.LateInputs, LongestStallMs: display.Milliseconds(all.stall.Value)},
-		Rooms:     listRooms(totals, all.Summary), Timeline: timeline(totals), Traffic: trafficReport(all.Traffic),
-	}
-	for i, cohort := range r.cohorts {
-		report.Bots.Requested += cohort.Bots
-		report.Bots.Joined += totals.Summaries[i].Joined
-		report.Errors = append(report.Errors, causes(totals.Summaries[i].Causes)...)
-	}
-	for _, requirement := range r.user {
-		if requirement.Op == require.Off {
-			report.Off = append(report.Off, requirement.Name())
-		}
-	}
+	report := r.figures(run, totals, all, metric)
 	checks := r.checks(totals, all)
 	for _, check := range checks {
 		report.Checks = append(report.Checks, check.Check)
@@ -51,9 +35,33 @@ func (r *Rules) Report(run reports.Run, totals *measure.Totals, stopped error) *
 	return report
 }
 
+// figures returns a report without checks. inTimeline sums up the samples of one interval.
+func (r *Rules) figures(run reports.Run, totals *measure.Totals, all evidence, inTimeline summarizer) *reports.Report {
+	run.DurationS = totals.Length.Seconds()
+	report := &reports.Report{
+		Format: reports.Format, Run: run,
+		Bots:    reports.Bots{Dropped: int(all.Count(measure.Drop))},
+		Metrics: all.metrics(), Rates: all.rates(), Counters: all.Counters, Notes: all.notes(),
+		Generator: reports.Generator{Inputs: all.Inputs, LateInputs: all.LateInputs, LongestStallMs: display.Milliseconds(all.stall.Value)},
+		Rooms:     listRooms(totals, all.Summary), Timeline: timeline(totals, inTimeline), Traffic: trafficReport(all.Traffic),
+	}
+	for i, cohort := range r.cohorts {
+		report.Bots.Requested += cohort.Bots
+		report.Bots.Joined += totals.Summaries[i].Joined
+		report.Errors = append(report.Errors, causes(totals.Summaries[i].Causes)...)
+	}
+	for _, requirement := range r.user {
+		if requirement.Op == require.Off {
+			report.Off = append(report.Off, requirement.Name())
+		}
+	}
+	return report
+}
+
 func (r *Rules) evidence(run reports.Run, totals *measure.Totals, stopped error) evidence {
 	all := evidence{Summary: totals.Sum(), target: measure.Target{TickRate: run.TickRate, StateRate: run.StateRate}, stall: totals.Stall}
 	all.cutShort = stopped != nil || all.Count(measure.GeneratorFault) > 0
+	all.hasFailed = errors.Is(stopped, ErrEndedEarly) && all.Count(measure.GeneratorFault) == 0
 	all.queue = newQueue(all.Summary, r.limits(all.target), all.target, totals.Length)
 	for _, cohort := range r.cohorts {
 		if !cohort.abusive() {
@@ -65,7 +73,7 @@ func (r *Rules) evidence(run reports.Run, totals *measure.Totals, stopped error)
 
 // metrics has a row even for a measure without samples, but for wait, which many games lack.
 func (e evidence) metrics() map[string]reports.Metric {
-	all := metrics(e.Timed)
+	all := metrics(e.Timed, metric)
 	for _, name := range measure.TimedNames {
 		all[name] = metric(e.Timed[name])
 	}
@@ -76,20 +84,28 @@ func (e evidence) metrics() map[string]reports.Metric {
 	return all
 }
 
-func metrics(timed map[string]measure.Timed) map[string]reports.Metric {
+type summarizer func(measure.Timed) reports.Metric
+
+func metrics(timed map[string]measure.Timed, summarize summarizer) map[string]reports.Metric {
 	all := map[string]reports.Metric{}
 	for name, samples := range timed {
-		all[name] = metric(samples)
+		all[name] = summarize(samples)
 	}
 	return all
 }
 
 func metric(samples measure.Timed) reports.Metric {
+	m := briefMetric(samples)
+	m.Histogram = encode(samples.All)
+	return m
+}
+
+// briefMetric leaves out the histogram, which is by far the dearest part.
+func briefMetric(samples measure.Timed) reports.Metric {
 	percentile := func(p float64) float64 { return display.Milliseconds(samples.All.Percentile(p)) }
 	return reports.Metric{
 		Count: samples.All.Count, P50Ms: percentile(50), P90Ms: percentile(90), P99Ms: percentile(99),
 		MaxMs: display.Milliseconds(samples.All.Max), MaxAtS: samples.Longest.At.Seconds(), MaxRoom: samples.Longest.Room,
-		Histogram: encode(samples.All),
 	}
 }
 
@@ -124,7 +140,7 @@ func causes(counted []measure.Cause) (all []reports.Cause) {
 	return all
 }
 
-func timeline(totals *measure.Totals) []reports.Interval {
+func timeline(totals *measure.Totals, summarize summarizer) []reports.Interval {
 	steps := totals.Timeline
 	last := len(steps) - 1
 	// A sliver at the end holds too few states for a rate, so it joins the step before.
@@ -141,7 +157,8 @@ func timeline(totals *measure.Totals) []reports.Interval {
 			length = max(totals.Length-start, time.Millisecond)
 		}
 		intervals[i] = reports.Interval{
-			StartS: start.Seconds(), LengthS: length.Seconds(), Bots: stats.InRooms / length.Seconds(), Metrics: metrics(stats.Timed),
+			StartS: start.Seconds(), LengthS: length.Seconds(), Bots: stats.InRooms / length.Seconds(),
+			Metrics: metrics(stats.Timed, summarize), Counters: maps.Clone(stats.Counters),
 		}
 		intervals[i].Traffic = trafficReport(stats.Traffic)
 		intervals[i].TickRate, intervals[i].StateRate = stats.MeanRates()

@@ -13,6 +13,7 @@ type Bot struct {
 	tickTimes     Samples // as this bot saw them, whatever its room is called
 
 	recorder     *Recorder
+	meter        *Meter // of its latest session
 	index, group int
 	standing     standing
 	rounds       int

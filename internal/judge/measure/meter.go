@@ -34,7 +34,8 @@ type Meter struct {
 
 // NewMeter starts a session of the bot, which dials now.
 func (b *Bot) NewMeter(inputPeriod, now time.Duration) *Meter {
-	return &Meter{recorder: b.recorder, bot: b, inputs: inputs{period: inputPeriod}, dialled: now}
+	b.meter = &Meter{recorder: b.recorder, bot: b, inputs: inputs{period: inputPeriod}, dialled: now}
+	return b.meter
 }
 
 // Connected notes that something listens at the server's address.

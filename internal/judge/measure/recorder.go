@@ -109,6 +109,7 @@ func (r *Recorder) Flush(batch *Batch) {
 		}
 	}
 	batch.Stats = append(batch.Stats, stats)
+	batch.Ongoing = append(batch.Ongoing, r.ongoing(batch.To))
 }
 
 // botSeconds is the integral of a number of bots over time.

@@ -10,8 +10,9 @@ const maxIntervals = 128
 // Batch is what one loop recorded between two moments.
 type Batch struct {
 	From, To time.Duration
-	Worker   int     // whose clock gave its moments
-	Stats    []Stats // by cohort
+	Worker   int       // whose clock gave its moments
+	Stats    []Stats   // by cohort
+	Ongoing  []Ongoing // by cohort, or empty
 	Rooms    []Room
 	Stall    Maximum // the loop's longest
 	Settled  bool    // in this one batch: the first ramp is over, and each of its bots is in or has failed
@@ -35,6 +36,7 @@ type Totals struct {
 	Step      time.Duration
 
 	tickTimes []*series // by cohort
+	ongoing   []Ongoing // by cohort
 	tidied    time.Duration
 }
 
@@ -49,6 +51,7 @@ func NewTotals(cohorts []Cohort) *Totals {
 
 // Add takes one batch. It adds what it makes of the batch's rooms to the batch's own stats.
 func (t *Totals) Add(batch Batch) {
+	t.addOngoing(batch)
 	t.Length = max(t.Length, batch.To)
 	t.Stall.merge(batch.Stall)
 	for i := range batch.Rooms {
@@ -76,7 +79,7 @@ func (t *Totals) Add(batch Batch) {
 
 // forTimeline leaves out all that the timeline does not show.
 func (s *Stats) forTimeline() *Stats {
-	brief := &Stats{InRooms: s.InRooms, Playing: s.Playing, States: s.States, Ticks: s.Ticks, Traffic: s.Traffic}
+	brief := &Stats{InRooms: s.InRooms, Playing: s.Playing, States: s.States, Ticks: s.Ticks, Traffic: s.Traffic, Counters: s.Counters}
 	for name, timed := range s.Timed {
 		if name != Wait {
 			brief.addTimed(name, Timed{All: timed.All, Longest: timed.Longest})

@@ -12,6 +12,7 @@ import (
 	"github.com/arena/arena/botclient"
 	"github.com/arena/arena/cmd/arena/internal/console"
 	"github.com/arena/arena/cmd/arena/internal/natsconn"
+	"github.com/arena/arena/cmd/arena/internal/run/live"
 	"github.com/arena/arena/cmd/arena/internal/run/watch"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
@@ -32,17 +33,21 @@ type Runner struct {
 	WatchMetrics []string // further metrics of the Watch endpoint, as NAME=METRIC
 	Insecure     bool     // accept any certificate from the Watch endpoint
 
-	searching bool
+	Live string // the address on which to serve the run as it goes, or empty
+
+	live   *live.Server
+	search *reports.Capacity // what a search has found so far; nil in a plain run
 }
 
 // Run runs one scenario, and adds advice to its report.
 func (r *Runner) Run(ctx context.Context, scenario scenarios.Scenario) (*reports.Report, error) {
-	report, err := r.runOnce(ctx, scenario)
-	if err != nil {
-		return nil, err
-	}
-	report.Findings = append(report.Findings, advice(scenario, report)...)
-	return report, nil
+	return r.served(scenario, func() (*reports.Report, error) {
+		report, err := r.runOnce(ctx, scenario)
+		if err == nil {
+			report.Findings = append(report.Findings, advice(scenario, report)...)
+		}
+		return report, err
+	})
 }
 
 // runOnce runs a scenario, and watches the server if there is a way to.
@@ -54,12 +59,14 @@ func (r *Runner) runOnce(ctx context.Context, scenario scenarios.Scenario) (*rep
 	defer target.close()
 	options := r.watchOptions(target, scenario)
 	if options.Target == "" || options.Target == WatchOff {
+		target.options.Interim = r.interim(nil)
 		return target.run(ctx, scenario)
 	}
 	watcher, err := watch.Start(ctx, options)
 	if err != nil {
 		return nil, watchError{err}
 	}
+	target.options.Interim = r.interim(watcher)
 	report, err := target.run(ctx, scenario)
 	watcher.Stop()
 	if err == nil {
@@ -76,7 +83,7 @@ func (r *Runner) watchOptions(t *target, scenario scenarios.Scenario) watch.Opti
 	options := watch.Options{Target: r.Watch, Metrics: r.WatchMetrics, Client: r.watchClient()}
 	switch {
 	case r.Watch != "" || t.own == nil:
-	case r.Soak || len(r.WatchMetrics) > 0 || (!r.searching && longEnoughToWatch(scenario)):
+	case r.Soak || len(r.WatchMetrics) > 0 || (r.search == nil && longEnoughToWatch(scenario)):
 		options.Target = t.own.HTTPAddr
 	default:
 		options.Target, options.LoadOnly = strconv.Itoa(t.own.PID()), true

@@ -16,19 +16,20 @@ import (
 
 // Capacity searches for the most bots with which the scenario passes. The server gets drain between steps to let the bots go.
 func (r *Runner) Capacity(ctx context.Context, s scenarios.Scenario, bounds capacity.Range, drain time.Duration) (*reports.Report, error) {
-	r.searching = true
-	report, err := capacity.Search(bounds, r.stepper(ctx, s, drain))
-	if err == nil && r.Serve {
-		report.Findings = append(report.Findings, "The server shared this machine's CPUs with the bots. On its own it may hold more.")
-	}
-	return report, err
+	return r.served(s, func() (*reports.Report, error) {
+		report, err := capacity.Search(bounds, r.stepper(ctx, s, drain))
+		if err == nil && r.Serve {
+			report.Findings = append(report.Findings, "The server shared this machine's CPUs with the bots. On its own it may hold more.")
+		}
+		return report, err
+	})
 }
 
 // stepper runs each step of a search, and shows its result on stderr.
 func (r *Runner) stepper(ctx context.Context, scenario scenarios.Scenario, drain time.Duration) capacity.RunStep {
-	steps := 0
-	return func(bots int) (*reports.Report, error) {
-		steps++
+	return func(bots int, soFar *reports.Capacity) (*reports.Report, error) {
+		r.search = soFar
+		steps := len(soFar.Steps) + 1
 		if steps > 1 && !r.Serve { // a server of its own is new in each step
 			select {
 			case <-time.After(drain):

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/internal/judge"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
@@ -24,7 +25,7 @@ const (
 )
 
 // RunStep runs the load once with the given number of bots. An error ends the search.
-type RunStep func(bots int) (*reports.Report, error)
+type RunStep func(bots int, soFar *reports.Capacity) (*reports.Report, error)
 
 // Range bounds a search. With fewer than Least bots, a group of the scenario would have none.
 type Range struct{ Least, Start, Most int }
@@ -36,7 +37,7 @@ type Range struct{ Least, Start, Most int }
 func Search(bounds Range, run RunStep) (*reports.Report, error) {
 	s := search{Range: bounds, tried: map[int]trials{}}
 	for bots := s.next(); bots > 0; bots = s.next() {
-		report, err := run(bots)
+		report, err := run(bots, s.capacity())
 		if err != nil && len(s.steps) == 0 {
 			return nil, err
 		}
@@ -45,7 +46,7 @@ func Search(bounds Range, run RunStep) (*reports.Report, error) {
 		}
 		s.record(bots, report)
 		if report.Verdict == reports.Interrupted {
-			return s.cutShort(reports.Interrupted), nil
+			return s.cutShort(interrupted), nil
 		}
 		if s.shutOut >= agreeing {
 			return s.serverDied(), nil
@@ -182,37 +183,53 @@ func (s *search) limit(bad int) reports.Limit {
 	}
 }
 
+// ending is why a search has no answer.
+type ending int
+
+const (
+	interrupted ending = iota
+	serverGone
+	generatorFailed
+)
+
 // cannotGoOn reports a step that did not start. The server is to blame only if it has stopped listening.
 func (s *search) cannotGoOn(err error) *reports.Report {
 	if errors.Is(err, context.Canceled) {
-		return s.cutShort(reports.Interrupted)
+		return s.cutShort(interrupted)
 	}
-	verdict := reports.Invalid
+	end := generatorFailed
 	if _, gone := errors.AsType[*botclient.UnreachableError](err); gone {
-		verdict = reports.Fail
+		end = serverGone
 	}
 	cause, _, _ := strings.Cut(err.Error(), "\n")
 	last := display.Plural(s.steps[len(s.steps)-1].Bots, "bot")
-	report := s.cutShort(verdict, fmt.Sprintf("After the step with %s, the next could not start: %s.", last, cause))
-	if verdict == reports.Fail && s.fatal != nil {
-		report.Capacity.DiedAt = s.fatal.Bots.Requested
-	}
-	return report
+	return s.cutShort(end, fmt.Sprintf("After the step with %s, the next could not start: %s.", last, cause))
 }
 
 // serverDied reports a server that lets nobody in any more, with the figures of the step that ended it.
 func (s *search) serverDied() *reports.Report {
 	why := fmt.Sprintf("No bot got in during the last %d steps: %s.", s.shutOut, Reason(s.last))
 	s.last = s.fatal
-	report := s.cutShort(reports.Fail, why)
-	report.Capacity.DiedAt = s.fatal.Bots.Requested
-	return report
+	return s.cutShort(serverGone, why)
 }
 
 // cutShort reports a search that has no answer, with the figures of its last step.
-func (s *search) cutShort(verdict reports.Verdict, why ...string) *reports.Report {
+// The verdict is on the search itself, so it rests on the ending and not on that step's checks.
+func (s *search) cutShort(end ending, why ...string) *reports.Report {
 	report := *s.last
-	report.Verdict, report.Findings = verdict, slices.Concat(why, report.Findings)
 	report.Capacity = s.capacity()
+	var own reports.Report
+	switch end {
+	case serverGone:
+		own.Checks = []reports.Check{{Name: "server", Limit: "keeps running", Value: "gone"}}
+		if s.fatal != nil {
+			report.Capacity.DiedAt = s.fatal.Bots.Requested
+		}
+	case generatorFailed:
+		own.Errors = []reports.Cause{{Kind: string(measure.GeneratorFault), Cause: "a step could not start", Count: 1}}
+	}
+	report.Verdict = judge.Decide(&own, end == interrupted)
+	report.Checks, report.Errors = slices.Concat(report.Checks, own.Checks), slices.Concat(report.Errors, own.Errors)
+	report.Findings = slices.Concat(why, report.Findings)
 	return &report
 }

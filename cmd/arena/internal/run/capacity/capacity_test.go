@@ -19,7 +19,7 @@ func init() { _ = flag.Set("rapid.seed", "1") }
 // fake runs a step by asking verdict, which also learns how often that number of bots has run before.
 func fake(verdict func(bots, earlier int) reports.Verdict) RunStep {
 	runs := map[int]int{}
-	return func(bots int) (*reports.Report, error) {
+	return func(bots int, _ *reports.Capacity) (*reports.Report, error) {
 		r := &reports.Report{Verdict: verdict(bots, runs[bots]), Bots: reports.Bots{Requested: bots, Joined: bots}}
 		runs[bots]++
 		switch r.Verdict {
@@ -127,16 +127,16 @@ func TestStepThatCannotStart(t *testing.T) {
 		errors.New("no worker answered"):                           reports.Invalid,
 		context.Canceled:                                           reports.Interrupted,
 	} {
-		if _, err := Search(Range{Least: 1, Start: 20, Most: 100}, func(int) (*reports.Report, error) { return nil, cause }); !errors.Is(err, cause) {
+		if _, err := Search(Range{Least: 1, Start: 20, Most: 100}, func(int, *reports.Capacity) (*reports.Report, error) { return nil, cause }); !errors.Is(err, cause) {
 			t.Errorf("%v in the first step gave %v", cause, err)
 		}
 		run, over := fake(upTo(50, reports.Fail)), false
-		report := mustSearch(t, 20, 100, func(bots int) (*reports.Report, error) {
+		report := mustSearch(t, 20, 100, func(bots int, _ *reports.Capacity) (*reports.Report, error) {
 			if over {
 				return nil, cause
 			}
 			over = bots > 50
-			return run(bots)
+			return run(bots, nil)
 		})
 		explained := slices.Contains(report.Findings, "After the step with 80 bots, the next could not start: "+cause.Error()+".")
 		if report.Verdict != want || len(report.Capacity.Steps) != 3 || explained == (want == reports.Interrupted) {
@@ -165,13 +165,13 @@ func refused(bots int) *reports.Report {
 func TestServerThatDies(t *testing.T) {
 	for name, someGetIn := range map[string]bool{"in play": true, "as the bots connect": false} {
 		run, dead := fake(upTo(19, reports.Fail)), false
-		report := mustSearch(t, 5, 1000, func(bots int) (*reports.Report, error) {
+		report := mustSearch(t, 5, 1000, func(bots int, _ *reports.Capacity) (*reports.Report, error) {
 			wasDead := dead
 			dead = dead || bots >= 20
 			if wasDead || (dead && !someGetIn) {
 				return refused(bots), nil
 			}
-			return run(bots)
+			return run(bots, nil)
 		})
 		var text strings.Builder
 		_ = report.WriteText(&text, false)
@@ -183,11 +183,11 @@ func TestServerThatDies(t *testing.T) {
 
 func TestServerThatRefusesACrowdIsNotDead(t *testing.T) {
 	run := fake(upTo(100, reports.Fail))
-	report := mustSearch(t, 20, 1000, func(bots int) (*reports.Report, error) {
+	report := mustSearch(t, 20, 1000, func(bots int, _ *reports.Capacity) (*reports.Report, error) {
 		if bots > 100 {
 			return refused(bots), nil
 		}
-		return run(bots)
+		return run(bots, nil)
 	})
 	want := "With 105 bots, the first check to break was joined: 0 of them, limit all (HTTP 503: full)."
 	if report.Verdict != reports.Pass || report.Capacity.Bots != 100 || report.Findings[0] != want {
@@ -197,8 +197,8 @@ func TestServerThatRefusesACrowdIsNotDead(t *testing.T) {
 
 func TestWhatAPlayerCosts(t *testing.T) {
 	run, most := fake(upTo(100, reports.Fail)), 0.0
-	report := mustSearch(t, 20, 1000, func(bots int) (*reports.Report, error) {
-		r, err := run(bots)
+	report := mustSearch(t, 20, 1000, func(bots int, _ *reports.Capacity) (*reports.Report, error) {
+		r, err := run(bots, nil)
 		most = max(most, float64(bots)) // this server gives no memory back
 		memory := reports.Trend{Name: "memory", Points: []reports.Point{{Value: 30e6 + 50e3*most}}}
 		r.Watch = &reports.Watch{CPU: []reports.Point{{Value: 0.05 + 0.004*float64(bots)}}, Trends: []reports.Trend{memory}}

@@ -51,6 +51,11 @@ func worstSymptom(report *reports.Report) (symptom, bool) {
 			return symptom{s.what, m.MaxAtS, m.MaxAtS + m.MaxMs/1000}, true
 		}
 	}
+	for _, c := range report.Checks {
+		if c.Failed() && !c.Doubtful && c.Worst != nil && c.Worst.Rate != nil {
+			return symptom{"the lowest rate", c.Worst.FromS, c.Worst.ToS}, true
+		}
+	}
 	var slowest reports.Interval
 	for _, interval := range report.Timeline {
 		if interval.StateRate > 0 && (slowest.StateRate == 0 || interval.StateRate < slowest.StateRate) {

@@ -1,0 +1,180 @@
+package live
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/arena/arena/internal/testkit/testtool"
+	"github.com/arena/arena/reports"
+)
+
+// sample returns the report of a real run, with the given verdict.
+func sample(t *testing.T, verdict reports.Verdict) *reports.Report {
+	r, err := reports.ReadFile("../../../../../reports/testdata/format1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.Verdict = verdict
+	return r
+}
+
+func start(t *testing.T, first *reports.Report) *Server {
+	s, err := Start("127.0.0.1:0", first)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.Close)
+	return s
+}
+
+// fetch returns the status and the body, or 0 and the error.
+func fetch(t *testing.T, method, url string) (int, string) {
+	request, _ := http.NewRequestWithContext(t.Context(), method, url, nil)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return 0, err.Error()
+	}
+	defer response.Body.Close()
+	body, _ := io.ReadAll(response.Body)
+	return response.StatusCode, string(body)
+}
+
+// await waits until what look returns holds all of want.
+func await(t *testing.T, look func() string, want ...string) {
+	t.Helper()
+	deadline := time.Now().Add(time.Minute)
+	for len(want) > 0 {
+		got := look()
+		switch {
+		case strings.Contains(got, want[0]):
+			want = want[1:]
+		case time.Now().After(deadline):
+			t.Fatalf("no %q in:\n%s", want[0], got)
+		default:
+			time.Sleep(100 * time.Millisecond)
+		}
+	}
+}
+
+func TestPageGrowsAndShowsTheVerdict(t *testing.T) {
+	ctx := testtool.Browser(t)
+	s := start(t, &reports.Report{})
+	evaluate := func(script string) string {
+		text, err := chromedp.Run(ctx, chromedp.Evaluate[string](script))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return text
+	}
+	visible := func() string {
+		return evaluate(`[document.body.innerText, window.loaded, document.querySelectorAll("canvas").length > 5 && "charts"].join()`)
+	}
+	if err := chromedp.Do(ctx, chromedp.Navigate(s.URL)); err != nil {
+		t.Fatal(err)
+	}
+	evaluate(`window.loaded = "only once"`)
+	await(t, visible, "RUNNING", "The bots are starting.")
+
+	s.Publish(sample(t, ""))
+	await(t, visible, "So far, 9 checks held.", "Worst rooms", "charts")
+
+	failing := sample(t, "")
+	failing.Checks[0].OK, failing.Rooms.Worst[0].Name = false, "<img src=x>"
+	s.Publish(failing)
+	await(t, visible, "the server misses 1 check: tick_rate.", "What is failing", "<img src=x>")
+
+	s.Publish(sample(t, reports.Pass))
+	s.Close()
+	await(t, visible, "PASS\n", "9 checks held, and", "charts", "only once")
+	if heading := evaluate(`document.querySelector("h1").innerText`); heading != "PASS" {
+		t.Errorf("once arena has gone, the page says %q", heading)
+	}
+
+	s = start(t, sample(t, ""))
+	if err := chromedp.Do(ctx, chromedp.Navigate(s.URL)); err != nil {
+		t.Fatal(err)
+	}
+	s.Close()
+	await(t, visible, "NO CONTACT")
+}
+
+func TestViewersThatNeverReadAreBounded(t *testing.T) {
+	s := start(t, sample(t, ""))
+	for range maxStreams {
+		conn, err := net.Dial("tcp", strings.Trim(strings.TrimPrefix(s.URL, "http:"), "/"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer conn.Close()
+		fmt.Fprint(conn, "GET /events HTTP/1.1\r\nHost: arena\r\n\r\n")
+	}
+	await(t, func() string { return fmt.Sprint(s.streams.Load(), " streams") }, fmt.Sprint(maxStreams, " streams"))
+	if status, _ := fetch(t, http.MethodGet, s.URL+"events"); status != http.StatusServiceUnavailable {
+		t.Errorf("one viewer too many got %d", status)
+	}
+	running := sample(t, "")
+	for range 10_000 { // far more than their sockets hold
+		s.Publish(running)
+	}
+	s.Publish(sample(t, reports.Fail))
+	if _, page := fetch(t, http.MethodGet, s.URL); !strings.Contains(page, "<h1>FAIL</h1>") {
+		t.Error("another viewer does not get the newest page")
+	}
+	if status, _ := fetch(t, http.MethodPost, s.URL); status != http.StatusMethodNotAllowed {
+		t.Errorf("a POST got %d", status)
+	}
+}
+
+func TestPrometheusReadsTheMetrics(t *testing.T) {
+	_, missing := exec.LookPath("prometheus")
+	testtool.Need(t, "prometheus", missing == nil)
+	report := sample(t, "")
+	report.Metrics["custom.log-in"], report.Metrics["custom.log_in"] = report.Metrics["join"], report.Metrics["join"]
+	report.Counters = map[string]int64{"custom.errors": 192}
+	s := start(t, report)
+
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	addr, dir := free.Addr().String(), t.TempDir()
+	target, _ := url.Parse(s.URL)
+	config := fmt.Sprintf("scrape_configs: [{job_name: arena, scrape_interval: 1s, static_configs: [{targets: ['%s']}]}]", target.Host)
+	if err := errors.Join(free.Close(), os.WriteFile(filepath.Join(dir, "prometheus.yml"), []byte(config), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	prometheus := exec.CommandContext(t.Context(), "prometheus", "--web.listen-address", addr)
+	prometheus.Dir = dir
+	if err := prometheus.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = prometheus.Wait() })
+
+	for query, want := range map[string]float64{
+		`up`:                                     1,
+		`arena_verdict{verdict="RUNNING"}`:       1,
+		`arena_arrival_seconds{quantile="0.99"}`: report.Metrics["arrival"].P99Ms / 1000,
+		`arena_arrival_seconds_count`:            float64(report.Metrics["arrival"].Count),
+		`arena_tick_rate`:                        report.Timeline[len(report.Timeline)-1].TickRate,
+		`arena_custom_errors_total`:              192,
+		`count(arena_custom_log_in_seconds_sum)`: 2,
+		`sum(arena_check_ok)`:                    9,
+	} {
+		await(t, func() string {
+			_, body := fetch(t, http.MethodGet, "http://"+addr+"/api/v1/query?query="+url.QueryEscape(query))
+			return query + ": " + body
+		}, fmt.Sprintf(`,"%v"]`, want))
+	}
+}
