@@ -59,6 +59,7 @@ func timeCharts(views ...view) []chart {
 			charts = append(charts, chart{Chart: counterChart(name, views), measures: []string{name}})
 		}
 	}
+	charts = append(charts, trafficCharts(views)...)
 	if len(views) == 1 {
 		for i := range charts {
 			charts[i].Bands = last.worstStretches(charts[i].measures)

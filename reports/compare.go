@@ -43,6 +43,7 @@ func Compare(before, after *Report, thresholds Thresholds) (*Comparison, error) 
 		c.compareRates()
 		c.compareCounts()
 		c.compareLeaks()
+		c.compareTraffic()
 	}
 	c.compareChecks()
 	return c, nil
@@ -99,7 +100,20 @@ func (r *Report) load() string {
 var notLoad = regexp.MustCompile(`(?m)^(name|addr|seed):.*\n?`)
 
 // caveats says what else than the server may have made the runs differ.
-func (c *Comparison) caveats() (caveats []string) {
+func (c *Comparison) caveats() []string {
+	caveats := c.loadCaveats()
+	before, after := c.before.Run, c.after.Run
+	if before.Machine.OS != after.Machine.OS || before.Machine.Arch != after.Machine.Arch || before.Machine.CPUs != after.Machine.CPUs {
+		caveats = append(caveats, fmt.Sprintf("The bots ran on different machines: %s, then %s.", before.Machine.describe(), after.Machine.describe()))
+	}
+	if c.before.Verdict == Fail && c.after.Verdict == Fail {
+		caveats = append(caveats, "Both runs are a FAIL.")
+	}
+	return caveats
+}
+
+// loadCaveats says how the loads of the runs differed.
+func (c *Comparison) loadCaveats() (caveats []string) {
 	const sameLength = 0.25
 	before, after := c.before.Run, c.after.Run
 	switch {
@@ -112,12 +126,6 @@ func (c *Comparison) caveats() (caveats []string) {
 		caveats = append(caveats, fmt.Sprintf("The runs had different loads: %s, then %s.", c.before.load(), c.after.load()))
 	case before.StateRate != after.StateRate || notLoad.ReplaceAllString(before.Scenario, "") != notLoad.ReplaceAllString(after.Scenario, ""):
 		caveats = append(caveats, "The runs may have had different loads: their scenarios differ.")
-	}
-	if before.Machine.OS != after.Machine.OS || before.Machine.Arch != after.Machine.Arch || before.Machine.CPUs != after.Machine.CPUs {
-		caveats = append(caveats, fmt.Sprintf("The bots ran on different machines: %s, then %s.", before.Machine.describe(), after.Machine.describe()))
-	}
-	if c.before.Verdict == Fail && c.after.Verdict == Fail {
-		caveats = append(caveats, "Both runs are a FAIL.")
 	}
 	return caveats
 }

@@ -37,6 +37,8 @@ func TestCompare(t *testing.T) {
 	fails := func(r *Report) { *r = *failing(t, Fail) }
 	leaks := func(perHour float64) edit { return func(r *Report) { *r = *leaking(t, perHour) } }
 	violations := func(n string) edit { return missing("violations", "== 0", n) }
+	down := func(bytes float64) edit { return func(r *Report) { r.Traffic = &Traffic{DownBytesPerS: bytes} } }
+	fullerRooms := func(r *Report) { r.Traffic, r.Bots.Requested = &Traffic{DownBytesPerS: 4000}, 40 }
 	at60Hz := func(r *Report) {
 		search(6, ServerLimit)(r)
 		r.Run.TickRate = 60
@@ -79,6 +81,10 @@ func TestCompare(t *testing.T) {
 		"more joins":             {missing("joined", "== 100%", "2 of 20"), missing("joined", "== 100%", "19 of 20"), usual, false, ""},
 		"a far longer freeze":    {missing("arrival.max", "<= 250ms", "300ms"), missing("arrival.max", "<= 250ms", "9s"), usual, true, "far worse"},
 		"much the same freeze":   {missing("arrival.max", "<= 250ms", "255ms"), missing("arrival.max", "<= 250ms", "290ms"), usual, false, ""},
+		"twice the traffic":      {down(2000), down(4000), usual, true, "down_bytes_per_s went from 2kB to 4kB."},
+		"a little more traffic":  {down(2000), down(2300), usual, false, "| down_bytes_per_s | 2kB | 2.3kB |"},
+		"traffic of more bots":   {down(2000), fullerRooms, usual, false, "different loads"},
+		"no traffic before":      {same, down(2000), usual, false, "not measured"},
 		"a far faster leak":      {leaks(29e6), leaks(2900e6), usual, true, "| leak.memory | 29MB/h | 2.9GB/h |"},
 		"much the same leak":     {leaks(290e6), leaks(350e6), usual, false, "leak.memory"},
 	} {

@@ -73,6 +73,22 @@ func TestLeakHasItsTrendAndItsOutage(t *testing.T) {
 	}
 }
 
+func TestTrafficIsShown(t *testing.T) {
+	r := sample(t)
+	r.Traffic = &Traffic{DownBytesPerS: 2040, UpBytesPerS: 160, DownMessagesPerS: 20, UpMessagesPerS: 20}
+	for _, format := range []string{"text", "markdown", "html"} {
+		if out := drawn(t, formats(r)[format]); !strings.Contains(out, "2.04kB") || !strings.Contains(out, "1,000 players take 7.34 GB") {
+			t.Errorf("%s lacks the traffic", format)
+		}
+	}
+	r.Timeline[0].Traffic = r.Traffic
+	r.Checks = []Check{{Name: "down_bytes_per_s", Limit: "<= 1kB/s", Value: "2.04kB/s"}}
+	failed, _ := r.failedFirst(timeCharts(view{Report: r}))
+	if len(failed) != 1 || failed[0].Series[0].Y[0] != 2040 || failed[0].Limits[0].Y != 1000 {
+		t.Errorf("got %+v", failed)
+	}
+}
+
 func TestQuantityOf(t *testing.T) {
 	for text, want := range map[string]quantity{
 		"<= 75ms": {75, "ms"}, "1m30s": {90_000, "ms"}, "2.5s, but 9% over in one room": {2500, "ms"}, "20/s ± 1%": {20, ""},

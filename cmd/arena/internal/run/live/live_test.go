@@ -143,6 +143,7 @@ func TestPrometheusReadsTheMetrics(t *testing.T) {
 	report := sample(t, "")
 	report.Metrics["custom.log-in"], report.Metrics["custom.log_in"] = report.Metrics["join"], report.Metrics["join"]
 	report.Counters = map[string]int64{"custom.errors": 192}
+	report.Traffic = &reports.Traffic{DownBytesPerS: 2040}
 	s := start(t, report)
 
 	free, err := net.Listen("tcp", "127.0.0.1:0")
@@ -170,6 +171,7 @@ func TestPrometheusReadsTheMetrics(t *testing.T) {
 		`arena_tick_rate`:                        report.Timeline[len(report.Timeline)-1].TickRate,
 		`arena_custom_errors_total`:              192,
 		`count(arena_custom_log_in_seconds_sum)`: 2,
+		`arena_down_bytes_per_s`:                 2040,
 		`sum(arena_check_ok)`:                    9,
 	} {
 		await(t, func() string {

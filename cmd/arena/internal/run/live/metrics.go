@@ -31,6 +31,13 @@ func (newest collector) Collect(out chan<- prometheus.Metric) {
 	e.gauge("joined", "Bots that got in each time they tried.", float64(report.Bots.Joined))
 	e.gauge("tick_rate", "Ticks a second that a bot saw, lately.", recent.TickRate)
 	e.gauge("state_rate", "States a second that a bot got, lately.", recent.StateRate)
+	if t := report.Traffic; t != nil {
+		const help = "One playing bot's mean, since the run began."
+		e.gauge(measure.UpBytes, help, t.UpBytesPerS)
+		e.gauge(measure.DownBytes, help, t.DownBytesPerS)
+		e.gauge(measure.UpMessages, help, t.UpMessagesPerS)
+		e.gauge(measure.DownMessages, help, t.DownMessagesPerS)
+	}
 	for name, m := range report.Metrics {
 		e.timed(name, m, recent.Metrics[name])
 	}
