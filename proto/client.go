@@ -44,7 +44,7 @@ func (m Join) Append(dst []byte) []byte {
 
 // Decode reads and validates a Join's body. Another version is ErrVersion, whatever follows it.
 func (m *Join) Decode(body []byte) error {
-	r, err := afterVersion(body)
+	r, err := readVersion(body)
 	if err != nil {
 		return err
 	}
@@ -58,8 +58,8 @@ func (m *Join) Decode(body []byte) error {
 	return nil
 }
 
-// afterVersion starts to read the body of a connection's first frame.
-func afterVersion(body []byte) (reader, error) {
+// readVersion checks the version that begins a Join or a Resume, and returns a reader of the rest.
+func readVersion(body []byte) (reader, error) {
 	r := reader{rest: body}
 	if version := r.u8(); version != Version && len(body) > 0 {
 		return r, fmt.Errorf("%w %d: use version %d", ErrVersion, version, Version)

@@ -17,7 +17,7 @@ func (m *State) AppendDelta(dst []byte, from *State) []byte {
 	w.varint(m.Tick - from.Tick)
 	w.varint(m.Ack - from.Ack)
 	w.varint(m.TickMicros)
-	w.gonePlayers(from.Players, m.Players)
+	w.removedPlayers(from.Players, m.Players)
 	w.moves(from.Players, m.Players)
 	w.wholePlayers(from.Players, m.Players)
 	w.changedCoins(from.Coins, m.Coins)
@@ -55,8 +55,8 @@ func move(old *Player, p Player) (dx, dy int, ok bool) {
 	return dx, dy, true
 }
 
-// count puts the number of the items written since start before them.
-func (w *writer) count(start, itemSize int) {
+// insertCount puts the number of the items written since start before them.
+func (w *writer) insertCount(start, itemSize int) {
 	end := len(w.buf)
 	w.varint(uint32((end - start) / itemSize))
 	var count [5]byte
@@ -65,14 +65,14 @@ func (w *writer) count(start, itemSize int) {
 	copy(w.buf[start:], count[:n])
 }
 
-func (w *writer) gonePlayers(from, to []Player) {
+func (w *writer) removedPlayers(from, to []Player) {
 	start := len(w.buf)
 	for p, now := range paired(from, to) {
 		if now == nil {
 			w.u16(p.ID)
 		}
 	}
-	w.count(start, idSize)
+	w.insertCount(start, idSize)
 }
 
 func (w *writer) moves(from, to []Player) {
@@ -106,7 +106,7 @@ func (w *writer) wholePlayers(from, to []Player) {
 			w.player(p)
 		}
 	}
-	w.count(start, playerSize)
+	w.insertCount(start, playerSize)
 }
 
 func (w *writer) changedCoins(from, to []Coin) {
@@ -119,7 +119,7 @@ func (w *writer) changedCoins(from, to []Coin) {
 			w.u16(c.Y)
 		}
 	}
-	w.count(start, idSize+coinSize)
+	w.insertCount(start, idSize+coinSize)
 }
 
 // ApplyDelta moves m, which must be the connection's latest state, on by a

@@ -15,7 +15,7 @@ func (m Resume) Append(dst []byte) []byte {
 
 // Decode reads a Resume's body. Another version is ErrVersion, whatever follows it.
 func (m *Resume) Decode(body []byte) error {
-	r, err := afterVersion(body)
+	r, err := readVersion(body)
 	if err != nil {
 		return err
 	}

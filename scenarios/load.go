@@ -120,20 +120,20 @@ func checkFormat(path string, root *yaml.Node) error {
 
 // checkWritten tells a zero from a missing key, as a Scenario cannot: there a zero stands for the default.
 func (d *decoder) checkWritten(s file) error {
-	above0 := func(path string, value float64) error {
-		return unless(value > 0 || d.nodes[path] == nil, path, keyOf(path)+" must be above zero: leave it out for the default")
+	aboveZero := func(path string, value float64) error {
+		return check(value > 0 || d.nodes[path] == nil, path, keyOf(path)+" must be above zero: leave it out for the default")
 	}
-	err := cmp.Or(above0("format", float64(s.Format)), above0("tick_rate", s.TickRate), above0("state_rate", s.StateRate))
+	err := cmp.Or(aboveZero("format", float64(s.Format)), aboveZero("tick_rate", s.TickRate), aboveZero("state_rate", s.StateRate))
 	if len(s.Stages) == 0 {
-		err = cmp.Or(err, above0("duration", s.Duration.Seconds()))
+		err = cmp.Or(err, aboveZero("duration", s.Duration.Seconds()))
 	}
 	for i := range s.Stages {
 		path := fmt.Sprintf("stages.%d.count", i)
-		err = cmp.Or(err, unless(d.nodes[path] != nil, path, "a stage needs a count: the number of bots at its end"))
+		err = cmp.Or(err, check(d.nodes[path] != nil, path, "a stage needs a count: the number of bots at its end"))
 	}
 	for i, g := range s.Groups {
 		path := fmt.Sprintf("groups.%d.", i)
-		err = cmp.Or(err, above0(path+"input_rate", g.InputRate), above0(path+"tick_rate", g.TickRate), above0(path+"state_rate", g.StateRate))
+		err = cmp.Or(err, aboveZero(path+"input_rate", g.InputRate), aboveZero(path+"tick_rate", g.TickRate), aboveZero(path+"state_rate", g.StateRate))
 	}
 	return err
 }

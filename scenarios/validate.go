@@ -38,7 +38,7 @@ type valueError struct{ path, problem string }
 
 func (e *valueError) Error() string { return e.problem }
 
-func unless(ok bool, path, problem string) error {
+func check(ok bool, path, problem string) error {
 	if ok {
 		return nil
 	}
@@ -49,27 +49,27 @@ func unless(ok bool, path, problem string) error {
 // ownBehaviors names the behaviours that exist besides the built-in ones.
 func (s Scenario) Validate(ownBehaviors ...string) error {
 	err := cmp.Or(
-		unless(len(s.Groups) > 0, "groups", "there are no bots: add groups, as in \"groups: [{count: 20}]\""),
-		unless(len(s.Groups) <= maxGroups, "groups", fmt.Sprintf("there are over %d groups: merge some", maxGroups)),
-		unless(len(s.Stages) <= maxStages, "stages", fmt.Sprintf("there are over %d stages: merge some", maxStages)),
-		unless(len(s.Require) <= maxRequire, "require", fmt.Sprintf("there are over %d requirements: remove some", maxRequire)),
+		check(len(s.Groups) > 0, "groups", "there are no bots: add groups, as in \"groups: [{count: 20}]\""),
+		check(len(s.Groups) <= maxGroups, "groups", fmt.Sprintf("there are over %d groups: merge some", maxGroups)),
+		check(len(s.Stages) <= maxStages, "stages", fmt.Sprintf("there are over %d stages: merge some", maxStages)),
+		check(len(s.Require) <= maxRequire, "require", fmt.Sprintf("there are over %d requirements: remove some", maxRequire)),
 		checkRate("", "tick_rate", s.TickRate), checkRate("", "state_rate", s.StateRate),
 		checkDuration("", "ramp", s.Ramp), checkDuration("", "duration", s.Duration), checkDuration("", "join_timeout", s.JoinTimeout),
 	)
 	for i, stage := range s.Stages {
 		path := fmt.Sprintf("stages.%d.", i)
 		err = cmp.Or(err, checkDuration(path, "duration", stage.Duration), checkCount(path, stage.Count, 0),
-			unless(stage.Duration > 0, path+"duration", "a stage needs a duration, as in 30s"))
+			check(stage.Duration > 0, path+"duration", "a stage needs a duration, as in 30s"))
 	}
 	for i, group := range s.Groups {
 		err = cmp.Or(err, group.validate(fmt.Sprintf("groups.%d.", i), slices.Concat(Behaviors(), ownBehaviors)))
 	}
 	for i, text := range s.Require {
 		if _, problem := require.Parse(text); problem != nil {
-			err = cmp.Or(err, unless(false, fmt.Sprintf("require.%d", i), problem.Error()))
+			err = cmp.Or(err, check(false, fmt.Sprintf("require.%d", i), problem.Error()))
 		}
 	}
-	return cmp.Or(err, unless(s.Peak() <= MaxBots, "groups", fmt.Sprintf("the groups add up to over %d bots: use fewer", MaxBots)))
+	return cmp.Or(err, check(s.Peak() <= MaxBots, "groups", fmt.Sprintf("the groups add up to over %d bots: use fewer", MaxBots)))
 }
 
 func (g Group) validate(path string, behaviors []string) error {
@@ -81,32 +81,32 @@ func (g Group) validate(path string, behaviors []string) error {
 	inMatch := strings.HasPrefix(g.Room, "match/")
 	return cmp.Or(
 		checkCount(path, g.Count, 1),
-		unless(g.Behavior == "" || g.Script+g.Source == "", path+"behavior", "a group has a behavior or a script: remove one of them"),
-		unless(g.Behavior == "" || slices.Contains(behaviors, g.Behavior), path+"behavior",
+		check(g.Behavior == "" || g.Script+g.Source == "", path+"behavior", "a group has a behavior or a script: remove one of them"),
+		check(g.Behavior == "" || slices.Contains(behaviors, g.Behavior), path+"behavior",
 			fmt.Sprintf("there is no behavior %.64q: %s", g.Behavior, suggest.Among(g.Behavior, behaviors))),
-		unless(roomProblem == nil, path+"room", fmt.Sprintf("this room cannot be asked for: %v", roomProblem)),
-		unless(g.PerRoom >= 0, path+"per_room", "per_room cannot be negative"),
-		unless(g.PerRoom == 0 || g.Room != "", path+"per_room", "per_room numbers a room's name: add one, as in \"room: match/cup\""),
+		check(roomProblem == nil, path+"room", fmt.Sprintf("this room cannot be asked for: %v", roomProblem)),
+		check(g.PerRoom >= 0, path+"per_room", "per_room cannot be negative"),
+		check(g.PerRoom == 0 || g.Room != "", path+"per_room", "per_room numbers a room's name: add one, as in \"room: match/cup\""),
 		checkRate(path, "input_rate", g.InputRate), checkRate(path, "tick_rate", g.TickRate), checkRate(path, "state_rate", g.StateRate),
 		checkDuration(path+"churn.", "stay", g.Churn.Stay), checkDuration(path+"churn.", "away", g.Churn.Away),
-		unless(g.MatchLength == 0 || (g.MatchLength%time.Second == 0 && g.MatchLength > 0 && g.MatchLength <= time.Hour), path+"match_length",
+		check(g.MatchLength == 0 || (g.MatchLength%time.Second == 0 && g.MatchLength > 0 && g.MatchLength <= time.Hour), path+"match_length",
 			"match_length must be whole seconds, from 1s to 1h"),
-		unless(g.MatchLength == 0 || inMatch, path+"match_length", "match_length is for a match: add \"room: match/NAME\""),
-		unless(!g.Churn.Resume || inMatch, path+"churn.resume", "only a match holds a seat to resume: add \"room: match/NAME\""),
-		unless(g.Churn == Churn{} || g.Churn.Stay >= minStay, path+"churn.stay",
+		check(g.MatchLength == 0 || inMatch, path+"match_length", "match_length is for a match: add \"room: match/NAME\""),
+		check(!g.Churn.Resume || inMatch, path+"churn.resume", "only a match holds a seat to resume: add \"room: match/NAME\""),
+		check(g.Churn == Churn{} || g.Churn.Stay >= minStay, path+"churn.stay",
 			fmt.Sprintf("churn needs a stay of at least %s, as in \"churn: {stay: 30s, away: 2s}\"", minStay)),
 	)
 }
 
 func checkCount(path string, count, least int) error {
-	return unless(least <= count && count <= MaxBots, path+"count", fmt.Sprintf("count must be from %d to %d, not %d", least, MaxBots, count))
+	return check(least <= count && count <= MaxBots, path+"count", fmt.Sprintf("count must be from %d to %d, not %d", least, MaxBots, count))
 }
 
 func checkRate(path, key string, rate float64) error {
-	return unless(rate == 0 || (minRate <= rate && rate <= maxRate), path+key,
+	return check(rate == 0 || (minRate <= rate && rate <= maxRate), path+key,
 		fmt.Sprintf("%s must be from %v to %v a second, not %v", key, minRate, maxRate, rate))
 }
 
 func checkDuration(path, key string, d time.Duration) error {
-	return unless(0 <= d && d <= maxDuration, path+key, fmt.Sprintf("%s must be from 0s to 30 days, not %s", key, d))
+	return check(0 <= d && d <= maxDuration, path+key, fmt.Sprintf("%s must be from 0s to 30 days, not %s", key, d))
 }

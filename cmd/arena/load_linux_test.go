@@ -119,7 +119,7 @@ func TestAKilledRunTakesItsServerAlong(t *testing.T) {
 	r.ends(-1)
 }
 
-func TestAServerThatDiesIsAFailWithItsLastWords(t *testing.T) {
+func TestAServerThatDiesIsAFailWithItsLog(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "run.json")
 	r := startLongRun(t, path)
 	_ = syscall.Kill(r.server, syscall.SIGKILL)

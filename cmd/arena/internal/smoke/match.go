@@ -46,7 +46,7 @@ func play(ctx context.Context, o Options, dialer *dial.Dialer, addrs ...*url.URL
 	m := &match{Options: o, settings: proto.Settings{Seconds: uint16(o.Seconds), Coins: coins}, dialer: dialer, addrs: addrs}
 	defer func() {
 		for _, p := range m.players {
-			p.hangUp()
+			p.disconnect()
 		}
 	}()
 	r := &Result{
@@ -87,12 +87,12 @@ func (m *match) connect(ctx context.Context, name string, hello proto.Message) (
 }
 
 // await waits until each of players has had a view that met the condition. Past the
-// limit, the error is the condition's last complaint. Any lost connection ends the wait.
+// limit, the error is the condition's last problem. Any lost connection ends the wait.
 func (m *match) await(ctx context.Context, limit time.Duration, condition func(view) error, players ...*player) error {
 	// Counting polls, not time, keeps a pause of this process from being blamed on the server.
 	for polls := limit / pollInterval; len(players) > 0; {
-		complaint := condition(players[0].view())
-		if complaint == nil {
+		problem := condition(players[0].view())
+		if problem == nil {
 			players = players[1:]
 			continue
 		}
@@ -103,7 +103,7 @@ func (m *match) await(ctx context.Context, limit time.Duration, condition func(v
 		}
 		polls--
 		if polls < 0 {
-			return fmt.Errorf("%s %w", players[0].name, complaint)
+			return fmt.Errorf("%s %w", players[0].name, problem)
 		}
 		select {
 		case <-ctx.Done():
@@ -117,10 +117,10 @@ func (m *match) await(ctx context.Context, limit time.Duration, condition func(v
 // wholeMatch is the limit for something that may come only at the end of play.
 func (m *match) wholeMatch() time.Duration { return time.Duration(m.Seconds)*time.Second + timeout }
 
-// expect words a complaint that follows a player's name.
-func expect(ok bool, complaint string, args ...any) error {
+// expect words a problem that checkResults a player's name.
+func expect(ok bool, problem string, args ...any) error {
 	if ok {
 		return nil
 	}
-	return fmt.Errorf(complaint, args...)
+	return fmt.Errorf(problem, args...)
 }

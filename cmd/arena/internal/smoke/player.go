@@ -27,7 +27,7 @@ type player struct {
 // view is what one connection has been told. A zero id or tick means that no such message has come.
 type view struct {
 	welcome        proto.Welcome
-	lobby, kickoff proto.Lobby // the latest, and the first during play
+	lobby, started proto.Lobby // the latest, and the first during play
 	first, state   proto.State // the first and the latest
 	results        *proto.Results
 	refused        []proto.Refused // the first for each type
@@ -72,8 +72,8 @@ func (p *player) send(m proto.Message) {
 	_ = p.conn.Send(m.Append(nil))
 }
 
-// hangUp closes the socket without a Leave, as a crash would.
-func (p *player) hangUp() {
+// disconnect closes the socket without a Leave, as a crash would.
+func (p *player) disconnect() {
 	_ = p.conn.Close()
 	p.running.Wait()
 }
@@ -86,7 +86,7 @@ func (p *player) listen() error {
 		if err != nil {
 			return err
 		}
-		if err := v.learn(frame); err != nil {
+		if err := v.update(frame); err != nil {
 			return err
 		}
 		p.mu.Lock()
@@ -100,14 +100,14 @@ func (p *player) listen() error {
 	}
 }
 
-func (v *view) learn(frame proto.Frame) (err error) {
+func (v *view) update(frame proto.Frame) (err error) {
 	switch frame.Type {
 	case proto.TypeWelcome:
 		err = v.welcome.Decode(frame.Body)
 	case proto.TypeLobby:
 		err = v.lobby.Decode(frame.Body)
-		if v.lobby.Playing && !v.kickoff.Playing {
-			v.kickoff = v.lobby
+		if v.lobby.Playing && !v.started.Playing {
+			v.started = v.lobby
 		}
 	case proto.TypeState:
 		v.state = proto.State{} // copies of the view still use the old slices

@@ -18,9 +18,9 @@ var steps = []struct {
 	name string
 	take func(*match, context.Context) (string, error)
 }{
-	{"lobby", (*match).gather},
+	{"lobby", (*match).fillLobby},
 	{"settings", (*match).configure},
-	{"non-host refused", (*match).overstep},
+	{"non-host refused", (*match).actWithoutHost},
 	{"start", (*match).start},
 	{"host drops", (*match).dropHost},
 	{"resume", (*match).resume},
@@ -29,7 +29,7 @@ var steps = []struct {
 	{"replay", (*match).replay},
 }
 
-func (m *match) gather(ctx context.Context) (string, error) {
+func (m *match) fillLobby(ctx context.Context) (string, error) {
 	for i := range m.Players {
 		name := fmt.Sprintf("player-%d", i+1)
 		p, err := m.connect(ctx, name, proto.Join{Name: name, Room: room, Token: m.Token})
@@ -60,10 +60,10 @@ func (m *match) seesLobby(v view) error {
 
 func (m *match) configure(ctx context.Context) (string, error) {
 	m.players[0].send(proto.Configure{Settings: m.settings})
-	return "all see the host's " + describe(m.settings), m.await(ctx, timeout, func(v view) error { return m.chosen(v.lobby.Settings) }, m.players...)
+	return "all see the host's " + describe(m.settings), m.await(ctx, timeout, func(v view) error { return m.checkSettings(v.lobby.Settings) }, m.players...)
 }
 
-func (m *match) chosen(s proto.Settings) error {
+func (m *match) checkSettings(s proto.Settings) error {
 	return expect(s == m.settings, "has %s, not %s", describe(s), describe(m.settings))
 }
 
@@ -71,14 +71,14 @@ func describe(s proto.Settings) string {
 	return display.Plural(int(s.Seconds), "second") + " and " + display.Plural(int(s.Coins), "coin")
 }
 
-// overstep leaves it to start to notice settings that were refused and yet applied.
-func (m *match) overstep(ctx context.Context) (string, error) {
+// actWithoutHost leaves it to start to notice settings that were refused and yet applied.
+func (m *match) actWithoutHost(ctx context.Context) (string, error) {
 	guest := m.players[1]
 	guest.send(proto.Configure{Settings: proto.Settings{Seconds: 1, Coins: 1}})
 	guest.send(proto.Start{})
 	err := m.await(ctx, timeout, func(v view) error {
 		return cmp.Or(
-			expect(!v.kickoff.Playing, "started the match without being host"),
+			expect(!v.started.Playing, "started the match without being host"),
 			expect(v.refusal(proto.TypeConfigure) != nil, "got no refusal of its Configure"),
 			expect(v.refusal(proto.TypeStart) != nil, "got no refusal of its Start"),
 		)
@@ -92,11 +92,11 @@ func (m *match) overstep(ctx context.Context) (string, error) {
 func (m *match) start(ctx context.Context) (string, error) {
 	m.players[0].send(proto.Start{})
 	err := m.await(ctx, timeout, func(v view) error {
-		m.firstTick, m.lastTick = v.first.Tick, v.kickoff.LastTick
+		m.firstTick, m.lastTick = v.first.Tick, v.started.LastTick
 		ticks := m.Seconds * int(v.welcome.TickRate)
 		return cmp.Or(
-			expect(v.kickoff.Playing, "is still in the lobby"),
-			m.chosen(v.kickoff.Settings),
+			expect(v.started.Playing, "is still in the lobby"),
+			m.checkSettings(v.started.Settings),
 			expect(v.first.Tick != 0, "got no State"),
 			expect(len(v.first.Players) == m.Players && len(v.first.Coins) == coins, "starts among %d players and %d coins", len(v.first.Players), len(v.first.Coins)),
 			expect(m.ticks() == ticks, "is told of a match of %d ticks, not %d", m.ticks(), ticks),
@@ -112,13 +112,13 @@ func (m *match) dropHost(ctx context.Context) (string, error) {
 	host := m.players[0]
 	err := m.await(ctx, m.wholeMatch(), func(v view) error {
 		me, _ := client.Find(v.state, m.host)
-		ripe := me.Score > 0 && v.state.Tick >= m.firstTick+uint32(m.ticks()/4)
-		return expect(ripe || v.state.Tick >= m.lastTick, "got no State after tick %d", v.state.Tick)
+		ready := me.Score > 0 && v.state.Tick >= m.firstTick+uint32(m.ticks()/4)
+		return expect(ready || v.state.Tick >= m.lastTick, "got no State after tick %d", v.state.Tick)
 	}, host)
 	if err != nil {
 		return "", err
 	}
-	host.hangUp()
+	host.disconnect()
 	m.dropped, m.players = host.view(), m.players[1:]
 	m.members[0].Connected, m.host = false, m.members[1].ID
 	saw := fmt.Sprintf("at tick %d; the seat is held, and %s is host", m.dropped.state.Tick, m.members[1].Name)
@@ -178,15 +178,15 @@ func (m *match) finish(ctx context.Context) (string, error) {
 			return "", fmt.Errorf("%s and %s got different Results", m.players[0].name, p.name)
 		}
 	}
-	if err := m.follows(witness.state); err != nil {
+	if err := m.checkResults(witness.state); err != nil {
 		return "", err
 	}
 	best := m.results.Standings[0]
 	return fmt.Sprintf("the same for all; %s is first with %s", best.Name, display.Plural(int(best.Score), "point")), nil
 }
 
-// follows checks the results against the last state.
-func (m *match) follows(last proto.State) error {
+// checkResults checks the results against the last state.
+func (m *match) checkResults(last proto.State) error {
 	standings := m.results.Standings
 	for _, member := range m.members {
 		body, _ := client.Find(last, member.ID)
@@ -217,7 +217,7 @@ func (m *match) readRecord(ctx context.Context) (string, error) {
 	stored := matches[i]
 	return fmt.Sprintf("match %d has these settings and results", stored.ID), cmp.Or(
 		expect(stored.Room == room, "it is of the room %q", stored.Room),
-		m.chosen(stored.Setup.Settings),
+		m.checkSettings(stored.Setup.Settings),
 		expect(stored.Steps == m.ticks(), "it has %d steps, not %d", stored.Steps, m.ticks()),
 		expect(slices.Equal(stored.Standings, m.results.Standings), "its standings are not those of the Results"),
 	)
