@@ -104,7 +104,8 @@ func (c *cluster) write(name, text string) (path string) {
 }
 
 func (c *cluster) kubectl(stdin string, args ...string) (string, error) {
-	cmd := exec.CommandContext(c.t.Context(), "kubectl", append([]string{"--kubeconfig=" + c.kubeconfig, "--cache-dir=" + c.dir, "--warnings-as-errors"}, args...)...)
+	args = append([]string{"--kubeconfig=" + c.kubeconfig, "--cache-dir=" + c.dir, "--warnings-as-errors"}, args...)
+	cmd := exec.CommandContext(c.t.Context(), "kubectl", args...)
 	cmd.Stdin = strings.NewReader(stdin)
 	out, err := cmd.CombinedOutput()
 	return string(out), err

@@ -74,7 +74,8 @@ func readManifests(t *testing.T) map[string]manifest {
 		must(t, err)
 		for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 			var m manifest
-			if err = decoder.Decode(&m); errors.Is(err, io.EOF) {
+			err = decoder.Decode(&m)
+			if errors.Is(err, io.EOF) {
 				break
 			}
 			must(t, err)

@@ -13,7 +13,7 @@ kind: Deployment
 metadata:
   name: nats
 spec:
-  replicas: 1 # two would not know each other
+  replicas: 1 # two would not form a cluster
   strategy: { type: Recreate }
   selector:
     matchLabels: { app: nats }

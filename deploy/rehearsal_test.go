@@ -78,7 +78,8 @@ func (r *rehearsal) awaitReady(workload string, listening map[int]string, output
 	address := listening[c.port(c.Readiness.HTTP.Port)]
 	for deadline := time.After(time.Minute); address != ""; {
 		if response, err := http.Get("http://" + address + c.Readiness.HTTP.Path); err == nil {
-			if _ = response.Body.Close(); response.StatusCode == http.StatusOK {
+			_ = response.Body.Close()
+			if response.StatusCode == http.StatusOK {
 				r.expose(workload, listening)
 				return
 			}

@@ -3,7 +3,7 @@ kind: Deployment
 metadata:
   name: server
 spec:
-  replicas: 1 # rooms and seats belong to one process, so a second would be a second world
+  replicas: 1 # rooms and seats belong to one process, so a second replica would not share them
   strategy: { type: Recreate }
   selector:
     matchLabels: { app: server }

@@ -19,7 +19,8 @@ type Join struct {
 
 // Validate reports why a server would refuse m as malformed.
 func (m Join) Validate() error {
-	switch characters := utf8.RuneCountInString(m.Name); {
+	characters := utf8.RuneCountInString(m.Name)
+	switch {
 	case !utf8.ValidString(m.Name) || !utf8.ValidString(m.Room) || !utf8.ValidString(m.Token):
 		return errors.New("the name, room and token must be UTF-8")
 	case characters < 1 || characters > maxNameCharacters:

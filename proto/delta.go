@@ -122,8 +122,8 @@ func (w *writer) changedCoins(from, to []Coin) {
 	w.insertCount(start, idSize+coinSize)
 }
 
-// ApplyDelta moves m, which must be the connection's latest state, on by a
-// Delta's body. After an error, m is of no more use.
+// ApplyDelta updates m, which must be the connection's latest state, from a
+// Delta's body. After an error, m must be discarded.
 func (m *State) ApplyDelta(body []byte) error {
 	r := reader{rest: body}
 	m.Tick += r.varint()
@@ -179,7 +179,9 @@ func (m *State) applyMoves(r *reader) {
 func (m *State) applyCoins(r *reader) {
 	total, changed := uint64(r.varint()), uint64(r.varint())
 	for ; changed > 0 && r.problem == ""; changed-- {
-		switch i, c := int(r.u16()), (Coin{X: r.u16(), Y: r.u16()}); {
+		i := int(r.u16())
+		c := Coin{X: r.u16(), Y: r.u16()}
+		switch {
 		case i < len(m.Coins):
 			m.Coins[i] = c
 		case i == len(m.Coins):

@@ -22,7 +22,8 @@ func TestALengthIsJudgedBeforeItsBodyComes(t *testing.T) {
 }
 
 func TestReadFrameTellsACleanEndFromACut(t *testing.T) {
-	for stream, want := range map[string]error{"": io.EOF, "00": io.ErrUnexpectedEOF, "0002": io.ErrUnexpectedEOF, "000201": io.ErrUnexpectedEOF} {
+	ends := map[string]error{"": io.EOF, "00": io.ErrUnexpectedEOF, "0002": io.ErrUnexpectedEOF, "000201": io.ErrUnexpectedEOF}
+	for stream, want := range ends {
 		if _, err := proto.ReadFrame(bytes.NewReader(unhex(stream)), proto.MaxClientFrame); !errors.Is(err, want) {
 			t.Errorf("%q: got %v, want %v", stream, err, want)
 		}

@@ -48,7 +48,7 @@ func (m *Configure) Decode(body []byte) error {
 	return r.finish("Configure")
 }
 
-// Start is the host's word that the match begins.
+// Start is the host's request to begin the match.
 type Start struct{}
 
 // Append adds the frame to dst.

@@ -38,7 +38,8 @@ var (
 		new(proto.Command("hi")), new(proto.Notice("ok")), &proto.Padding{Size: 3},
 		&proto.Refused{Type: proto.TypeStart, Text: "no"}, &proto.Named{ID: 2, Name: "Ada"},
 		&proto.Resume{Token: "ABC"}, &proto.Configure{Settings: specSettings}, &proto.Start{},
-		&proto.Lobby{Playing: true, LastTick: 600, Host: 2, Settings: specSettings, Members: []proto.Member{{ID: 2, Connected: true, Name: "Ada"}}},
+		&proto.Lobby{Playing: true, LastTick: 600, Host: 2, Settings: specSettings,
+			Members: []proto.Member{{ID: 2, Connected: true, Name: "Ada"}}},
 		&proto.Results{Match: 42, Standings: []proto.Standing{{ID: 2, Score: 3, Name: "Ada"}}},
 		&proto.Move{To: 1}, &proto.Missed{Count: 70}, &proto.Roster{Walkers: []proto.Walker{specWalker}},
 		&proto.Entered{Walker: specWalker}, &proto.Moved{ID: 2, To: 1},
@@ -53,7 +54,8 @@ func specExamples(t testing.TB) map[string][]byte {
 	}
 	examples := map[string][]byte{}
 	for _, line := range regexp.MustCompile(`(?m)^(\w+) +([0-9a-f]{4} [0-9a-f ]+)\r?$`).FindAllStringSubmatch(string(spec), -1) {
-		if examples[line[1]], err = hex.DecodeString(strings.ReplaceAll(line[2], " ", "")); err != nil {
+		examples[line[1]], err = hex.DecodeString(strings.ReplaceAll(line[2], " ", ""))
+		if err != nil {
 			t.Fatal(line[1], err)
 		}
 	}

@@ -50,7 +50,8 @@ func (d *decoder) decodeKeys(node *yaml.Node, into reflect.Value, path string) e
 		keys = append(keys, key)
 	}
 	if node.Kind != yaml.MappingNode {
-		return &valueError{path, fmt.Sprintf("%s must be \"key: value\" lines, with a space after each colon; the keys are %s", keyOf(path), strings.Join(keys, ", "))}
+		const form = "%s must be \"key: value\" lines, with a space after each colon; the keys are %s"
+		return &valueError{path, fmt.Sprintf(form, keyOf(path), strings.Join(keys, ", "))}
 	}
 	for pair := range slices.Chunk(node.Content, 2) {
 		key := pair[0].Value

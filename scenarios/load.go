@@ -86,8 +86,10 @@ func parseYAML(path, text string) (*yaml.Node, error) {
 	err := yaml.Load([]byte(text), &documents, yaml.WithAllDocuments())
 	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
 		line, remedy := max(1, syntax.Mark.Line), "indent with spaces, and put text with special characters in quotes"
-		if before, _, pasted := strings.Cut(text, "\u00a0"); pasted && strings.Count(before, "\n") < line {
-			remedy = fmt.Sprintf("line %d has a no-break space, as text from a web page may; retype its spaces", 1+strings.Count(before, "\n"))
+		before, _, pasted := strings.Cut(text, "\u00a0")
+		pastedLine := 1 + strings.Count(before, "\n")
+		if pasted && pastedLine <= line {
+			remedy = fmt.Sprintf("line %d has a no-break space, as text from a web page may; retype its spaces", pastedLine)
 		}
 		return nil, fmt.Errorf("%s:%d: this is not valid YAML (%s): %s", path, line, syntax.Message, remedy)
 	} else if err != nil {
@@ -104,7 +106,7 @@ func parseYAML(path, text string) (*yaml.Node, error) {
 	}
 }
 
-// checkFormat comes before all else, since a newer file would fail on keys that are not its fault.
+// checkFormat runs first, so that a newer file is refused for its format and not for its new keys.
 func checkFormat(path string, root *yaml.Node) error {
 	// Node.Decode would compare each key with every other, which takes minutes for a large file.
 	for i := 0; root.Kind == yaml.MappingNode && i < len(root.Content); i += 2 {
@@ -118,7 +120,7 @@ func checkFormat(path string, root *yaml.Node) error {
 	return nil
 }
 
-// checkWritten tells a zero from a missing key, as a Scenario cannot: there a zero stands for the default.
+// checkWritten refuses zeros that the file spells out. Validate cannot see them, since in a Scenario zero means the default.
 func (d *decoder) checkWritten(s file) error {
 	aboveZero := func(path string, value float64) error {
 		return check(value > 0 || d.nodes[path] == nil, path, keyOf(path)+" must be above zero: leave it out for the default")
@@ -133,7 +135,8 @@ func (d *decoder) checkWritten(s file) error {
 	}
 	for i, g := range s.Groups {
 		path := fmt.Sprintf("groups.%d.", i)
-		err = cmp.Or(err, aboveZero(path+"input_rate", g.InputRate), aboveZero(path+"tick_rate", g.TickRate), aboveZero(path+"state_rate", g.StateRate))
+		err = cmp.Or(err, aboveZero(path+"input_rate", g.InputRate),
+			aboveZero(path+"tick_rate", g.TickRate), aboveZero(path+"state_rate", g.StateRate))
 	}
 	return err
 }
@@ -148,10 +151,12 @@ func (d *decoder) loadScript(g *Group, scenarioPath, key string) (err error) {
 		// With these lines before it, a script's errors name the lines of the scenario.
 		g.Script, g.Source = scenarioPath, strings.Repeat("\n", d.lineOf(key+"source"))+g.Source
 	case g.Script != "":
-		if g.Script = filepath.FromSlash(strings.ReplaceAll(g.Script, `\`, "/")); !filepath.IsAbs(g.Script) {
+		g.Script = filepath.FromSlash(strings.ReplaceAll(g.Script, `\`, "/"))
+		if !filepath.IsAbs(g.Script) {
 			g.Script = filepath.Join(filepath.Dir(scenarioPath), g.Script)
 		}
-		if g.Source, err = ReadScript(g.Script); err != nil {
+		g.Source, err = ReadScript(g.Script)
+		if err != nil {
 			return &valueError{key + "script", err.Error() + "; a script's path is relative to the scenario file"}
 		}
 	}

@@ -47,7 +47,8 @@ func TestFormat1(t *testing.T) {
 		Stages: []Stage{{90 * time.Second, 400}, {10 * time.Second, 0}},
 		Groups: []Group{
 			{
-				Name: "finalists", Count: 180, Behavior: "chaser", Room: "match/café", PerRoom: 6, InputRate: 10, TickRate: 60, StateRate: 20,
+				Name: "finalists", Count: 180, Behavior: "chaser", Room: "match/café", PerRoom: 6,
+				InputRate: 10, TickRate: 60, StateRate: 20,
 				Deltas: true, MatchLength: 15 * time.Second, Churn: Churn{Stay: 30 * time.Second, Away: 2 * time.Second, Resume: true},
 			},
 			{Count: 19, Script: filepath.Join("testdata", "bot.js"), Source: read(t, "testdata/bot.js")},
@@ -181,14 +182,16 @@ func TestEachBuiltinLoadsTheSameOncePrintedAndSaved(t *testing.T) {
 		text, _ := Text(name)
 		write(t, name, strings.Replace(text, "description: ", "description: my ", 1))
 		saved := mustLoad(t, name) // a file comes before a built-in
-		if builtin.Description = "my " + builtin.Description; builtin.Name != name || !reflect.DeepEqual(saved, builtin) {
+		builtin.Description = "my " + builtin.Description
+		if builtin.Name != name || !reflect.DeepEqual(saved, builtin) {
 			t.Errorf("%s is %+v, and saved %+v", name, builtin, saved)
 		}
 	}
 }
 
 func TestYAMLLeavesSecretsOut(t *testing.T) {
-	text := Scenario{Addr: "wss://ada:secret@example.com/ws?key=secret", Groups: []Group{{Count: 1, Script: "bot.js", Source: "secret"}}}.YAML()
+	groups := []Group{{Count: 1, Script: "bot.js", Source: "secret"}}
+	text := Scenario{Addr: "wss://ada:secret@example.com/ws?key=secret", Groups: groups}.YAML()
 	if strings.Contains(text, "secret") || !strings.Contains(text, "wss://example.com/ws") {
 		t.Error(text)
 	}

@@ -89,8 +89,8 @@ func (g Group) validate(path string, behaviors []string) error {
 		check(g.PerRoom == 0 || g.Room != "", path+"per_room", "per_room numbers a room's name: add one, as in \"room: match/cup\""),
 		checkRate(path, "input_rate", g.InputRate), checkRate(path, "tick_rate", g.TickRate), checkRate(path, "state_rate", g.StateRate),
 		checkDuration(path+"churn.", "stay", g.Churn.Stay), checkDuration(path+"churn.", "away", g.Churn.Away),
-		check(g.MatchLength == 0 || (g.MatchLength%time.Second == 0 && g.MatchLength > 0 && g.MatchLength <= time.Hour), path+"match_length",
-			"match_length must be whole seconds, from 1s to 1h"),
+		check(g.MatchLength == 0 || (g.MatchLength%time.Second == 0 && g.MatchLength > 0 && g.MatchLength <= time.Hour),
+			path+"match_length", "match_length must be whole seconds, from 1s to 1h"),
 		check(g.MatchLength == 0 || inMatch, path+"match_length", "match_length is for a match: add \"room: match/NAME\""),
 		check(!g.Churn.Resume || inMatch, path+"churn.resume", "only a match holds a seat to resume: add \"room: match/NAME\""),
 		check(g.Churn == Churn{} || g.Churn.Stay >= minStay, path+"churn.stay",
@@ -99,7 +99,8 @@ func (g Group) validate(path string, behaviors []string) error {
 }
 
 func checkCount(path string, count, least int) error {
-	return check(least <= count && count <= MaxBots, path+"count", fmt.Sprintf("count must be from %d to %d, not %d", least, MaxBots, count))
+	return check(least <= count && count <= MaxBots, path+"count",
+		fmt.Sprintf("count must be from %d to %d, not %d", least, MaxBots, count))
 }
 
 func checkRate(path, key string, rate float64) error {

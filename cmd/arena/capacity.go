@@ -54,10 +54,12 @@ a step fails, bisect, and repeat the steps at the edge. A scenario is scaled to 
 // scenario returns the load of one step, yet to be scaled.
 func (f *capacityFlags) scenario(args []string) (s scenarios.Scenario, err error) {
 	if err := cmp.Or(
-		refuse(min(f.start, f.most) < 1 || f.most > scenarios.MaxBots, fmt.Sprintf("--start and --max must be from 1 to %d", scenarios.MaxBots)),
+		refuse(min(f.start, f.most) < 1 || f.most > scenarios.MaxBots,
+			fmt.Sprintf("--start and --max must be from 1 to %d", scenarios.MaxBots)),
 		refuse(f.duration <= 0, "--step-duration must be above zero, as in 30s"),
 		refuse(f.drain < 0, "--drain must be zero or more, as in 5s"),
-		refuse(len(args) > 0 && f.player != scenarios.Group{}, "a scenario says how its bots play: leave out --script, --behavior and --room"),
+		refuse(len(args) > 0 && f.player != scenarios.Group{},
+			"a scenario says how its bots play: leave out --script, --behavior and --room"),
 	); err != nil {
 		return s, err
 	}
@@ -68,7 +70,8 @@ func (f *capacityFlags) scenario(args []string) (s scenarios.Scenario, err error
 		s = scenarios.Scenario{Name: "capacity", Groups: make([]scenarios.Group, 1)}
 		s.Groups[0], err = f.group(1)
 	}
-	if err = cmp.Or(err, coversGroups("--max", f.most, s)); err != nil {
+	err = cmp.Or(err, coversGroups("--max", f.most, s))
+	if err != nil {
 		return s, err
 	}
 	s = run.AtPeak(s)

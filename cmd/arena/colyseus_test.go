@@ -62,7 +62,8 @@ func TestTheColyseusScenarioLoadsARealRoom(t *testing.T) {
 		t.Errorf("exit code %d; want 25 bots in rooms of 20, and no errors:\n%s", code, &out)
 	}
 	// However slow the machine, a misread tick stands still, goes back, or is far too fast.
-	if rate := report.Rates["tick_rate"].Mean; rate == 0 || rate > 100 || report.Counters["stale_ticks"] > 0 || report.Generator.Inputs == 0 {
+	rate := report.Rates["tick_rate"].Mean
+	if rate == 0 || rate > 100 || report.Counters["stale_ticks"] > 0 || report.Generator.Inputs == 0 {
 		t.Errorf("%v ticks a second, %d stale, and %d inputs:\n%s", rate, report.Counters["stale_ticks"], report.Generator.Inputs, &out)
 	}
 }

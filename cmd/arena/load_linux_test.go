@@ -26,10 +26,12 @@ type longRun struct {
 
 func startLongRun(t *testing.T, report string) *longRun {
 	script := filepath.Join(t.TempDir(), "bot.js")
-	if err := os.WriteFile(script, []byte(`let states = 0; function onState() { if (++states == 2) console.log("playing") }`), 0o600); err != nil {
+	const source = `let states = 0; function onState() { if (++states == 2) console.log("playing") }`
+	if err := os.WriteFile(script, []byte(source), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	r := &longRun{t: t, Cmd: exec.CommandContext(t.Context(), "arena", "bots", "--serve", "--count", "1", "--duration", "1h", "--script", script, "--json", report)}
+	args := []string{"bots", "--serve", "--count", "1", "--duration", "1h", "--script", script, "--json", report}
+	r := &longRun{t: t, Cmd: exec.CommandContext(t.Context(), "arena", args...)}
 	r.Stdout, r.SysProcAttr = &r.stdout, &syscall.SysProcAttr{Setpgid: true}
 	r.stderr, _ = r.StderrPipe()
 	if err := r.Start(); err != nil {

@@ -83,7 +83,8 @@ func (f *loadFlags) addJoinTimeoutFlag(cmd *cobra.Command) {
 // addPlayerFlags adds the flags that say how the bots play.
 func (f *loadFlags) addPlayerFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.player.Script, "script", "", "a JavaScript or TypeScript `FILE` that drives each bot")
-	cmd.Flags().StringVar(&f.player.Behavior, "behavior", "", "how bots without a script play, by `NAME`: random (default), idle, chaser, …")
+	cmd.Flags().StringVar(&f.player.Behavior, "behavior", "",
+		"how bots without a script play, by `NAME`: random (default), idle, chaser, …")
 	cmd.Flags().StringVar(&f.player.Room, "room", "", "the `ROOM` to join (default: any open one)")
 	// These fail only for a flag that does not exist.
 	_ = cmd.MarkFlagFilename("script", "js", "mjs", "ts", "mts")
@@ -144,7 +145,8 @@ func (f *loadFlags) check() error {
 		refuse(given("live") && f.runner.Live == "", "--live is empty: give an address, as in 127.0.0.1:8080"),
 		refuse(given("watch-metric") && (f.runner.Watch == run.WatchOff || (!given("watch") && !f.runner.Serve)),
 			"--watch-metric needs --watch, with the endpoint that offers the metric"),
-		refuse(given("count") && (f.count < 1 || f.count > scenarios.MaxBots), fmt.Sprintf("--count must be from 1 to %d", scenarios.MaxBots)),
+		refuse(given("count") && (f.count < 1 || f.count > scenarios.MaxBots),
+			fmt.Sprintf("--count must be from 1 to %d", scenarios.MaxBots)),
 		refuse(given("duration") && f.duration <= 0, "--duration must be above zero, as in 30s"),
 		refuse(given("join-timeout") && f.joinTimeout <= 0, "--join-timeout must be above zero, as in 30s"),
 		refuse(given("tick-rate") && f.tickRate == 0, "--tick-rate must be above zero, as in 20"),
@@ -195,5 +197,6 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 
 // coversGroups refuses so few bots that a part of the scenario would go untested.
 func coversGroups(flag string, bots int, s scenarios.Scenario) error {
-	return refuse(bots < len(s.Groups), fmt.Sprintf("each of the scenario's %d groups needs a bot: give %s %[1]d or more", len(s.Groups), flag))
+	problem := fmt.Sprintf("each of the scenario's %d groups needs a bot: give %s %[1]d or more", len(s.Groups), flag)
+	return refuse(bots < len(s.Groups), problem)
 }

@@ -35,6 +35,7 @@ and its other rooms have emptied or had their --drain time. A second signal exit
 	}
 	addDaemonFlags(cmd, &daemon, "on which to wait for rooms", "servers' logs")
 	cmd.Flags().IntVar(&config.MaxRooms, "max-rooms", server.DefaultNodeRooms, "refuse rooms past this `NUMBER`")
-	cmd.Flags().DurationVar(&config.Drain, "drain", server.DefaultDrain, "the `TIME` for which rooms other than matches play on after a signal")
+	cmd.Flags().DurationVar(&config.Drain, "drain", server.DefaultDrain,
+		"the `TIME` for which rooms other than matches play on after a signal")
 	return cmd
 }

@@ -51,7 +51,8 @@ func (s *runningService) awaitHealth(status int) {
 		if err != nil {
 			s.t.Fatal(err)
 		}
-		if _ = response.Body.Close(); response.StatusCode == status {
+		_ = response.Body.Close()
+		if response.StatusCode == status {
 			return
 		}
 	}

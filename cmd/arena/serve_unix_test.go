@@ -40,7 +40,8 @@ func TestServeRequiresTheSecretOfItsEnvironment(t *testing.T) {
 func TestASavedMatchSurvivesAKill(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "m.db")
 	s := startServe(t, "", "--db", path)
-	conn := s.dial(proto.Join{Name: "a\u202eb", Room: "match/x"}, proto.Configure{Settings: proto.Settings{Seconds: 1, Coins: 100}}, proto.Start{})
+	conn := s.dial(proto.Join{Name: "a\u202eb", Room: "match/x"},
+		proto.Configure{Settings: proto.Settings{Seconds: 1, Coins: 100}}, proto.Start{})
 	var results proto.Results
 	if err := results.Decode(s.await(conn, proto.TypeResults)); err != nil || results.Match != 1 {
 		t.Fatal(results, err)

@@ -103,7 +103,8 @@ func TestEachRuleFailsAServerThatBreaksIt(t *testing.T) {
 				ctx, cancel := context.WithTimeout(t.Context(), budget)
 				defer cancel()
 				finding := target.check(ctx, r)
-				if t.Logf("%s: %s", fault, finding.Saw); finding.Outcome != Failed {
+				t.Logf("%s: %s", fault, finding.Saw)
+				if finding.Outcome != Failed {
 					t.Errorf("a server that %s gets %+v", fault, finding)
 				}
 			})

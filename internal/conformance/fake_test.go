@@ -158,7 +158,8 @@ const fine = proto.Reason(255)
 func (f *fake) handle(p *seat, frame proto.Frame) proto.Reason {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if p.credit--; p.credit < 0 && f.fault != "allows any flood" {
+	p.credit--
+	if p.credit < 0 && f.fault != "allows any flood" {
 		return proto.ReasonFlood
 	}
 	switch {
@@ -216,7 +217,8 @@ func (f *fake) join(p *seat, body []byte) proto.Reason {
 	p.id = pick(f, "reuses ids", uint16(roommates+1), pick(f, "has one id", 1, f.lastID))
 	p.x, p.y = float64(f.random.IntN(side+1)), float64(f.random.IntN(side+1))
 	f.players = append(f.players, p)
-	welcome := proto.Welcome{ID: p.id, TickRate: uint8(f.tickRate), Width: side, Height: pick[uint16](f, "is not square", 800, side), Room: p.room}
+	height := pick[uint16](f, "is not square", 800, side)
+	welcome := proto.Welcome{ID: p.id, TickRate: uint8(f.tickRate), Width: side, Height: height, Room: p.room}
 	_, _ = p.conn.Write(welcome.Append(frame(0xfe))) // after a type that clients must skip
 	return fine
 }

@@ -22,7 +22,7 @@ var joinRules = []rule{
 	{name: "player-left", expected: "PlayerLeft(left) within 2 ticks", try: playerLeft, timed: true},
 }
 
-// badInput is something to send that must end a connection.
+// badInput is data that must make the server close the connection.
 type badInput struct {
 	what      string
 	afterJoin bool
@@ -153,7 +153,7 @@ func ids(a *attempt) string {
 	return saw
 }
 
-// playerLeft counts ticks from the ack of an Input sent after the leaving, which leaves the network's delay out.
+// playerLeft counts ticks from the ack of an Input sent after the other player left, so network delay does not count.
 func playerLeft(a *attempt) string {
 	stayer, leaver := a.join(), a.join()
 	stayer.press(0)

@@ -162,8 +162,8 @@ func ticks(a *attempt) string {
 	return fmt.Sprintf("%d ticks in a row", n)
 }
 
-// tickRate compares the most punctual State of an early second with that of a
-// later one. A delay on the way only makes a State late, so it drops out.
+// tickRate compares the least delayed State of an early second with that of a
+// later one, so that jitter on the way does not change the rate.
 func tickRate(a *attempt) string {
 	const span = 8 * time.Second
 	p := a.join()

@@ -31,7 +31,8 @@ type Server struct {
 // Start starts a server.
 func Start(t testing.TB) *Server {
 	t.Helper()
-	running, err := server.NewServer(&server.Options{DontListen: true, NoLog: true, NoSigs: true, NoSystemAccount: true, MaxPayload: MaxPayload})
+	options := &server.Options{DontListen: true, NoLog: true, NoSigs: true, NoSystemAccount: true, MaxPayload: MaxPayload}
+	running, err := server.NewServer(options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,7 +75,8 @@ func (s *Server) InProcessConn() (net.Conn, error) {
 func (s *Server) SetOut(out bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.out = out; out {
+	s.out = out
+	if out {
 		for _, pipe := range s.pipes {
 			_ = pipe.Close()
 		}

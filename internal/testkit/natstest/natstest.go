@@ -65,7 +65,8 @@ func (s *Server) Stop() {
 func (s *Server) Restart() {
 	s.t.Helper()
 	var err error
-	if s.running, err = server.NewServer(s.options.Clone()); err != nil {
+	s.running, err = server.NewServer(s.options.Clone())
+	if err != nil {
 		s.t.Fatal(err)
 	}
 	s.running.Start()

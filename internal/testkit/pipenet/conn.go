@@ -54,7 +54,8 @@ func (s *stream) setDeadline(e *end, t time.Time) error {
 		if e.timer != nil {
 			e.timer.Stop()
 		}
-		if e.deadline = t; time.Until(t) > 0 {
+		e.deadline = t
+		if time.Until(t) > 0 {
 			e.timer = time.AfterFunc(time.Until(t), func() { _ = s.update(func() {}) })
 		}
 	})

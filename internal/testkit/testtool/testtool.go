@@ -25,12 +25,14 @@ func Need(t *testing.T, tool string, found bool) {
 func Browser(t *testing.T) context.Context {
 	var path string
 	for _, name := range []string{"google-chrome", "chromium", "chromium-browser"} {
-		if path, _ = exec.LookPath(name); path != "" {
+		path, _ = exec.LookPath(name)
+		if path != "" {
 			break
 		}
 	}
 	Need(t, "Chromium", path != "")
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Flag("disable-component-update", true))
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Flag("disable-component-update", true))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox) // it does not start as root otherwise
 	}

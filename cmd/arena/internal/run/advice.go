@@ -29,7 +29,9 @@ func advice(s scenarios.Scenario, report *reports.Report) []string {
 	wanders := slices.ContainsFunc(s.Groups, func(g scenarios.Group) bool { return g.Behavior == "wanderer" })
 	answered := report.Bots.Joined > 0 || report.Metrics[measure.Join].Count > 0 ||
 		slices.ContainsFunc(report.Errors, func(c reports.Cause) bool { return strings.HasPrefix(c.Cause, "Close(") })
-	lacksStates := slices.ContainsFunc(report.Checks, func(c reports.Check) bool { return c.Name == "state_rate" && c.Value == measure.NoSamples })
+	lacksStates := slices.ContainsFunc(report.Checks, func(c reports.Check) bool {
+		return c.Name == "state_rate" && c.Value == measure.NoSamples
+	})
 	switch {
 	case report.Verdict != reports.Fail:
 		return nil

@@ -45,7 +45,8 @@ func (p *progress) show(now botclient.Progress) {
 }
 
 func figures(now botclient.Progress) string {
-	parts := []string{fmt.Sprintf("%s of %s", now.Elapsed.Round(time.Second), now.Planned.Round(time.Second)), display.Plural(now.Bots, "bot")}
+	elapsed := fmt.Sprintf("%s of %s", now.Elapsed.Round(time.Second), now.Planned.Round(time.Second))
+	parts := []string{elapsed, display.Plural(now.Bots, "bot")}
 	if now.Lost > 0 {
 		parts = append(parts, fmt.Sprintf("%d lost", now.Lost))
 	}

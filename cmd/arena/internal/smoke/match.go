@@ -117,7 +117,7 @@ func (m *match) await(ctx context.Context, limit time.Duration, condition func(v
 // wholeMatch is the limit for something that may come only at the end of play.
 func (m *match) wholeMatch() time.Duration { return time.Duration(m.Seconds)*time.Second + timeout }
 
-// expect words a problem that checkResults a player's name.
+// expect returns an error unless ok. Its text continues a sentence that begins with a player's name.
 func expect(ok bool, problem string, args ...any) error {
 	if ok {
 		return nil

@@ -56,7 +56,9 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 		}
 		return nil, err
 	}
-	result := play(ctx, o, new(dial.Dialer), &url.URL{Scheme: "tcp", Host: server.Addr}, &url.URL{Scheme: "ws", Host: server.HTTPAddr, Path: "/ws"})
+	tcp := &url.URL{Scheme: "tcp", Host: server.Addr}
+	webSocket := &url.URL{Scheme: "ws", Host: server.HTTPAddr, Path: "/ws"}
+	result := play(ctx, o, new(dial.Dialer), tcp, webSocket)
 	server.Stop()
 	if result.Verdict == conformance.Failed {
 		result.serverLog = append(server.LastLines(), "("+server.Exit()+")")

@@ -53,7 +53,8 @@ func run(t *testing.T, seconds int, f fault) (result *Result) {
 			conn, err := listener.Dial(ctx, network, address)
 			connections++
 			nth := connections
-			return &tampered{Conn: conn, from: bufio.NewReader(conn), change: func(frame proto.Frame) []byte { return f(tr, nth, frame) }}, err
+			return &tampered{Conn: conn, from: bufio.NewReader(conn),
+				change: func(frame proto.Frame) []byte { return f(tr, nth, frame) }}, err
 		}}
 		result = play(ctx, Options{Players: 3, Seconds: seconds, DB: db}, dialer, &url.URL{Scheme: "tcp", Host: "pipe:0"})
 	})
@@ -152,7 +153,8 @@ func text(t *testing.T, r *Result) string {
 func TestASoundServerPasses(t *testing.T) {
 	for _, seconds := range []int{1, 30} {
 		r := run(t, seconds, none)
-		if r.Verdict != conformance.Passed || !slices.Equal(outcomes(r), slices.Repeat([]conformance.Outcome{conformance.Passed}, len(steps))) {
+		allPassed := slices.Repeat([]conformance.Outcome{conformance.Passed}, len(steps))
+		if r.Verdict != conformance.Passed || !slices.Equal(outcomes(r), allPassed) {
 			t.Error(text(t, r))
 		}
 	}
@@ -196,7 +198,9 @@ func TestAFaultFailsItsRowAndLeavesTheRestUntried(t *testing.T) {
 			}
 		})},
 		{"results", "got no Results", swallow(proto.TypeResults)},
-		{"results", "different Results", edit(proto.TypeResults, func(_ *trial, nth int, m *proto.Results) { m.Standings[0].Score += uint16(nth) })},
+		{"results", "different Results", edit(proto.TypeResults, func(_ *trial, nth int, m *proto.Results) {
+			m.Standings[0].Score += uint16(nth)
+		})},
 		{"results", "the last State's", results(func(m *proto.Results) { m.Standings[0].Score++ })},
 		{"results", "the best is not first", results(func(m *proto.Results) { slices.Reverse(m.Standings) })},
 		{"stored record", "not stored", results(func(m *proto.Results) { m.Match = 0 })},
@@ -235,7 +239,8 @@ func TestAnInterruptedMatchFailsNothing(t *testing.T) {
 			t.interrupt()
 		}
 	}))
-	if got := outcomes(r); r.Verdict != conformance.Interrupted || slices.Contains(got, conformance.Failed) || slices.Index(got, conformance.NotTried) != 4 {
+	got := outcomes(r)
+	if r.Verdict != conformance.Interrupted || slices.Contains(got, conformance.Failed) || slices.Index(got, conformance.NotTried) != 4 {
 		t.Error(text(t, r))
 	}
 }

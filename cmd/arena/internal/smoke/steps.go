@@ -43,7 +43,8 @@ func (m *match) fillLobby(ctx context.Context) (string, error) {
 		m.members = append(m.members, proto.Member{ID: id, Connected: true, Name: name})
 	}
 	m.host = m.members[0].ID
-	return fmt.Sprintf("all %d see each other, with %s as host", m.Players, m.members[0].Name), m.await(ctx, timeout, m.seesLobby, m.players...)
+	err := m.await(ctx, timeout, m.seesLobby, m.players...)
+	return fmt.Sprintf("all %d see each other, with %s as host", m.Players, m.members[0].Name), err
 }
 
 func (m *match) seesLobby(v view) error {
@@ -60,7 +61,8 @@ func (m *match) seesLobby(v view) error {
 
 func (m *match) configure(ctx context.Context) (string, error) {
 	m.players[0].send(proto.Configure{Settings: m.settings})
-	return "all see the host's " + describe(m.settings), m.await(ctx, timeout, func(v view) error { return m.checkSettings(v.lobby.Settings) }, m.players...)
+	err := m.await(ctx, timeout, func(v view) error { return m.checkSettings(v.lobby.Settings) }, m.players...)
+	return "all see the host's " + describe(m.settings), err
 }
 
 func (m *match) checkSettings(s proto.Settings) error {
@@ -71,7 +73,7 @@ func describe(s proto.Settings) string {
 	return display.Plural(int(s.Seconds), "second") + " and " + display.Plural(int(s.Coins), "coin")
 }
 
-// actWithoutHost leaves it to start to notice settings that were refused and yet applied.
+// actWithoutHost checks only the refusals. If the settings were applied all the same, the next step fails.
 func (m *match) actWithoutHost(ctx context.Context) (string, error) {
 	guest := m.players[1]
 	guest.send(proto.Configure{Settings: proto.Settings{Seconds: 1, Coins: 1}})
@@ -98,7 +100,8 @@ func (m *match) start(ctx context.Context) (string, error) {
 			expect(v.started.Playing, "is still in the lobby"),
 			m.checkSettings(v.started.Settings),
 			expect(v.first.Tick != 0, "got no State"),
-			expect(len(v.first.Players) == m.Players && len(v.first.Coins) == coins, "starts among %d players and %d coins", len(v.first.Players), len(v.first.Coins)),
+			expect(len(v.first.Players) == m.Players && len(v.first.Coins) == coins,
+				"starts among %d players and %d coins", len(v.first.Players), len(v.first.Coins)),
 			expect(m.ticks() == ticks, "is told of a match of %d ticks, not %d", m.ticks(), ticks),
 		)
 	}, m.players...)
@@ -119,8 +122,10 @@ func (m *match) dropHost(ctx context.Context) (string, error) {
 		return "", err
 	}
 	host.disconnect()
-	m.dropped, m.players = host.view(), m.players[1:]
-	m.members[0].Connected, m.host = false, m.members[1].ID
+	m.dropped = host.view()
+	m.players = m.players[1:]
+	m.members[0].Connected = false
+	m.host = m.members[1].ID
 	saw := fmt.Sprintf("at tick %d; the seat is held, and %s is host", m.dropped.state.Tick, m.members[1].Name)
 	return saw, m.await(ctx, timeout, m.seesLobby, m.players...)
 }
@@ -151,7 +156,7 @@ func (m *match) resume(ctx context.Context) (string, error) {
 	return fmt.Sprintf("%s is back as id %d with %s, and is not host", seat.Name, seat.ID, display.Plural(int(score), "point")), err
 }
 
-// firstScore is the first that a connection hears of its own score. After a short match, that is in the results.
+// firstScore returns the player's score in its first State or, if the match had ended by then, in the Results.
 func firstScore(v view) uint16 {
 	if v.first.Tick == 0 && v.results != nil {
 		for _, s := range v.results.Standings {
@@ -197,7 +202,8 @@ func (m *match) checkResults(last proto.State) error {
 	return cmp.Or(
 		expect(last.Tick == m.lastTick, "play ended at tick %d, not %d", last.Tick, m.lastTick),
 		expect(len(standings) == m.Players, "they list %d players, not %d", len(standings), m.Players),
-		expect(slices.IsSortedFunc(standings, func(a, b proto.Standing) int { return cmp.Compare(b.Score, a.Score) }), "the best is not first"),
+		expect(slices.IsSortedFunc(standings, func(a, b proto.Standing) int { return cmp.Compare(b.Score, a.Score) }),
+			"the best is not first"),
 	)
 }
 

@@ -1,5 +1,5 @@
 // Package child runs the reference server as a process of its own, so that
-// neither the server's pauses nor the bots' can hide in the other's.
+// a pause of the bots' process cannot be taken for the server's, or hide one.
 package child
 
 import (
@@ -37,14 +37,16 @@ func Start(flags ...string) (*Server, error) {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Server{stop: stop, exited: make(chan struct{})}
-	s.cmd = exec.CommandContext(ctx, program, append([]string{"serve", "--child", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"}, flags...)...)
+	args := append([]string{"serve", "--child", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"}, flags...)
+	s.cmd = exec.CommandContext(ctx, program, args...)
 	stdin, inErr := s.cmd.StdinPipe()
 	stdout, outErr := s.cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {
 		stop()
 		return nil, err
 	}
-	s.cmd.Stderr, s.cmd.Cancel, s.cmd.WaitDelay = &s.log, stdin.Close, stopTimeout
+	s.cmd.Stderr = &s.log
+	s.cmd.Cancel, s.cmd.WaitDelay = stdin.Close, stopTimeout
 	if err := s.cmd.Start(); err != nil {
 		stop()
 		return nil, fmt.Errorf("cannot start a server: %w", err)
