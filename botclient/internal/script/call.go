@@ -1,7 +1,6 @@
 package script
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -13,9 +12,6 @@ import (
 
 // noMessage is the arrival of a call that brings nothing from the server.
 const noMessage time.Duration = -1
-
-var errOverrun = errors.New("the script ran for half a second without returning, and was stopped: " +
-	"look for an endless loop, and wait with setTimeout")
 
 // event is why the script is called.
 type event struct {

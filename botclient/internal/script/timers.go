@@ -132,6 +132,8 @@ func (ts *timers) fire(t *timer, b *bot) {
 		t.alarm.Set(t.due)
 	} else {
 		ts.remove(t)
+	}
+	if !t.repeats && t.owner != nil {
 		e.failure = b.overdue(now - t.delay/2) // the timer may be an SDK's timeout for it
 	}
 	rt.call(b, e, func() error {

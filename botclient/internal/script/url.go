@@ -44,7 +44,8 @@ func (rt *Runtime) changeURL(href, part, value string) goja.Value {
 }
 
 func (rt *Runtime) throwBadURL(text string) {
-	rt.throw("Invalid URL %.100q: a bot has no page, so a URL needs its scheme and host, as in `http://${bot.addr}/login`", secret.Redacted(text))
+	rt.throw("Invalid URL %.100q: a bot has no page, so a URL needs its scheme and host, as in `http://${bot.addr}/login`",
+		secret.Redacted(text))
 }
 
 func (rt *Runtime) urlParts(u *whatwg.Url) goja.Value {

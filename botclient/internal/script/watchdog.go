@@ -1,6 +1,7 @@
 package script
 
 import (
+	"errors"
 	"sync"
 	"time"
 
@@ -13,6 +14,14 @@ const (
 	checkInterval     = 50 * time.Millisecond
 	checksToInterrupt = 10
 	checksToAbandon   = 60
+	// topLevelGrace is added for the top level, which holds up no bot, and where a large SDK sets itself up.
+	topLevelGrace = 50
+)
+
+var (
+	errOverrun = errors.New("the script ran for half a second without returning, and was stopped: " +
+		"look for an endless loop, and wait with setTimeout")
+	errSlowTopLevel = errors.New("the script's top level ran for 3 s, and was stopped: look for an endless loop")
 )
 
 // watchdog stops a script whose call overruns, or that eats memory. It has no goroutine, and no timer while no script runs.
@@ -27,6 +36,7 @@ type watchdog struct {
 	running bool
 	paused  bool
 	checks  int
+	overrun error // what to say if this call takes too long
 	stopped error // why the script must run no more
 	session *swarm.Session
 	entry   string
@@ -36,6 +46,10 @@ func (w *watchdog) begin(session *swarm.Session, entry string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.running, w.checks, w.session, w.entry = true, 0, session, entry
+	w.overrun = errOverrun
+	if session == nil {
+		w.checks, w.overrun = -topLevelGrace, errSlowTopLevel
+	}
 	if !w.armed {
 		w.armed = true
 		time.AfterFunc(checkInterval, w.check)
@@ -79,7 +93,7 @@ func (w *watchdog) check() {
 	}
 	switch w.checks {
 	case checksToInterrupt:
-		w.stop(errOverrun)
+		w.stop(w.overrun)
 	case checksToAbandon:
 		w.abandon(w.session, w.entry)
 		return

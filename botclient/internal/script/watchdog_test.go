@@ -13,7 +13,7 @@ func TestTheWatchdogCountsOnlyOneCallsOwnTime(t *testing.T) {
 		var interrupts, abandons int
 		w := watchdog{interrupt: func(any) { interrupts++ }, abandon: func(*swarm.Session, string) { abandons++ }}
 		call := func(own, paused time.Duration) (overran bool) {
-			w.begin(nil, "")
+			w.begin(&swarm.Session{}, "")
 			time.Sleep(own)
 			w.pause(true)
 			time.Sleep(paused)

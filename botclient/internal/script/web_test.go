@@ -53,7 +53,7 @@ func upgraded(w http.ResponseWriter, r *http.Request, play func(net.Conn)) {
 
 func closeWebSocket(conn net.Conn, code ws.StatusCode, reason string) {
 	_ = wsutil.WriteServerMessage(conn, ws.OpClose, ws.NewCloseFrameBody(code, reason))
-	_, _ = ws.ReadFrame(conn)
+	_, _ = io.Copy(io.Discard, conn) // until the client has closed too
 }
 
 func sendTicks(conn net.Conn, first, last int, period time.Duration) {
@@ -157,4 +157,12 @@ func TestAScriptMayKeepItsOwnNamesForTheWebsGlobals(t *testing.T) {
 		class WebSocket {} function fetch() { return "mine"; } crypto = 4;
 		function onStop(bot) { console.log(URL, self, Event, onClose, fetch(), crypto, new URLSearchParams("a=1").get("a")); }`
 	trial{source: honest + own}.run(t).is(reports.Pass).logs("tcp:// 1 2 3 mine 4 1")
+}
+
+func TestAModuleMayReachTheGlobalsThroughWindow(t *testing.T) {
+	const hook = `export function onStart() {
+		window.setTimeout(() => console.log(typeof window), 1);
+		window.setTimeout(() => window.alert(), 9);
+	}`
+	trial{source: hook}.run(t).is(reports.Invalid, "window is not defined; use globalThis").logs("undefined")
 }

@@ -129,7 +129,7 @@ func (b *builder) build(source string) api.BuildResult {
 		Outfile:       "arena-bundle.js", // never written
 		Bundle:        true,
 		Platform:      api.PlatformBrowser,
-		Define:        map[string]string{"process.env.NODE_ENV": `"production"`, "global": "globalThis"},
+		Define:        defines(),
 		Plugins:       []api.Plugin{b.scriptPlugin(source)},
 
 		Target: api.ES2022,

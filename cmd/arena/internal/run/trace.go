@@ -12,7 +12,7 @@ import (
 	"github.com/arena/arena/scenarios"
 )
 
-// Trace runs a scenario of one scripted bot, and prints its messages and then its errors.
+// Trace runs a scenario of one scripted bot, and prints its messages and then its notes and errors.
 // The verdict follows from those errors alone: the server's pace is not judged.
 func (r *Runner) Trace(ctx context.Context, scenario scenarios.Scenario) (reports.Verdict, error) {
 	ctx, cancel := context.WithCancel(ctx)
@@ -30,6 +30,9 @@ func (r *Runner) Trace(ctx context.Context, scenario scenarios.Scenario) (report
 	report, err := botclient.Run(ctx, scenario, options)
 	if err != nil {
 		return "", withRemedy(err)
+	}
+	for _, note := range report.Notes {
+		fmt.Fprintln(r.Console.Stderr, "arena:", display.Printable(note))
 	}
 	verdict := reports.Pass
 	for _, c := range report.Errors {
