@@ -95,6 +95,8 @@ func (rt *Runtime) blame(f *fault) {
 	case f.fatal:
 		rt.fault = f
 	case f.bot.loss != nil: // what a script trips over after losing its server is no fault of its own
+	case f.malformed != nil && (f.bot.history.received || f.bot.history.answered): // or else the bytes were the script's own
+		f.bot.violate(f)
 	case f.networkError != nil:
 		f.bot.lose(f.networkError)
 	case rt.event.failure != nil && !f.bug:

@@ -35,6 +35,7 @@ type Program struct {
 	file    string
 	code    *goja.Program
 	bundled bool
+	data    map[string]imported
 	lines   map[string]int // where each top-level function is declared
 }
 
@@ -81,7 +82,7 @@ func syntaxError(file, source string, err error) error {
 }
 
 func compileBundled(b *bundle.Bundle) (*Program, error) {
-	p := &Program{file: b.File, bundled: true, lines: map[string]int{}}
+	p := &Program{file: b.File, bundled: true, data: map[string]imported{}, lines: map[string]int{}}
 	origins, _ := sourcemap.Parse("", b.SourceMap) // a script that holds only types has none
 	tree, err := goja.Parse("bundle", b.Code, parser.WithDisableSourceMaps)
 	if err == nil {
@@ -98,6 +99,12 @@ func compileBundled(b *bundle.Bundle) (*Program, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", b.File, err)
 	}
+	for name, data := range b.Data {
+		p.data[name], err = compileData(data)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
 	for i, line := range strings.Split(b.Source, "\n") {
 		if match := declaration.FindStringSubmatch(line); match != nil {
 			p.lines[match[1]] = i + 1
@@ -113,7 +120,7 @@ func (rt *Runtime) runTopLevel() error {
 		return err
 	}
 	run, _ := goja.AssertFunction(result)
-	_, err = run(goja.Undefined(), rt.vm.NewObject())
+	_, err = run(goja.Undefined(), rt.newImports())
 	return err
 }
 

@@ -10,12 +10,13 @@ import (
 // fault is why a call into a script went wrong.
 type fault struct {
 	place, problem string
-	bot            *bot          // whose code it was
-	message        string        // of what was thrown, if that is an Error or a string
-	networkError   *networkError // set if the script only failed to catch this
-	bug            bool          // it is the kind of error that a mistake in code gives
-	fatal          bool          // no script could have caught it
-	unsupported    bool          // the script needs what arena does not offer
+	bot            *bot            // whose code it was
+	message        string          // of what was thrown, if that is an Error or a string
+	networkError   *networkError   // set if the script only failed to catch this
+	malformed      *malformedError // likewise
+	bug            bool            // it is the kind of error that a mistake in code gives
+	fatal          bool            // no script could have caught it
+	unsupported    bool            // the script needs what arena does not offer
 }
 
 func (f *fault) Error() string { return f.place + ": " + f.problem }
@@ -83,6 +84,7 @@ func (rt *Runtime) explainThrown(value goja.Value) *fault {
 		if object, ok := value.(*goja.Object); ok {
 			if mark := object.GetSymbol(rt.networkError); mark != nil {
 				f.networkError, _ = mark.Export().(*networkError)
+				f.malformed, _ = mark.Export().(*malformedError)
 			}
 			message = object.Get("message")
 		}

@@ -114,6 +114,7 @@ func (b *bot) sendRequest(outgoing conn.Request, r *request) (cancel func()) {
 			return
 		}
 		b.traceHTTP(fmt.Sprint("<- HTTP ", response.Status), response.Body)
+		b.history.answered = true
 		r.succeed(response)
 	})
 	return func() {

@@ -29,7 +29,6 @@ var webProgram = sync.OnceValue(func() *goja.Program {
 // defineGlobals adds the names from the web that clients use. None reaches a file or a process.
 func (rt *Runtime) defineGlobals() error {
 	vm, global := rt.vm, rt.vm.GlobalObject()
-	rt.uint8Array, _ = goja.AssertConstructor(vm.Get("Uint8Array"))
 
 	console := vm.NewObject()
 	for _, level := range []string{"log", "info", "warn", "error", "debug", "trace"} {

@@ -32,6 +32,7 @@ type history struct {
 	admitted     bool // it has called bot.joined or bot.waiting
 	playing      bool
 	lost         bool // it ended with an error, which the verdict shows
+	answered     bool // an HTTP response has come
 	received     bool
 	firstMessage time.Duration
 	closedAt     time.Duration // when the script last closed a connection

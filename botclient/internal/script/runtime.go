@@ -15,6 +15,7 @@ import (
 	"github.com/dop251/goja/parser"
 
 	"github.com/arena/arena/botclient/internal/native"
+	"github.com/arena/arena/botclient/internal/script/lazy"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/text/secret"
 )
@@ -43,8 +44,8 @@ type Runtime struct {
 	vm           *goja.Runtime
 	watchdog     watchdog
 	methods      map[string]goja.Value // of every bot
-	uint8Array   goja.Constructor
-	networkError *goja.Symbol // under this key, a JavaScript error holds its *networkError
+	builder      *lazy.Builder
+	networkError *goja.Symbol // under this key, a JavaScript error holds its *networkError or *malformedError
 
 	onStart, onInput, onState, onMessage, onClose, onStop hook
 
@@ -88,6 +89,8 @@ func NewRuntime(config Config) (*Runtime, error) {
 	rt.vm.SetPromiseRejectionTracker(rt.trackRejection)
 	rt.vm.SetAsyncContextTracker((*ownerTracker)(rt))
 	rt.vm.SetRandSource(rt.randomSource())
+	rt.builder = lazy.NewBuilder(rt.vm)
+	rt.builder.ReplaceJSONParse()
 	rt.defineMethods()
 	err := rt.defineGlobals()
 	if err != nil {

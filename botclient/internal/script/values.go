@@ -14,6 +14,7 @@ import (
 
 	"github.com/dop251/goja"
 
+	"github.com/arena/arena/botclient/internal/script/lazy"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/internal/text/suggest"
@@ -193,7 +194,7 @@ func (rt *Runtime) bytes(v goja.Value, what string) (data []byte) {
 	o, ok := v.(*goja.Object)
 	switch {
 	case !ok:
-	case o.ClassName() == "Array":
+	case lazy.IsArray(o):
 		rt.vm.ForOf(o, func(element goja.Value) bool {
 			data = append(data, byte(rt.integerIn(element, "a byte", 0, math.MaxUint8)))
 			return true
@@ -209,13 +210,7 @@ func (rt *Runtime) bytes(v goja.Value, what string) (data []byte) {
 }
 
 // newBytes hands data over to the script.
-func (rt *Runtime) newBytes(data []byte) goja.Value {
-	array, err := rt.uint8Array(nil, rt.vm.ToValue(rt.vm.NewArrayBuffer(data)))
-	if err != nil {
-		panic(err) // only an interrupt or a full stack, which goja passes on
-	}
-	return array
-}
+func (rt *Runtime) newBytes(data []byte) goja.Value { return rt.builder.Bytes(data) }
 
 // show words any value for people: objects as JSON, and bytes as hex.
 func (rt *Runtime) show(v goja.Value) string {

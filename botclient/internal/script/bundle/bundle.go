@@ -3,7 +3,6 @@ package bundle
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -25,10 +24,18 @@ type Bundle struct {
 	// expression. Calling that with the host object runs the script, and makes its hooks globals.
 	Code      string
 	SourceMap []byte // of Code; see [SourceFile]
+
+	Data map[string]Data // by the name that Code asks the host object's data function for
 }
 
 // Size is the bytes that b holds.
-func (b *Bundle) Size() int { return len(b.Source) + len(b.Code) + len(b.SourceMap) }
+func (b *Bundle) Size() int {
+	size := len(b.Source) + len(b.Code) + len(b.SourceMap)
+	for _, data := range b.Data {
+		size += data.size()
+	}
+	return size
+}
 
 var moduleKeyword = regexp.MustCompile(`\b(import|export)\b`)
 
@@ -60,7 +67,7 @@ func Build(file, source string, hooks []string) (*Bundle, error) {
 
 func checkText(file, text string) error {
 	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-		return fmt.Errorf("%s is neither UTF-8 nor marked as UTF-16: save the script as UTF-8", file)
+		return fmt.Errorf("%s is neither UTF-8 nor marked as UTF-16: save it as UTF-8", file)
 	}
 	return nil
 }
@@ -106,6 +113,7 @@ type builder struct {
 	entry  string // absolute, and without symbolic links
 	onDisk bool
 	hooks  []string
+	data   dataFiles
 }
 
 func newBuilder(file string, hooks []string) (*builder, error) {
@@ -113,8 +121,8 @@ func newBuilder(file string, hooks []string) (*builder, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &builder{file: file, entry: entry, hooks: hooks}
-	if info, err := os.Stat(entry); err == nil && info.Mode().IsRegular() {
+	b := &builder{file: file, entry: entry, hooks: hooks, data: dataFiles{byName: map[string]Data{}}}
+	if isFile(entry) {
 		b.onDisk = true
 		b.entry, err = filepath.EvalSymlinks(entry)
 		return b, err
@@ -130,7 +138,7 @@ func (b *builder) build(source string) api.BuildResult {
 		Bundle:        true,
 		Platform:      api.PlatformBrowser,
 		Define:        defines(),
-		Plugins:       []api.Plugin{b.scriptPlugin(source)},
+		Plugins:       []api.Plugin{b.scriptPlugin(source), b.dataPlugin()},
 
 		Target: api.ES2022,
 		// goja lacks these. A regular expression that it lacks then fails where it is used, and not the whole bundle.
@@ -151,7 +159,7 @@ func (b *builder) build(source string) api.BuildResult {
 }
 
 func (b *builder) collect(source string, result api.BuildResult) (*Bundle, error) {
-	bundle := &Bundle{File: b.file, Source: source}
+	bundle := &Bundle{File: b.file, Source: source, Data: b.data.byName}
 	for _, output := range result.OutputFiles {
 		switch {
 		case strings.HasSuffix(output.Path, ".js"):

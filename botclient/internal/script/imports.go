@@ -1,0 +1,93 @@
+package script
+
+import (
+	"fmt"
+
+	"github.com/dop251/goja"
+
+	"github.com/arena/arena/botclient/internal/script/bundle"
+	"github.com/arena/arena/botclient/internal/script/lazy"
+	"github.com/arena/arena/botclient/internal/script/msgpack"
+	"github.com/arena/arena/botclient/internal/script/protobuf"
+)
+
+// imported gives a runtime its own view of a data file, which all runtimes share.
+type imported func(*Runtime) goja.Value
+
+func compileData(data bundle.Data) (imported, error) {
+	switch {
+	case data.Table != nil:
+		return func(rt *Runtime) goja.Value { return data.Table.Rows(rt.builder) }, nil
+	case data.Descriptors != nil:
+		schema, err := protobuf.NewSchema(data.Descriptors)
+		return func(rt *Runtime) goja.Value { return rt.newSchema(schema) }, err
+	default:
+		document, _ := lazy.ScanJSON(data.JSON) // the bundler has checked it
+		return func(rt *Runtime) goja.Value { return document.Value(rt.builder) }, nil
+	}
+}
+
+// newImports returns the host object of a bundle, from which "arena" and the data files get their values.
+func (rt *Runtime) newImports() *goja.Object {
+	host, codec := rt.vm.NewObject(), msgpack.NewCodec(rt.builder)
+	set(host, "msgpack", rt.newCodec("MessagePack", codec.Decode, codec.Encode))
+	set(host, "data", rt.vm.ToValue(func(name string) goja.Value { return rt.data[name](rt) }))
+	return host
+}
+
+func (rt *Runtime) newSchema(schema *protobuf.Schema) *goja.Object {
+	object, codec := rt.vm.NewObject(), protobuf.NewCodec(rt.builder)
+	types := map[*protobuf.Type]*goja.Object{} // a script may ask for one in every message
+	set(object, "type", rt.vm.ToValue(func(call goja.FunctionCall) goja.Value {
+		t, err := schema.Type(rt.text(call.Argument(0), "the name of a message type"))
+		if err != nil {
+			rt.throw("%s", err)
+		}
+		if types[t] == nil {
+			decode := func(data []byte) (goja.Value, error) { return codec.Decode(t, data) }
+			encode := func(value goja.Value) ([]byte, error) { return codec.Encode(t, value) }
+			types[t] = rt.newCodec(t.Name, decode, encode)
+		}
+		return types[t]
+	}))
+	return object
+}
+
+// newCodec returns an object with decode and encode.
+func (rt *Runtime) newCodec(format string, decode func([]byte) (goja.Value, error), encode func(goja.Value) ([]byte, error)) *goja.Object {
+	codec := rt.vm.NewObject()
+	set(codec, "decode", rt.vm.ToValue(func(call goja.FunctionCall) goja.Value {
+		if goja.IsString(call.Argument(0)) {
+			rt.throwMalformed(format, "it is text, not bytes")
+		}
+		value, err := decode(rt.bytes(call.Argument(0), "what decode reads"))
+		if err != nil {
+			rt.throwMalformed(format, err.Error())
+		}
+		return value
+	}))
+	set(codec, "encode", rt.vm.ToValue(func(call goja.FunctionCall) goja.Value {
+		data, err := encode(call.Argument(0))
+		if err != nil {
+			rt.throw("cannot encode this as %s: %s", format, err)
+		}
+		return rt.builder.Bytes(data)
+	}))
+	return codec
+}
+
+// malformedError is a message that a codec could not decode. Its text is the same for all bots.
+type malformedError struct{ text string }
+
+func (rt *Runtime) throwMalformed(format, why string) {
+	malformed := &malformedError{fmt.Sprintf("a message is not valid %s: %s", format, why)}
+	thrown := rt.vm.NewTypeError("%s", malformed.text)
+	_ = thrown.SetSymbol(rt.networkError, malformed) // cannot fail on a fresh object
+	panic(thrown)
+}
+
+// violate holds a message that the script could not decode against the server. The bot plays on.
+func (b *bot) violate(f *fault) {
+	b.runtime.output.trace(b.session, "violation: %s", f.malformed.text)
+	b.session.Meter.Violation(f.malformed.text, "decoded at "+f.place, b.moment())
+}

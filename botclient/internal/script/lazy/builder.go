@@ -1,0 +1,123 @@
+// Package lazy makes JavaScript values from encoded data, only as far as a script reads them.
+//
+// A bot reads a few fields of each state, and building the others would be most of its cost.
+// So a large object or array is a Proxy that answers reads from the data. Whatever else is done
+// to it first fills the proxy's target, an ordinary value, to which goja then passes everything.
+//
+// One difference is known, and is goja's: for-in skips the keys that an object inherits from a Proxy.
+package lazy
+
+import (
+	"math/big"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dop251/goja"
+)
+
+// eagerWeight is the number of values up to which building them all is no dearer than a proxy.
+const eagerWeight = 24
+
+// MaxSafeInteger is JavaScript's Number.MAX_SAFE_INTEGER.
+const MaxSafeInteger = 1<<53 - 1
+
+// Elements is the data of an array. It must never change.
+type Elements interface {
+	Len() int
+	Value(b *Builder, i int) goja.Value
+}
+
+// Properties is the data of an object. Of two with the same key, the first gives the position and the last the value.
+type Properties interface {
+	Elements
+	Key(i int) string
+}
+
+type function = func(goja.FunctionCall) goja.Value
+
+// Builder makes values for one runtime.
+type Builder struct {
+	VM *goja.Runtime
+
+	// These are taken before a script can replace them.
+	proxy, uint8Array, date      goja.Value
+	reflectGet, reflectHas, push function
+
+	getTrap, hasTrap goja.Value
+	trapped          *handler // whose trap goja is about to call
+}
+
+// NewBuilder must be called before any script runs in vm.
+func NewBuilder(vm *goja.Runtime) *Builder {
+	b := &Builder{VM: vm, proxy: vm.Get("Proxy"), uint8Array: vm.Get("Uint8Array"), date: vm.Get("Date")}
+	reflection := vm.Get("Reflect").ToObject(vm)
+	b.reflectGet, b.reflectHas = builtIn(reflection, "get"), builtIn(reflection, "has")
+	b.push = builtIn(vm.NewArray(), "push")
+	b.getTrap = vm.ToValue(func(call goja.FunctionCall) goja.Value { return b.trapped.get(call) })
+	b.hasTrap = vm.ToValue(func(call goja.FunctionCall) goja.Value { return b.trapped.has(call) })
+	return b
+}
+
+func builtIn(holder *goja.Object, name string) function { return holder.Get(name).Export().(function) }
+
+// Array returns an array of elements. weight is about how many values they hold, at any depth.
+func (b *Builder) Array(elements Elements, weight int) *goja.Object {
+	return b.build(handler{builder: b, target: b.VM.NewArray(), elements: elements}, weight)
+}
+
+// Object gives the empty object target its properties. Only the result may be used after that. weight is as for Array.
+func (b *Builder) Object(target *goja.Object, properties Properties, weight int) *goja.Object {
+	return b.build(handler{builder: b, target: target, elements: properties, properties: properties}, weight)
+}
+
+func (b *Builder) build(h handler, weight int) *goja.Object {
+	if weight <= eagerWeight {
+		h.fill()
+		return h.target
+	}
+	return b.construct(b.proxy, h.target, b.VM.NewDynamicObject(new(h)))
+}
+
+func (b *Builder) construct(class goja.Value, arguments ...goja.Value) *goja.Object {
+	object, err := b.VM.New(class, arguments...)
+	if err != nil {
+		panic(err) // a JavaScript exception, which goja throws on
+	}
+	return object
+}
+
+// String copies text, so that a string that a script keeps does not keep a whole message. A bad byte becomes U+FFFD.
+func (b *Builder) String(text string) goja.Value { return b.VM.ToValue(validCopy(text)) }
+
+func validCopy(text string) string {
+	if utf8.ValidString(text) {
+		return strings.Clone(text)
+	}
+	return string([]rune(text))
+}
+
+// Bytes returns a Uint8Array, which takes data over.
+func (b *Builder) Bytes(data []byte) goja.Value {
+	return b.construct(b.uint8Array, b.VM.ToValue(b.VM.NewArrayBuffer(data)))
+}
+
+// Date returns the Date at so many milliseconds since 1970.
+func (b *Builder) Date(milliseconds float64) goja.Value {
+	return b.construct(b.date, b.VM.ToValue(milliseconds))
+}
+
+// Int returns a number where that is exact, and a BigInt beyond.
+func (b *Builder) Int(n int64) goja.Value {
+	if n < -MaxSafeInteger || n > MaxSafeInteger {
+		return b.VM.ToValue(big.NewInt(n))
+	}
+	return b.VM.ToValue(n)
+}
+
+// Uint is as Int.
+func (b *Builder) Uint(n uint64) goja.Value {
+	if n > MaxSafeInteger {
+		return b.VM.ToValue(new(big.Int).SetUint64(n))
+	}
+	return b.VM.ToValue(n)
+}
