@@ -1,0 +1,185 @@
+package judge_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"net"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/internal/testkit/natspipe"
+	"github.com/arena/arena/internal/testkit/pipenet"
+	"github.com/arena/arena/internal/testkit/servergen"
+	"github.com/arena/arena/reports"
+	"github.com/arena/arena/scenarios"
+)
+
+var (
+	firstSeed = flag.Uint64("first-seed", 1, "the first of the generated servers to judge")
+	seeds     = flag.Uint64("seeds", 300, "how many of them")
+)
+
+func scenarioOf(game servergen.Game, addr string) scenarios.Scenario {
+	group := scenarios.Group{Count: game.Bots, Source: servergen.Script, InputRate: game.StateRate}
+	if game.Stay > 0 {
+		group.Churn = scenarios.Churn{Stay: game.Stay, Away: game.Stay / 5}
+	}
+	return scenarios.Scenario{
+		Addr: addr, Duration: game.Duration, TickRate: game.TickRate, StateRate: game.StateRate, Groups: []scenarios.Group{group},
+	}
+}
+
+// playOnFakeClock runs a game, with changes to its scenario.
+func playOnFakeClock(t *testing.T, game servergen.Game, changes ...func(*scenarios.Scenario)) (report *reports.Report, truth servergen.Truth) {
+	synctest.Test(t, func(t *testing.T) {
+		listener := pipenet.Listen()
+		options := botclient.Options{Dial: listener.Dial, Workers: game.Workers}
+		if game.Workers > 0 {
+			nats := natspipe.Start(t)
+			var working sync.WaitGroup
+			for i := range game.Workers {
+				conn := nats.Connect()
+				working.Go(func() { _ = botclient.Work(t.Context(), conn, fmt.Sprint(i), botclient.Options{Dial: listener.Dial}) })
+			}
+			t.Cleanup(working.Wait)
+			options.NATS = nats.Connect()
+			synctest.Wait()
+		}
+		scenario := scenarioOf(game, "tcp://127.0.0.1:7777")
+		for _, change := range changes {
+			change(&scenario)
+		}
+		server := servergen.Start(game)
+		server.ServeStreams(listener)
+		var err error
+		report, err = botclient.Run(t.Context(), scenario, options)
+		truth = server.Close()
+		if err != nil {
+			t.Fatal(err)
+		}
+	})
+	if report == nil {
+		t.FailNow()
+	}
+	return report, truth
+}
+
+// wordsFor holds what a diagnosis says of each kind of fault, when it does not name who had it.
+var wordsFor = map[servergen.Kind]string{
+	servergen.Freeze:     "A freeze",
+	servergen.Stall:      "A freeze",
+	servergen.Repeat:     "A freeze",
+	servergen.Slow:       "A slow spell|start late",
+	servergen.LongTicks:  "Ticks take too long",
+	servergen.Skipped:    "not every tick's state arrives|A slow spell: .* states came|States come unevenly",
+	servergen.Bursts:     "States come unevenly",
+	servergen.LateAcks:   "inputs wait",
+	servergen.NeverStart: "kept waiting",
+}
+
+// namesFault reports whether the diagnosis names the planted fault by its kind, its room or its player, and nothing else.
+func namesFault(game servergen.Game, diagnosis []string) bool {
+	fault := game.Fault
+	right := wordsFor[fault.Kind]
+	if fault.Room != servergen.All {
+		right += fmt.Sprintf(`|bad rooms?: (only|the worst,) "r%d\.`, fault.Room)
+		first := fault.Room * game.RoomSize
+		for bot := first; bot < first+game.RoomSize; bot++ {
+			// Where rooms cannot be told apart, a bad one is a few bad players.
+			if bot == fault.Bot || (fault.Bot == servergen.All && !strings.HasPrefix(game.RoomName(0, 0), "r")) {
+				right += fmt.Sprintf(`|bad players?: (only|the worst,) bot %d\b`, bot)
+			}
+		}
+	}
+	pattern := regexp.MustCompile(right)
+	return len(diagnosis) > 0 && !slices.ContainsFunc(diagnosis, func(paragraph string) bool { return !pattern.MatchString(paragraph) })
+}
+
+func describe(game servergen.Game, report *reports.Report, truth servergen.Truth) string {
+	return fmt.Sprintf("%s for a server that is %s (%s)\n%+v\ndiagnosis: %q\nfindings: %q\nnotes: %q",
+		report.Verdict, truth.Grade, truth.Why, game, report.Diagnosis, report.Findings, report.Notes)
+}
+
+func TestGeneratedServersGetTheRightVerdict(t *testing.T) {
+	counts := map[string]int{}
+	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+		game := servergen.Generate(seed)
+		report, truth := playOnFakeClock(t, game)
+		counts[fmt.Sprint(truth.Grade, " ", report.Verdict)]++
+		switch {
+		case game.Fault.Kind == servergen.None && truth.Grade == servergen.Bad:
+			t.Errorf("seed %d: the oracle blames a server without a fault: %s", seed, describe(game, report, truth))
+		case truth.Grade == servergen.Healthy && report.Verdict != reports.Pass, truth.Grade == servergen.Bad && report.Verdict != reports.Fail:
+			t.Errorf("seed %d: wrong verdict: %s", seed, describe(game, report, truth))
+		case truth.Grade == servergen.Bad && !namesFault(game, report.Diagnosis):
+			t.Errorf("seed %d: wrong diagnosis: %s", seed, describe(game, report, truth))
+		}
+	}
+	for _, outcome := range slices.Sorted(maps.Keys(counts)) {
+		t.Log(outcome, counts[outcome])
+	}
+	if *seeds >= 100 && 4*min(counts["healthy PASS"], counts["bad FAIL"]) < int(*seeds) {
+		t.Errorf("too few of the servers are clearly healthy, or clearly bad: %v", counts)
+	}
+}
+
+// The fake network never meets the poller. On real sockets the machine may hold either side up, but the oracle sees what the server really sent.
+func TestTheMainCasesOnRealSockets(t *testing.T) {
+	everyone := servergen.Fault{Room: servergen.All, Bot: servergen.All, From: time.Second, To: 4 * time.Second, Size: 0.9}
+	fault := func(kind servergen.Kind, bot int) servergen.Fault {
+		f := everyone
+		f.Kind, f.Bot = kind, bot
+		return f
+	}
+	var running sync.WaitGroup
+	for name, game := range map[string]servergen.Game{
+		"a flood of other messages":   {Chatter: 200},
+		"wraps, copies and echoes":    {TickBits: 8, FirstTick: 240, Copies: 3, Echo: 2},
+		"rounds":                      {Ending: servergen.ToResults, Round: 2 * time.Second, Results: time.Second},
+		"a freeze that repeats":       {Fault: fault(servergen.Repeat, servergen.All)},
+		"a slow spell":                {Fault: fault(servergen.Slow, servergen.All)},
+		"one player's inputs ignored": {Fault: fault(servergen.LateAcks, 1)},
+	} {
+		game.Duration, game.Bots, game.RoomSize, game.TickRate, game.StateRate = 6*time.Second, 3, 3, 5, 5
+		for _, network := range []string{"tcp", "udp"} {
+			running.Go(func() { t.Run(name+" over "+network, func(t *testing.T) { playOnSockets(t, game, network) }) })
+		}
+	}
+	running.Wait()
+}
+
+func playOnSockets(t *testing.T, game servergen.Game, network string) {
+	server := servergen.Start(game)
+	var addr net.Addr
+	if network == "tcp" {
+		listener, err := net.Listen(network, "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
+		}
+		server.ServeStreams(listener)
+		addr = listener.Addr()
+	} else {
+		socket, err := net.ListenPacket(network, "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
+		}
+		server.ServeDatagrams(socket)
+		addr = socket.LocalAddr()
+	}
+	report, err := botclient.Run(t.Context(), scenarioOf(game, network+"://"+addr.String()), botclient.Options{})
+	truth := server.Close()
+	if err != nil {
+		t.Fatal(err)
+	}
+	planted := game.Fault.Kind != servergen.None
+	if report.Bots.Joined != game.Bots || (planted && report.Verdict == reports.Pass) || (truth.Grade == servergen.Healthy && report.Verdict == reports.Fail) {
+		t.Error(describe(game, report, truth))
+	}
+}
