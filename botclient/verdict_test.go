@@ -242,3 +242,58 @@ func TestWhatABotRecordsAsItLeavesCountsInItsRoom(t *testing.T) {
 		Duration: 2 * time.Second, Groups: []scenarios.Group{{Count: 20, Source: source}}, Require: []string{"custom.reply.p99 <= 100ms"},
 	}}.run(t).is(reports.Fail, "custom.reply.p99").says("1 of 20 rooms")
 }
+
+func TestAnAckedKeyMustMoveTheBot(t *testing.T) {
+	const cause = "an acked key that did not move the bot that way"
+	trial{server: withFault(func(t *tick) { t.Still = t.Due > 5*time.Second })}.run(t).is(reports.Fail, "violations").says("4 × " + cause)
+	mirrored := withFault(func(t *tick) {
+		t.Send = func(_ uint16, state proto.State) []byte {
+			for i := range state.Players {
+				state.Players[i].X = 1000 - state.Players[i].X
+			}
+			return state.Append(nil)
+		}
+	})
+	trial{server: mirrored}.run(t).is(reports.Fail, "violations").says(cause)
+	// Here a step is shorter than the rounding, and the bots have time to reach the walls.
+	fast := scenarios.Scenario{TickRate: 250, Groups: []scenarios.Group{{Count: 2, Behavior: "chaser"}, {Count: 2, InputRate: 1}}}
+	trial{server: faultserver.Config{TickRate: 250, Claims: 250}, scenario: fast}.run(t).is(reports.Pass)
+}
+
+func TestArenasOwnTickWrapsOnlyAt32Bits(t *testing.T) {
+	numbered := func(number func(uint32) uint32) faultserver.Config {
+		return withFault(func(t *tick) {
+			t.Send = func(_ uint16, state proto.State) []byte {
+				state.Tick = number(state.Tick)
+				return state.Append(nil)
+			}
+		})
+	}
+	trial{server: numbered(func(n uint32) uint32 { return n - 80 })}.run(t).is(reports.Pass).says("wraps at 32 bits")
+	for _, number := range []func(uint32) uint32{
+		func(n uint32) uint32 { return uint32(uint16(n - 80)) },
+		func(n uint32) uint32 { return n % 120 },
+	} {
+		if r := (trial{server: numbered(number)}).run(t).says("a tick that did not advance"); r.Verdict != reports.Fail {
+			t.Errorf("got:\n%s", r)
+		}
+	}
+}
+
+func TestALobbyThatNeverStartsIsNoPass(t *testing.T) {
+	config := faultserver.Config{RoomSize: 2, Fault: func(t *tick) {
+		if t.Room == 2 {
+			t.Send = func(uint16, proto.State) []byte { return proto.Lobby{Settings: proto.Settings{Seconds: 60, Coins: 10}}.Append(nil) }
+		}
+	}}
+	match := scenarios.Scenario{Groups: []scenarios.Group{{Count: 5, Room: "match/"}}}
+	r := trial{server: config, scenario: match}.run(t).is(reports.Fail, "played").says("3 of 5", `in room "room-2"`)
+	r.near("waits", float64(r.Metrics["wait"].Count), 2, 0).near("wait.max", r.Metrics["wait"].MaxMs, 10_000, 100)
+}
+
+func TestTheJoinTimeoutIsTheUsers(t *testing.T) {
+	s := bots(1, time.Second)
+	s.JoinTimeout = 2500 * time.Millisecond
+	r := trial{server: faultserver.Config{Mute: true}, scenario: s}.run(t).says("not welcomed within 2.5 s")
+	r.near("seconds", r.took.Seconds(), 2.5, 0.1)
+}

@@ -1,0 +1,81 @@
+package judge_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/arena/arena/internal/testkit/servergen"
+	"github.com/arena/arena/scenarios"
+)
+
+// after returns a hook that runs some code once, so long after a bot's first session began.
+func after(delay time.Duration, code string) string {
+	return fmt.Sprintf(`
+		const begun = {};
+		function onInput(bot, seq) {
+			bot.send("" + seq);
+			begun[bot.index] ??= bot.after(%d, () => { %s }) ?? true;
+		}`, delay.Milliseconds(), code)
+}
+
+func TestRoundsHideNoFault(t *testing.T) {
+	frozen := servergen.Game{Fault: fault(servergen.Freeze, all, all, 3*time.Second, 3400*time.Millisecond, 0)}
+	deaf := servergen.Game{Fault: fault(servergen.LateAcks, all, all, 2*time.Second, 3500*time.Millisecond, 0)}
+	onlyGaps := []string{"tick_rate off", "state_rate off", "input_ack off"}
+	trials := map[string]trial{
+		"a gap runs on into the next room": {
+			game: frozen, hooks: after(3200*time.Millisecond, "bot.joined('next')"), require: onlyGaps, failed: []string{"arrival.max"},
+		},
+	}
+	for _, call := range []string{"bot.waiting(); bot.joined('next')", "bot.finished()", "bot.joined('next')"} {
+		hooks := after(3350*time.Millisecond, call)
+		trials["the open gap at "+call] = trial{game: frozen, hooks: hooks, require: onlyGaps, failed: []string{"arrival.max"}}
+		trials["overdue inputs at "+call] = trial{game: deaf, hooks: hooks, failed: []string{"input_ack.p99"}}
+	}
+	runTrials(t, trials)
+}
+
+func TestWaits(t *testing.T) {
+	never := func(room int) servergen.Fault { return fault(servergen.NeverStart, room, all, 0, forever, 0) }
+	runTrials(t, map[string]trial{
+		"a queue is no gap": {game: servergen.Game{Duration: 20 * time.Second, Queue: 15 * time.Second}, says: []string{"wait.max │ <= 30s │ 15"}},
+		"but it has a limit": {
+			game: servergen.Game{Duration: 40 * time.Second, Queue: 31 * time.Second}, failed: []string{"wait.max"}, says: []string{"kept waiting"},
+		},
+		"a wait runs on through finished and a repeated waiting": {
+			game:    servergen.Game{Queue: 6 * time.Second},
+			hooks:   "\nconst first = onMessage; onMessage = (bot, line) => { first(bot, line); if (line == 'wait' && performance.now() < 3500) bot.after(1000, () => { bot.waiting(); bot.finished(); }); };",
+			require: []string{"wait.max <= 5s"}, failed: []string{"wait.max"},
+		},
+		"a room that never starts": {game: servergen.Game{Bots: 6, Fault: never(1)}, failed: []string{"played"}, says: []string{"4 of 6", "bot 2"}},
+		"with state_rate off":      {game: servergen.Game{Bots: 6, Fault: never(1)}, require: []string{"state_rate off"}},
+		"one bot too many": {
+			game: servergen.Game{Duration: 40 * time.Second, Bots: 5, Fault: never(2)}, says: []string{"too few to fill a room of 2: bot 4"},
+		},
+		"but not if rooms have no names": {game: servergen.Game{Bots: 5, Names: servergen.NoNames, Fault: never(2)}, failed: []string{"played"}},
+		"bots that came too late": {
+			game:   servergen.Game{Bots: 4, Fault: never(1)},
+			stages: []scenarios.Stage{{Duration: time.Second, Count: 2}, {Duration: time.Second, Count: 4}},
+			says:   []string{"too late to play: bot 2, bot 3"},
+		},
+	})
+}
+
+func TestAClosedConnection(t *testing.T) {
+	closing := servergen.Game{Ending: servergen.ToRedial, Round: 4 * time.Second}
+	atTheEnd := servergen.Game{Ending: servergen.ToRedial, Round: 9900 * time.Millisecond}
+	runTrials(t, map[string]trial{
+		"is no drop if the bot connects again": {game: closing, require: []string{"reconnects == 4"}},
+		"even as the run ends": {
+			game: atTheEnd, hooks: "\nfunction onClose(bot) { bot.waiting(); bot.after(2000, () => dial(bot)); }", require: []string{"reconnects == 2"},
+		},
+		"is one if it does not": {
+			game: atTheEnd, hooks: "\nfunction onClose(bot) { bot.waiting(); }", failed: []string{"dropped"}, says: []string{"did not connect again within 10 s"},
+		},
+		"finished before getting in is a failed join": {
+			game: servergen.Game{Bots: 4}, hooks: "\nconst usual = onMessage; onMessage = (bot, line) => bot.index == 3 ? bot.finished() : usual(bot, line);",
+			failed: []string{"joined"}, says: []string{"finished before it got in"},
+		},
+	})
+}
