@@ -84,7 +84,7 @@ func claimAll(ctx context.Context, conn *nats.Conn, offers []offer) ([]*remote, 
 		claims.Go(func() error {
 			stream, err := endpoint(conn).Dial(ctx, claimPrefix+o.Claim)
 			if err == nil {
-				remotes[i] = &remote{name: o.Name, line: stream, in: gob.NewDecoder(stream), out: gob.NewEncoder(stream)}
+				remotes[i] = &remote{name: o.Name, stream: stream, in: gob.NewDecoder(stream), out: gob.NewEncoder(stream)}
 			}
 			return err
 		})
@@ -97,13 +97,13 @@ func claimAll(ctx context.Context, conn *nats.Conn, offers []offer) ([]*remote, 
 }
 
 func endpoint(conn *nats.Conn) natsstream.Endpoint {
-	return natsstream.Endpoint{Conn: conn, Prefix: linePrefix, Timeouts: patience}
+	return natsstream.Endpoint{Conn: conn, Prefix: streamPrefix, Timeouts: timeouts}
 }
 
 func release(remotes []*remote) {
 	for _, r := range remotes {
 		if r != nil {
-			r.line.Close()
+			r.stream.Close()
 		}
 	}
 }

@@ -62,10 +62,10 @@ func encoded(seconds string, done bool) []byte {
 			stats.LateInputs = 11
 		}
 		from := time.Duration(i) * time.Second
-		_ = out.Encode(news{Batch: measure.Batch{From: from, To: from + time.Second, Stats: []measure.Stats{stats}}})
+		_ = out.Encode(update{Batch: measure.Batch{From: from, To: from + time.Second, Stats: []measure.Stats{stats}}})
 	}
 	if done {
-		_ = out.Encode(news{Done: true})
+		_ = out.Encode(update{Done: true})
 	}
 	return stream.Bytes()
 }

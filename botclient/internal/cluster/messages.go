@@ -1,7 +1,7 @@
 // Package cluster spreads the bots of one run over workers that NATS connects.
 //
 // A coordinator calls for workers and claims those that it needs, each with a
-// line of its own. It sends orders down the line, and the worker sends back the
+// stream of its own. It sends commands down the stream, and the worker sends back the
 // same batches that a local swarm yields. Every moment in them is on the
 // worker's own clock, counted from its start.
 package cluster
@@ -19,12 +19,12 @@ import (
 
 // The subjects.
 const (
-	callSubject = "arena.workers.call"
-	claimPrefix = "arena.workers.claim."
-	linePrefix  = "arena.workers.line."
+	callSubject  = "arena.workers.call"
+	claimPrefix  = "arena.workers.claim."
+	streamPrefix = "arena.workers.line."
 )
 
-var patience = natsstream.Timeouts{Silence: 5 * time.Second, Outage: 15 * time.Second}
+var timeouts = natsstream.Timeouts{Silence: 5 * time.Second, Outage: 15 * time.Second}
 
 // ownVersion must be the same on both ends, so what follows a claim is free to change.
 var ownVersion = version.String()
@@ -37,7 +37,7 @@ type offer struct {
 	Claim   string `json:"claim"` // the end of its claim subject
 }
 
-// Job is a worker's part of a run. It is the first thing on a line.
+// Job is a worker's part of a run. It is the first thing on a stream.
 type Job struct {
 	Scenario scenarios.Scenario // with its defaults and its scripts' source
 	Bundles  []*bundle.Bundle
@@ -52,19 +52,19 @@ type readiness struct {
 	TooSmall bool // the refusal is a swarm.MachineError
 }
 
-// order follows the Job.
-type order int
+// command follows the Job.
+type command int
 
 const (
-	start order = iota + 1
+	start command = iota + 1
 	begin
 	stop
 )
 
-// news follows readiness.
-type news struct {
+// update follows readiness.
+type update struct {
 	Batch measure.Batch
-	// Done ends the news of a worker that did its whole part. Any other end of a line is a loss.
+	// Done ends the updates of a worker that did its whole part. Any other end of a stream is a loss.
 	Done bool
 }
 

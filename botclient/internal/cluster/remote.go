@@ -18,18 +18,18 @@ import (
 const (
 	// overloadTime is for how long a worker may be late without a break before the run is given up.
 	overloadTime = 5 * time.Second
-	// newsTime outlasts an outage. It is for a worker whose line lives on while its bots hang.
-	newsTime = 20 * time.Second
+	// updateTimeout outlasts an outage. It is for a worker whose stream lives on while its bots hang.
+	updateTimeout = 20 * time.Second
 )
 
 // remote is one worker, as its coordinator sees it.
 type remote struct {
-	name string
-	bots int
-	line *natsstream.Stream
-	in   *gob.Decoder
-	out  *gob.Encoder
-	told order
+	name   string
+	bots   int
+	stream *natsstream.Stream
+	in     *gob.Decoder
+	out    *gob.Encoder
+	told   command
 
 	own      measure.Stats // only its inputs and their lag
 	stall    time.Duration // its longest
@@ -39,11 +39,11 @@ type remote struct {
 	lost     bool
 }
 
-func receive[M readiness | news](r *remote, message *M) error {
-	giveUp := time.AfterFunc(newsTime, func() { r.line.Close() })
+func receive[M readiness | update](r *remote, message *M) error {
+	giveUp := time.AfterFunc(updateTimeout, func() { r.stream.Close() })
 	err := r.in.Decode(message)
 	if !giveUp.Stop() {
-		return fmt.Errorf("it sent nothing but heartbeats for %s", newsTime)
+		return fmt.Errorf("it sent nothing but heartbeats for %s", updateTimeout)
 	}
 	return err
 }
@@ -68,7 +68,7 @@ func (r *remote) listen(cohorts int, pass func(measure.Batch)) {
 	}
 	overloaded := false
 	for {
-		var n news
+		var n update
 		err := receive(r, &n)
 		if err == nil && !n.Done && (len(n.Batch.Stats) != cohorts || n.Batch.From < 0) {
 			err = errors.New("it sent a batch of another run")

@@ -78,35 +78,35 @@ func (w *Worker) work(l *natsstream.Stream) error {
 	if err != nil {
 		_, tooSmall := errors.AsType[*swarm.MachineError](err)
 		_ = out.Encode(readiness{Refusal: err.Error(), TooSmall: tooSmall})
-		_ = in.Decode(new(order)) // the coordinator hangs up
+		_ = in.Decode(new(command)) // the coordinator hangs up
 		return err
 	}
 	defer bots.Stop()
-	var first order
+	var first command
 	if err := errors.Join(out.Encode(readiness{}), in.Decode(&first)); err != nil || first != start {
 		return err
 	}
 
 	w.Log.Info("run started", "scenario", job.Scenario.Name, "bots", job.Shard.Bots(job.Scenario.Peak()))
-	batches, lineEnded := bots.Start(), make(chan error, 1)
-	go func() { lineEnded <- obey(in, bots) }()
+	batches, streamEnded := bots.Start(), make(chan error, 1)
+	go func() { streamEnded <- followCommands(in, bots) }()
 	for batch := range batches {
 		w.stuck = w.stuck || batch.Stuck
-		_ = out.Encode(news{Batch: batch}) // obey hears of a broken line too
+		_ = out.Encode(update{Batch: batch}) // followCommands hears of a broken stream too
 	}
-	cutShort := out.Encode(news{Done: true})
-	if err := <-lineEnded; cutShort != nil || !errors.Is(err, natsstream.ErrHungUp) {
+	cutShort := out.Encode(update{Done: true})
+	if err := <-streamEnded; cutShort != nil || !errors.Is(err, natsstream.ErrHungUp) {
 		return fmt.Errorf("lost the coordinator: %w", err)
 	}
 	w.Log.Info("run ended")
 	return nil
 }
 
-// obey follows orders until the line ends, and then stops the bots.
-func obey(in *gob.Decoder, bots Executor) error {
+// followCommands follows commands until the stream ends, and then stops the bots.
+func followCommands(in *gob.Decoder, bots Executor) error {
 	defer bots.Stop()
 	for {
-		var next order
+		var next command
 		if err := in.Decode(&next); err != nil {
 			return err
 		}

@@ -77,11 +77,11 @@ func (w *Workers) Begin() { w.tell(begin) }
 // Stop implements Executor.
 func (w *Workers) Stop() { w.tell(stop) }
 
-func (w *Workers) tell(o order) {
+func (w *Workers) tell(o command) {
 	for _, r := range w.remotes {
 		if r.told != stop {
 			r.told = o
-			_ = r.out.Encode(o) // listen hears of a broken line too
+			_ = r.out.Encode(o) // listen hears of a broken stream too
 		}
 	}
 }
