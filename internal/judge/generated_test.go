@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -108,6 +109,7 @@ func describe(game servergen.Game, report *reports.Report, truth servergen.Truth
 }
 
 func TestGeneratedServersGetTheRightVerdict(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // which halves the time
 	counts := map[string]int{}
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		game := servergen.Generate(seed)

@@ -51,7 +51,10 @@ func (e evidence) play() []string {
 	if bad := e.badRooms(); bad != "" {
 		return []string{bad}
 	}
-	return []string{e.pace(), e.freeze()}
+	if pace, freeze := e.pace(), e.freeze(); pace+freeze != "" {
+		return []string{pace, freeze}
+	}
+	return []string{e.slowPlayers()}
 }
 
 // missed returns the checks that the server missed whose names have one of the prefixes.

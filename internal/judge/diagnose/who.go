@@ -37,6 +37,18 @@ func (e evidence) badPlayers() string {
 		which, what, during(worst))
 }
 
+// slowPlayers speaks if the slowest bot missed its rate, and the mean does not show why.
+func (e evidence) slowPlayers() string {
+	for _, check := range e.missed(measure.StateRate) {
+		rate := e.Rates[measure.StateRate]
+		if worst := check.Worst; worst != nil && worst.Bot != nil && rate.Worst < rate.Mean {
+			return fmt.Sprintf("Some bad players: the worst, bot %d, got states at %s %s, where the mean of all was %s.",
+				*worst.Bot, perSecond(rate.Worst), during(worst), perSecond(rate.Mean))
+		}
+	}
+	return ""
+}
+
 // roomSize returns the bots of a room, or of a usual one if the report does not list it.
 func (e evidence) roomSize(name string) (bots int) {
 	for _, room := range e.Rooms.Worst {

@@ -48,6 +48,11 @@ func plausible(step int64, elapsed time.Duration, target Target) bool {
 	return float64(step) <= max(perState, elapsed.Seconds()*target.TickRate)+perState+0.5
 }
 
+// near reports whether two ticks are close enough for their states to have changed places on the way.
+func near(a, b sighting, target Target) bool {
+	return math.Abs(float64(a.tick-b.tick)) <= max(target.TickRate, 4*target.ticksPerState())
+}
+
 // wrap returns the step from the newest tick to a lower one, if a counter of some width can just have wrapped.
 func (s *tickSequence) wrap(seen sighting, target Target) (bits int, step int64) {
 	if seen.tick > s.newest.tick {
@@ -73,8 +78,7 @@ func (s *tickSequence) isStraggler(seen sighting, target Target) bool {
 		return false
 	}
 	step := seen.tick - s.newest.tick
-	nearBreak := math.Abs(float64(seen.tick-s.beforeBreak.tick)) <= max(target.TickRate, 2*target.ticksPerState())
-	return nearBreak && step > 0 && step != s.step && !plausible(step, seen.at-s.newest.at, target)
+	return near(seen, s.beforeBreak, target) && step > 0 && step != s.step && !plausible(step, seen.at-s.newest.at, target)
 }
 
 // isJump reports whether the tick has leapt far ahead of both the clock and its own habit.

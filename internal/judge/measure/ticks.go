@@ -70,6 +70,7 @@ func (m *Meter) countRepeat(at time.Duration) {
 	apart := r.period / 4
 	if at-m.lastState >= apart || r.stalls.delay(m.priorRead, at, oneWay) >= apart {
 		s.repeats++
+		m.dropHeld()
 		m.countState(at)
 	}
 }
@@ -81,9 +82,11 @@ func (m *Meter) holdBack(seen sighting) {
 	if len(s.held) > 0 {
 		last := s.held[len(s.held)-1]
 		step := seen.tick - last.tick
+		lateCopyOfHeld := step < 0 && near(seen, last, r.cohort.Target) && seen.at-last.at < r.period/2
+		lateCopyOfOld := near(seen, s.newest, r.cohort.Target) && !near(seen, last, r.cohort.Target)
 		switch {
 		case step == 0 && r.cohort.StateRate > r.cohort.TickRate && len(s.held) < maxHeld:
-		case step == 0, step < 0 && seen.at-last.at < r.period/2:
+		case step == 0, lateCopyOfHeld, lateCopyOfOld:
 			r.count(StaleTicks, 1)
 			return
 		case step < 0, !plausible(step, seen.at-last.at, r.cohort.Target), len(s.held) == maxHeld:
@@ -129,7 +132,7 @@ func (m *Meter) dropHeld() {
 // settleHeld decides at the end of a round, when no more states will come to tell.
 func (m *Meter) settleHeld() {
 	s := &m.round.sequence
-	if len(s.held) > 0 && s.held[len(s.held)-1].at-s.newest.at >= m.recorder.period/2 {
+	if len(s.held) > 0 && s.held[len(s.held)-1].at-m.lastState >= m.recorder.period/2 {
 		m.acceptHeld()
 	}
 	m.dropHeld()

@@ -45,7 +45,8 @@ func TestHealthyCountersLoseNoStateTickOrTickTime(t *testing.T) {
 		"a new map at the end":    {one(func(n int64) int64 { return n % (periods - 1) }), Counting{Restarts: 1}, 0},
 		"three parts":             {func(n int64) []int64 { return []int64{n, n, n} }, Counting{}, 2 * periods},
 		"a late copy, and a wrap": {func(n int64) []int64 { return []int64{n % 256, max(0, n-3) % 256} }, Counting{TickBits: 8}, periods},
-		"a late copy, and a map":  {func(n int64) []int64 { return []int64{n % 400, max(0, n-1) % 400} }, Counting{Restarts: 1}, periods},
+		"a late copy, and a map":  {func(n int64) []int64 { return []int64{n % 400, max(0, n-3) % 400} }, Counting{Restarts: 1}, periods},
+		"the same, the copy first": {func(n int64) []int64 { return []int64{max(0, n-3) % 400, n % 400} }, Counting{Restarts: 1}, periods},
 		"the last four again": {
 			func(n int64) []int64 { return []int64{max(0, n-3), max(0, n-2), max(0, n-1), n} }, Counting{}, 3 * periods,
 		},

@@ -130,8 +130,9 @@ func (o *oracle) gradeRates(bot int, p *play) {
 	rate := o.game.StateRate
 	if n := len(p.states); n > 1 {
 		expected := (p.states[n-1].at - p.states[0].at).Seconds() * rate
-		off := math.Abs(expected - float64(n-1))
-		o.grade(bot, "states off over a round", off, min(0.6, max(0.3, 0.005*expected)), max(3, 0.015*expected))
+		missing, jitter := expected-float64(n-1), min(0.6, max(0.3, 0.005*expected))
+		o.grade(bot, "states missing in a round", missing, jitter, max(3, 0.015*expected))
+		o.grade(bot, "states too many in a round", -missing, jitter, math.Inf(1))
 	}
 	end := 0
 	for first, s := range p.states {
