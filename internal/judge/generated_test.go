@@ -89,6 +89,9 @@ var wordsFor = map[servergen.Kind]string{
 func namesFault(game servergen.Game, diagnosis []string) bool {
 	fault := game.Fault
 	right := wordsFor[fault.Kind]
+	if fault.Kind == servergen.Bursts && game.StateRate > game.TickRate {
+		right += "|" + wordsFor[servergen.Skipped] // states of one tick that come together count as one
+	}
 	if fault.Room != servergen.All {
 		right += fmt.Sprintf(`|bad rooms?: (only|the worst,) "r%d\.`, fault.Room)
 		first := fault.Room * game.RoomSize

@@ -93,7 +93,7 @@ func (e evidence) addSlowParts(r require.Requirement, paces measure.Paces, verb 
 		part := outcome{value: perSecond(slump.Pace) + " for " + display.Duration(measure.Window), certain: slump.Certain}
 		part.finding = fmt.Sprintf("%s must stay within 10%% of %s/s for any %s, and fell to %s %s, for %s%s.",
 			r.Measure, display.Number(r.Limit), display.Duration(measure.Window), perSecond(slump.Pace),
-			during(slump.From, slump.To), who(slump.Bot, slump.Room), alike(slump.Bots))
+			during(slump.From, slump.To), who(slump.Bot, slump.Room), alike(slump.Bot, slump.Bots))
 		part.worst = stretch(slump.Bot, slump.Room, slump.From, slump.To, slump.Bots)
 		part.worst.Rate = new(slump.PerSecond())
 		o.addPart(part)
@@ -110,8 +110,8 @@ func (e evidence) addSlowParts(r require.Requirement, paces measure.Paces, verb 
 }
 
 // alike says how many bots shared a fault with the one that is named.
-func alike(bots int) string {
-	if bots <= 1 {
+func alike(bot, bots int) string {
+	if bot == measure.WholeRoom || bots <= 1 {
 		return ""
 	}
 	return fmt.Sprintf(", the worst of %d such bots", bots)

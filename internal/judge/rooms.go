@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/display"
@@ -25,14 +26,33 @@ func listRooms(totals *measure.Totals, all *measure.Summary) reports.Rooms {
 	rooms := reports.Rooms{Count: all.RoomCount(), Missed: all.Forgotten.Bad, Worst: []reports.Room{}}
 	rooms.OpenInLongestGap, rooms.SilentInLongestGap = reachOfLongestGap(totals, all)
 	for i, room := range worstFirst {
+		moment := worstMoment(worstFirst[0])
+		beside := i == 0 || (room.States.From <= moment && moment <= room.States.To)
+		if beside {
+			rooms.OpenBesideWorst++
+		}
 		if badness[room.Name] > 1 {
 			rooms.Missed++
+			if beside {
+				rooms.MissedBesideWorst++
+			}
 		}
 		if i < maxRoomsListed {
 			rooms.Worst = append(rooms.Worst, roomReport(room))
 		}
 	}
 	return rooms
+}
+
+// worstMoment is the middle of a room's longest sample, of the measure in which it did worst.
+func worstMoment(room *measure.RoomTotal) time.Duration {
+	worst := room.SamplesOf(measure.Arrival)
+	for _, samples := range room.Samples {
+		if samples.ShareOver() > worst.ShareOver() {
+			worst = samples
+		}
+	}
+	return worst.Longest.At + worst.Longest.Value/2
 }
 
 func roomReport(room *measure.RoomTotal) reports.Room {

@@ -88,7 +88,7 @@ func addOutlier(r require.Requirement, outlier measure.Outlier, o *outcome) {
 		certain: outlier.Certain,
 		worst:   stretch(outlier.Bot, room, outlier.From, outlier.To, outlier.Bots),
 		finding: fmt.Sprintf("%s does not hold for %s%s: %s of its samples %s were over %s, and the longest took %s.",
-			r.Name(), who(outlier.Bot, room), alike(outlier.Bots), percent, during(outlier.From, outlier.To),
+			r.Name(), who(outlier.Bot, room), alike(outlier.Bot, outlier.Bots), percent, during(outlier.From, outlier.To),
 			display.Duration(time.Duration(r.Limit)), display.Duration(outlier.Longest.Value)),
 	})
 }

@@ -3,6 +3,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,13 +49,14 @@ func (e evidence) play() []string {
 	if bad := e.badPlayers(); bad != "" {
 		return []string{bad}
 	}
-	if bad := e.badRooms(); bad != "" {
+	// Rooms that come and go all share a fault of the whole server, if it falls in their time.
+	if bad := e.badRooms(); bad != "" && 2*e.Rooms.MissedBesideWorst <= e.Rooms.OpenBesideWorst && !e.silentTogether() {
 		return []string{bad}
 	}
 	if pace, freeze := e.pace(), e.freeze(); pace+freeze != "" {
 		return []string{pace, freeze}
 	}
-	return []string{e.slowPlayers()}
+	return []string{cmp.Or(e.badRooms(), e.slowPlayers())}
 }
 
 // missed returns the checks that the server missed whose names have one of the prefixes.

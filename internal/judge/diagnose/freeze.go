@@ -9,18 +9,10 @@ import (
 
 // frozen reports whether the longest gap stands out from the rest.
 func (e evidence) frozen() bool {
-	long := e.arrival.MaxMs > measure.LongestGapPeriods*e.gapMs && e.failed("arrival.max", "tick_rate", "state_rate")
+	failed := e.failed("arrival.max") || (e.arrival.MaxMs > 3*e.gapMs && e.failed("tick_rate", "state_rate"))
 	// Behind a slow path, the wait for the first state is as long as any ack.
 	firstStateIsLate := e.slowPath() && e.arrival.MaxMs < 2*e.ack.P50Ms
-	return (long || e.failed("arrival.max")) && !firstStateIsLate && (e.arrival.MaxMs >= 3*e.usualGapMs() || e.silentToTheEnd())
-}
-
-// usualGapMs is a long one of the ordinary gaps, as far as there are enough to tell.
-func (e evidence) usualGapMs() float64 {
-	if e.arrival.P90Ms < e.arrival.MaxMs/2 {
-		return e.arrival.P90Ms
-	}
-	return e.arrival.P50Ms
+	return failed && !firstStateIsLate && (e.arrival.MaxMs >= 3*e.arrival.P90Ms || e.silentToTheEnd())
 }
 
 // silentToTheEnd reports whether the longest gap was still open when the run ended, after far longer than any other.

@@ -34,7 +34,7 @@ func (e evidence) pace() string {
 	case e.failed("tick_rate") && rate > e.Run.TickRate*(1+measure.RateTolerance):
 		return fmt.Sprintf("The server ticks faster than the target: %s, not %s. If that is its rate, say so with --tick-rate.",
 			perSecond(rate), perSecond(e.Run.TickRate))
-	case e.failed("tick_rate") || rate == 0:
+	case rate == 0:
 		return ""
 	case e.failed("state_rate") && e.Rates[measure.StateRate].Mean < (1-measure.RateTolerance)*e.Run.StateRate:
 		return fmt.Sprintf("The server keeps its tick rate, but not every tick's state arrives: %s, not %s. "+

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ func (e evidence) badPlayers() string {
 	}
 	check := slices.MaxFunc(checks, func(a, b reports.Check) int { return a.Worst.Bots - b.Worst.Bots })
 	worst := check.Worst
-	if worst.Bot == nil || 2*worst.Bots > e.roomSize(worst.Room) {
+	if worst.Bot == nil || 2*worst.Bots > min(e.roomSize(worst.Room), e.botsAt(worst.ToS)) {
 		return ""
 	}
 	what := "got its states late or not at all"
@@ -49,6 +50,16 @@ func (e evidence) slowPlayers() string {
 	return ""
 }
 
+// botsAt returns how many bots were in, just before a moment.
+func (e evidence) botsAt(s float64) (bots int) {
+	for _, interval := range e.Timeline {
+		if interval.StartS < s {
+			bots = int(math.Round(interval.Bots))
+		}
+	}
+	return bots
+}
+
 // roomSize returns the bots of a room, or of a usual one if the report does not list it.
 func (e evidence) roomSize(name string) (bots int) {
 	for _, room := range e.Rooms.Worst {
@@ -60,10 +71,10 @@ func (e evidence) roomSize(name string) (bots int) {
 	return bots
 }
 
-// badRooms speaks if a few rooms did badly and most did well.
+// badRooms speaks if some rooms did badly and others did well.
 func (e evidence) badRooms() string {
 	bad, rest := e.Rooms.Missed, e.Rooms.Count-e.Rooms.Missed
-	if bad == 0 || rest < bad || len(e.Rooms.Worst) == 0 || e.silentTogether() {
+	if bad == 0 || rest == 0 || len(e.Rooms.Worst) == 0 {
 		return ""
 	}
 	room := e.Rooms.Worst[0]

@@ -8,6 +8,7 @@
 package measure
 
 import (
+	"math"
 	"time"
 
 	"github.com/arena/arena/internal/text/secret"
@@ -70,6 +71,8 @@ type Target struct {
 
 // ticksPerState is how far the tick moves from one new state to the next.
 func (t Target) ticksPerState() float64 { return max(1, t.TickRate/t.StateRate) }
+
+func (t Target) usualStep() int64 { return int64(math.Round(t.ticksPerState())) }
 
 // Period is the time between two events at a rate.
 func Period(rate float64) time.Duration { return time.Duration(float64(time.Second) / rate) }

@@ -139,7 +139,9 @@ func (r *RoomTotal) slumpEndingIn(last int, cohort Cohort) Slump {
 
 // TickPace is the room's tick rate over its whole time.
 func (r *RoomTotal) TickPace(target Target) Pace {
-	return Pace{Rate: r.Ticks, Tolerance: toleranceOf(target.TickRate, toleratedEvents, r.Span), Bot: WholeRoom, Room: r.Name}
+	// Ticks are seen a state at a time, so the jitter of one state must not fail a short room.
+	ticks := max(toleratedEvents, target.ticksPerState())
+	return Pace{Rate: r.Ticks, Tolerance: toleranceOf(target.TickRate, ticks, r.Span), Bot: WholeRoom, Room: r.Name}
 }
 
 // Badness ranks rooms. A room above 1 fails a check.

@@ -8,9 +8,7 @@ import (
 const (
 	// RestartInterval is how often a tick may start again from another number. More often is no progress.
 	RestartInterval = 5 * time.Second
-	// A tick that leaps further ahead than this has restarted.
-	longestLeap = 2 * time.Second
-	maxHeld     = 256
+	maxHeld         = 256
 )
 
 // counterBits are the widths at which a tick or an ack may wrap, signed or not.
@@ -31,8 +29,9 @@ func (s sighting) sample() sample               { return newSample(s.at-s.work, 
 type tickSequence struct {
 	started bool
 	newest  sighting
-	step    int64 // that led to newest
-	repeats int   // of newest, that counted as states
+	step    int64   // that led to newest
+	behind  float64 // ticks that the room may still make up for
+	repeats int     // of newest, that counted as states
 	worked  sighting
 	held    []sighting // older ticks, that may be the start of a new map
 
@@ -81,10 +80,10 @@ func (s *tickSequence) isStraggler(seen sighting, target Target) bool {
 	return near(seen, s.beforeBreak, target) && step > 0 && step != s.step && !plausible(step, seen.at-s.newest.at, target)
 }
 
-// isJump reports whether the tick has leapt far ahead of both the clock and its own habit.
+// isJump reports whether the tick has leapt ahead of both the clock and its own habit.
 func (s *tickSequence) isJump(seen sighting, target Target) bool {
 	step := seen.tick - s.newest.tick
-	return s.step > 0 && step/10 > s.step && !plausible(step, seen.at-s.newest.at+longestLeap, target)
+	return s.step > 0 && step/2 > s.step && !plausible(step-int64(math.Ceil(s.behind)), seen.at-s.newest.at, target)
 }
 
 // mayRestart allows one period of jitter, for a map that lasts just RestartInterval.

@@ -12,7 +12,7 @@ func (m *Meter) followTick(seen sighting, strict bool) {
 	m.countWork(seen)
 	if !s.started {
 		s.started, s.newest = true, seen
-		r.stats.Ticks++
+		r.stats.Ticks += r.cohort.usualStep()
 		m.addTicks(silence(m.round.began, seen.at, r.tickGap))
 		m.countState(seen.at)
 		return
@@ -28,9 +28,9 @@ func (m *Meter) followTick(seen sighting, strict bool) {
 		return
 	}
 	switch step := seen.tick - s.newest.tick; {
-	case step < 0 && strict, s.isStraggler(seen, r.cohort.Target):
+	case step < 0 && strict:
 		r.count(StaleTicks, 1)
-	case step < 0:
+	case step < 0, s.isStraggler(seen, r.cohort.Target):
 		m.holdBack(seen)
 	case !strict && s.isJump(seen, r.cohort.Target) && s.mayRestart(seen.at, r.period):
 		m.restart(seen)
@@ -43,7 +43,14 @@ func (m *Meter) advance(seen sighting, step int64) {
 	s := &m.round.sequence
 	m.dropHeld()
 	m.recorder.stats.Ticks += step
-	m.addTicks(Rate{Events: float64(step), Time: seen.at - s.newest.at, From: s.newest.at, To: seen.at})
+	part := Rate{Events: float64(step), Time: seen.at - s.newest.at, From: s.newest.at, To: seen.at}
+	due := part.Time.Seconds() * m.recorder.cohort.TickRate
+	if s.step == 0 {
+		// A round's first state may be a snapshot from between two ticks, which would make the room look fast.
+		part.Events = min(part.Events, due)
+	}
+	m.addTicks(part)
+	s.behind = max(0, s.behind+due-part.Events)
 	s.newest, s.step, s.repeats = seen, step, 0
 	m.countState(seen.at)
 }
@@ -54,7 +61,7 @@ func (m *Meter) restart(seen sighting) {
 	m.recorder.stats.Counting.Restarts++
 	s.restarted, s.restartedAt = true, seen.at
 	s.breakOff(seen.at)
-	m.advance(seen, int64(math.Round(m.recorder.cohort.ticksPerState())))
+	m.advance(seen, m.recorder.cohort.usualStep())
 }
 
 // countRepeat takes a state with the same tick as the last. It is new only
@@ -70,7 +77,9 @@ func (m *Meter) countRepeat(at time.Duration) {
 	apart := r.period / 4
 	if at-m.lastState >= apart || r.stalls.delay(m.priorRead, at, oneWay) >= apart {
 		s.repeats++
-		m.dropHeld()
+		if len(s.held) > 0 && near(s.held[0], s.newest, r.cohort.Target) {
+			m.dropHeld()
+		}
 		m.countState(at)
 	}
 }

@@ -41,11 +41,11 @@ func TestHealthyCountersLoseNoStateTickOrTickTime(t *testing.T) {
 		"a map that ends near 255": {
 			one(func(n int64) int64 { return n % 250 }), Counting{Restarts: 2}, 0,
 		},
-		"a map that starts high":  {one(func(n int64) int64 { return n + n/300*1e6 }), Counting{Restarts: 1}, 0},
-		"a new map at the end":    {one(func(n int64) int64 { return n % (periods - 1) }), Counting{Restarts: 1}, 0},
-		"three parts":             {func(n int64) []int64 { return []int64{n, n, n} }, Counting{}, 2 * periods},
-		"a late copy, and a wrap": {func(n int64) []int64 { return []int64{n % 256, max(0, n-3) % 256} }, Counting{TickBits: 8}, periods},
-		"a late copy, and a map":  {func(n int64) []int64 { return []int64{n % 400, max(0, n-3) % 400} }, Counting{Restarts: 1}, periods},
+		"a map that starts high":   {one(func(n int64) int64 { return n + n/300*1e6 }), Counting{Restarts: 1}, 0},
+		"a new map at the end":     {one(func(n int64) int64 { return n % (periods - 1) }), Counting{Restarts: 1}, 0},
+		"three parts":              {func(n int64) []int64 { return []int64{n, n, n} }, Counting{}, 2 * periods},
+		"a late copy, and a wrap":  {func(n int64) []int64 { return []int64{n % 256, max(0, n-3) % 256} }, Counting{TickBits: 8}, periods},
+		"a late copy, and a map":   {func(n int64) []int64 { return []int64{n % 400, max(0, n-3) % 400} }, Counting{Restarts: 1}, periods},
 		"the same, the copy first": {func(n int64) []int64 { return []int64{max(0, n-3) % 400, n % 400} }, Counting{Restarts: 1}, periods},
 		"the last four again": {
 			func(n int64) []int64 { return []int64{max(0, n-3), max(0, n-2), max(0, n-1), n} }, Counting{}, 3 * periods,

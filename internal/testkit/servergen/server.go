@@ -110,7 +110,7 @@ func (s *Server) run(r *room) {
 	g := s.game
 	random := rand.New(rand.NewPCG(uint64(r.number), 1))
 	period := time.Duration(float64(time.Second) / max(g.TickRate, g.StateRate))
-	due := time.Duration(random.Int64N(int64(period)))
+	due := -time.Duration(random.Int64N(int64(period)))
 	for {
 		due += period
 		if g.Fault.hits(Slow, r.number, All, due) {
