@@ -7,6 +7,7 @@ import (
 	"net/netip"
 
 	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/net/fdlimit"
 )
 
 // spareDescriptors are for the standard streams, pollers, report files and dials in flight.
@@ -25,7 +26,7 @@ func checkMachine(bots int, dialer *dial.Dialer) error {
 	if dialer.Network != nil {
 		return nil
 	}
-	if limit := descriptorLimit(); uint64(bots+spareDescriptors) > limit {
+	if limit := fdlimit.OpenFiles(); uint64(bots+spareDescriptors) > limit {
 		return &MachineError{fmt.Sprintf(
 			"%d bots need %d file descriptors, and the limit is %d: raise it with \"ulimit -n %[2]d\", or use fewer bots",
 			bots, bots+spareDescriptors, limit)}
@@ -36,11 +37,11 @@ func checkMachine(bots int, dialer *dial.Dialer) error {
 			bots, ports)}
 	}
 	for _, source := range dialer.Sources {
-		probe, err := new(net.ListenConfig).ListenPacket(context.Background(), "udp", netip.AddrPortFrom(source, 0).String())
+		socket, err := new(net.ListenConfig).ListenPacket(context.Background(), "udp", netip.AddrPortFrom(source, 0).String())
 		if err != nil {
 			return fmt.Errorf("cannot send from %s: name only this machine's own addresses as sources (%w)", source, err)
 		}
-		_ = probe.Close()
+		_ = socket.Close()
 	}
 	return nil
 }

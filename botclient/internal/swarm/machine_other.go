@@ -2,12 +2,7 @@
 
 package swarm
 
-import (
-	"math"
-	"syscall"
-)
-
-func descriptorLimit() uint64 { return math.MaxUint64 }
+import "syscall"
 
 // localPorts is the size of Windows's default range.
 func localPorts() int { return 16384 }

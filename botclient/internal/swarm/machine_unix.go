@@ -8,13 +8,6 @@ import (
 	"syscall"
 )
 
-// descriptorLimit is the soft limit, which Go has already raised to the hard one.
-func descriptorLimit() uint64 {
-	var limit syscall.Rlimit
-	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) // fails only for a bad argument
-	return uint64(limit.Cur)                             //nolint:unconvert // it is signed on some systems
-}
-
 func localPorts() int {
 	first, last := 49152, 65535 // IANA's range, for systems without this file
 	if text, err := os.ReadFile("/proc/sys/net/ipv4/ip_local_port_range"); err == nil {

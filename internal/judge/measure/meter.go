@@ -27,6 +27,7 @@ type Meter struct {
 
 	dialled, enteredAt time.Duration
 	in                 bool
+	crowdedBefore      time.Duration // the loop's sum of long turns, when the bot dialled
 	countsTraffic      bool
 	givenName          string    // of the room, as the driver has it
 	early              []Samples // by series: those taken in no room, which count for the next one
@@ -34,7 +35,7 @@ type Meter struct {
 
 // NewMeter starts a session of the bot, which dials now.
 func (b *Bot) NewMeter(inputPeriod, now time.Duration) *Meter {
-	b.meter = &Meter{recorder: b.recorder, bot: b, inputs: inputs{period: inputPeriod}, dialled: now}
+	b.meter = &Meter{recorder: b.recorder, bot: b, inputs: inputs{period: inputPeriod}, dialled: now, crowdedBefore: b.recorder.stalls.crowded}
 	return b.meter
 }
 
@@ -165,8 +166,14 @@ func (m *Meter) Lost(name, detail string, now time.Duration) {
 		}
 		m.bot.standing = failedToJoin
 	}
-	m.cause(kind, name, detail, now, m.stalledFatally(now, waits))
+	m.cause(kind, name, detail, now, m.stalledFatally(now, waits) || (!m.in && m.joinWasCrowded(now)))
 	m.Left(now)
+}
+
+// joinWasCrowded reports whether the loop spent half of a slow join in long turns.
+func (m *Meter) joinWasCrowded(now time.Duration) bool {
+	crowded := m.recorder.stalls.crowded - m.crowdedBefore
+	return crowded >= time.Second && crowded >= (now-m.dialled)/2
 }
 
 func (m *Meter) stalledFatally(now time.Duration, waits int) bool {

@@ -91,7 +91,7 @@ func figures(t *Summary) map[string]string {
 		all[name] = fmt.Sprint(timed.All, timed.Corrected)
 	}
 	for name, room := range t.Rooms {
-		all[name] = fmt.Sprint(room.Ticks, room.States)
+		all[name] = fmt.Sprintf("%.6f %v %v", room.Ticks.Events, room.Ticks.Time, room.States)
 		for _, share := range room.Samples {
 			all[name+share.Measure] = fmt.Sprint(share.Count, share.Over, share.Longest.Value)
 		}
@@ -208,6 +208,21 @@ func TestAStallPastAServersTimeoutsTakesTheBlameForErrors(t *testing.T) {
 		totals.Add(w.batch(0, stall))
 		if causes := totals.Summaries[0].Causes; causes[0].Doubtful != own || causes[1].Doubtful != own || totals.Stall.Value != stall {
 			t.Errorf("after %s: %+v, and a stall of %s", stall, causes, totals.Stall.Value)
+		}
+	}
+}
+
+// A login of many round trips waits for a crowded loop each time, though no single stall is long.
+func TestAJoinThatTimesOutOnACrowdedLoopIsDoubtful(t *testing.T) {
+	for turn, doubtful := range map[time.Duration]int64{2 * ms: 0, 400 * ms: 1} {
+		l := newLoop(cohort)
+		m := l.NewBot(0, 0).NewMeter(period, 0)
+		for now := turn; now <= 10*time.Second; now += turn {
+			l.stalls.Polling(now)
+		}
+		m.Lost("not welcomed", "", 10*time.Second)
+		if cause := l.end(10 * time.Second).Causes[0]; cause.Doubtful != doubtful {
+			t.Errorf("with turns of %s: %+v", turn, cause)
 		}
 	}
 }

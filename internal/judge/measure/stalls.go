@@ -5,13 +5,17 @@ import "time"
 // minStall is the shortest time between two polls that counts as a stall.
 const minStall = 5 * time.Millisecond
 
+// longTurn is so long that a login of many round trips, each waiting for the loop, could time out.
+const longTurn = 100 * time.Millisecond
+
 // Stalls remembers when a loop was lately unable to read or send, so that
 // its own delays are not held against the server.
 type Stalls struct {
-	polled time.Duration // the latest poll
-	recent [64]stall     // a ring
-	count  int
-	worst  Maximum // since the last flush
+	polled  time.Duration // the latest poll
+	recent  [64]stall     // a ring
+	count   int
+	crowded time.Duration // the sum of all turns of longTurn or more
+	worst   Maximum       // since the last flush
 }
 
 type stall struct{ from, to time.Duration }
@@ -21,6 +25,9 @@ func (s *Stalls) Polling(now time.Duration) {
 	if now-s.polled >= minStall {
 		s.recent[s.count%len(s.recent)] = stall{s.polled, now}
 		s.count++
+		if now-s.polled >= longTurn {
+			s.crowded += now - s.polled
+		}
 		s.worst.merge(Maximum{Value: now - s.polled, At: s.polled})
 	}
 	s.polled = now

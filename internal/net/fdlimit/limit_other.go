@@ -4,4 +4,5 @@ package fdlimit
 
 import "math"
 
-func openFiles() uint64 { return math.MaxUint64 }
+// OpenFiles returns the limit. Go has already raised the soft one to the hard one.
+func OpenFiles() uint64 { return math.MaxUint64 }
