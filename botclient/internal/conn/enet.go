@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient/internal/conn/enet"
+	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/net/prefetch"
 )
 
@@ -36,9 +37,18 @@ func (c enetClient) send(m Message, now time.Duration) error {
 
 func (c enetClient) disconnect(now time.Duration) { c.Disconnect(now) }
 
-func (enetClient) closeError(err error) error {
+func (enetClient) explain(err error) error {
 	if disconnect, ok := errors.AsType[enet.Disconnect](err); ok {
 		return CloseError{Code: int(disconnect.Data), Cause: err}
+	}
+	switch {
+	case errors.Is(err, enet.ErrTooLarge):
+		return errTooLong
+	case errors.Is(err, enet.ErrCompressed):
+		const remedy = "for the test, leave out enet_host_compress or, in Godot, set the compression mode to none"
+		return swarm.GeneratorError{Cause: err.Error(), Remedy: remedy}
+	case errors.Is(err, enet.ErrChecksum):
+		return swarm.GeneratorError{Cause: err.Error(), Remedy: "for the test, leave the host's checksum unset"}
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient/internal/conn/kcp2k"
+	"github.com/arena/arena/botclient/internal/swarm"
 )
 
 // mirrorUnreliable is the number that Mirror gives to unreliable delivery, where scripts say {reliable: false}.
@@ -39,9 +40,14 @@ func (c kcp2kClient) send(m Message, now time.Duration) error {
 
 func (c kcp2kClient) disconnect(time.Duration) { c.Disconnect() }
 
-func (kcp2kClient) closeError(err error) error {
-	if errors.Is(err, kcp2k.ErrDisconnected) {
+func (kcp2kClient) explain(err error) error {
+	switch {
+	case errors.Is(err, kcp2k.ErrDisconnected):
 		return CloseError{Code: NormalClosure, Cause: err}
+	case errors.Is(err, kcp2k.ErrVersion):
+		return swarm.GeneratorError{Cause: err.Error(), Remedy: "check the server's version of Mirror, and update it"}
+	case errors.Is(err, kcp2k.ErrMTU):
+		return swarm.GeneratorError{Cause: err.Error(), Remedy: "for the test, set the server's Mtu to its default, 1200"}
 	}
 	return err
 }

@@ -26,8 +26,8 @@ type reliableClient interface {
 	check(Message) error
 	send(m Message, now time.Duration) error
 	disconnect(now time.Duration)
-	// closeError turns the error of a server's disconnect into a CloseError, and returns any other as it is.
-	closeError(error) error
+	// explain turns a server's disconnect into a CloseError, and what arena cannot handle into a GeneratorError.
+	explain(error) error
 }
 
 // reliableUDP is the layer that gives a reliableClient its datagrams, its clock and its one timer.
@@ -75,7 +75,7 @@ func (l *reliableUDP) settle(err error) {
 	switch {
 	case l.closed:
 	case err != nil:
-		l.Closed(l.client.closeError(err))
+		l.Closed(l.client.explain(err))
 	case !l.closing:
 		l.setTimer(l.client.Deadline())
 	case l.healthy && l.client.Unacknowledged() && l.session.Now() < l.lingerUntil:

@@ -67,7 +67,8 @@ const (
 var (
 	ErrDisconnected = errors.New("the server disconnected")
 	ErrNoAnswer     = errors.New("no answer to the kcp2k handshake: check the port, and that the server has kcp2k 1.40 or later, unencrypted")
-	ErrNotKCP2K     = errors.New("the server answers, but not in kcp2k 1.40 or later: check the URL's scheme and port, and the server's version")
+	ErrNotKCP2K     = errors.New("the server answers, but not in kcp2k 1.40 or later: check the URL's scheme and port")
+	ErrVersion      = errors.New("the server sent a message that kcp2k 1.40 and later do not have")
 	ErrSilent       = fmt.Errorf("timed out: the kcp2k server sent nothing for %v", silenceTimeout)
 	ErrBacklog      = errors.New("the kcp2k server does not acknowledge messages as fast as the bot sends them")
 	ErrMTU          = fmt.Errorf("the kcp2k server sent a datagram of more than %d bytes, which is arena's limit", maxDatagram)

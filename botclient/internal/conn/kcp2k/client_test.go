@@ -258,9 +258,9 @@ func TestOtherVersionsAndSettingsAreNamed(t *testing.T) {
 		datagrams [][]byte
 		want      error
 	}{
-		"a cookie in the hello":      {[][]byte{push(0, reliableHello, 1, 2, 3, 4)}, ErrNotKCP2K},
-		"unreliable data of no kind": {[][]byte{hello, unreliable(cookie, 0x77, 1)}, ErrNotKCP2K},
-		"a reliable disconnect":      {[][]byte{hello, push(1, 4)}, ErrNotKCP2K},
+		"a cookie in the hello":      {[][]byte{push(0, reliableHello, 1, 2, 3, 4)}, ErrVersion},
+		"unreliable data of no kind": {[][]byte{hello, unreliable(cookie, 0x77, 1)}, ErrVersion},
+		"a reliable disconnect":      {[][]byte{hello, push(1, 4)}, ErrVersion},
 		"a large MTU":                {[][]byte{hello, push(1, make([]byte, 2000)...)}, ErrMTU},
 	} {
 		if _, _, err := receiveAll(test.datagrams...); !errors.Is(err, test.want) {

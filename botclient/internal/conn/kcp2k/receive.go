@@ -47,7 +47,7 @@ func (c *Client) receiveUnreliable(kind byte, body []byte, at time.Duration) err
 	case kind == unreliableData:
 		c.handler.Deliver(body, at)
 	default:
-		return ErrNotKCP2K // before 1.40, an unreliable message had no kind
+		return ErrVersion // before 1.40, an unreliable message had no kind
 	}
 	return nil
 }
@@ -76,7 +76,7 @@ func (c *Client) receiveSegments(segments []byte, at time.Duration) error {
 
 func (c *Client) receiveReliable(message []byte, at time.Duration) error {
 	if len(message) == 0 {
-		return ErrNotKCP2K
+		return ErrVersion
 	}
 	kind, body := message[0], message[1:]
 	switch {
@@ -90,7 +90,7 @@ func (c *Client) receiveReliable(message []byte, at time.Duration) error {
 	case kind == reliablePing:
 	case kind == reliablePong && len(body) == timestampSize:
 	default:
-		return ErrNotKCP2K
+		return ErrVersion
 	}
 	return nil
 }

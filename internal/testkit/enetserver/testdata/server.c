@@ -15,7 +15,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_PEERS = 2048, MAX_CHANNELS = 4, TICK_MS = 50, STATE_SIZE = 200, TIMEOUT_MS = 60000 };
+enum { MAX_PEERS = 2048, MAX_CHANNELS = 4, FRAME_MS = 10, FRAMES_PER_TICK = 5, STATE_SIZE = 200, TIMEOUT_MS = 60000 };
 
 static struct {
   unsigned char input[4];
@@ -75,13 +75,14 @@ int main(int argc, char **argv) {
   setvbuf(stdout, NULL, _IOLBF, 0);
   printf("%d\n", host->address.port);
 
-  enet_uint32 tick = 0, start = enet_time_get();
-  for (;;) {
-    ENetEvent event;
-    if (enet_host_service(host, &event, game ? 0 : 1) > 0) handle(&event, game);
-    if (!game) continue;
-    while (enet_host_check_events(host, &event) > 0) handle(&event, game);
-    if (enet_time_get() - start >= tick * TICK_MS) send_states(host, ++tick);
-    usleep(1000);
+  ENetEvent event;
+  while (!game) {
+    if (enet_host_service(host, &event, 1) > 0) handle(&event, game);
+  }
+  for (enet_uint32 frame = 1, start = enet_time_get();; frame++) {
+    int early = (int)(start + frame * FRAME_MS - enet_time_get());
+    if (early > 0) usleep(1000 * early);
+    while (enet_host_service(host, &event, 0) > 0) handle(&event, game);
+    if (frame % FRAMES_PER_TICK == 0) send_states(host, frame / FRAMES_PER_TICK);
   }
 }
