@@ -24,6 +24,7 @@ var sections = []section{
 	{"baseline", baseline},
 	{"colyseus", colyseus},
 	{"scripted", scripted},
+	{"udp", reliableUDP},
 	{"memory", memory},
 	{"allocations", allocations},
 	{"jitter", jitter},
