@@ -37,7 +37,7 @@ type Step struct {
 	Reason  string             `json:"reason,omitempty"` // the first check that broke, or why it is INVALID
 	P99Ms   map[string]float64 `json:"p99_ms"`           // by timed measure
 	Checks  []Check            `json:"checks,omitempty"`
-	// The median CPU use and memory of a watched server.
+	// The mean CPU use and memory of a watched server, once all the bots were in.
 	Cores float64 `json:"cores,omitempty"`
 	Bytes float64 `json:"bytes,omitempty"`
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/arena/arena/cmd/arena/internal/run/watch"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/reports"
 )
@@ -17,14 +16,30 @@ func stepOf(bots int, report *reports.Report) reports.Step {
 		}
 	}
 	if report.Watch != nil {
-		step.Cores = watch.Median(report.Watch.CPU)
+		step.Cores = meanAtFullLoad(report.Watch.CPU, report.Timeline)
 		for _, trend := range report.Watch.Trends {
 			if trend.Name == "memory" {
-				step.Bytes = watch.Median(trend.Points)
+				step.Bytes = meanAtFullLoad(trend.Points, report.Timeline)
 			}
 		}
 	}
 	return step
+}
+
+// meanAtFullLoad leaves out the points of a step's ramp. It is 0 if no others are left.
+func meanAtFullLoad(points []reports.Point, timeline []reports.Interval) float64 {
+	var most, fromS, sum, n float64
+	for _, interval := range timeline {
+		if interval.Bots > 1.05*most {
+			most, fromS = interval.Bots, interval.StartS
+		}
+	}
+	for _, p := range points {
+		if p.AtS >= fromS {
+			sum, n = sum+p.Value, n+1
+		}
+	}
+	return sum / max(1, n)
 }
 
 // costPerBot fits a line to a figure of the steps that passed, and returns its slope, or 0. A

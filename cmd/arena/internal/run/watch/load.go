@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,9 +23,8 @@ func (v view) cpu() []reports.Point {
 	return points
 }
 
-// Median returns the middle value of the points, or 0 if there are none.
-func Median(points []reports.Point) float64 {
-	values := make([]float64, max(1, len(points)))
+func median(points []reports.Point) float64 {
+	values := make([]float64, len(points))
 	for i, p := range points {
 		values[i] = p.Value
 	}
@@ -66,18 +66,17 @@ func worstSymptom(report *reports.Report) (symptom, bool) {
 	return symptom{"the lowest rate", slowest.StartS, slowest.StartS + slowest.LengthS}, found
 }
 
-// peak returns the highest of the points that cover the symptom. Each covers the time halfway to its neighbours.
+// peak returns the highest of the points within the symptom or, if it fell between two, the nearer one.
 func (s symptom) peak(points []reports.Point) (value float64, found bool) {
 	if len(points) == 0 {
 		return 0, false
 	}
-	reach := max(1, points[len(points)-1].AtS/float64(len(points)))
-	for _, p := range points {
-		if p.AtS >= s.fromS-reach && p.AtS <= s.toS+reach {
-			value, found = max(value, p.Value), true
-		}
-	}
-	return value, found
+	distance := func(p reports.Point) float64 { return max(0, s.fromS-p.AtS, p.AtS-s.toS) }
+	best := slices.MinFunc(points, func(a, b reports.Point) int {
+		return cmp.Or(cmp.Compare(distance(a), distance(b)), cmp.Compare(b.Value, a.Value))
+	})
+	spacing := max(2, points[len(points)-1].AtS/float64(len(points)))
+	return best.Value, distance(best) <= spacing
 }
 
 // explainLoad says how busy the server was when it missed its pace, or nothing.
@@ -90,7 +89,7 @@ func explainLoad(report *reports.Report) []string {
 	}
 	percent := func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 	sentence := fmt.Sprintf("At %s, around %s, the server was at %s of a core; its median for the run was %s.",
-		display.MomentS(s.fromS), s.what, percent(used), percent(Median(report.Watch.CPU)))
+		display.MomentS(s.fromS), s.what, percent(used), percent(median(report.Watch.CPU)))
 	if paused, _ := s.peak(report.Watch.GC); paused >= notableGC {
 		sentence += fmt.Sprintf(" Garbage collection paused it for %s of the time then.", percent(paused))
 	}
