@@ -32,14 +32,15 @@ type Progress struct {
 
 // coordinator takes the bots through a run, wherever they are, and adds up what they measure.
 type coordinator struct {
-	scenario  scenarios.Scenario
-	totals    *measure.Totals
-	progress  func(Progress)
-	interim   func()        // may be nil
-	hasFailed func() bool   // nil unless the run is to end when it has
-	began     time.Duration // the scenario's duration
-	recent    measure.Stats // since the last Progress
-	stopped   error         // why the run was ended early
+	scenario   scenarios.Scenario
+	totals     *measure.Totals
+	progress   func(Progress)
+	interim    func()      // may be nil
+	hasFailed  func() bool // nil unless the run is to end when it has
+	interimDue time.Time
+	began      time.Duration // the scenario's duration
+	recent     measure.Stats // since the last Progress
+	stopped    error         // why the run was ended early
 }
 
 func (c *coordinator) run(ctx context.Context, bots cluster.Executor) error {
@@ -56,9 +57,7 @@ func (c *coordinator) run(ctx context.Context, bots cluster.Executor) error {
 		case <-report.C:
 			report.Reset(measure.BatchPeriod)
 			c.reportProgress()
-			if c.interim != nil {
-				c.interim()
-			}
+			c.reportInterim()
 			if c.stopped == nil && c.hasFailed != nil && c.hasFailed() {
 				c.stopped = errFailedFast
 				bots.Stop()
@@ -81,6 +80,16 @@ func (c *coordinator) run(ctx context.Context, bots cluster.Executor) error {
 			}
 		}
 	}
+}
+
+// reportInterim takes no more than a twentieth of the time, so that on a busy machine the batches do not pile up behind it.
+func (c *coordinator) reportInterim() {
+	began := time.Now()
+	if c.interim == nil || began.Before(c.interimDue) {
+		return
+	}
+	c.interim()
+	c.interimDue = began.Add(20 * time.Since(began))
 }
 
 func hasFault(stats measure.Stats) bool { return stats.Count(measure.GeneratorFault) > 0 }

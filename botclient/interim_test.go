@@ -83,3 +83,11 @@ func TestInterimReportsShowAFreezeWhileItLasts(t *testing.T) {
 		t.Errorf("%d interim reports, and\n%s\nin place of\n%s", len(interim), final, unwatched)
 	}
 }
+
+func TestSlowInterimLeavesTheTimelineWhole(t *testing.T) {
+	slow := botclient.Options{Interim: func(*reports.Report) { time.Sleep(3 * time.Second) }}
+	r := trial{scenario: bots(4, time.Minute), options: slow}.run(t).is(reports.Pass)
+	for _, interval := range r.Timeline[1:] {
+		r.near("bots", interval.Bots, 4, 0.1)
+	}
+}

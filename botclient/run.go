@@ -34,7 +34,7 @@ type Options struct {
 	Behaviors map[string]Behavior
 	// Progress is called about once a second.
 	Progress func(Progress)
-	// Interim is called as often with the report so far, which has no verdict yet. It must return quickly.
+	// Interim gets the report so far, which has no verdict yet. It is called as often, or less if it is slow.
 	Interim func(*reports.Report)
 	// FailFast ends the run as a FAIL once nothing that follows could undo a failure.
 	FailFast bool
