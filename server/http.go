@@ -17,8 +17,12 @@ import (
 // Handler serves the browser client at /, the game over WebSocket at /ws, a
 // health check at /healthz and Prometheus metrics at /metrics.
 func (s *Server) Handler() http.Handler {
+	page := web.Server{NeedsToken: s.config.Authenticate != nil}
+	for _, d := range s.config.Games {
+		page.Games = append(page.Games, d.Name)
+	}
 	mux := http.NewServeMux()
-	mux.Handle("GET /", web.Handler())
+	mux.Handle("GET /", web.Handler(page))
 	mux.HandleFunc("GET /ws", s.serveWebSocket)
 	mux.HandleFunc("GET /healthz", s.serveHealth)
 	// Compressing costs a megabyte of buffers, more than it saves on a page this small.

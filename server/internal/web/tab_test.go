@@ -4,113 +4,40 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
-	"log/slog"
-	"net"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
-
-	"github.com/arena/arena/botclient"
-	"github.com/arena/arena/scenarios"
-	"github.com/arena/arena/server"
 )
 
-const patience = time.Minute
+const timeout = time.Minute
 
-// site is a server behind a relay, whose connections a test can cut.
-type site struct {
-	*server.Server
-	url, addr string // for browsers, and for bots
-
-	mu      sync.Mutex
-	relayed []net.Conn
-}
-
-func newSite(t *testing.T, config server.Config) *site {
-	config.Logger, config.Seed = slog.New(slog.DiscardHandler), 1
-	s := &site{Server: must(server.New(config))(t)}
-	origin := httptest.NewServer(s.Handler())
-	relay := must(net.Listen("tcp", "127.0.0.1:0"))(t)
-	s.url, s.addr = "http://"+relay.Addr().String()+"/", "ws://"+origin.Listener.Addr().String()+"/ws"
-	t.Cleanup(func() {
-		relay.Close()
-		s.cut()
-		must(0, s.Shutdown(context.Background()))(t)
-		origin.Close()
-	})
-	go func() {
-		for near, err := relay.Accept(); err == nil; near, err = relay.Accept() {
-			s.forward(near, origin.Listener.Addr())
-		}
-	}()
-	return s
-}
-
-func (s *site) forward(near net.Conn, to net.Addr) {
-	far, err := net.Dial("tcp", to.String())
-	if err != nil {
-		near.Close()
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.relayed = append(s.relayed, near)
-	for from, to := range map[net.Conn]net.Conn{near: far, far: near} {
-		go func() {
-			defer to.Close()
-			_, _ = io.Copy(to, from)
-		}()
-	}
-}
-
-func (s *site) cut() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, conn := range s.relayed {
-		conn.Close()
-	}
-}
-
-// addBots plays some bots in the open room, until stop is called.
-func (s *site) addBots(t *testing.T, count int) (stop func()) {
-	ctx, cancel := context.WithCancel(t.Context())
-	var playing sync.WaitGroup
-	playing.Go(func() {
-		scenario := scenarios.Scenario{Addr: s.addr, Duration: time.Hour, Groups: []scenarios.Group{{Count: count, Behavior: "chaser"}}}
-		if _, err := botclient.Run(ctx, scenario, botclient.Options{}); err != nil {
-			t.Error(err)
-		}
-	})
-	t.Cleanup(playing.Wait)
-	return func() {
-		cancel()
-		playing.Wait()
-	}
-}
-
-// tab is one person at the page. Anything that the page writes to its console fails the test.
+// tab is one person at the page. Anything on its console fails the test, but for a connection that failed.
 type tab struct {
 	*testing.T
-	ctx context.Context
+	ctx   context.Context
+	close func()
 }
 
 func open(browser context.Context, t *testing.T, url string) tab {
 	ctx, cancel := chromedp.NewContext(browser)
-	p := tab{t, ctx}
+	p := tab{t, ctx, cancel}
 	p.do(chromedp.EmulateViewport(1000, 720))
 	console := chromedp.Console(ctx)
 	var listening sync.WaitGroup
 	listening.Go(func() {
 		for message, err := range console {
-			if err == nil && message.Type != "debug" && message.Type != "info" {
+			if err != nil || strings.Contains(fmt.Sprint(message), "WebSocket connection to") {
+				continue
+			}
+			if message.Type != "debug" && message.Type != "info" {
 				t.Errorf("on the console: %s", message)
 			}
 		}
@@ -121,6 +48,10 @@ func open(browser context.Context, t *testing.T, url string) tab {
 	})
 	// Each person has a screen of their own, so no tab takes another's focus.
 	must(chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}))(t)
+	// Without a GPU, a few tabs at 60 frames a second would take all the processors.
+	must(chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
+		Source: "requestAnimationFrame = (draw) => setTimeout(draw, 200); cancelAnimationFrame = clearTimeout",
+	}))(t)
 	p.do(chromedp.Navigate(url))
 	return p
 }
@@ -143,7 +74,7 @@ func (p tab) await(condition string, args ...any) {
 	}
 	condition = fmt.Sprintf(condition, args...)
 	// chromedp.Poll never starts on a page that the Back button has thawed.
-	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(timeout); ; time.Sleep(50 * time.Millisecond) {
 		holds, err := chromedp.Run(p.ctx, chromedp.Evaluate[bool]("Boolean("+condition+")"))
 		if holds {
 			return
@@ -159,6 +90,47 @@ func (p tab) sees(selector, text string) {
 	p.await(`[...document.querySelectorAll(%s)].some((e) => e.checkVisibility() && e.innerText.replace(/\s+/g, " ").includes(%s))`, selector, text)
 }
 
+// seesOnScreen waits until all of an element is in view, with no scrolling and nothing over it.
+func (p tab) seesOnScreen(selector string) {
+	p.Helper()
+	p.await(`((e) => {
+		const { top, bottom, left, right } = e.getBoundingClientRect();
+		const other = notice.innerText && e != notice && notice.getBoundingClientRect();
+		const covered = other && other.top < bottom && other.bottom > top;
+		return e.checkVisibility() && !covered && top >= 0 && left >= 0 && bottom <= innerHeight && right <= innerWidth;
+	})(document.querySelector(%s))`, selector)
+}
+
+// join opens a room's invitation under a name, and waits for its seat.
+func join(browser context.Context, s *site, room, name string) tab {
+	s.t.Helper()
+	p := open(browser, s.t, s.url+"?room="+room)
+	p.enter("name", name)
+	p.isIn("playing")
+	return p
+}
+
+// isIn waits for a state of the session.
+func (p tab) isIn(state string) {
+	p.Helper()
+	p.await("document.body.dataset.state == %s", state)
+}
+
+// set types a setting, and presses Enter.
+func (p tab) set(field, text string) {
+	p.Helper()
+	p.sees("#host-hint", "You are the host")
+	p.do(chromedp.Focus("#" + field))
+	p.enter(field, text)
+}
+
+func (p tab) startMatch(seconds string) {
+	p.Helper()
+	p.await("!start.disabled")
+	p.set("seconds", seconds)
+	p.do(chromedp.Click("#start"))
+}
+
 // enter types over the field that has the focus, and presses Enter.
 func (p tab) enter(field, text string) {
 	p.Helper()
@@ -172,7 +144,8 @@ func (p tab) key(kind input.DispatchKeyEventType, code string) {
 }
 
 func (p tab) touch(kind input.DispatchTouchEventType, points ...*input.TouchPoint) {
-	must(chromedp.Call(p.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: append([]*input.TouchPoint{}, points...)}))(p.T)
+	params := input.DispatchTouchEventParams{Type: kind, TouchPoints: append([]*input.TouchPoint{}, points...)}
+	must(chromedp.Call(p.ctx, input.DispatchTouchEvent, params))(p.T)
 }
 
 func (p tab) onDarkPhone() tab {

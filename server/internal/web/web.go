@@ -3,6 +3,8 @@ package web
 
 import (
 	"embed"
+	"encoding/json"
+	"fmt"
 	"io/fs"
 	"net/http"
 )
@@ -14,14 +16,26 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 //go:embed assets
 var embedded embed.FS
 
+// Server is what the page knows of its server before it connects.
+type Server struct {
+	Games      []string `json:"games"`
+	NeedsToken bool     `json:"needsToken"`
+}
+
 // Handler serves the page at / and its files beside it. The page expects the game at "ws", next to itself.
-func Handler() http.Handler {
+func Handler(server Server) http.Handler {
+	facts, _ := json.Marshal(server)
 	assets, _ := fs.Sub(embedded, "assets") // fails only for a malformed name
 	files := http.FileServerFS(assets)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", policy)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-cache")
-		files.ServeHTTP(w, r)
+		if r.URL.Path != "/server.js" {
+			files.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
+		fmt.Fprintf(w, "export const { games, needsToken } = %s;\n", facts)
 	})
 }

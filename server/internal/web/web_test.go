@@ -7,6 +7,8 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -25,14 +27,34 @@ import (
 const hostile = `<img src=x onerror=alert(1)>"&שם`
 
 func TestFilesComeWithAStrictPolicy(t *testing.T) {
-	for path, kind := range map[string]string{"/": "text/html", "/main.js": "text/javascript", "/heartbeat.js": "text/javascript", "/style.css": "text/css"} {
+	for path, kind := range map[string]string{
+		"/": "text/html", "/main.js": "text/javascript", "/server.js": "text/javascript", "/style.css": "text/css",
+	} {
 		got := httptest.NewRecorder()
-		web.Handler().ServeHTTP(got, httptest.NewRequest(http.MethodGet, path, nil))
+		web.Handler(web.Server{}).ServeHTTP(got, httptest.NewRequest(http.MethodGet, path, nil))
 		policy := got.Header().Get("Content-Security-Policy")
 		if got.Code != http.StatusOK || !strings.HasPrefix(got.Header().Get("Content-Type"), kind) ||
 			!strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
 			t.Errorf("%s: %d %v", path, got.Code, got.Header())
 		}
+	}
+}
+
+// TestInABrowser shares one browser. Each site is an origin of its own, so the tests share no storage.
+func TestInABrowser(t *testing.T) {
+	browser := testtool.Browser(t)
+	must(0, chromedp.Do(browser, chromedp.Navigate("about:blank")))(t) // or each tab would start another
+	for _, test := range []func(context.Context, *testing.T){
+		testSilenceIsNoticedAndRetried, testARestartIsSurvived, testAReloadKeepsAnOpenRoomOpen, testASeatOutlastsItsTab,
+		testALockedDatabaseAndADraw, testUnseenScoresAreUnknown, testOnlyStartStartsAMatchOnce, testMUDKeys,
+		testOddRoomNames, testASmallPhone, testTwoPeoplePlayCoinsAmongBots, testAMatchSurvivesAReloadAndALostConnection,
+		testBackAfterTheGraceTakesANewSeat, testTwoPeopleWalkTheMUD, testTheEntranceSaysWhyItRefuses, testMotionIsSmooth,
+	} {
+		_, name, _ := strings.Cut(runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name(), "web_test.test")
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(browser, t)
+		})
 	}
 }
 
@@ -44,10 +66,11 @@ const showsCoins = `(() => {
 	return new Uint32Array(copy.getImageData(0, 0, field.width, field.height).data.buffer).includes(0xff3dc8ff);
 })()`
 
-func TestTwoPeoplePlayCoinsAmongBots(t *testing.T) {
-	browser := testtool.Browser(t)
+func testTwoPeoplePlayCoinsAmongBots(browser context.Context, t *testing.T) {
 	s := newSite(t, server.Config{})
 	ada := open(browser, t, s.url)
+	ada.sees("#entrance", "Join a game")
+	ada.await("!document.body.innerText.includes('token')")
 	ada.looksRight("entrance")
 	ada.enter("name", "Ada")
 	ada.sees("#scores .me", "Ada you")
@@ -82,7 +105,7 @@ func TestTwoPeoplePlayCoinsAmongBots(t *testing.T) {
 // awaitHeadings watches through a bot until the first players each go their way, or have reached the wall there.
 func awaitHeadings(t *testing.T, s *site, headings ...[2]int) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), timeout)
 	defer cancel()
 	bot := must(botclient.Dial(ctx, s.addr, proto.Join{Name: "bot"}))(t)
 	defer bot.Close()
@@ -102,8 +125,7 @@ func awaitHeadings(t *testing.T, s *site, headings ...[2]int) {
 	}
 }
 
-func TestAMatchSurvivesAReloadAndALostConnection(t *testing.T) {
-	browser := testtool.Browser(t)
+func testAMatchSurvivesAReloadAndALostConnection(browser context.Context, t *testing.T) {
 	s := newSite(t, server.Config{DB: filepath.Join(t.TempDir(), "matches.db")})
 	ada := open(browser, t, s.url)
 	ada.do(chromedp.Click("[value=match]"), chromedp.SendKeys("#room", "tea & cake"), chromedp.Focus("#name"))
@@ -116,8 +138,7 @@ func TestAMatchSurvivesAReloadAndALostConnection(t *testing.T) {
 	ada.sees("#members", hostile)
 	ada.looksRight("lobby")
 
-	ada.do(chromedp.Focus("#seconds"))
-	ada.enter("seconds", "1")
+	ada.startMatch("1")
 	for name, p := range map[string]tab{"results": ada, "results-phone": eve} {
 		p.sees("#results", "Saved as match 1.")
 		p.sees("#standings", hostile)
@@ -125,8 +146,7 @@ func TestAMatchSurvivesAReloadAndALostConnection(t *testing.T) {
 		p.looksRight(name)
 	}
 
-	ada.do(chromedp.Focus("#seconds"))
-	ada.enter("seconds", "3600")
+	ada.startMatch("3600")
 	eve.sees("#clock", "59:")
 	const seat = `JSON.parse(sessionStorage["arena.ticket"]).resumeToken`
 	before := eval[string](ada, seat)
@@ -154,8 +174,7 @@ func TestAMatchSurvivesAReloadAndALostConnection(t *testing.T) {
 	ada.sees("#notice", "playing in another tab")
 }
 
-func TestBackAfterTheGraceTakesANewSeat(t *testing.T) {
-	browser := testtool.Browser(t)
+func testBackAfterTheGraceTakesANewSeat(browser context.Context, t *testing.T) {
 	s := newSite(t, server.Config{Grace: time.Millisecond})
 	ada, eve := open(browser, t, s.url+"?room=match/a"), open(browser, t, s.url+"?room=match/a")
 	ada.enter("name", "Ada")
@@ -170,8 +189,7 @@ func TestBackAfterTheGraceTakesANewSeat(t *testing.T) {
 	ada.sees("#members", "Eve host Ada you")
 }
 
-func TestTwoPeopleWalkTheMUD(t *testing.T) {
-	browser := testtool.Browser(t)
+func testTwoPeopleWalkTheMUD(browser context.Context, t *testing.T) {
 	s := newSite(t, server.Config{})
 	ada, eve := open(browser, t, s.url+"?room=mud/a"), open(browser, t, s.url+"?room=mud/a").onDarkPhone()
 	ada.enter("name", "Ada")
@@ -203,8 +221,7 @@ func TestTwoPeopleWalkTheMUD(t *testing.T) {
 	ada.sees("#log", hostile+" left.")
 }
 
-func TestTheEntranceSaysWhyItRefuses(t *testing.T) {
-	browser := testtool.Browser(t)
+func testTheEntranceSaysWhyItRefuses(browser context.Context, t *testing.T) {
 	s := newSite(t, server.Config{MaxPlayers: 1, Authenticate: func(_ context.Context, join proto.Join) error {
 		if join.Token != "sesame" {
 			return errors.New("<img src=x> is no token")
@@ -212,6 +229,7 @@ func TestTheEntranceSaysWhyItRefuses(t *testing.T) {
 		return nil
 	}})
 	ada := open(browser, t, s.url)
+	ada.sees("#entrance", "This server needs a token")
 	ada.enter("name", strings.Repeat("a", 33))
 	ada.await("document.activeElement.validationMessage.includes('1 to 32 characters')")
 	ada.enter("name", strings.Repeat("🦊", 32))
@@ -225,12 +243,10 @@ func TestTheEntranceSaysWhyItRefuses(t *testing.T) {
 	eve.enter("name", "Eve")
 	eve.enter("token", "sesame")
 	eve.sees("#notice", "no free seat")
-	must(0, s.Shutdown(t.Context()))(t)
-	ada.sees("#notice", "has shut down")
+	eve.isIn("refused")
 }
 
-func TestMotionIsSmooth(t *testing.T) {
-	browser := testtool.Browser(t)
+func testMotionIsSmooth(browser context.Context, t *testing.T) {
 	p := open(browser, t, newSite(t, server.Config{}).url)
 	for _, problem := range eval[[]string](p, string(must(os.ReadFile("testdata/motion.js"))(t))) {
 		t.Error(problem)

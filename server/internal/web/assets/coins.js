@@ -27,7 +27,6 @@ export function coinsView(welcome, send, signal) {
   function advance(state) {
     if (!play) {
       play = { others: new Interpolator(period), own: new Predictor(period, welcome), coins: [] };
-      scores.reset();
       press(); // the predictor has to learn what is held already
       show("coins", canvas);
     }
@@ -46,7 +45,7 @@ export function coinsView(welcome, send, signal) {
     const own = play.own.at(performance.now());
     const others = play.others.at(performance.now()).filter((player) => player.id !== welcome.id);
     paint(canvas, welcome, play.coins, [...others, ...own ? [{ id: welcome.id, ...own }] : []].map((player) => (
-      { ...player, name: scores.nameOf(player.id), isMe: player.id === welcome.id, away: scores.away.has(player.id) }
+      { ...player, name: scores.names.get(player.id) ?? "", isMe: player.id === welcome.id, away: scores.away.has(player.id) }
     )));
   }
 
@@ -56,8 +55,8 @@ export function coinsView(welcome, send, signal) {
   return (message) => {
     switch (message.type) {
       case "state": return advance(message);
-      case "named": return scores.add(message.id, message.name);
-      case "playerLeft": return scores.remove(message.id);
+      case "named": return scores.names.set(message.id, message.name);
+      case "playerLeft": return scores.names.delete(message.id);
       case "lobby":
         lastTick = message.lastTick;
         scores.away = new Set(message.members.filter((member) => !member.connected).map((member) => member.id));
@@ -69,36 +68,31 @@ export function coinsView(welcome, send, signal) {
 /** @param {number} seconds */
 const minutes = (seconds) => `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 
-/** Remembers scores, because a server with a view radius tells only of those who are near. */
+/** A server with a view radius tells only of those who are near, so the others' scores are unknown. */
 class Scoreboard {
   /** @type {Set<number>} those whose seat is held */
   away = new Set();
-  /** @type {Map<number, {id: number, name: string, score: number}>} */
-  #players = new Map();
+  /** @type {Map<number, string>} */
+  names = new Map();
   #me;
   #shown = "";
 
   /** @param {number} me */
   constructor(me) { this.#me = me; }
 
-  /** @param {number} id @param {string} name */
-  add(id, name) { this.#players.set(id, { id, name, score: 0 }); }
-  /** @param {number} id */
-  remove(id) { this.#players.delete(id); }
-  /** @param {number} id */
-  nameOf(id) { return this.#players.get(id)?.name ?? ""; }
-  reset() { for (const player of this.#players.values()) player.score = 0; }
-
   /** @param {{id: number, score: number}[]} seen */
   update(seen) {
-    for (const { id, score } of seen) {
-      const player = this.#players.get(id);
-      if (player) player.score = score;
-    }
-    const listed = ranked([...this.#players.values()]).filter((player, i) => i < LISTED_SCORES || player.id === this.#me);
+    const seenIds = new Set(seen.map(({ id }) => id));
+    const unseen = [...this.names].filter(([id]) => !seenIds.has(id)).map(([id, name]) => ({ id, name }));
+    const known = ranked(seen.map(({ id, score }) => ({ id, score, name: this.names.get(id) ?? "" })));
+    // A rank holds only if every score is known.
+    const all = unseen.length ? [...known.map((player) => ({ ...player, rank: undefined })), ...unseen] : known;
+    const listed = all.filter((player, i) => i < LISTED_SCORES || player.id === this.#me);
     const content = JSON.stringify([listed, ...this.away]);
     if (content === this.#shown) return;
     this.#shown = content;
-    byId("scores").replaceChildren(...listed.map((player) => personRow(player, this.#me, this.away.has(player.id) && "away")));
+    byId("scores").replaceChildren(...listed.map((player) => (
+      personRow(player, this.#me, this.away.has(player.id) && "away", !seenIds.has(player.id) && "score unknown")
+    )));
   }
 }

@@ -39,7 +39,9 @@ export function watchControls(surface, signal, changed) {
   const on = (type, handle) => addEventListener(type, (event) => {
     handle(event);
     const keys = [...held].reduce((all, code) => all | BINDINGS[code], dragged);
-    if (keys !== reported) changed(reported = keys);
+    if (keys === reported) return;
+    reported = keys;
+    changed(keys);
   }, { signal });
   const release = () => { origin = undefined; dragged = 0; };
 

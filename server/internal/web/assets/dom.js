@@ -18,15 +18,22 @@ export function element(tag, ...children) {
 }
 
 /**
- * Shows one part of main. Focus follows, since it would be lost with the part that held it.
+ * Shows one part of main, from its top. Focus follows, since it would be lost with the part that held it.
  * @param {"entrance" | "lobby" | "coins" | "mud"} id
  * @param {HTMLElement} focus
  */
 export function show(id, focus) {
   if (!byId(id).hidden) return;
-  for (const part of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("main > *"))) part.hidden = part.id !== id;
+  for (const part of document.querySelectorAll("main > *")) part.toggleAttribute("hidden", part.id !== id);
   focus.focus({ preventScroll: true });
+  scrollTo(0, 0);
 }
+
+// Turning a phone lays the page out anew, and the old scroll position then means nothing.
+matchMedia("(orientation: landscape)").addEventListener("change", () => {
+  if (document.activeElement instanceof HTMLInputElement) document.activeElement.scrollIntoView({ block: "nearest" });
+  else scrollTo(0, 0);
+});
 
 /**
  * Steps by the golden angle, which keeps near ids far apart.
@@ -52,7 +59,8 @@ export function badge({ id, name }) {
  * @param {(string | false)[]} remarks
  */
 export function personRow(player, me, ...remarks) {
-  const row = element("li", ...badge(player), element("small", [player.id === me && "you", ...remarks].filter(Boolean).join(" · ")));
+  const said = [player.id === me && "you", ...remarks].filter(Boolean).join(" · ");
+  const row = element("li", ...badge(player), element("small", said));
   row.classList.toggle("me", player.id === me);
   if (player.rank) row.value = player.rank;
   if (player.score !== undefined) row.append(element("b", String(player.score)));

@@ -1,26 +1,53 @@
 // @ts-check
 // The form that asks for a name and a room.
 
-import { byId, inputById, show } from "./dom.js";
+import { byId, element, inputById, show } from "./dom.js";
+import { fullName, splitRoom } from "./rooms.js";
+import { games, needsToken } from "./server.js";
 import { fitsStr } from "./wire.js";
 
 const NAME_CHARACTERS = 32;
+
+/** @type {Map<string, string[]>} the title and the summary of each built-in game */
+const DESCRIPTIONS = new Map([
+  ["coins", ["Coins", "Drop in and race for coins."]],
+  ["match", ["Match", "Meet in a lobby, then play against the clock."]],
+  ["mud", ["MUD", "Walk a small world and see who is where."]],
+]);
+
+/** @typedef {import("./tickets.js").Ticket} Ticket */
+
 const form = /** @type {HTMLFormElement} */ (byId("entrance"));
-const game = /** @type {RadioNodeList} */ (form.elements.namedItem("game"));
 const [name, room, token] = ["name", "room", "token"].map(inputById);
+const choices = games.map(addChoice);
+byId("secret").hidden = !needsToken;
 
-/** @typedef {import("./session.js").Ticket} Ticket */
+/** @param {string} game */
+function addChoice(game) {
+  const [title, summary] = DESCRIPTIONS.get(game) ?? [game, ""];
+  const radio = Object.assign(element("input"), { type: "radio", name: "game", value: game });
+  const label = element("label", radio, element("b", title), element("span", summary));
+  label.className = "choice";
+  byId("games").append(label);
+  return radio;
+}
 
-/** @param {Partial<Ticket>} ticket */
+/** @param {Partial<Ticket> & {name: string, room: string}} ticket */
 export function fillEntrance(ticket) {
-  const [, prefix, rest] = /^(?:(coins|match|mud)\/)?(.*)$/s.exec(ticket.room ?? "") ?? [];
-  [game.value, room.value, name.value, token.value] = [prefix ?? "coins", rest, ticket.name ?? "", ticket.token ?? ""];
+  const parts = splitRoom(ticket.room);
+  for (const choice of choices) choice.checked = choice.value === parts.game;
+  // A name such as mud/1 would be taken for a room of another game, so it keeps its own game before it.
+  const ambiguous = splitRoom(parts.name).name !== parts.name;
+  room.value = ambiguous ? ticket.room : parts.name;
+  if (ticket.anyRoom) room.value = "";
+  name.value = ticket.name;
+  token.value = ticket.token ?? "";
 }
 
 /** @param {boolean} askForToken */
 export function showEntrance(askForToken) {
   byId("join").toggleAttribute("disabled", false);
-  if (askForToken) byId("secret").toggleAttribute("open", true);
+  if (askForToken) byId("secret").hidden = false;
   show("entrance", name);
   (askForToken ? token : name).focus();
 }
@@ -30,9 +57,9 @@ export function onEnter(enter) {
   form.oninput = () => [name, room, token].forEach((input) => input.setCustomValidity(""));
   form.onsubmit = (event) => {
     event.preventDefault();
-    const typed = room.value.trim();
-    // A room typed as GAME/NAME is taken at its word.
-    const ticket = { name: name.value.trim(), room: typed.includes("/") ? typed : `${game.value}/${typed}`, token: token.value, resumeToken: "" };
+    const asked = fullName(room.value.trim(), choices.find((choice) => choice.checked)?.value);
+    const anyRoom = !splitRoom(asked).name;
+    const ticket = { name: name.value.trim(), room: asked, token: token.value, resumeToken: "", anyRoom, admitted: false };
     const characters = [...ticket.name].length;
     if (characters < 1 || characters > NAME_CHARACTERS) name.setCustomValidity(`A name has 1 to ${NAME_CHARACTERS} characters.`);
     if (!fitsStr(ticket.room)) room.setCustomValidity("This name is too long for a room.");

@@ -7,26 +7,62 @@ import * as wire from "./wire.js";
 const seconds = inputById("seconds");
 const coins = inputById("coin-count");
 const invite = inputById("invite");
+const form = /** @type {HTMLFormElement} */ (byId("settings"));
 
 /** @type {import("./main.js").View} */
 export function lobbyView(welcome, send, signal) {
+  let hosting = false;
+  /** @param {boolean} underWay from the press of Start until the results */
+  const setUnderWay = (underWay) => byId("start").toggleAttribute("disabled", underWay);
+
   function configure() {
-    if (seconds.validity.valid && coins.validity.valid) send(wire.configure(seconds.valueAsNumber, coins.valueAsNumber));
+    if (form.checkValidity()) send(wire.configure(seconds.valueAsNumber, coins.valueAsNumber));
   }
-  byId("settings").addEventListener("change", configure, { signal });
-  byId("settings").addEventListener("submit", (event) => {
-    event.preventDefault();
+
+  function start() {
+    if (!form.reportValidity()) return;
+    setUnderWay(true);
     configure();
     send(wire.start());
-  }, { signal });
+  }
+
+  /** @param {wire.Of<"lobby">} lobby */
+  function update(lobby) {
+    // The host's own fields are ahead of the server's, which must not undo them.
+    if (!hosting || lobby.host !== welcome.id) {
+      seconds.valueAsNumber = lobby.seconds;
+      coins.valueAsNumber = lobby.coins;
+    }
+    hosting = lobby.host === welcome.id;
+    if (lobby.playing) {
+      setUnderWay(true);
+      byId("results").hidden = true;
+    } else {
+      showLobby(lobby, welcome.id);
+    }
+  }
+
+  // While a match is under way the server takes no settings. Start sends them in any case.
+  form.addEventListener("change", () => byId("start").hasAttribute("disabled") || configure(), { signal });
+  byId("start").addEventListener("click", start, { signal });
   byId("copy").addEventListener("click", copyInvitation, { signal });
   byId("copy").textContent = "Copy";
   byId("results").hidden = true;
+  setUnderWay(false);
   invite.value = location.href;
 
   return (message) => {
-    if (message.type === "lobby") showLobby(message, welcome.id);
-    if (message.type === "results") showResults(message, welcome.id);
+    switch (message.type) {
+      case "lobby":
+        update(message);
+        break;
+      case "results":
+        setUnderWay(false);
+        showResults(message, welcome.id);
+        break;
+      case "refused":
+        if (message.refusedType === wire.Type.start) setUnderWay(false);
+    }
   };
 }
 
@@ -42,21 +78,15 @@ async function copyInvitation() {
 
 /** @param {wire.Of<"lobby">} lobby @param {number} me */
 function showLobby(lobby, me) {
-  if (lobby.playing) {
-    byId("results").hidden = true;
-    return;
-  }
   const hosting = lobby.host === me;
   const host = lobby.members.find((member) => member.id === lobby.host);
-  byId("members").replaceChildren(...lobby.members.map((member) => personRow(member, me, member === host && "host", !member.connected && "away")));
+  const rows = lobby.members.map((member) => personRow(member, me, member === host && "host", !member.connected && "away"));
+  byId("members").replaceChildren(...rows);
   byId("host-only").toggleAttribute("disabled", !hosting);
   byId("host-hint").replaceChildren(...hosting
     ? ["You are the host. Start when everyone is here."]
     : ["Waiting for ", element("bdi", host?.name ?? "a host"), " to start."]);
-  // Someone's arrival must not undo what the host is typing.
-  if (document.activeElement !== seconds) seconds.valueAsNumber = lobby.seconds;
-  if (document.activeElement !== coins) coins.valueAsNumber = lobby.coins;
-  show("lobby", byId(hosting ? "start" : "copy"));
+  show("lobby", byId("lobby")); // not Start, which a key that is still held from the match would press
 }
 
 /** @param {wire.Of<"results">} results @param {number} me */
@@ -66,6 +96,7 @@ function showResults({ match, standings }, me) {
   const headline = !first || tied.length ? ["A draw"] : first.id === me ? ["You win"] : [element("bdi", first.name), " wins"];
   byId("winner").replaceChildren(element("span", ...headline));
   byId("standings").replaceChildren(...rows.map((row) => personRow(row, me)));
-  byId("stored").textContent = match ? `Saved as match ${match}.` : "";
+  byId("stored").textContent = match ? `Saved as match ${match}.` : "This match was not saved.";
   byId("results").hidden = false;
+  scrollTo(0, 0);
 }

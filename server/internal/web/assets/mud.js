@@ -12,6 +12,7 @@ const PLACES = [
 ];
 const SIDE = 3;
 const STEPS = { [wire.Key.up]: -SIDE, [wire.Key.down]: SIDE, [wire.Key.left]: -1, [wire.Key.right]: 1 };
+const DIRECTIONS = { [wire.Key.up]: "north", [wire.Key.down]: "south", [wire.Key.left]: "west", [wire.Key.right]: "east" };
 const LINES_IN_A_PLACE = 4;
 const LOG_LINES = 200;
 
@@ -25,20 +26,36 @@ export function mudView(welcome, send, signal) {
   /** @type {Map<number, Walker>} */
   let walkers = new Map();
   let drawing = 0;
+  /** @type {number[]} where each Move that has no answer yet will leave the player */
+  let pending = [];
+  const nextPlace = () => pending.at(-1) ?? walkers.get(welcome.id)?.place;
+
+  /** @param {number} place */
+  function walkTo(place) {
+    const from = nextPlace();
+    if (from === undefined || from === place) return;
+    pending.push(adjacent(from, place) ? place : from);
+    send(wire.move(place));
+  }
+
   const buttons = PLACES.map((_, place) => {
     const button = element("button");
     button.className = "place";
-    button.onclick = () => { if (place !== walkers.get(welcome.id)?.place) send(wire.move(place)); };
+    button.addEventListener("click", () => walkTo(place), { signal });
     return button;
   });
   byId("map").replaceChildren(...buttons);
   byId("log").replaceChildren();
 
   addEventListener("keydown", (event) => {
-    const [step, from] = [STEPS[directionOf(event)], walkers.get(welcome.id)?.place];
-    if (!step || from === undefined || event.target === byId("log")) return;
+    const direction = directionOf(event);
+    const from = nextPlace();
+    if (!direction || from === undefined) return;
     event.preventDefault();
-    if (!event.repeat && adjacent(from, from + step)) send(wire.move(from + step));
+    if (event.repeat) return;
+    const to = from + STEPS[direction];
+    if (adjacent(from, to)) walkTo(to);
+    else log(`No exit leads ${DIRECTIONS[direction]} from ${PLACES[from]}.`);
   }, { signal });
   signal.addEventListener("abort", () => cancelAnimationFrame(drawing));
 
@@ -51,6 +68,7 @@ export function mudView(welcome, send, signal) {
     switch (message.type) {
       case "roster":
         walkers = new Map(message.walkers.map((walker) => [walker.id, walker]));
+        pending = [];
         show("mud", byId("map"));
         break;
       case "entered":
@@ -60,9 +78,13 @@ export function mudView(welcome, send, signal) {
       case "moved": {
         const walker = walkers.get(message.id);
         if (walker) walker.place = message.place;
+        if (message.id === welcome.id) pending.shift();
         tell(walker, `walked to ${PLACES[message.place]}`);
         break;
       }
+      case "refused":
+        if (message.refusedType === wire.Type.move) pending.shift();
+        break;
       case "playerLeft":
         tell(walkers.get(message.id), "left");
         walkers.delete(message.id);

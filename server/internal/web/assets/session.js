@@ -1,63 +1,67 @@
 // @ts-check
-// Keeps a seat: joins, stays alive, and gets back in after a reload or a lost connection.
+// Keeps a seat. A session is in one of these states, and status.js shows which:
+//
+//   joining       it has not been welcomed yet
+//   playing       it has a seat
+//   reconnecting  it had one, and is getting back in
+//   refused       the server gave a reason that another try would not mend
+//   left          the player chose to go
+//
+// There is one retry policy: any other end of a connection, silence too, leads to a new one, until the player leaves.
 
+import { fullName, splitRoom } from "./rooms.js";
+import { dropTicket, saveTicket } from "./tickets.js";
 import * as wire from "./wire.js";
 
-const STORAGE_KEY = "arena.ticket";
-const RETRY_DELAYS_MS = [250, 1000, 2000, ...Array(24).fill(5000)];
-const SILENT_BEATS = 6; // counting beats, not time, forgives a tab that was asleep
+// Time is counted in the worker's beats of a quarter second, so a tab that was asleep does not blame the server.
+const RETRY_BEATS = [1, 2, 4, 8]; // the last repeats
+const KEEP_ALIVE_BEATS = 4;
+const SILENT_BEATS = 24; // the server answers each KeepAlive
+const STEADY_BEATS = 20; // a connection that lasts this long starts the retries afresh
 
-/** Indexed by Close's reason. */
-const FAREWELLS = [
-  "You have left the game",
-  "The server could not accept what this page sent",
-  "The server speaks another version of the protocol, so reload the page",
-  "There is no free seat",
-  "The server heard nothing from this page for too long",
-  "The connection was too slow",
-  "This page sent too much at once",
-  "The server has shut down",
-  "The server did not let you in",
-  "The server has no such game",
-  "You are now playing in another tab or window",
-  "The room has crashed",
-];
+/** The reasons for a Close after which another try may succeed. */
+const PASSING = [wire.Reason.idle, wire.Reason.slow, wire.Reason.shutdown, wire.Reason.roomFailed];
 
-/** @typedef {{name: string, room: string, token: string, resumeToken: string}} Ticket what it takes to get in, or back in */
+// It loads with the page, since the server may be out of reach by the time that it is needed.
+const heartbeat = new Worker("heartbeat.js");
+
+/** @typedef {import("./tickets.js").Ticket} Ticket */
 
 /**
- * @typedef {object} Listener
- * @property {(message: wire.Message) => void} receive
- * @property {() => void} reconnecting
- * @property {() => void} seatLost the seat was not held long enough, so a new one is being taken
- * @property {(text: string, reason?: number) => void} ended
+ * @typedef {object} Status
+ * @property {"joining" | "playing" | "reconnecting" | "refused" | "left"} state
+ * @property {wire.Of<"close"> | "unreachable" | "seatLost"} [cause] what led to it, if anything went wrong
  */
 
-/** @returns {Ticket | null} the ticket that this tab had before a reload */
-export const savedTicket = () => JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "null");
-
 export class Session {
+  /** @type {Status["state"]} */
+  #state = "joining";
   #ticket;
-  #listener;
-  /** @type {WebSocket | undefined} */
-  #socket;
-  #heartbeat = new Worker("heartbeat.js");
-  #silence = 0;
-  #awaiting = false; // whether a Welcome or State is due; a lobby or the MUD may be silent for good
-  #retries = RETRY_DELAYS_MS.length; // none until the first Welcome
-  #retryTimer = 0;
+  #receive;
+  #report;
   #lifetime = new AbortController();
 
-  /** @param {Ticket} ticket @param {Listener} listener */
-  constructor(ticket, listener) {
+  /** @type {WebSocket | undefined} unset while it waits to retry */
+  #socket;
+  #beats = 0; // since the connection or the wait began
+  #heardAt = 0;
+  #failures = 0;
+  #seatLost = false;
+
+  /**
+   * @param {Ticket} ticket
+   * @param {(message: wire.Message) => void} receive
+   * @param {(status: Status) => void} report
+   */
+  constructor(ticket, receive, report) {
     this.#ticket = ticket;
-    this.#listener = listener;
-    this.#heartbeat.onmessage = () => this.#beat();
+    this.#receive = receive;
+    this.#report = report;
     // A browser may freeze a page that is left, and thaw it for the Back button.
     const { signal } = this.#lifetime;
-    addEventListener("pagehide", () => this.#hangUp(), { signal });
-    addEventListener("pageshow", ({ persisted }) => persisted && this.#connect(), { signal });
-    this.#connect();
+    addEventListener("pagehide", () => this.#suspend(), { signal });
+    addEventListener("pageshow", ({ persisted }) => persisted && this.#start(), { signal });
+    this.#start();
   }
 
   /** @param {wire.Frame} frame is dropped while there is no connection */
@@ -67,80 +71,129 @@ export class Session {
 
   leave() {
     this.send(wire.leave());
-    this.#end("");
+    this.#end("left");
+  }
+
+  /** @param {Status["state"]} state @param {Status["cause"]} [cause] */
+  #become(state, cause) {
+    this.#state = state;
+    this.#report({ state, cause });
+  }
+
+  #start() {
+    heartbeat.onmessage = () => this.#beat();
+    this.#become("joining");
+    this.#connect();
+  }
+
+  #suspend() {
+    heartbeat.onmessage = null;
+    this.#hangUp();
+    saveTicket(this.#ticket, false);
   }
 
   #connect() {
+    this.#hangUp();
+    saveTicket(this.#ticket, true);
     const url = new URL("ws", location.href);
     url.protocol = url.protocol.replace("http", "ws");
-    const socket = this.#socket = new WebSocket(url);
+    const socket = new WebSocket(url);
     const { name, room, token, resumeToken } = this.#ticket;
-    this.#silence = 0;
-    this.#awaiting = true;
+    this.#socket = socket;
     socket.binaryType = "arraybuffer";
     socket.onopen = () => this.send(resumeToken ? wire.resume(resumeToken) : wire.join(name, room, token));
-    socket.onclose = () => this.#retry();
+    socket.onclose = () => this.#retry("unreachable");
     socket.onmessage = ({ data }) => {
-      this.#silence = 0;
-      for (const message of wire.decode(data)) this.#receive(message);
+      this.#heardAt = this.#beats;
+      for (const message of wire.decode(data)) {
+        if (this.#socket === socket) this.#handle(message);
+      }
     };
   }
 
   /** @param {wire.Message} message */
-  #receive(message) {
-    if (message.type === "close") return this.#closed(message);
-    if (message.type === "state") this.#awaiting = true;
-    if (message.type === "lobby") this.#awaiting = message.playing;
-    if (message.type === "welcome") {
-      this.#awaiting = false;
-      this.#retries = 0;
-      this.#ticket = { ...this.#ticket, room: message.room, resumeToken: message.resumeToken };
-      sessionStorage.setItem(STORAGE_KEY, JSON.stringify(this.#ticket));
+  #handle(message) {
+    if (message.type === "close") this.#closed(message);
+    else if (message.type === "welcome") this.#welcomed(message);
+    else this.#receive(message);
+  }
+
+  /** @param {wire.Of<"welcome">} welcome */
+  #welcomed(welcome) {
+    const { anyRoom, room, resumeToken } = this.#ticket;
+    // The open room that this player was in has closed, and asking for it by name has made a private one.
+    if (anyRoom && !resumeToken && splitRoom(room).name && welcome.id === 1) {
+      this.send(wire.leave());
+      this.#forgetOpenRoom();
+      this.#connect();
+      return;
     }
-    this.#listener.receive(message);
+    this.#ticket = { ...this.#ticket, room: fullName(welcome.room), resumeToken: welcome.resumeToken, admitted: true };
+    saveTicket(this.#ticket, true);
+    this.#become("playing", this.#seatLost ? "seatLost" : undefined);
+    this.#seatLost = false;
+    this.#receive(welcome);
   }
 
   /** @param {wire.Of<"close">} close */
-  #closed({ reason, text }) {
-    if (reason === wire.Reason.idle || reason === wire.Reason.slow) {
-      this.#retry();
-    } else if (reason === wire.Reason.denied && this.#ticket.resumeToken) {
-      this.#hangUp();
+  #closed(close) {
+    const { resumeToken, admitted } = this.#ticket;
+    if (close.reason === wire.Reason.denied && resumeToken) {
+      dropTicket(this.#ticket);
       this.#ticket.resumeToken = "";
-      this.#listener.seatLost();
+      this.#seatLost = true;
       this.#connect();
+    } else if (PASSING.includes(close.reason) || (close.reason === wire.Reason.capacity && admitted)) {
+      this.#retry(close);
     } else {
-      this.#end(`${FAREWELLS[reason] ?? "The server closed the connection"}.${text && ` The server says: ${text}.`}`, reason);
+      this.#end("refused", close);
     }
   }
 
   #beat() {
-    this.send(wire.keepAlive());
-    if (this.#socket && this.#awaiting && ++this.#silence > SILENT_BEATS) this.#retry();
+    this.#beats++;
+    if (this.#beats % KEEP_ALIVE_BEATS === 0) {
+      this.send(wire.keepAlive());
+      saveTicket(this.#ticket, true);
+    }
+    if (!this.#socket) {
+      if (this.#beats >= RETRY_BEATS[Math.min(this.#failures, RETRY_BEATS.length) - 1]) this.#connect();
+    } else if (this.#beats - this.#heardAt > SILENT_BEATS) {
+      this.#retry("unreachable");
+    } else if (this.#state === "playing" && this.#beats === STEADY_BEATS) {
+      this.#failures = 0;
+    }
   }
 
-  #retry() {
+  /** @param {Status["cause"]} cause */
+  #retry(cause) {
     this.#hangUp();
-    const delay = RETRY_DELAYS_MS[this.#retries++];
-    if (delay === undefined) return this.#end("The server cannot be reached. Check that it is running, and join again.");
-    this.#listener.reconnecting();
-    this.#retryTimer = setTimeout(() => this.#connect(), delay);
+    this.#failures++;
+    // Once a try has failed, or the server has said why, the open room is full or gone.
+    if (!this.#ticket.resumeToken && (this.#state !== "playing" || cause !== "unreachable")) this.#forgetOpenRoom();
+    // The first cause says the most, so it stays until the server gives another.
+    if (this.#state === "reconnecting" && cause === "unreachable") return;
+    this.#become(this.#ticket.admitted ? "reconnecting" : "joining", cause);
+  }
+
+  #forgetOpenRoom() {
+    if (this.#ticket.anyRoom) this.#ticket.room = `${splitRoom(this.#ticket.room).game}/`;
   }
 
   #hangUp() {
-    clearTimeout(this.#retryTimer);
+    this.#beats = this.#heardAt = 0;
     if (!this.#socket) return;
     this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
     this.#socket.close();
     this.#socket = undefined;
   }
 
-  /** @param {string} text @param {number} [reason] */
-  #end(text, reason) {
+  /** @param {"refused" | "left"} state @param {wire.Of<"close">} [close] */
+  #end(state, close) {
+    heartbeat.onmessage = null;
     this.#hangUp();
-    this.#heartbeat.terminate();
     this.#lifetime.abort();
-    sessionStorage.removeItem(STORAGE_KEY);
-    this.#listener.ended(text, reason);
+    dropTicket(this.#ticket);
+    this.#become(state, close);
   }
 }

@@ -6,7 +6,9 @@ const utf8 = new TextEncoder();
 const text = new TextDecoder("utf-8", { ignoreBOM: true });
 
 export const Key = { up: 1, down: 2, left: 4, right: 8 };
-export const Reason = { idle: 4, slow: 5, denied: 8 };
+export const Reason = { capacity: 3, idle: 4, slow: 5, shutdown: 7, denied: 8, roomFailed: 11 };
+/** The types that a Refused may name. */
+export const Type = { start: 0x08, move: 0x09 };
 
 /** @param {number} n */
 const u16 = (n) => [n >>> 8, n];
@@ -29,9 +31,9 @@ export const keepAlive = () => frame(0x05);
 export const subscribeToNames = () => frame(0x06, 0, 1);
 /** @param {number} seconds @param {number} coins */
 export const configure = (seconds, coins) => frame(0x07, ...u16(seconds), coins);
-export const start = () => frame(0x08);
+export const start = () => frame(Type.start);
 /** @param {number} place */
-export const move = (place) => frame(0x09, place);
+export const move = (place) => frame(Type.move, place);
 
 /** @typedef {ReturnType<typeof frame>} Frame */
 /** @typedef {NonNullable<ReturnType<typeof read>>} Message */
@@ -62,7 +64,9 @@ function read(r) {
   /** @type {<T extends string, Body>(type: T, body: Body) => {type: T} & Body} */
   const message = (type, body) => ({ type, ...body });
   switch (r.u8()) {
-    case 0x81: return message("welcome", { id: r.u16(), tickRate: r.u8(), width: r.u16(), height: r.u16(), room: r.str(), resumeToken: r.str() });
+    case 0x81: return message("welcome", {
+      id: r.u16(), tickRate: r.u8(), width: r.u16(), height: r.u16(), room: r.str(), resumeToken: r.str(),
+    });
     case 0x82: return message("state", {
       tick: r.u32(), ack: r.u32(), tickMicros: r.u32(),
       players: r.list(() => ({ id: r.u16(), x: r.u16(), y: r.u16(), score: r.u16() })),

@@ -1,0 +1,83 @@
+package web_test
+
+import (
+	"context"
+	"path/filepath"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/arena/arena/server"
+)
+
+func testSilenceIsNoticedAndRetried(browser context.Context, t *testing.T) {
+	s, quiet := newSite(t, server.Config{}), newSite(t, server.Config{})
+	bystander := join(browser, quiet, "mud/a", "Bo")
+	inLobby, inMUD, newcomer := join(browser, s, "match/a", "Ada"), join(browser, s, "mud/a", "Eve"), open(browser, t, s.url)
+	newcomer.sees("#entrance", "Join a game")
+	s.silent.Store(true)
+	newcomer.enter("name", "Kim")
+	newcomer.sees("#notice", "Joining…")
+	inLobby.sees("#notice", "The connection was lost")
+	inLobby.looksRight("reconnecting")
+	inMUD.sees("#notice", "The connection was lost")
+	newcomer.sees("#notice", "The server cannot be reached. Trying again…")
+	s.silent.Store(false)
+	s.cut()
+	for _, p := range []tab{inLobby, inMUD, newcomer} {
+		p.isIn("playing")
+	}
+	inLobby.await("members.children.length == 1 && !notice.innerText")
+
+	// A room that is only quiet is not taken for lost.
+	bystander.isIn("playing")
+	quiet.awaitMetric(`arena_closes_total{reason="left"} 0`, true)
+}
+
+func testARestartIsSurvived(browser context.Context, t *testing.T) {
+	s := newSite(t, server.Config{})
+	ada, eve, kim := join(browser, s, "", "Ada"), join(browser, s, "match/a", "Eve"), open(browser, t, s.url)
+	kim.sees("#entrance", "Join a game")
+	s.stop()
+	ada.sees("#notice", "The server has shut down. Getting you back in…")
+	kim.enter("name", "Kim")
+	kim.sees("#notice", "The server cannot be reached. Trying again…")
+	kim.do(chromedp.Click("#leave"))
+	kim.isIn("left")
+	kim.enter("name", "Kim")
+	s.start()
+	eve.sees("#notice", "no longer held")
+	eve.sees("#members", "Eve you · host")
+	kim.sees("#scores", "Ada")
+	ada.sees("#scores", "Kim")
+}
+
+func testAReloadKeepsAnOpenRoomOpen(browser context.Context, t *testing.T) {
+	s := newSite(t, server.Config{})
+	ada := join(browser, s, "", "Ada")
+	address := eval[string](ada, "location.href")
+	ada.do(chromedp.Navigate(s.url + "healthz"))
+	s.awaitMetric("arena_rooms 0", true)
+	ada.do(chromedp.Navigate(address))
+	ada.sees("#scores .me", "Ada")
+	join(browser, s, "", "Eve").sees("#scores", "Ada")
+}
+
+func testASeatOutlastsItsTab(browser context.Context, t *testing.T) {
+	s := newSite(t, server.Config{DB: filepath.Join(t.TempDir(), "matches.db")})
+	ada, eve := join(browser, s, "match/a", "Ada"), join(browser, s, "match/a", "Eve")
+	ada.startMatch("3600")
+	eve.sees("#scores", "Ada")
+	ada.close()
+	eve.sees("#scores", "Ada away")
+	ada = open(browser, t, s.url+"?room=match/a")
+	ada.sees("#scores .me", "Ada")
+
+	s.refusingGames.Store(true)
+	ada.do(chromedp.Reload())
+	ada.isIn("reconnecting")
+	s.refusingGames.Store(false)
+	ada.sees("#scores .me", "Ada")
+	eve.await("scores.children.length == 2 && !scores.innerText.includes('away')")
+	s.awaitMetric("arena_players 2", true)
+}
