@@ -1,6 +1,7 @@
 package botclient
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -22,6 +23,11 @@ func newPlan(s scenarios.Scenario, bundles []*bundle.Bundle, options Options) (s
 	}
 	s = s.WithDefaults()
 	cohorts, cohortOf := cohortsOf(s, options.Behaviors)
+	for i, group := range s.Groups {
+		if cohorts[cohortOf[i]].Expected != "" && group.Network != (scenarios.Network{}) {
+			return swarm.Plan{}, nil, fmt.Errorf("group %q misbehaves on purpose, and cannot have a simulated network: remove it", group.Name)
+		}
+	}
 	rules, err := judge.NewRules(cohorts, s.Require)
 	if err != nil {
 		return swarm.Plan{}, nil, err
@@ -44,10 +50,18 @@ func newPlan(s scenarios.Scenario, bundles []*bundle.Bundle, options Options) (s
 	}, rules, nil
 }
 
+func judgedGroup(index int, group scenarios.Group) judge.Group {
+	judged := judge.Group{Index: index, Name: group.Name}
+	if group.Network != (scenarios.Network{}) {
+		judged.Network = group.Network.String()
+	}
+	return judged
+}
+
 // cohortsOf puts the honest groups that share a target together. It returns the cohort of each group.
 func cohortsOf(s scenarios.Scenario, ownBehaviors map[string]Behavior) (cohorts []judge.Cohort, cohortOf []int) {
 	var weights []int
-	for _, group := range s.Groups {
+	for index, group := range s.Groups {
 		own := judge.Cohort{Name: group.Name, Target: measure.Target{TickRate: group.TickRate, StateRate: group.StateRate}}
 		if ownBehaviors[group.Behavior] == nil {
 			own.Expected = conformance.Abuses[group.Behavior].Expected
@@ -57,6 +71,9 @@ func cohortsOf(s scenarios.Scenario, ownBehaviors map[string]Behavior) (cohorts 
 			i, cohorts = len(cohorts), append(cohorts, own)
 		} else {
 			cohorts[i].Name += ", " + own.Name
+		}
+		if own.Expected == "" {
+			cohorts[i].Groups = append(cohorts[i].Groups, judgedGroup(index, group))
 		}
 		cohortOf, weights = append(cohortOf, i), append(weights, group.Count)
 	}

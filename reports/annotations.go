@@ -48,7 +48,7 @@ func (r *Report) limits(measure, only string) []page.Limit {
 	var all levels
 	for _, c := range r.checksOn(measure) {
 		_, statistic := r.measureOf(c)
-		if c.LimitMs > 0 && (only == "" || only == statistic) {
+		if c.LimitMs > 0 && !r.isOnPace(c) && (only == "" || only == statistic) {
 			all.add(statistic+" limit "+display.Ms(c.LimitMs), c.LimitMs, c.Group)
 		}
 	}

@@ -14,6 +14,9 @@ func (c Check) title() string {
 	if c.Group == "" {
 		return c.Name
 	}
+	if c.Felt {
+		return c.Name + " (felt by " + c.Group + ")"
+	}
 	return c.Name + " (" + c.Group + ")"
 }
 

@@ -53,7 +53,8 @@ func (r *Report) page() page.Page {
 // mainTables ends with the checks for a terminal, which is read from its end, and starts with them for a page.
 func (r *Report) mainTables(checksFirst bool) []page.Section {
 	checks := []page.Section{{Title: "Checks", Table: r.checkTable()}}
-	figures := []page.Section{{Title: "Measures", Table: r.measureTable()}, r.trafficSection()}
+	figures := slices.Concat([]page.Section{{Title: "Measures", Table: r.measureTable()}}, r.networkTables())
+	figures = append(figures, r.trafficSection())
 	if checksFirst {
 		return slices.Concat(checks, figures)
 	}
@@ -134,6 +135,8 @@ func (r *Report) answer() string {
 		return "So far, " + held + ". The verdict comes when the run ends."
 	case !r.Verdict.conclusive():
 		return "This run neither passes nor fails the server."
+	case len(missed) > 0 && r.Pace != nil && len(r.titles(func(c Check) bool { return c.blamesServer() && !c.Felt })) == 0:
+		return fmt.Sprintf("The server kept its pace, but what players felt missed %s: %s.", display.Plural(len(missed), "check"), list(missed))
 	case len(missed) > 0:
 		return fmt.Sprintf("The server missed %s: %s.", display.Plural(len(missed), "check"), list(missed))
 	case r.Verdict == Fail:

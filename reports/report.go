@@ -46,6 +46,12 @@ type Report struct {
 	Timeline  []Interval        `json:"timeline"`
 	ServerLog []string          `json:"server_log,omitempty"` // the last lines of a child server that died
 
+	// With a simulated network, Metrics hold what players felt, and Pace holds arrival and input_ack without that network.
+	Pace   map[string]Metric `json:"pace,omitempty"`
+	Groups []Group           `json:"groups,omitempty"`
+	// LostShare is the share of the states, from 0 to 1, that a real network lost. Only UDP with tick numbers tells.
+	LostShare float64 `json:"lost_share,omitempty"`
+
 	Workers  []Worker  `json:"workers,omitempty"`  // of a run on several machines
 	Watch    *Watch    `json:"watch,omitempty"`    // of a run that watched the server itself
 	Capacity *Capacity `json:"capacity,omitempty"` // of a search; the rest is then one of its steps
@@ -118,7 +124,9 @@ type Check struct {
 	Value string `json:"value"`
 	OK    bool   `json:"ok"`
 
-	// Doubtful marks a failure that the generator may have caused.
+	// Felt marks a check on what the players of Group felt, and not on the server's own pace.
+	Felt bool `json:"felt,omitempty"`
+	// Doubtful marks a failure that the generator, or a network that it simulates, may have caused.
 	Doubtful bool `json:"doubtful,omitempty"`
 	// NotReported marks a default check that there was no data for, such as a
 	// field that the protocol never supplied. It has neither passed nor failed.
@@ -216,4 +224,5 @@ type Interval struct {
 	Metrics   map[string]Metric `json:"metrics"`
 	Counters  map[string]int64  `json:"counters,omitempty"`
 	Traffic   *Traffic          `json:"traffic,omitempty"`
+	Pace      map[string]Metric `json:"pace,omitempty"`
 }

@@ -18,7 +18,11 @@ func whole[N int | int64](n N) string { return strconv.FormatInt(int64(n), 10) }
 func (r *Report) metricNames() []string { return slices.SortedFunc(maps.Keys(r.Metrics), byWeight) }
 
 func (r *Report) measureTable() page.Table {
-	t := page.NewTable("lrrrrr", "measure", "count", "p50", "p90", "p99", "max")
+	title := "measure"
+	if r.Pace != nil {
+		title = "measure, as felt"
+	}
+	t := page.NewTable("lrrrrr", title, "count", "p50", "p90", "p99", "max")
 	for _, name := range r.metricNames() {
 		if m := r.Metrics[name]; m.Count > 0 {
 			t.Add(page.Plain, name, whole(m.Count), display.Ms(m.P50Ms), display.Ms(m.P90Ms), display.Ms(m.P99Ms), display.Ms(m.MaxMs))

@@ -27,6 +27,8 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, path string) error
 	switch {
 	case node.ShortTag() == "!!null" && into.Kind() == reflect.Slice:
 		return nil
+	case into.Type() == reflect.TypeFor[Network]():
+		return d.decodeNetwork(node, into.Addr().Interface().(*Network), path)
 	case into.Kind() == reflect.Struct:
 		return d.decodeKeys(node, into, path)
 	case into.Kind() == reflect.Slice:
@@ -67,6 +69,35 @@ func (d *decoder) decodeKeys(node *yaml.Node, into reflect.Value, path string) e
 		}
 		if err := d.decode(pair[1], into.FieldByIndex(fields[field].Index), keyPath); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// decodeNetwork takes the text that --network does, or its parts as keys.
+func (d *decoder) decodeNetwork(node *yaml.Node, into *Network, path string) error {
+	if node.Kind == yaml.ScalarNode {
+		if err := into.UnmarshalText([]byte(node.Value)); err != nil {
+			return &valueError{path, err.Error()}
+		}
+		return nil
+	}
+	var parts struct {
+		Delay  string `yaml:"delay"`
+		Jitter string `yaml:"jitter"`
+		Loss   string `yaml:"loss"`
+		Rate   string `yaml:"rate"`
+	}
+	if err := d.decodeKeys(node, reflect.ValueOf(&parts).Elem(), path); err != nil {
+		return err
+	}
+	for i, text := range []string{parts.Delay, parts.Jitter, parts.Loss, parts.Rate} {
+		partPath := path + "." + networkParts[i]
+		if d.nodes[partPath] == nil {
+			continue
+		}
+		if err := into.set(networkParts[i], text); err != nil {
+			return &valueError{partPath, err.Error()}
 		}
 	}
 	return nil

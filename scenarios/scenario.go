@@ -49,7 +49,8 @@ type Group struct {
 	TickRate  float64 `yaml:"tick_rate,omitempty"`  // default the scenario's
 	StateRate float64 `yaml:"state_rate,omitempty"` // default the group's TickRate if set, or else the scenario's StateRate
 	Churn     Churn   `yaml:"churn,omitempty"`
-	Deltas    bool    `yaml:"deltas,omitempty"` // ask for deltas in place of whole states
+	Deltas    bool    `yaml:"deltas,omitempty"`  // ask for deltas in place of whole states
+	Network   Network `yaml:"network,omitempty"` // simulated for each bot
 	// MatchLength is what a bot chooses when it is the host of a match/ room; default the server's.
 	MatchLength time.Duration `yaml:"match_length,omitempty"`
 }

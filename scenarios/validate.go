@@ -78,6 +78,7 @@ func (g Group) validate(path string, behaviors []string) error {
 		longestRoom = fmt.Sprintf("%s-%d", g.Room, MaxBots)
 	}
 	roomProblem := proto.Join{Name: "bot", Room: longestRoom}.Validate()
+	networkProblem := g.Network.validate()
 	inMatch := strings.HasPrefix(g.Room, "match/")
 	return cmp.Or(
 		checkCount(path, g.Count, 1),
@@ -85,6 +86,7 @@ func (g Group) validate(path string, behaviors []string) error {
 		check(g.Behavior == "" || slices.Contains(behaviors, g.Behavior), path+"behavior",
 			fmt.Sprintf("there is no behavior %.64q: %s", g.Behavior, suggest.Among(g.Behavior, behaviors))),
 		check(roomProblem == nil, path+"room", fmt.Sprintf("this room cannot be asked for: %v", roomProblem)),
+		check(networkProblem == nil, path+"network", fmt.Sprint(networkProblem)),
 		check(g.PerRoom >= 0, path+"per_room", "per_room cannot be negative"),
 		check(g.PerRoom == 0 || g.Room != "", path+"per_room", "per_room numbers a room's name: add one, as in \"room: match/cup\""),
 		checkRate(path, "input_rate", g.InputRate), checkRate(path, "tick_rate", g.TickRate), checkRate(path, "state_rate", g.StateRate),

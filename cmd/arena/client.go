@@ -41,6 +41,7 @@ Given a scenario, it runs a bot of the first group that has a script.`,
 	set.Float64Var(&flags.tickRate, "tick-rate", 20, "the server's `TICKS` a second, and so the bot's inputs")
 	set.Uint64Var(&flags.seed, "seed", 0, "the `NUMBER` that the bot's random choices follow from")
 	flags.addJoinTimeoutFlag(cmd)
+	flags.addNetworkFlag(cmd)
 	flags.env.add(cmd)
 	set.BoolVar(&flags.runner.Insecure, "insecure", false, "accept any TLS certificate")
 	set.BoolVar(&types, "types", false, "print TypeScript declarations of what a script can use, and exit")

@@ -33,6 +33,7 @@ type loadFlags struct {
 	stateRate   float64
 	require     []string
 	joinTimeout time.Duration
+	network     string
 
 	player  scenarios.Group // for a verb without a scenario file
 	file    string          // the scenario's, for a verb with one
@@ -47,6 +48,7 @@ func (p *process) newLoadFlags() loadFlags {
 func (f *loadFlags) addRunFlags(cmd *cobra.Command, addr string) {
 	f.set = cmd.Flags()
 	f.set.Uint64Var(&f.seed, "seed", 0, "the `NUMBER` that the bots' random choices follow from")
+	f.addNetworkFlag(cmd)
 	f.env.add(cmd)
 	groupFlags(cmd, "Load")
 
@@ -78,6 +80,11 @@ func (f *loadFlags) addRunFlags(cmd *cobra.Command, addr string) {
 
 func (f *loadFlags) addJoinTimeoutFlag(cmd *cobra.Command) {
 	cmd.Flags().DurationVar(&f.joinTimeout, "join-timeout", 10*time.Second, "the `TIME` that a bot has to get in, or to connect again")
+}
+
+func (f *loadFlags) addNetworkFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.network, "network", "",
+		"simulate a `LINK` for each bot: wifi, 4g, 3g, or parts as in delay=75ms,jitter=10ms,loss=2%,rate=1mbit")
 }
 
 // addPlayerFlags adds the flags that say how the bots play.
@@ -180,6 +187,13 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 	}
 	if given("join-timeout") {
 		s.JoinTimeout = f.joinTimeout
+	}
+	if given("network") {
+		var network scenarios.Network
+		if err := network.UnmarshalText([]byte(f.network)); err != nil {
+			return s, fmt.Errorf("--network: %w", err)
+		}
+		s = run.OnNetwork(s, network)
 	}
 	if given("seed") {
 		s.Seed = f.seed

@@ -22,6 +22,8 @@ type evidence struct {
 	cutShort  bool // the run ended early, so samples may be missing through no fault of the server
 	hasFailed bool // and that was because its failure was known
 	isDefault bool
+
+	networkDoubt string // names the simulated networks that may have made a check fail
 }
 
 // outcome is how a check came out.
@@ -91,9 +93,13 @@ func (r *Rules) checks(totals *measure.Totals, all evidence) (checks []result) {
 		overall = append(overall, r.botDefaults()...)
 	}
 	for _, requirement := range overall {
-		checks = append(checks, all.check(requirement, ""))
+		if r.isFelt(requirement) {
+			checks = append(checks, r.feltChecks(requirement, all)...)
+		} else {
+			checks = append(checks, all.check(requirement, ""))
+		}
 	}
-	return append(checks, abuses...)
+	return slices.Concat(checks, r.saturationChecks(all), abuses)
 }
 
 func (e evidence) check(r require.Requirement, group string) result {
@@ -153,6 +159,9 @@ func (e evidence) neverSupplied(name string) bool {
 // noSamples fails a check. Checks that lack samples for one reason share one finding.
 func (e evidence) noSamples(r require.Requirement) outcome {
 	o := outcome{value: measure.NoSamples, certain: !e.cutShort && e.Joins+e.serversFault(measure.JoinFailure) > 0}
+	if felt := e.AllGroups(); e.Joins > 0 && int64(felt.Ended+felt.Stranded+felt.Saturated) >= e.Joins {
+		o.certain = false // the simulated networks may have kept them all away
+	}
 	switch {
 	case e.Joins == 0:
 		o.finding = "No bot got in, so there was nothing to measure."

@@ -32,6 +32,8 @@ func (e evidence) findings(checks []result, length time.Duration) []string {
 		return slices.Concat(certain, doubtful, shortcomings)
 	case len(shortcomings) > 0:
 		return shortcomings
+	case len(doubtful) > 0 && e.networkDoubt != "":
+		return append([]string{e.networkDoubt}, doubtful...)
 	case len(doubtful) > 0:
 		return append([]string{fmt.Sprintf(
 			"The generator's own stalls can explain every failed check. The longest took %s, %s. Give the bots a quieter machine, or use fewer.%s",
@@ -79,6 +81,9 @@ func (e evidence) notes() (notes []string) {
 	}
 	if counting.AckBits > 0 {
 		notes = append(notes, fmt.Sprintf("The server's ack wraps at %d bits, which is no fault.", counting.AckBits))
+	}
+	if share := e.LostShare(); share > 0 {
+		notes = append(notes, fmt.Sprintf("%s%% of the states were lost on their way, going by the ticks that are missing.", display.Number(100*share)))
 	}
 	notes = append(notes, e.queue.notes()...)
 	for _, hint := range slices.Sorted(maps.Keys(e.Hints)) {

@@ -40,25 +40,30 @@ func scenarioOf(game servergen.Game, addr string) scenarios.Scenario {
 // playOnFakeClock runs a game, with changes to its scenario.
 func playOnFakeClock(t *testing.T, game servergen.Game, changes ...func(*scenarios.Scenario)) (report *reports.Report, truth servergen.Truth) {
 	synctest.Test(t, func(t *testing.T) {
-		listener := pipenet.Listen()
-		options := botclient.Options{Dial: listener.Dial, Workers: game.Workers}
+		scenario := scenarioOf(game, "tcp://127.0.0.1:7777")
+		for _, change := range changes {
+			change(&scenario)
+		}
+		listener, socket := pipenet.Listen(), pipenet.ListenPacket()
+		dial := listener.Dial
+		if strings.HasPrefix(scenario.Addr, "udp") {
+			dial = socket.Dial
+		}
+		options := botclient.Options{Dial: dial, Workers: game.Workers}
 		if game.Workers > 0 {
 			nats := natspipe.Start(t)
 			var working sync.WaitGroup
 			for i := range game.Workers {
 				conn := nats.Connect()
-				working.Go(func() { _ = botclient.Work(t.Context(), conn, fmt.Sprint(i), botclient.Options{Dial: listener.Dial}) })
+				working.Go(func() { _ = botclient.Work(t.Context(), conn, fmt.Sprint(i), botclient.Options{Dial: dial}) })
 			}
 			t.Cleanup(working.Wait)
 			options.NATS = nats.Connect()
 			synctest.Wait()
 		}
-		scenario := scenarioOf(game, "tcp://127.0.0.1:7777")
-		for _, change := range changes {
-			change(&scenario)
-		}
 		server := servergen.Start(game)
 		server.ServeStreams(listener)
+		server.ServeDatagrams(socket)
 		var err error
 		report, err = botclient.Run(t.Context(), scenario, options)
 		truth = server.Close()

@@ -23,6 +23,7 @@ func (r *Rules) Interim(run reports.Run, totals *measure.Totals) *reports.Report
 			report.Findings = append(report.Findings, c.finding)
 		}
 	}
+	r.addGroups(report, all, totals, briefMetric)
 	return report
 }
 

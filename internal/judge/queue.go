@@ -94,7 +94,7 @@ func (e evidence) played(r require.Requirement) outcome {
 	if len(unplayed) > 0 {
 		first := unplayed[0]
 		o.finding += fmt.Sprintf(" No state came for %s in %s.", who(first.Bot, first.Room), display.Duration(first.TimeIn))
-		o.certain = o.certain && e.stall.Value < first.TimeIn/2
+		o.certain = o.certain && e.stall.Value < first.TimeIn/2 && len(unplayed) > e.AllGroups().Stranded
 	}
 	return o
 }

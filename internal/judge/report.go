@@ -32,6 +32,7 @@ func (r *Rules) Report(run reports.Run, totals *measure.Totals, stopped error) *
 	}
 	report.Findings = append(report.Findings, all.findings(checks, totals.Length)...)
 	report.Diagnosis = diagnose.Explain(report)
+	r.addGroups(report, all, totals, metric) // last, because a diagnosis is of the server's own pace
 	return report
 }
 
@@ -41,7 +42,7 @@ func (r *Rules) figures(run reports.Run, totals *measure.Totals, all evidence, i
 	report := &reports.Report{
 		Format: reports.Format, Run: run,
 		Bots:    reports.Bots{Dropped: int(all.Count(measure.Drop))},
-		Metrics: all.metrics(), Rates: all.rates(), Counters: all.Counters, Notes: all.notes(),
+		Metrics: all.metrics(), Rates: all.rates(), LostShare: all.LostShare(), Counters: all.Counters, Notes: all.notes(),
 		Generator: reports.Generator{Inputs: all.Inputs, LateInputs: all.LateInputs, LongestStallMs: display.Milliseconds(all.stall.Value)},
 		Rooms:     listRooms(totals, all.Summary), Timeline: timeline(totals, inTimeline), Traffic: trafficReport(all.Traffic),
 	}
@@ -62,6 +63,7 @@ func (r *Rules) evidence(run reports.Run, totals *measure.Totals, stopped error)
 	all := evidence{Summary: totals.Sum(), target: measure.Target{TickRate: run.TickRate, StateRate: run.StateRate}, stall: totals.Stall}
 	all.cutShort = stopped != nil || all.Count(measure.GeneratorFault) > 0
 	all.hasFailed = errors.Is(stopped, ErrEndedEarly) && all.Count(measure.GeneratorFault) == 0
+	all.networkDoubt = r.networkDoubt(all)
 	all.queue = newQueue(all.Summary, r.limits(all.target), all.target, totals.Length)
 	for _, cohort := range r.cohorts {
 		if !cohort.abusive() {
@@ -140,7 +142,7 @@ func causes(counted []measure.Cause) (all []reports.Cause) {
 	return all
 }
 
-func timeline(totals *measure.Totals, summarize summarizer) []reports.Interval {
+func timelineSteps(totals *measure.Totals) []measure.Stats {
 	steps := totals.Timeline
 	last := len(steps) - 1
 	// A sliver at the end holds too few states for a rate, so it joins the step before.
@@ -150,6 +152,11 @@ func timeline(totals *measure.Totals, summarize summarizer) []reports.Interval {
 		both.Merge(&steps[last])
 		steps = append(slices.Clone(steps[:last-1]), both)
 	}
+	return steps
+}
+
+func timeline(totals *measure.Totals, summarize summarizer) []reports.Interval {
+	steps := timelineSteps(totals)
 	intervals := make([]reports.Interval, len(steps))
 	for i, stats := range steps {
 		start, length := time.Duration(i)*totals.Step, totals.Step

@@ -20,6 +20,7 @@ type Cohort struct {
 	Name   string
 	Target measure.Target
 	Bots   int
+	Groups []Group // none for abusive bots
 	// Expected is how the server should respond to these bots' abuse, as in
 	// "Close(flood)". Such bots have that one check, and no part in any measure.
 	Expected string
@@ -39,6 +40,9 @@ func NewRules(cohorts []Cohort, requirements []string) (*Rules, error) {
 	for _, text := range requirements {
 		requirement, err := require.Parse(text)
 		if err != nil {
+			return nil, err
+		}
+		if err := r.checkGroupName(requirement); err != nil {
 			return nil, err
 		}
 		r.user = append(slices.DeleteFunc(r.user, requirement.Replaces), requirement)
@@ -96,7 +100,7 @@ func (r *Rules) userLimits() []require.Requirement {
 func (r *Rules) Cohorts() []measure.Cohort {
 	cohorts := make([]measure.Cohort, len(r.cohorts))
 	for i, cohort := range r.cohorts {
-		cohorts[i] = measure.Cohort{Target: cohort.Target, Abusive: cohort.abusive(), Limits: r.limits(cohort.Target)}
+		cohorts[i] = measure.Cohort{Target: cohort.Target, Abusive: cohort.abusive(), Limits: r.limits(cohort.Target), ByGroup: r.byGroup()}
 	}
 	return cohorts
 }
@@ -106,6 +110,9 @@ func (r *Rules) Cohorts() []measure.Cohort {
 func (r *Rules) limits(target measure.Target) measure.Limits {
 	limits := measure.Limits{P99: map[string]time.Duration{}}
 	for _, limit := range slices.Concat(r.paceDefaults(target), r.waitDefaults(), r.user) {
+		if limit.Group != "" {
+			continue
+		}
 		longest := time.Duration(limit.Limit)
 		if coversParts(limit) {
 			limits.P99[limit.Measure] = longest

@@ -46,7 +46,8 @@ func (e evidence) timed(r require.Requirement) outcome {
 		e.addBadRooms(r, &o)
 		addOutlier(r, samples.Outlier, &o)
 	}
-	o.certain = o.certain && r.Measure != measure.GeneratorLag
+	stranded := r.Measure == measure.Wait && int64(e.AllGroups().Stranded) >= max(1, samples.All.CountOver(time.Duration(r.Limit)))
+	o.certain = o.certain && r.Measure != measure.GeneratorLag && !stranded
 	return o
 }
 

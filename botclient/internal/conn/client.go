@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/net/prefetch"
 )
@@ -15,11 +16,14 @@ type Client struct {
 	session *swarm.Session
 	conns   []*Conn // not yet closed
 	http    []*httpConn
+	network *network // nil unless one is simulated
 	jar     jar
 }
 
 // NewClient returns the client of a session. The driver must close it when the session ends.
-func NewClient(session *swarm.Session) *Client { return &Client{session: session} }
+func NewClient(session *swarm.Session) *Client {
+	return &Client{session: session, network: newNetwork(session)}
+}
 
 // request is what a wrapper is told about the connection that is being opened.
 type request struct {
@@ -44,14 +48,29 @@ func (cl *Client) open(scheme *Scheme, u *url.URL, options Options, handler Hand
 
 	r := &request{Options: options, session: cl.session, url: u}
 	var layers []layer
+	if cl.network != nil {
+		layers = append(layers, newSimulated(r, cl.network, scheme))
+	}
 	for _, wrap := range scheme.layers {
 		if l := wrap(r); l != nil {
 			layers = append(layers, l)
 		}
 	}
 	c.stack(layers)
-	c.socket.dial(scheme.network, dial.HostPort(u))
+	cl.dial(c, scheme, dial.HostPort(u))
 	return c
+}
+
+func (cl *Client) dial(c *Conn, scheme *Scheme, address string) {
+	switch {
+	case scheme.carrier != measure.Stream:
+		cl.session.Meter.UsesDatagrams()
+		c.socket.dial("udp", address)
+	case cl.network != nil:
+		cl.session.After(cl.network.connectTime(cl.session.Now()), func() { c.socket.dial("tcp", address) })
+	default:
+		c.socket.dial("tcp", address)
+	}
 }
 
 // startTimeout bounds the wait for a connection or an HTTP response. It is longer than a join may take, so that a slow join has one cause.

@@ -121,6 +121,9 @@ func (g *gate) Received(m Message) {
 	if !g.ownFraming {
 		g.session.Meter.Received(0, 1)
 	}
+	if n := g.client.network; n != nil {
+		n.link.Unreliable = m.Unreliable
+	}
 	g.handler.Received(m)
 }
 

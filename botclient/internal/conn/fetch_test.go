@@ -46,7 +46,7 @@ func login(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestEachSessionHasOneJarForHTTPAndWebSocket(t *testing.T) {
-	r := trial{server: web(login), group: scenarios.Group{Count: 3}, source: fetches(`
+	r := trial{server: web(login), traced: true, group: scenarios.Group{Count: 3}, source: fetches(`
 		await new Promise(go => bot.after(300 - 100 * bot.index, go));
 		await get("/home");
 		await get("/login?" + bot.index, {method: "POST", body: "me"});

@@ -17,15 +17,20 @@ const (
 // framingCheck notices a stream that is read with the wrong framing, which would otherwise look like a slow server.
 type framingCheck struct {
 	reads, aligned int       // aligned reads left no part of a message over
+	cut            bool      // the first read that counts may not be the start of a message
 	others         []Options // the framings that every read fits, while none fits the chosen one
 }
 
 func (c *framingCheck) read(chosen framing, data []byte, aligned bool) {
+	if !aligned && len(data) == segmentSize {
+		c.others, c.cut = nil, true
+		return // a long message, cut by the network
+	}
 	c.reads++
 	if aligned {
 		c.aligned++
 	}
-	if c.reads == 1 && !aligned {
+	if c.reads == 1 && !aligned && !c.cut {
 		c.others = allFramings()
 	}
 	if len(c.others) > 0 {

@@ -57,7 +57,7 @@ func (cl *Client) httpConnTo(u *url.URL) *httpConn {
 func (cl *Client) newHTTPConn(u *url.URL) *httpConn {
 	h := &httpConn{client: cl, origin: originOf(u)}
 	h.idle = cl.session.NewTimer(h.close)
-	scheme := Scheme{network: "tcp"}
+	scheme := Scheme{isHTTP: true}
 	if u.Scheme == "https" {
 		scheme.layers = []wrapper{newTLS}
 	}

@@ -28,6 +28,10 @@ type server func(net.Listener)
 type trial struct {
 	source   string
 	server   server
+	udp      func(net.PacketConn) // in place of server
+	network  string
+	traced   bool
+	seed     uint64
 	group    scenarios.Group
 	require  []string
 	duration time.Duration // default 5 s
@@ -45,17 +49,30 @@ func (tr trial) run(t *testing.T) (r result) {
 		tr.group.Script, tr.group.Source = "bot.js", tr.source
 	}
 	tr.group.Count = max(1, tr.group.Count)
+	if err := tr.group.Network.UnmarshalText([]byte(cmp.Or(tr.network, "none"))); err != nil {
+		t.Fatal(err)
+	}
 	scenario := scenarios.Scenario{
-		Addr: "game.test:1", Insecure: true, Duration: cmp.Or(tr.duration, 5*time.Second),
+		Addr: "game.test:1", Insecure: true, Seed: tr.seed, Duration: cmp.Or(tr.duration, 5*time.Second),
 		Groups: []scenarios.Group{tr.group}, Require: tr.require,
 	}
 	synctest.Test(t, func(t *testing.T) {
-		listener := pipenet.Listen()
+		listener, socket := pipenet.Listen(), pipenet.ListenPacket()
 		defer time.Sleep(time.Minute) // for handlers that are asleep
 		defer listener.Close()
-		go tr.server(listener)
+		defer socket.Close()
 		var log, trace strings.Builder
-		report, err := botclient.Run(t.Context(), scenario, botclient.Options{Dial: listener.Dial, Log: &log, Trace: &trace})
+		options := botclient.Options{Dial: listener.Dial, Log: &log}
+		if tr.traced {
+			options.Trace = &trace
+		}
+		if tr.udp != nil {
+			options.Dial = socket.Dial
+			go tr.udp(socket)
+		} else {
+			go tr.server(listener)
+		}
+		report, err := botclient.Run(t.Context(), scenario, options)
 		if err != nil {
 			t.Fatal(err)
 		}

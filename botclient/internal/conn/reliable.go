@@ -118,8 +118,8 @@ func (l *reliableUDP) Connected() {
 	l.above.Opened()
 }
 
-func (l *reliableUDP) Deliver(message []byte, at time.Duration) {
-	l.above.Received(Message{Data: message, At: at})
+func (l *reliableUDP) Deliver(message []byte, reliable bool, at time.Duration) {
+	l.above.Received(Message{Data: message, At: at, Unreliable: !reliable})
 }
 
 // CheckSend says, in words for a script's author, why an open connection cannot take a message that is within its Limit.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/arena/arena/botclient/internal/conn/enet"
 	"github.com/arena/arena/botclient/internal/conn/kcp2k"
+	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/net/dial"
 )
 
@@ -21,13 +22,13 @@ var (
 
 // schemes has a row for each kind of URL that a bot can connect to.
 var schemes = []Scheme{
-	{Name: "ws", network: "tcp", limit: MaxMessage, Options: webSocketOptions, layers: []wrapper{newWebSocket}},
-	{Name: "wss", network: "tcp", limit: MaxMessage, Options: webSocketOptions, layers: []wrapper{newTLS, newWebSocket}},
-	{Name: "tcp", network: "tcp", Stream: true, Options: streamOptions, layers: []wrapper{newFramer}},
-	{Name: "tls", network: "tcp", Stream: true, Options: streamOptions, layers: []wrapper{newTLS, newFramer}},
-	{Name: "udp", network: "udp", limit: maxDatagram},
-	{Name: "enet", network: "udp", limit: enet.MaxMessage, Options: []string{"channels", "data"}, Channels: true, layers: []wrapper{newENet}},
-	{Name: "kcp2k", network: "udp", limit: kcp2k.MaxReliable, Channels: true, layers: []wrapper{newKCP2K}},
+	{Name: "ws", limit: MaxMessage, Options: webSocketOptions, layers: []wrapper{newWebSocket}},
+	{Name: "wss", limit: MaxMessage, Options: webSocketOptions, layers: []wrapper{newTLS, newWebSocket}},
+	{Name: "tcp", Stream: true, Options: streamOptions, layers: []wrapper{newFramer}},
+	{Name: "tls", Stream: true, Options: streamOptions, layers: []wrapper{newTLS, newFramer}},
+	{Name: "udp", carrier: measure.Datagrams, limit: maxDatagram},
+	{Name: "enet", carrier: measure.ReliableDatagrams, limit: enet.MaxMessage, Options: []string{"channels", "data"}, Channels: true, layers: []wrapper{newENet}},
+	{Name: "kcp2k", carrier: measure.ReliableDatagrams, limit: kcp2k.MaxReliable, Channels: true, layers: []wrapper{newKCP2K}},
 }
 
 // Scheme is one kind of URL.
@@ -37,7 +38,8 @@ type Scheme struct {
 	Stream   bool     // it has no messages of its own, and so needs a framing
 	Channels bool     // a message has a channel, and may be unreliable
 
-	network string    // of its socket
+	carrier measure.Carrier // a Stream is on TCP, and the others are on UDP
+	isHTTP  bool
 	limit   int       // of a message, unless a framing sets that
 	layers  []wrapper // from the socket up
 }

@@ -21,6 +21,9 @@ type socket struct {
 }
 
 func (s *socket) dial(network, address string) {
+	if s.conn.closed {
+		return
+	}
 	session := s.conn.session
 	ctx, cancel := context.WithCancel(context.Background())
 	s.cancel = cancel
@@ -32,7 +35,9 @@ func (s *socket) dial(network, address string) {
 }
 
 func (s *socket) dialled(opened net.Conn, err error) {
-	s.cancel()
+	if s.cancel != nil {
+		s.cancel()
+	}
 	s.cancel = nil
 	session := s.conn.session
 	if err == nil {
@@ -70,7 +75,9 @@ func (s *socket) Send(m Message) {
 
 func (s *socket) Close(int, string) {
 	if s.cancel != nil {
-		s.cancel()
+		if s.cancel != nil {
+			s.cancel()
+		}
 	}
 	if s.polled != nil {
 		s.polled.Shutdown(nil)

@@ -122,20 +122,16 @@ func TestWhoIsBlamedForAWebSocketMessage(t *testing.T) {
 }
 
 // The messages repeat each other, near and far, so that the server refers back across its whole window.
-const repeats = `const words = Array.from({length: 900}, () => Math.random().toString(36) + "é"), sent = [];
-async function onStart(bot) {
-  await bot.connect("ws://" + bot.addr, {compress: true});
-  bot.joined();
-  for (let i = 0; i < 120; i++) {
-    const count = [0, 1, 10, 60, 3000][i < 110 ? i % 4 : 4];
-    sent.push(Array.from({length: count}, () => words[Math.floor(Math.random() * words.length)]).join(""));
-    bot.send(sent[i]);
-  }
-}
+const repeats = `const corpus = Array.from({length: 4000}, () => Math.random().toString(36) + "é").join("");
+let sent, count = 0;
+function onStart(bot) { return bot.connect("ws://" + bot.addr, {compress: true}); }
 function onMessage(bot, text) {
-  if (!bot.data.greeted) return bot.data.greeted = true, console.log(text);
-  if (text !== sent.shift()) console.log("wrong");
-  if (sent.length === 0) console.log("done");
+  bot.waiting();
+  if (count === 0) console.log(text);
+  else if (text !== sent) console.log("wrong");
+  if (count === 100) return console.log("done");
+  const from = Math.floor(Math.random() * 9000), length = [0, 9, 200, 900, 3000][count++ % 5] * (count > 90 ? 14 : 1);
+  bot.send(sent = corpus.slice(from, from + length));
 }`
 
 func TestCompressionAgainstNodesWS(t *testing.T) {

@@ -17,6 +17,7 @@ type bot struct {
 	room     string
 	source   source     // the driver's
 	schedule *rand.Rand // for churn, apart so that a behaviour cannot shift it
+	streams  uint32     // of random numbers, that its sessions have taken
 	measures *measure.Bot
 
 	wanted    bool

@@ -87,6 +87,15 @@ func (s *Session) JoinTimeLeft() time.Duration {
 	return s.began + s.JoinTimeout() - s.Now()
 }
 
+// Network returns the link that is simulated for the bot.
+func (s *Session) Network() scenarios.Network { return s.group.Network }
+
+// NewRandom returns the next of the bot's own streams of random numbers, which follow from the seed and leave Random alone.
+func (s *Session) NewRandom() *rand.Rand {
+	s.bot.streams++
+	return rand.New(rand.NewPCG(s.loop.swarm.plan.Scenario.Seed, uint64(s.bot.streams)<<32|uint64(s.Index)))
+}
+
 // Now returns the present moment.
 func (s *Session) Now() time.Duration { return s.loop.swarm.now() }
 

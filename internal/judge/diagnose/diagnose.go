@@ -46,6 +46,11 @@ func (e evidence) play() []string {
 	if e.Rates[measure.StateRate].Mean == 0 || !e.failed(paceChecks...) {
 		return nil
 	}
+	if loss := e.loss(); loss != "" && e.lossExplainsLongestGap() {
+		return []string{loss}
+	} else if loss != "" {
+		return []string{loss, cmp.Or(e.badPlayers(), e.badRooms(), e.freeze())}
+	}
 	if bad := e.badPlayers(); bad != "" {
 		return []string{bad}
 	}
@@ -63,7 +68,7 @@ func (e evidence) play() []string {
 func (e evidence) missed(prefixes ...string) []reports.Check {
 	return slices.DeleteFunc(slices.Clone(e.Checks), func(c reports.Check) bool {
 		named := slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(c.Name, prefix) })
-		return !named || !c.Failed() || c.Doubtful || c.Value == measure.NoSamples
+		return !named || !c.Failed() || c.Doubtful || c.Felt || c.Value == measure.NoSamples
 	})
 }
 

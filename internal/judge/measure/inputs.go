@@ -22,6 +22,9 @@ func (m *Meter) Planned(planned, now time.Duration) (seq int64, late bool) {
 	in, stats := &m.inputs, &m.recorder.stats
 	in.sent++
 	in.lastPlanned = planned
+	if m.link != nil {
+		m.link.beginInput(in.sent)
+	}
 	// No loop keeps to its plan more finely than minStall.
 	late = now-planned > max(in.period, minStall)
 	stats.Inputs++
@@ -75,14 +78,21 @@ func (m *Meter) countNextAck(at time.Duration) { m.countAcks(1, at) }
 // countAcks gives the n oldest open inputs the age of the first.
 func (m *Meter) countAcks(n int64, at time.Duration) {
 	in, r := &m.inputs, m.recorder
-	planned := in.oldestUnacked()
+	planned, known := in.oldestUnacked(), true
+	if m.link != nil {
+		m.feel(m.group().acks, planned, roundTrip, n)
+		planned, known = m.inputReached(planned, at)
+	}
+	in.acked += n
+	if !known {
+		return
+	}
 	x := newSample(planned, at-planned, r.stalls.delay(planned, at, roundTrip))
 	x.count = n
 	m.record(inputAckSeries, x)
 	if planned >= in.pausedUntil {
 		m.bot.acks.add(x, r.series[inputAckSeries], m, in.period)
 	}
-	in.acked += n
 }
 
 // countUnacked gives each overdue input its age, if the bot's protocol has acks. Those past
@@ -96,7 +106,11 @@ func (m *Meter) countUnacked(now time.Duration) {
 	if ancient > 0 {
 		m.countAcks(ancient, now)
 	}
-	for in.acked < in.sent && now-in.oldestUnacked() > AckPeriods*m.recorder.period {
+	overdue := now - AckPeriods*m.recorder.period
+	if l := m.link; l != nil {
+		overdue = l.felt.now - l.roundTrip(l.felt.now) - AckPeriods*m.recorder.period
+	}
+	for in.acked < in.sent && in.oldestUnacked() < overdue {
 		m.countNextAck(now)
 	}
 }

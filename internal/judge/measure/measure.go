@@ -88,6 +88,8 @@ type Cohort struct {
 	Abusive bool
 	// Remote marks bots on workers, whose batches may come many seconds apart.
 	Remote bool
+	// ByGroup keeps what each group felt, apart from the server's pace. A simulated network needs that.
+	ByGroup bool
 	// Secrets are kept out of errors and room names, where a server or a script may repeat them.
 	Secrets secret.Mask
 }

@@ -19,6 +19,7 @@ type Meter struct {
 	room     *room // nil while the bot is in none
 	round    round
 	inputs   inputs
+	link     *linkMeter // nil unless the cohort is ByGroup
 
 	// The gap that is open. It runs on from one room to the next.
 	lastState time.Duration
@@ -28,6 +29,7 @@ type Meter struct {
 	dialled, enteredAt time.Duration
 	in                 bool
 	crowdedBefore      time.Duration // the loop's sum of long turns, when the bot dialled
+	datagrams          bool          // states can be lost
 	countsTraffic      bool
 	givenName          string    // of the room, as the driver has it
 	early              []Samples // by series: those taken in no room, which count for the next one
@@ -36,6 +38,9 @@ type Meter struct {
 // NewMeter starts a session of the bot, which dials now.
 func (b *Bot) NewMeter(inputPeriod, now time.Duration) *Meter {
 	b.meter = &Meter{recorder: b.recorder, bot: b, inputs: inputs{period: inputPeriod}, dialled: now, crowdedBefore: b.recorder.stalls.crowded}
+	if b.recorder.cohort.ByGroup {
+		b.meter.link = &linkMeter{felt: felt{group: b.recorder.group(b.group)}}
+	}
 	return b.meter
 }
 
@@ -47,15 +52,19 @@ func (m *Meter) Joined(name string, at time.Duration) {
 	if m.round.active && name == m.givenName {
 		return
 	}
+	began := at
+	if m.link != nil {
+		began = m.roundBeginsBehindLink(at)
+	}
 	if m.round.active {
-		m.endRound(at)
-		m.countUnacked(at)
+		m.endRound(began)
+		m.countUnacked(began)
 	} else {
-		m.expectStates(at)
+		m.expectStates(began)
 	}
 	m.enterRoom(name)
 	m.bot.endWaitInRound(at, m.room.Name)
-	m.beginRound(at)
+	m.beginRound(began)
 	m.getIn(at)
 	m.countTraffic(true, at)
 	m.bot.needsStates = true
@@ -146,6 +155,7 @@ func (m *Meter) Finished(now time.Duration) {
 		return
 	}
 	m.in = false
+	m.noteStranded(now)
 	m.countTraffic(false, now)
 	m.stopPlay(now)
 	m.bot.timeIn += max(0, now-m.enteredAt)
@@ -166,7 +176,8 @@ func (m *Meter) Lost(name, detail string, now time.Duration) {
 		}
 		m.bot.standing = failedToJoin
 	}
-	m.cause(kind, name, detail, now, m.stalledFatally(now, waits) || (!m.in && m.joinWasCrowded(now)))
+	doubtful := m.linkMayHaveCaused(now) || m.stalledFatally(now, waits) || (!m.in && m.joinWasCrowded(now))
+	m.cause(kind, name, detail, now, doubtful)
 	m.Left(now)
 }
 

@@ -30,7 +30,7 @@ func (r *Recorder) ongoing(now time.Duration) (all Ongoing) {
 		tolerance := toleranceOf(r.cohort.StateRate, toleratedEvents, m.round.states.Time)
 		own := Ongoing{Slowest: Pace{Rate: m.round.states, Tolerance: tolerance, Bot: b.index, Room: m.room.Name}}
 		// Any shorter, it is only part of a usual gap.
-		if gap := now - m.lastState; gap > r.period && gap > all.Gap.Value {
+		if gap := m.silentUntil(now) - m.lastState; gap > r.period && gap > all.Gap.Value {
 			own.Gap = Maximum{Value: gap, At: m.lastState, Room: m.room.Name, Bot: b.index}
 			own.CorrectedGap = max(0, gap-r.stalls.delay(m.lastState, now, roundTrip))
 			own.Slowest.Uncertainty = gap - own.CorrectedGap

@@ -31,6 +31,7 @@ type Recorder struct {
 	acking map[int]bool   // the groups whose protocol has supplied an ack
 	stats  Stats          // all but the histograms
 	rooms  map[string]*room
+	groups map[int]*groupRecorder
 	bots   []*Bot
 
 	present, playing botSeconds // a playing bot is one to which states are due
@@ -41,7 +42,7 @@ type Recorder struct {
 func NewRecorder(cohort Cohort, stalls *Stalls) *Recorder {
 	r := &Recorder{
 		cohort: cohort, period: Period(cohort.StateRate), tickGap: Period(min(cohort.StateRate, cohort.TickRate)), stalls: stalls,
-		custom: map[string]int{}, acking: map[int]bool{}, rooms: map[string]*room{},
+		custom: map[string]int{}, acking: map[int]bool{}, rooms: map[string]*room{}, groups: map[int]*groupRecorder{},
 	}
 	for _, name := range TimedNames {
 		r.addSeries(name)
@@ -107,6 +108,9 @@ func (r *Recorder) Flush(batch *Batch) {
 		if timed := s.take(); timed.All.Count > 0 || timed.Outlier.Bots > 0 {
 			stats.Timed[s.name] = timed
 		}
+	}
+	for index, group := range r.groups {
+		stats.addGroup(index, group.take())
 	}
 	batch.Stats = append(batch.Stats, stats)
 	batch.Ongoing = append(batch.Ongoing, r.ongoing(batch.To))

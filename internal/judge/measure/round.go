@@ -41,15 +41,21 @@ func (m *Meter) Ticked(state State, at time.Duration) {
 	if !m.round.active {
 		return
 	}
+	ackAt, paceKnown := max(at, m.lastState, m.round.began), true
+	if m.link != nil {
+		at, ackAt, paceKnown = m.tickedBehindLink(state, at)
+	}
 	at = max(at, m.lastState, m.round.began)
-	if state.HasTick {
+	switch {
+	case !paceKnown:
+	case state.HasTick:
 		m.followTick(sighting{tick: state.Tick, work: state.Work, at: at}, state.Strict)
-	} else {
+	default:
 		m.countState(at)
 		m.countWorkWithoutTick(state.Work, at)
 	}
 	if state.HasAck {
-		m.acknowledged(state.Ack, state.Strict, at)
+		m.acknowledged(state.Ack, state.Strict, ackAt)
 	}
 }
 
@@ -68,15 +74,19 @@ func (m *Meter) countState(at time.Duration) {
 		m.addStates(silence(m.round.began, at, r.period))
 		m.bot.rounds++
 	}
-	if !m.bot.played {
-		m.bot.played = true
-		r.stats.Played++
-	}
+	m.countPlayed()
 	m.hadState, m.round.gotState = true, true
 	if at > m.lastState {
 		m.priorRead, m.lastState = m.lastState, at
 	}
 	r.stats.States++
+}
+
+func (m *Meter) countPlayed() {
+	if !m.bot.played {
+		m.bot.played = true
+		m.recorder.stats.Played++
+	}
 }
 
 func (m *Meter) countGap(until time.Duration) {
@@ -140,6 +150,9 @@ func (m *Meter) addToBot(own *botRate, part Rate, worst *Slump, floor, eventsPer
 func (m *Meter) stopPlay(now time.Duration) {
 	if !m.round.active {
 		return
+	}
+	if m.link != nil {
+		now = m.playEndsBehindLink(now)
 	}
 	m.endRound(now)
 	now = max(now, m.lastState)

@@ -13,6 +13,8 @@ type Stats struct {
 	Timed                 map[string]Timed
 	TickPaces, StatePaces Paces
 	Counting              Counting
+	Loss                  Loss
+	Groups                map[int]GroupStats // by index in the scenario, if the cohort is ByGroup
 	Causes                []Cause
 	Counters              map[string]int64
 	Hints                 map[string]int           // how often each was given
@@ -64,6 +66,9 @@ func (s *Stats) Merge(other *Stats) {
 	s.Counting.AckBits = max(s.Counting.AckBits, other.Counting.AckBits)
 	s.Counting.Restarts += other.Counting.Restarts
 	s.mergeWaits(other)
+	mergeMap(&s.Groups, other.Groups, (*GroupStats).Merge)
+	s.Loss.States += other.Loss.States
+	s.Loss.Runs += other.Loss.Runs
 
 	s.Joined += other.Joined
 	s.Played += other.Played
@@ -113,10 +118,10 @@ func (s *Stats) IsLate() bool { return TooLate(s.LateInputs, s.Inputs) }
 // TooLate reports whether over 1% of a generator's inputs were late.
 func TooLate(late, inputs int64) bool { return 100*late > inputs }
 
-func mergeMap[V any](into *map[string]V, from map[string]V, merge func(*V, V)) {
+func mergeMap[K comparable, V any](into *map[K]V, from map[K]V, merge func(*V, V)) {
 	for name, addition := range from {
 		if *into == nil {
-			*into = map[string]V{}
+			*into = map[K]V{}
 		}
 		sum := (*into)[name]
 		merge(&sum, addition)

@@ -50,6 +50,9 @@ func (m *Meter) advance(seen sighting, step int64) {
 		part.Events = min(part.Events, due)
 	}
 	m.addTicks(part)
+	if m.datagrams {
+		m.countLoss(step, part.Time)
+	}
 	s.behind = max(0, s.behind+due-part.Events)
 	s.newest, s.step, s.repeats = seen, step, 0
 	m.countState(seen.at)

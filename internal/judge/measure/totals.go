@@ -85,6 +85,9 @@ func (s *Stats) forTimeline() *Stats {
 			brief.addTimed(name, Timed{All: timed.All, Longest: timed.Longest})
 		}
 	}
+	if s.Groups != nil {
+		brief.addGroup(0, s.AllGroups())
+	}
 	brief.addTimed(Wait, s.WithWaits(s.LongWaits))
 	return brief
 }

@@ -60,6 +60,7 @@ type Requirement struct {
 	Op      Operator
 	Limit   float64 // nanoseconds, events a second, a count or a percentage
 	Percent bool
+	Group   string // whose felt figures it limits; empty for all
 }
 
 var (
@@ -81,6 +82,7 @@ func Parse(text string) (Requirement, error) {
 }
 
 func parse(text string) (r Requirement, err error) {
+	text, r.Group, _ = strings.Cut(text, " in ")
 	parts := requirementForm.FindStringSubmatch(text)
 	if parts == nil {
 		return r, errors.New("write a name, a comparison and a limit, as in 'arrival.p99<=60ms' with the quotes, or 'arrival off'")
@@ -89,8 +91,14 @@ func parse(text string) (r Requirement, err error) {
 	if parts[2] != "" {
 		r.Op = operators[parts[2]]
 	}
-	if err := r.setName(parts[1]); err != nil || r.Op == Off {
+	if err := r.setName(parts[1]); err != nil {
 		return r, err
+	}
+	if r.Group != "" && (r.Op == Off || !r.IsTimed() || !slices.Contains(measure.FeltNames[:], r.Measure)) {
+		return r, errors.New("only a time of arrival or input_ack can be limited in one group, as in 'input_ack.p99<=300ms in mobile'")
+	}
+	if r.Op == Off {
+		return r, nil
 	}
 	return r, r.setLimit(strings.ReplaceAll(parts[3], " ", ""))
 }
@@ -169,7 +177,7 @@ func (r Requirement) IsRate() bool {
 // and a ceiling on one figure stand side by side.
 func (r Requirement) Replaces(earlier Requirement) bool {
 	switch {
-	case r.Measure != earlier.Measure:
+	case r.Measure != earlier.Measure, r.Group != earlier.Group:
 		return false
 	case r.Op == Off:
 		return r.Stat == "" || r.Stat == earlier.Stat

@@ -53,7 +53,7 @@ type Handler interface {
 	Transmit(datagram []byte)
 	Connected()
 	// Deliver gets a message. at is the arrival of the datagram that let it be delivered.
-	Deliver(message []byte, at time.Duration)
+	Deliver(message []byte, reliable bool, at time.Duration)
 }
 
 // Config is what a Client asks of the server.
@@ -183,9 +183,9 @@ func (c *Client) handle(cmd command, sentTime uint16, at time.Duration) error {
 	return nil
 }
 
-func (c *Client) deliver(message []byte, at time.Duration) {
+func (c *Client) deliver(message []byte, reliable bool, at time.Duration) {
 	if c.state == connected {
-		c.handler.Deliver(message, at)
+		c.handler.Deliver(message, reliable, at)
 	}
 }
 

@@ -35,7 +35,7 @@ func newEnd(transmit func([]byte)) *end {
 func (e *end) Transmit(datagram []byte) { e.transmit(datagram) }
 func (e *end) Connected()               { e.connected++ }
 
-func (e *end) Deliver(message []byte, at time.Duration) {
+func (e *end) Deliver(message []byte, _ bool, at time.Duration) {
 	if e.onMessage != nil {
 		e.onMessage(message)
 		return

@@ -16,7 +16,7 @@ const (
 
 // receiver puts each channel's messages in order, and delivers each once.
 type receiver struct {
-	deliver  func(message []byte, at time.Duration)
+	deliver  func(message []byte, reliable bool, at time.Duration)
 	granted  int
 	channels []channel // up to the highest that the server has used
 
@@ -81,7 +81,7 @@ func (r *receiver) receive(cmd command, at time.Duration) error {
 	switch cmd.kind() {
 	case kindUnsequenced:
 		if r.unsequenced.admit(cmd.number()) {
-			r.deliver(cmd.payload(), at)
+			r.deliver(cmd.payload(), false, at)
 		}
 	case kindUnreliable:
 		r.receiveUnreliable(ch, cmd, cmd.payload(), at)
@@ -127,7 +127,7 @@ func (r *receiver) deliverReliable(ch *channel, cmd command, at time.Duration) e
 	ch.delivered = counters{reliable: cmd.sequence()}
 	payload := cmd.payload()
 	if cmd.kind() == kindReliable {
-		r.deliver(payload, at)
+		r.deliver(payload, true, at)
 		return nil
 	}
 	f := cmd.fragment()
@@ -141,7 +141,7 @@ func (r *receiver) deliverReliable(ch *channel, cmd command, at time.Duration) e
 	ch.assembly = append(ch.assembly, payload...)
 	if len(ch.assembly) == int(f.total) {
 		r.assembling -= len(ch.assembly)
-		r.deliver(ch.assembly, at)
+		r.deliver(ch.assembly, true, at)
 		ch.assembly = reuse(ch.assembly)
 	}
 	return nil
@@ -165,7 +165,7 @@ func (r *receiver) receiveUnreliable(ch *channel, cmd command, message []byte, a
 func (r *receiver) deliverUnreliable(ch *channel, m numbered, at time.Duration) {
 	if m.number > ch.delivered.unreliable {
 		ch.delivered.unreliable = m.number
-		r.deliver(m.message, at)
+		r.deliver(m.message, false, at)
 	}
 }
 

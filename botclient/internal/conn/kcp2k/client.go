@@ -80,7 +80,7 @@ type Handler interface {
 	Transmit(datagram []byte)
 	Connected()
 	// Deliver gets a message. at is the arrival of the datagram that let it be delivered.
-	Deliver(message []byte, at time.Duration)
+	Deliver(message []byte, reliable bool, at time.Duration)
 }
 
 type state uint8

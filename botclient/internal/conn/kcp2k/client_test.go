@@ -38,7 +38,7 @@ func (r *recorder) Transmit(datagram []byte) {
 	}
 }
 
-func (r *recorder) Deliver(message []byte, at time.Duration) {
+func (r *recorder) Deliver(message []byte, _ bool, at time.Duration) {
 	r.messages = append(r.messages, bytes.Clone(message))
 	r.arrivals = append(r.arrivals, at)
 }

@@ -45,7 +45,7 @@ func (c *Client) receiveUnreliable(kind byte, body []byte, at time.Duration) err
 		return ErrDisconnected
 	case c.state != connected: // it overtook the hello
 	case kind == unreliableData:
-		c.handler.Deliver(body, at)
+		c.handler.Deliver(body, false, at)
 	default:
 		return ErrVersion // before 1.40, an unreliable message had no kind
 	}
@@ -84,7 +84,7 @@ func (c *Client) receiveReliable(message []byte, at time.Duration) error {
 		c.state, c.pingAt, c.timeoutAt = connected, at+pingInterval, at+silenceTimeout
 		c.handler.Connected()
 	case kind == reliableData && c.state == connected:
-		c.handler.Deliver(body, at)
+		c.handler.Deliver(body, true, at)
 	case kind == reliablePing && c.state == connected && len(body) == timestampSize:
 		return c.sendReliable(reliablePong, body, at)
 	case kind == reliablePing:

@@ -3,8 +3,10 @@ package run
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/arena/arena/internal/conformance"
 	"github.com/arena/arena/scenarios"
 )
 
@@ -59,4 +61,15 @@ func FirstScripted(name string) (scenarios.Scenario, scenarios.Group, error) {
 		}
 	}
 	return s, scenarios.Group{}, cmp.Or(err, fmt.Errorf("%s has no script to show: use \"arena run\" for it", name))
+}
+
+// OnNetwork returns s with all its honest bots behind one simulated link.
+func OnNetwork(s scenarios.Scenario, network scenarios.Network) scenarios.Scenario {
+	s.Groups = slices.Clone(s.Groups)
+	for i, group := range s.Groups {
+		if _, abusive := conformance.Abuses[group.Behavior]; !abusive {
+			s.Groups[i].Network = network
+		}
+	}
+	return s
 }

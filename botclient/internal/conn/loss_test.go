@@ -1,0 +1,154 @@
+package conn_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/arena/arena/internal/testkit/kcp2kserver"
+	"github.com/arena/arena/reports"
+	"github.com/arena/arena/scenarios"
+)
+
+// udpGame serves lineBot over plain UDP or kcp2k.
+type udpGame struct {
+	scheme   string
+	reliable bool
+	period   time.Duration
+	freeze   time.Duration       // from tick 100; kcp2k's own pings and resends go on
+	skips    func(tick int) bool // whether a player misses that state
+
+	mu      sync.Mutex
+	players []*udpPlayer
+}
+
+type udpPlayer struct {
+	addr net.Addr
+	ack  string
+	kcp  *kcp2kserver.Peer
+}
+
+func (g *udpGame) serve(socket net.PacketConn) {
+	done := make(chan struct{})
+	defer close(done)
+	go g.tick(socket, done)
+	known, buffer := map[net.Addr]*udpPlayer{}, make([]byte, 1500)
+	for n, from, err := socket.ReadFrom(buffer); err == nil; n, from, err = socket.ReadFrom(buffer) {
+		g.mu.Lock()
+		if known[from] == nil {
+			known[from] = g.admit(socket, from)
+		}
+		if p := known[from]; p.kcp != nil {
+			p.kcp.Receive(buffer[:n])
+		} else {
+			p.ack = string(buffer[:n])
+		}
+		g.mu.Unlock()
+	}
+}
+
+func (g *udpGame) admit(socket net.PacketConn, from net.Addr) *udpPlayer {
+	p := &udpPlayer{addr: from, ack: "0"}
+	if g.scheme == "kcp2k" {
+		transmit := func(datagram []byte) { _, _ = socket.WriteTo(datagram, from) }
+		p.kcp = kcp2kserver.NewPeer([4]byte{1}, transmit, func(input []byte, _ bool) { p.ack = string(input) })
+	}
+	g.players = append(g.players, p)
+	return p
+}
+
+func (g *udpGame) tick(socket net.PacketConn, done <-chan struct{}) {
+	const step = 10 * time.Millisecond
+	tick, due := 0, time.Now()
+	for {
+		select {
+		case <-done:
+			return
+		case <-time.After(step):
+		}
+		ticks := !time.Now().Before(due)
+		if ticks {
+			tick, due = tick+1, due.Add(g.period)
+		}
+		if ticks && tick == 100 {
+			due = due.Add(g.freeze)
+		}
+		g.mu.Lock()
+		for _, p := range g.players {
+			if ticks && (g.skips == nil || !g.skips(tick)) {
+				g.send(socket, p, fmt.Appendf(nil, "%d %s", tick, p.ack))
+			}
+			if p.kcp != nil {
+				p.kcp.Update()
+			}
+		}
+		g.mu.Unlock()
+	}
+}
+
+func (g *udpGame) send(socket net.PacketConn, p *udpPlayer, state []byte) {
+	if p.kcp == nil {
+		_, _ = socket.WriteTo(state, p.addr)
+	} else if p.kcp.Connected() {
+		p.kcp.Send(state, g.reliable)
+	}
+}
+
+func (g *udpGame) trial(network string) trial {
+	return trial{udp: g.serve, source: lineBot(g.scheme), network: network, group: scenarios.Group{Count: 3}, duration: 12 * time.Second}
+}
+
+func TestASimulatedLossFailsNoHealthyServerAndHidesNoFault(t *testing.T) {
+	for _, kind := range []string{"udp", "kcp2k", "kcp2k reliable", "udp without ticks", "kcp2k reliable without ticks"} {
+		for _, network := range []string{"3g", "delay=20ms,loss=10%"} {
+			t.Run(kind+" on "+network, func(t *testing.T) {
+				play := func(g *udpGame) result {
+					g.scheme, g.reliable = strings.Fields(kind)[0], strings.Contains(kind, "reliable")
+					tr := g.trial(network)
+					if strings.Contains(kind, "without ticks") {
+						tr.source = strings.Replace(tr.source, "{tick, ack}", "{ack}", 1)
+					}
+					return tr.run(t)
+				}
+				play(&udpGame{period: period}).is(reports.Pass)
+				play(&udpGame{period: 53 * time.Millisecond}).is(reports.Fail, "state_rate")
+				play(&udpGame{period: period, freeze: 400 * time.Millisecond}).is(reports.Fail, "arrival.max")
+				play(&udpGame{period: period, skips: func(tick int) bool { return tick%20 == 0 }}).is(reports.Fail, "state_rate")
+			})
+		}
+	}
+}
+
+func TestAGroupsLostStatesAreCounted(t *testing.T) {
+	r := (&udpGame{scheme: "udp", period: period}).trial("loss=10%").run(t).is(reports.Pass)
+	within(t, "the simulated loss", r.Groups[0].LostShare, 0.07, 0.13)
+	within(t, "the real loss", r.LostShare, 0, 0)
+	within(t, "the felt gap", r.Metrics["arrival"].P99Ms, 100, 152)
+}
+
+func TestANarrowLinkDiscardsDatagrams(t *testing.T) {
+	tr := (&udpGame{scheme: "udp", period: period}).trial("rate=1kbit")
+	tr.duration = 30 * time.Second
+	r := tr.run(t)
+	if r.Verdict == reports.Fail || r.Groups[0].LostShare == 0 {
+		t.Errorf("want lost states and no FAIL:\n%s", r)
+	}
+}
+
+func TestRealLossIsNamedAsLoss(t *testing.T) {
+	for _, share := range []float64{0.05, 0.4} {
+		random := rand.New(rand.NewPCG(1, 2))
+		lossy := &udpGame{scheme: "udp", period: period, skips: func(int) bool { return random.Float64() < share }}
+		r := lossy.trial("none").run(t).is(reports.Fail, "of the states were lost")
+		within(t, "the loss", r.LostShare, share*0.7, share*1.3)
+		if len(r.Diagnosis) != 1 || !strings.HasPrefix(r.Diagnosis[0], "Packet loss") {
+			t.Errorf("at %v, the diagnosis is %q", share, r.Diagnosis)
+		}
+	}
+	byDesign := &udpGame{scheme: "udp", period: period, skips: func(tick int) bool { return tick%2 == 0 }}
+	within(t, "the loss", byDesign.trial("none").run(t).is(reports.Fail, "less often by design").LostShare, 0, 0)
+}
