@@ -46,7 +46,8 @@ func TestABusySocketCanPauseAndEnd(t *testing.T) {
 	r.makeBusy()
 	r.socket.SetPaused(true)
 	r.peerSends("held")
-	if r.poller.Poll(time.Now()); len(r.reads) > 0 {
+	r.poller.Poll(time.Now())
+	if len(r.reads) > 0 {
 		t.Errorf("while paused, it read %q", r.reads)
 	}
 	r.socket.SetPaused(false)

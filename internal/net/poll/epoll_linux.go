@@ -52,7 +52,8 @@ func (k *kernel) adopt(conn net.Conn, s *Socket) (socketIO, error) {
 	}
 	k.watched = append(k.watched, make([]watched, max(0, fd+1-len(k.watched)))...)
 	k.watched[fd] = watched{socket: s}
-	if k.count++; len(k.events) < k.count {
+	k.count++
+	if len(k.events) < k.count {
 		k.events = append(k.events, unix.EpollEvent{})
 	}
 	s.descriptor = descriptor{kernel: k, fd: fd}
@@ -111,7 +112,7 @@ func (k *kernel) closeIfEmpty() {
 	}
 }
 
-// descriptor is the socketIO of a socket in the epoll set.
+// descriptor is the socketIO of a plain TCP or UDP socket.
 type descriptor struct {
 	kernel *kernel
 	fd     int

@@ -3,7 +3,7 @@
 // take whatever has arrived, and writes without ever blocking.
 //
 // On Linux, TCP and UDP sockets are read straight from epoll. Any other
-// net.Conn, such as TLS, and every socket on other systems, gets two goroutines
+// net.Conn, such as a tls.Conn, and every socket on other systems, gets two goroutines
 // behind the same interface.
 //
 // gnet and nbio do not fit. Both own the loop and block in epoll_wait, so they

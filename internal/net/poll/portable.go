@@ -45,85 +45,85 @@ func startPortable(conn net.Conn, s *Socket, arrivals chan<- arrival) *portable 
 	if s.datagrams {
 		queued = maxQueuedDatagrams
 	}
-	l := &portable{conn: conn, writes: make(chan []byte, queued), done: make(chan struct{})}
-	go l.readAll(s, arrivals)
-	go l.writeAll(s, arrivals)
-	return l
+	p := &portable{conn: conn, writes: make(chan []byte, queued), done: make(chan struct{})}
+	go p.readAll(s, arrivals)
+	go p.writeAll(s, arrivals)
+	return p
 }
 
-func (l *portable) readAll(s *Socket, arrivals chan<- arrival) {
+func (p *portable) readAll(s *Socket, arrivals chan<- arrival) {
 	size := streamReadSize
 	if s.datagrams {
 		size = maxReadSize
 	}
 	buf := make([]byte, size)
-	for l.awaitResume() {
-		n, err := l.conn.Read(buf)
-		l.peerDone.Store(errors.Is(err, io.EOF))
-		if !l.report(arrivals, arrival{socket: s, data: bytes.Clone(buf[:n]), at: time.Now(), err: err}) || err != nil {
+	for p.awaitResume() {
+		n, err := p.conn.Read(buf)
+		p.peerDone.Store(errors.Is(err, io.EOF))
+		if !p.report(arrivals, arrival{socket: s, data: bytes.Clone(buf[:n]), at: time.Now(), err: err}) || err != nil {
 			return
 		}
 	}
 }
 
 // awaitResume waits while the socket is paused. It gives false if the socket is closed first.
-func (l *portable) awaitResume() bool {
-	resumed := l.resumed.Load()
+func (p *portable) awaitResume() bool {
+	resumed := p.resumed.Load()
 	if resumed == nil {
 		return true
 	}
 	select {
 	case <-*resumed:
 		return true
-	case <-l.done:
+	case <-p.done:
 		return false
 	}
 }
 
-func (l *portable) setPaused(paused bool) error {
+func (p *portable) setPaused(paused bool) error {
 	if paused {
-		l.resumed.Store(new(make(chan struct{})))
+		p.resumed.Store(new(make(chan struct{})))
 	} else {
-		close(*l.resumed.Swap(nil))
+		close(*p.resumed.Swap(nil))
 	}
 	return nil
 }
 
 // report waits for room in arrivals. It gives false if the socket is closed first.
-func (l *portable) report(arrivals chan<- arrival, a arrival) bool {
+func (p *portable) report(arrivals chan<- arrival, a arrival) bool {
 	select {
 	case arrivals <- a:
 		return true
-	case <-l.done:
+	case <-p.done:
 		return false
 	}
 }
 
-func (l *portable) writeAll(s *Socket, arrivals chan<- arrival) {
+func (p *portable) writeAll(s *Socket, arrivals chan<- arrival) {
 	// Closing can block, as TLS does to say goodbye, so it happens here and not in close.
-	defer l.conn.Close()
-	for data := range l.writes {
-		_, err := l.conn.Write(data)
+	defer p.conn.Close()
+	for data := range p.writes {
+		_, err := p.conn.Write(data)
 		if err != nil && s.datagrams && !errors.Is(err, syscall.ENOBUFS) {
-			l.report(arrivals, arrival{socket: s, at: time.Now(), err: err})
+			p.report(arrivals, arrival{socket: s, at: time.Now(), err: err})
 		}
 	}
-	if half, ok := l.conn.(interface{ CloseWrite() error }); ok && !l.lingerUntil.IsZero() {
+	if half, ok := p.conn.(interface{ CloseWrite() error }); ok && !p.lingerUntil.IsZero() {
 		_ = half.CloseWrite()
 	}
-	<-l.done
+	<-p.done
 }
 
-func (l *portable) write(data []byte) (int, error) {
-	if len(l.writes) == cap(l.writes) {
+func (p *portable) write(data []byte) (int, error) {
+	if len(p.writes) == cap(p.writes) {
 		return 0, nil
 	}
-	l.writes <- bytes.Clone(data)
+	p.writes <- bytes.Clone(data)
 	return len(data), nil
 }
 
-func (l *portable) dropped() (count uint32) {
-	if conn, ok := l.conn.(syscall.Conn); ok {
+func (p *portable) dropped() (count uint32) {
+	if conn, ok := p.conn.(syscall.Conn); ok {
 		if raw, err := conn.SyscallConn(); err == nil {
 			_ = raw.Control(func(fd uintptr) { count = droppedDatagrams(fd) })
 		}
@@ -131,19 +131,19 @@ func (l *portable) dropped() (count uint32) {
 	return count
 }
 
-func (l *portable) closeWrite(lingerUntil time.Time) {
-	l.lingerUntil = lingerUntil
-	close(l.writes)
+func (p *portable) closeWrite(lingerUntil time.Time) {
+	p.lingerUntil = lingerUntil
+	close(p.writes)
 }
 
 // close frees both goroutines.
-func (l *portable) close() {
+func (p *portable) close() {
 	deadline := time.Now()
-	if l.lingerUntil.IsZero() {
-		close(l.writes)
-	} else if l.peerDone.Load() {
-		deadline = l.lingerUntil
+	if p.lingerUntil.IsZero() {
+		close(p.writes)
+	} else if p.peerDone.Load() {
+		deadline = p.lingerUntil
 	}
-	_ = l.conn.SetDeadline(deadline)
-	close(l.done)
+	_ = p.conn.SetDeadline(deadline)
+	close(p.done)
 }

@@ -87,8 +87,8 @@ func (s *Socket) SetPaused(paused bool) {
 // Window returns the receive window that a TCP peer last advertised, and the
 // unit that it rounds that to. Both are 0 where the system does not tell.
 func (s *Socket) Window() (size, unit int) {
-	if l, ok := s.io.(interface{ window() (int, int) }); ok && s.phase == open {
-		return l.window()
+	if io, ok := s.io.(interface{ window() (int, int) }); ok && s.phase == open {
+		return io.window()
 	}
 	return 0, 0
 }
@@ -96,8 +96,8 @@ func (s *Socket) Window() (size, unit int) {
 // Prefetch adds the socket to a list, and has that loaded before each read.
 func (s *Socket) Prefetch(needs *prefetch.List) {
 	prefetch.Add(needs, s)
-	if l, ok := s.io.(interface{ prefetch(*prefetch.List) }); ok && s.phase == open {
-		l.prefetch(needs)
+	if io, ok := s.io.(interface{ prefetch(*prefetch.List) }); ok && s.phase == open {
+		io.prefetch(needs)
 	}
 }
 
