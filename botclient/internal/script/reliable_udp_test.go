@@ -134,7 +134,8 @@ func TestAFailedUDPHandshakeNamesItsCause(t *testing.T) {
 
 func TestAnENetServerThatArenaCannotReadIsNotBlamed(t *testing.T) {
 	t.Parallel()
-	const source = `async function onStart(bot) { await bot.connect("enet://" + bot.addr); bot.joined(); bot.send(new Uint8Array(500).fill(1)); }`
+	const source = `
+		async function onStart(bot) { await bot.connect("enet://" + bot.addr); bot.joined(); bot.send(new Uint8Array(500).fill(1)); }`
 	runLive(t, source, onePlayer(enetserver.Start(t, "compress").Addr)).is(reports.Invalid, "compresses", "enet_host_compress")
 	runLive(t, source, onePlayer(enetserver.Start(t, "checksum").Addr)).is(reports.Invalid, "checksum", "unset")
 }

@@ -14,7 +14,8 @@ func TestOnlyANearInputIsWaitedFor(t *testing.T) {
 	for _, sent := range []time.Duration{50 * ms, 100 * ms, 101 * ms} {
 		p.Sent(sent)
 	}
-	for arrival, want := range map[time.Duration]time.Duration{110 * ms: 110 * ms, 120 * ms: 152 * ms, 151 * ms: 152 * ms, 160 * ms: 160 * ms} {
+	deadlines := map[time.Duration]time.Duration{110 * ms: 110 * ms, 120 * ms: 152 * ms, 151 * ms: 152 * ms, 160 * ms: 160 * ms}
+	for arrival, want := range deadlines {
 		if got := p.Deadline(arrival); got != want {
 			t.Errorf("at %v, the deadline is %v, want %v", arrival, got, want)
 		}
