@@ -1,5 +1,5 @@
-// Each Colyseus message starts with one of these bytes.
-const JOIN = 0x0a, ERROR = 0x0b, LEAVE = 0x0c, DATA = 0x0d, PATCH = 0x0f;
+// The low five bits of a Colyseus message's first byte are one of these. With TIMED set, eight bytes of clock follow.
+const JOIN = 0x0a, ERROR = 0x0b, LEAVE = 0x0c, DATA = 0x0d, PATCH = 0x0f, TIMED = 0x80;
 
 async function onStart(bot) {
   const host = bot.addr.replace(/^\w+:\/\/|\/$/g, "");
@@ -9,23 +9,27 @@ async function onStart(bot) {
     headers: { "Content-Type": "application/json" },
     body: "{}",
   });
-  if (reply.status !== 200) return bot.refused(`matchmaking answered HTTP ${reply.status}`);
-  if (!reply.body.startsWith("{")) return bot.refused("matchmaking did not answer in JSON");
-  const { error, room, sessionId } = JSON.parse(reply.body);
-  if (!room) return bot.refused(error ?? "matchmaking named no room");
+  const seat = reply.body.startsWith("{") ? JSON.parse(reply.body) : {};
+  const room = seat.room ?? seat; // since 0.17 the reservation is flat
+  if (!room.roomId) return bot.refused(seat.error ?? `matchmaking answered HTTP ${reply.status}, and named no room`);
   bot.data.roomId = room.roomId;
-  await bot.connect(`ws${s}://${host}/${room.processId}/${room.roomId}?sessionId=${sessionId}`);
+  await bot.connect(`ws${s}://${room.publicAddress || host}/${room.processId}/${room.roomId}?sessionId=${seat.sessionId}`);
 }
 
 function onMessage(bot, m) {
-  if (m[0] === PATCH) {
+  const code = m[0] & 0x1f;
+  if (code === PATCH) {
     // The tick is the first field of this room's state, so it leads the patch: 0x80, then a u32le.
-    bot.ticked(m[1] === 0x80 ? { tick: (m[2] | (m[3] << 8) | (m[4] << 16) | (m[5] << 24)) >>> 0 } : {});
-  } else if (m[0] === JOIN) {
+    const i = m[0] & TIMED ? 9 : 1;
+    bot.ticked(m[i] === 0x80 ? { tick: (m[i + 1] | (m[i + 2] << 8) | (m[i + 3] << 16) | (m[i + 4] << 24)) >>> 0 } : {});
+  } else if (code === JOIN) {
     bot.send([JOIN]);
     bot.joined(bot.data.roomId);
-  } else if (m[0] === ERROR) {
-    bot.refused("the room sent an error");
+  } else if (code === ERROR) {
+    // A number and the text's length come first. The first byte of each says how many more it has.
+    const more = { 0xca: 4, 0xcb: 8, 0xcc: 1, 0xcd: 2, 0xce: 4, 0xd0: 1, 0xd1: 2, 0xd2: 4, 0xd9: 1, 0xda: 2, 0xdb: 4 };
+    const skip = (i) => i + 1 + (more[m[i]] ?? 0);
+    bot.refused(`the room sent an error: ${new TextDecoder().decode(m.subarray(skip(skip(1))))}`);
   }
 }
 
