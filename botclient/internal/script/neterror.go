@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"regexp"
 	"syscall"
 	"time"
 
@@ -15,6 +16,8 @@ import (
 )
 
 const requestFailed = "the request to %s failed: %s"
+
+var urlInText = regexp.MustCompile(`\w+://\S+`)
 
 // networkError is a request or a connection that failed, which is the server's doing.
 // Its text is the same for all bots, and has no more of the URL than the host.
@@ -54,6 +57,7 @@ func (e *networkError) with(message string) *networkError {
 	if message == "" || message == e.text {
 		return e
 	}
+	message = urlInText.ReplaceAllStringFunc(message, secret.Redacted)
 	return &networkError{text: fmt.Sprintf("%s (%.200s)", e.text, message), own: e.own}
 }
 
