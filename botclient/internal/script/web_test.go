@@ -1,6 +1,7 @@
 package script_test
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net"
@@ -53,7 +54,7 @@ func upgraded(w http.ResponseWriter, r *http.Request, play func(net.Conn)) {
 
 func closeWebSocket(conn net.Conn, code ws.StatusCode, reason string) {
 	_ = wsutil.WriteServerMessage(conn, ws.OpClose, ws.NewCloseFrameBody(code, reason))
-	_, _ = io.Copy(io.Discard, conn) // until the client has closed too
+	_, _, _ = wsutil.ReadClientData(conn) // until the client has answered the close
 }
 
 func sendTicks(conn net.Conn, first, last int, period time.Duration) {
@@ -75,7 +76,9 @@ func TestTheWebsGlobalsAgreeWithNodes(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(site))
 	defer server.Close()
 	main := fmt.Sprintf("runCases(%q).then(() => process.exit())", server.URL)
-	node, err := exec.CommandContext(t.Context(), "node", "--experimental-websocket", "-e", string(cases)+main).Output()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	node, err := exec.CommandContext(ctx, "node", "--experimental-websocket", "-e", string(cases)+main).Output()
 	if err != nil {
 		t.Fatal(err)
 	}
