@@ -52,9 +52,10 @@ func TestFailFastEndsARunThatCannotPass(t *testing.T) {
 }
 
 func TestFailFastSparesARunThatCanRecover(t *testing.T) {
+	longTick := func(tick *faultserver.Tick) { tick.Work = 30 * time.Millisecond }
 	for name, c := range map[string]trial{
 		"healthy":               {scenario: bots(4, 20*time.Second)},
-		"long ticks at first":   {server: spoiling(0, 1, func(tick *faultserver.Tick) { tick.Work = 30 * time.Millisecond }), scenario: bots(2, 3*time.Minute)},
+		"long ticks at first":   {server: spoiling(0, 1, longTick), scenario: bots(2, 3*time.Minute)},
 		"a refusal is allowed":  {server: faultserver.Config{Seats: 3}, scenario: bots(4, 20*time.Second, "joined >= 75%")},
 		"a count yet to be met": {scenario: bots(4, 20*time.Second, "arrival.count >= 1000")},
 	} {
@@ -90,4 +91,15 @@ func TestSlowInterimLeavesTheTimelineWhole(t *testing.T) {
 	for _, interval := range r.Timeline[1:] {
 		r.near("bots", interval.Bots, 4, 0.1)
 	}
+}
+
+func TestWorkersFeedInterimReportsAndFailFast(t *testing.T) {
+	withFleet(t, 2, spoiling(5, 3600, withhold), func(f *fleet) {
+		var last *reports.Report
+		options := botclient.Options{Workers: 2, NATS: f.nats.Connect(), FailFast: true, Interim: func(r *reports.Report) { last = r }}
+		report, err := botclient.Run(f.t.Context(), bots(4, time.Hour), options)
+		if err != nil || report.Verdict != reports.Fail || report.Run.DurationS > 10 || last.Metrics["arrival"].MaxMs < 250 {
+			f.t.Errorf("%v:\n%s", err, result{Report: report})
+		}
+	})
 }

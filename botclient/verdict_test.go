@@ -283,7 +283,9 @@ func TestArenasOwnTickWrapsOnlyAt32Bits(t *testing.T) {
 func TestALobbyThatNeverStartsIsNoPass(t *testing.T) {
 	config := faultserver.Config{RoomSize: 2, Fault: func(t *tick) {
 		if t.Room == 2 {
-			t.Send = func(uint16, proto.State) []byte { return proto.Lobby{Settings: proto.Settings{Seconds: 60, Coins: 10}}.Append(nil) }
+			t.Send = func(uint16, proto.State) []byte {
+				return proto.Lobby{Settings: proto.Settings{Seconds: 60, Coins: 10}}.Append(nil)
+			}
 		}
 	}}
 	match := scenarios.Scenario{Groups: []scenarios.Group{{Count: 5, Room: "match/"}}}

@@ -45,7 +45,8 @@ const inspect = `(() => {
 		labels: all(".label, figure .note").map((label) => label.innerText),
 		overlaps: labels.filter((a, i) => labels.slice(0, i).some((b) => meet(a, b))).length,
 		hidden: all("td, canvas, .label, header p").filter((e) => box(e).right > edge(e)).map((e) => e.innerText || e.tagName),
-		marked: all(".figures tr").filter((row) => getComputedStyle(row).backgroundColor != "rgba(0, 0, 0, 0)").map((row) => row.cells[0].innerText),
+		marked: all(".figures tr").filter((row) => getComputedStyle(row).backgroundColor != "rgba(0, 0, 0, 0)")
+			.map((row) => row.cells[0].innerText),
 		foreign: document.images.length + performance.getEntriesByType("resource").length,
 		dark: parseInt(getComputedStyle(document.body).backgroundColor.slice(4)) < 128,
 		splits: all("figure").some((f) => getComputedStyle(f).breakInside != "avoid"),

@@ -70,7 +70,8 @@ func (c *Comparison) WriteHTML(w io.Writer) error {
 func (c *Comparison) page() page.Page {
 	runs := page.NewTable("lllll", "run", "started", "load", "arena", "verdict")
 	for i, r := range []*Report{c.before, c.after} {
-		runs.Add(r.Verdict.tone(), []string{"old", "new"}[i], r.Run.Started.UTC().Format(time.DateTime), r.load(), r.Run.Version, string(r.Verdict))
+		started := r.Run.Started.UTC().Format(time.DateTime)
+		runs.Add(r.Verdict.tone(), []string{"old", "new"}[i], started, r.load(), r.Run.Version, string(r.Verdict))
 	}
 	p := page.Page{
 		Title:   c.after.Run.title() + ", against " + c.before.Run.title(),
@@ -104,7 +105,8 @@ func (c *Comparison) caveats() []string {
 	caveats := c.loadCaveats()
 	before, after := c.before.Run, c.after.Run
 	if before.Machine.OS != after.Machine.OS || before.Machine.Arch != after.Machine.Arch || before.Machine.CPUs != after.Machine.CPUs {
-		caveats = append(caveats, fmt.Sprintf("The bots ran on different machines: %s, then %s.", before.Machine.describe(), after.Machine.describe()))
+		caveats = append(caveats, fmt.Sprintf("The bots ran on different machines: %s, then %s.",
+			before.Machine.describe(), after.Machine.describe()))
 	}
 	if c.before.Verdict == Fail && c.after.Verdict == Fail {
 		caveats = append(caveats, "Both runs are a FAIL.")

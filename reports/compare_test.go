@@ -39,6 +39,8 @@ func TestCompare(t *testing.T) {
 	violations := func(n string) edit { return missing("violations", "== 0", n) }
 	down := func(bytes float64) edit { return func(r *Report) { r.Traffic = &Traffic{DownBytesPerS: bytes} } }
 	fullerRooms := func(r *Report) { r.Traffic, r.Bots.Requested = &Traffic{DownBytesPerS: 4000}, 40 }
+	joins := func(value string) edit { return missing("joined", "== 100%", value) }
+	freeze := func(value string) edit { return missing("arrival.max", "<= 250ms", value) }
 	at60Hz := func(r *Report) {
 		search(6, ServerLimit)(r)
 		r.Run.TickRate = 60
@@ -75,12 +77,12 @@ func TestCompare(t *testing.T) {
 		"only a lower bound":     {search(6, MaxLimit), search(60, ServerLimit), usual, false, "| at least 6 | 60 |"},
 		"another tick rate":      {search(6, ServerLimit), at60Hz, usual, false, "different tick rates: 20 Hz, then 60 Hz"},
 		"a count":                {same, func(r *Report) { r.Counters = map[string]int64{"custom.errors": 192} }, usual, false, "| custom.errors | 0 | 192 |"},
-		"many more violations":   {violations("1"), violations("320"), usual, true, "violations fails far worse: 320, where it was 1."},
+		"many more violations":   {violations("1"), violations("320"), usual, true, "fails far worse: 320, where it was 1."},
 		"a few more violations":  {violations("1"), violations("3"), usual, false, ""},
-		"far fewer joins":        {missing("joined", "== 100%", "99 of 100"), missing("joined", "== 100%", "20 of 100"), usual, true, "far worse"},
-		"more joins":             {missing("joined", "== 100%", "2 of 20"), missing("joined", "== 100%", "19 of 20"), usual, false, ""},
-		"a far longer freeze":    {missing("arrival.max", "<= 250ms", "300ms"), missing("arrival.max", "<= 250ms", "9s"), usual, true, "far worse"},
-		"much the same freeze":   {missing("arrival.max", "<= 250ms", "255ms"), missing("arrival.max", "<= 250ms", "290ms"), usual, false, ""},
+		"far fewer joins":        {joins("99 of 100"), joins("20 of 100"), usual, true, "far worse"},
+		"more joins":             {joins("2 of 20"), joins("19 of 20"), usual, false, ""},
+		"a far longer freeze":    {freeze("300ms"), freeze("9s"), usual, true, "far worse"},
+		"much the same freeze":   {freeze("255ms"), freeze("290ms"), usual, false, ""},
 		"twice the traffic":      {down(2000), down(4000), usual, true, "down_bytes_per_s went from 2kB to 4kB."},
 		"a little more traffic":  {down(2000), down(2300), usual, false, "| down_bytes_per_s | 2kB | 2.3kB |"},
 		"traffic of more bots":   {down(2000), fullerRooms, usual, false, "different loads"},

@@ -44,7 +44,8 @@ func TestChartsShowWhatWasJudged(t *testing.T) {
 		r.Metrics[name], r.Timeline[0].Metrics[name] = r.Metrics["tick"], r.Metrics["tick"]
 	}
 	failed, others := r.failedFirst(timeCharts(view{Report: r}))
-	if got := chartTitles(failed); !slices.Equal(got, []string{"custom.a.b", "custom.errors"}) || failed[0].Limits[0].Label != "p99.9 limit 1s" {
+	got := chartTitles(failed)
+	if !slices.Equal(got, []string{"custom.a.b", "custom.errors"}) || failed[0].Limits[0].Label != "p99.9 limit 1s" {
 		t.Errorf("the first charts are %q, with the limits %v", got, failed[0].Limits)
 	}
 	if got := strings.Join(chartTitles(overTime(others).Charts), ", "); strings.Contains(got, "rate") || strings.Contains(got, "Arrival") {

@@ -40,7 +40,8 @@ func (r *Report) search() []page.Section {
 			charts = append(charts, c)
 		}
 	}
-	charts = append(charts, r.overSteps("Server CPU", "of a core", page.Percent, coresOf), r.overSteps("Server memory", "resident", page.Bytes, bytesOf))
+	charts = append(charts, r.overSteps("Server CPU", "of a core", page.Percent, coresOf))
+	charts = append(charts, r.overSteps("Server memory", "resident", page.Bytes, bytesOf))
 	return []page.Section{{
 		Title: "Steps of the search",
 		Table: r.stepTable(),

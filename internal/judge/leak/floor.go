@@ -70,8 +70,8 @@ func (f floor) largestFall() (fall float64) {
 func (f floor) lastingRises() []float64 {
 	rises := make([]float64, len(f)-1)
 	kept := f[len(f)-1].Value - f.largestFall()
-	for i := len(rises) - 1; i >= 0; i-- {
-		rises[i] = max(0, kept-f[i].Value)
+	for i, p := range slices.Backward(f[:len(rises)]) {
+		rises[i] = max(0, kept-p.Value)
 		kept -= rises[i]
 	}
 	return rises

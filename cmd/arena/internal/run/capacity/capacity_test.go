@@ -127,7 +127,8 @@ func TestStepThatCannotStart(t *testing.T) {
 		errors.New("no worker answered"):                           reports.Invalid,
 		context.Canceled:                                           reports.Interrupted,
 	} {
-		if _, err := Search(Range{Least: 1, Start: 20, Most: 100}, func(int, *reports.Capacity) (*reports.Report, error) { return nil, cause }); !errors.Is(err, cause) {
+		cannotStart := func(int, *reports.Capacity) (*reports.Report, error) { return nil, cause }
+		if _, err := Search(Range{Least: 1, Start: 20, Most: 100}, cannotStart); !errors.Is(err, cause) {
 			t.Errorf("%v in the first step gave %v", cause, err)
 		}
 		run, over := fake(upTo(50, reports.Fail)), false
@@ -175,7 +176,8 @@ func TestServerThatDies(t *testing.T) {
 		})
 		var text strings.Builder
 		_ = report.WriteText(&text, false)
-		if report.Verdict != reports.Fail || len(report.Capacity.Steps) > 5 || !strings.Contains(text.String(), "10 bots passed, and the server died at 20.") {
+		if report.Verdict != reports.Fail || len(report.Capacity.Steps) > 5 ||
+			!strings.Contains(text.String(), "10 bots passed, and the server died at 20.") {
 			t.Errorf("%s:\n%s", name, &text)
 		}
 	}

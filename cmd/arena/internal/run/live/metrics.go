@@ -76,9 +76,10 @@ func (out exporter) timed(name string, all, recent reports.Metric) {
 	}
 	quantiles := map[float64]float64{0.5: all.P50Ms / 1000, 0.9: all.P90Ms / 1000, 0.99: all.P99Ms / 1000, 1: all.MaxMs / 1000}
 	sum := histogram.Mean() * float64(all.Count) / 1e9
-	out <- prometheus.MustNewConstSummary(describeMeasure(name, "_seconds", "The samples since the run began."), uint64(all.Count), sum, quantiles)
+	desc := describeMeasure(name, "_seconds", "The samples since the run began.")
+	out <- prometheus.MustNewConstSummary(desc, uint64(all.Count), sum, quantiles)
 	if recent.Count > 0 {
-		desc := describeMeasure(name, "_recent_p99_seconds", "The 99th percentile, lately.")
+		desc = describeMeasure(name, "_recent_p99_seconds", "The 99th percentile, lately.")
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, recent.P99Ms/1000)
 	}
 }

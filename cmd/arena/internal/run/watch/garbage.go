@@ -53,11 +53,11 @@ func (v view) best(role string) *track {
 func (v view) slack(t *track) float64 {
 	uncollected := !v.wasCollected(v.points(collections))
 	switch {
-	case !t.garbage:
+	case !t.garbage, t.isNamed && t.role == heap: // the user knows best what survives
 		return 0
 	case v.runtime == jvm && t.role == memory && len(v.inRole(committed)) > 0:
 		return v.inRole(committed)[0].last.Value // a JVM touches its heap bit by bit, and gives none of it back
-	case v.runtime == jvm && !(t.isNamed && t.role == heap),
+	case v.runtime == jvm,
 		v.runtime == node && t.role == heap && uncollected,
 		v.runtime == dotnet && uncollected && len(v.inRole(collections)) > 0:
 		return math.Inf(1)

@@ -42,7 +42,9 @@ func TestRuntimes(t *testing.T) {
 		named   []string
 		want    string
 	}{
-		"a young generation fills":    {metrics{rss: rising, eden: rising, old: level(9e6), live: level(0), committed: level(2e9)}, nil, "memory open, heap held"},
+		"a young generation fills": {
+			metrics{rss: rising, eden: rising, old: level(9e6), live: level(0), committed: level(2e9)}, nil, "memory open, heap held",
+		},
 		"a JVM with no other figures": {metrics{rss: rising, "jvm_info": level(1)}, nil, "memory open"},
 		"an old generation fills":     {metrics{old: rising, live: level(0)}, nil, "heap open"},
 		"a JVM's live data grows":     {metrics{old: level(900e6), live: collected(rising)}, nil, "heap failed"},
@@ -105,14 +107,17 @@ func TestLocalProcess(t *testing.T) {
 	report := &reports.Report{Run: reports.Run{Started: w.started}}
 	w.Amend(report)
 	got := report.Watch
-	if got.PID != os.Getpid() || len(got.CPU) == 0 || got.Trends[0].Name != memory || got.Trends[0].Points[0].Value < 1e6 || len(report.Checks) > 0 {
+	if got.PID != os.Getpid() || len(got.CPU) == 0 || got.Trends[0].Name != memory ||
+		got.Trends[0].Points[0].Value < 1e6 || len(report.Checks) > 0 {
 		t.Errorf("got %+v and %v", got, report.Checks)
 	}
 }
 
 func TestNamedMetricMustBeThere(t *testing.T) {
 	client := &http.Client{Transport: fakeEndpoint(func(w http.ResponseWriter) { fmt.Fprintln(w, `rooms{state="open"} 1`) })}
-	for named, want := range map[string]string{"rooms": "give NAME=METRIC", "a=room": "does not offer room", `a=rooms{state="full"}`: "those labels"} {
+	for named, want := range map[string]string{
+		"rooms": "give NAME=METRIC", "a=room": "does not offer room", `a=rooms{state="full"}`: "those labels",
+	} {
 		_, err := Start(t.Context(), Options{Target: "server:9090", Client: client, Metrics: []string{named}})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", named, err, want)

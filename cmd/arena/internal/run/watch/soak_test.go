@@ -29,7 +29,8 @@ func soak(t *testing.T, leaks bool) (report *reports.Report) {
 			}
 		}}).Close()
 		registry := prometheus.NewRegistry()
-		registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "go_goroutines"}, func() float64 { return float64(goruntime.NumGoroutine()) }))
+		goroutines := func() float64 { return float64(goruntime.NumGoroutine()) }
+		registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "go_goroutines"}, goroutines))
 		metrics := promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 		client := &http.Client{Transport: fakeEndpoint(func(w http.ResponseWriter) {
 			metrics.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/metrics", nil))
@@ -40,9 +41,10 @@ func soak(t *testing.T, leaks bool) (report *reports.Report) {
 			t.Fatal(err)
 		}
 		defer watcher.Stop()
-		report, err = botclient.Run(t.Context(), scenarios.Scenario{TickRate: 2, Ramp: 20 * time.Second, Duration: 70 * time.Second, Groups: []scenarios.Group{
+		scenario := scenarios.Scenario{TickRate: 2, Ramp: 20 * time.Second, Duration: 70 * time.Second, Groups: []scenarios.Group{
 			{Count: 12}, {Count: 3, Churn: scenarios.Churn{Stay: 15 * time.Second, Away: time.Second}},
-		}}, botclient.Options{Dial: listener.Dial})
+		}}
+		report, err = botclient.Run(t.Context(), scenario, botclient.Options{Dial: listener.Dial})
 		if err != nil {
 			t.Fatal(err)
 		}

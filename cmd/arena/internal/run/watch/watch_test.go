@@ -35,8 +35,11 @@ func (e fakeEndpoint) RoundTrip(*http.Request) (*http.Response, error) {
 	return recorder.Result(), nil
 }
 
+// answers writes the answer to a scrape at some second of a run.
+type answers func(w http.ResponseWriter, s float64)
+
 // watched returns the report of a run that passed but for what the watcher finds.
-func watched(t *testing.T, length time.Duration, bots curve, answer func(w http.ResponseWriter, s float64), named ...string) (report *reports.Report) {
+func watched(t *testing.T, length time.Duration, bots curve, answer answers, named ...string) (report *reports.Report) {
 	synctest.Test(t, func(t *testing.T) {
 		report = &reports.Report{Verdict: reports.Pass, Run: reports.Run{Started: time.Now()}}
 		client := &http.Client{Transport: fakeEndpoint(func(w http.ResponseWriter) { answer(w, time.Since(report.Run.Started).Seconds()) })}
@@ -147,14 +150,19 @@ func TestWhatIsMissingIsShown(t *testing.T) {
 	for _, c := range report.Checks {
 		got = append(got, fmt.Sprint(c.Name, " ", c.OK, " ", strings.Split(c.Value, " of")[0]))
 	}
-	want := []string{"leak.descriptors true 5 to 5", "leak.memory false not reported", "leak.goroutines false not reported", "leak.scrapes true 1"}
+	want := []string{
+		"leak.descriptors true 5 to 5", "leak.memory false not reported", "leak.goroutines false not reported",
+		"leak.scrapes true 1",
+	}
 	if !slices.Equal(got, want) || report.Verdict != reports.Pass {
 		t.Errorf("got %s: %q", report.Verdict, got)
 	}
 }
 
 func TestParseSumsLabelsAndSkipsTheRest(t *testing.T) {
-	s, err := parse([]byte("# TYPE x nonsense\r\nx{ 1\r\nprocess_open_fds{pid=\"a b}\"} 3 1700000000000\r\nprocess_open_fds{pid=\"2\"} 4e0\r\nprocess_open_fds_max 9"), []metric{{name: "process_open_fds"}})
+	const body = "# TYPE x nonsense\r\nx{ 1\r\n" +
+		"process_open_fds{pid=\"a b}\"} 3 1700000000000\r\nprocess_open_fds{pid=\"2\"} 4e0\r\nprocess_open_fds_max 9"
+	s, err := parse([]byte(body), []metric{{name: "process_open_fds"}})
 	if err != nil || s.values[0] != 7 {
 		t.Errorf("got %v, %v", s, err)
 	}
