@@ -23,7 +23,7 @@ func (e evidence) badPlayers() string {
 	}
 	check := slices.MaxFunc(checks, func(a, b reports.Check) int { return a.Worst.Bots - b.Worst.Bots })
 	worst := check.Worst
-	if worst.Bot == nil || 2*worst.Bots > min(e.roomSize(worst.Room), e.botsAt(worst.ToS)) {
+	if worst.Bot == nil || 2*worst.Bots > min(e.roomSize(worst.Room), e.botsAt(worst.ToS)) || e.inSlowRoom(worst) {
 		return ""
 	}
 	what := "got its states late or not at all"
@@ -48,6 +48,13 @@ func (e evidence) slowPlayers() string {
 		}
 	}
 	return ""
+}
+
+// inSlowRoom reports whether a bot's whole room ticked slowly. With churn, only one bot may have stayed long enough to count.
+func (e evidence) inSlowRoom(worst *reports.Stretch) bool {
+	return slices.ContainsFunc(e.Rooms.Worst, func(room reports.Room) bool {
+		return room.Name == worst.Room && room.TickRate > 0 && room.TickRate < (1-measure.WindowTolerance)*e.Run.TickRate && !e.frozen()
+	})
 }
 
 // botsAt returns how many bots were in, just before a moment.

@@ -46,7 +46,7 @@ func (m *Meter) advance(seen sighting, step int64) {
 	part := Rate{Events: float64(step), Time: seen.at - s.newest.at, From: s.newest.at, To: seen.at}
 	due := part.Time.Seconds() * m.recorder.cohort.TickRate
 	if s.step == 0 {
-		// A round's first state may be a snapshot from between two ticks, which would make the room look fast.
+		// The first state may be a snapshot from between two ticks, which would make the room look fast.
 		part.Events = min(part.Events, due)
 	}
 	m.addTicks(part)
@@ -64,7 +64,10 @@ func (m *Meter) restart(seen sighting) {
 	m.recorder.stats.Counting.Restarts++
 	s.restarted, s.restartedAt = true, seen.at
 	s.breakOff(seen.at)
+	// A new map may begin between two ticks, so this step and the next are both first ones.
+	s.step = 0
 	m.advance(seen, m.recorder.cohort.usualStep())
+	s.step = 0
 }
 
 // countRepeat takes a state with the same tick as the last. It is new only
