@@ -88,9 +88,9 @@ func (v Verdict) missTone() page.Tone {
 	return page.Unsure
 }
 
-// worstStretches shades the part of the run in which the first of some measures' checks failed worst, unless that is most of it.
-func (r *Report) worstStretches(measures []string) []page.Band {
-	for _, c := range slices.Concat(each(measures, r.checksOn)...) {
+// worstStretch shades the part of the run in which the first of some checks failed worst, unless that is most of it.
+func (r *Report) worstStretch(checks []Check) []page.Band {
+	for _, c := range checks {
 		if c.Worst != nil && c.Worst.ToS-c.Worst.FromS < 0.8*r.Run.DurationS {
 			return []page.Band{{Label: "worst for " + c.Name, From: page.Value(c.Worst.FromS), To: page.Value(c.Worst.ToS)}}
 		}

@@ -37,11 +37,11 @@ func (r *Report) chartedMeasures() []string {
 	})
 }
 
-// chart is a chart over time, and the measures whose checks it explains.
+// chart is a chart over time, and the checks that it explains.
 type chart struct {
 	page.Chart
-	measures []string
-	isLoad   bool // it shows how busy the server was
+	checks []Check
+	isLoad bool // it shows how busy the server was
 }
 
 func timeCharts(views ...view) []chart {
@@ -50,32 +50,31 @@ func timeCharts(views ...view) []chart {
 	for _, v := range views {
 		bots.Series = append(bots.Series, v.overTime("in a room", 0, func(i Interval) (float64, bool) { return i.Bots, true }))
 	}
-	charts := []chart{{Chart: bots, measures: []string{"joined", "played", "dropped", "server"}}, rateChart(views)}
+	charts := []chart{{Chart: bots, checks: last.checksOn("joined", "played", "dropped", "server")}, rateChart(views)}
 	for _, name := range last.chartedMeasures() {
-		charts = append(charts, chart{Chart: measureChart(name, views), measures: []string{name}})
+		charts = append(charts, measureCharts(name, views)...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(last.Counters)) {
 		if len(last.checksOn(name)) > 0 && last.Counters[name] > 0 {
-			charts = append(charts, chart{Chart: counterChart(name, views), measures: []string{name}})
+			charts = append(charts, chart{Chart: counterChart(name, views), checks: last.checksOn(name)})
 		}
 	}
 	charts = append(charts, trafficCharts(views)...)
 	if len(views) == 1 {
 		for i := range charts {
-			charts[i].Bands = last.worstStretches(charts[i].measures)
+			charts[i].Bands = last.worstStretch(charts[i].checks)
 		}
 	}
 	return slices.Concat(charts, serverCharts(views))
 }
 
 // failedFirst takes out the charts of the checks that failed, and puts the server's load beside them.
-func (r *Report) failedFirst(charts []chart) (failed []page.Chart, others []chart) {
+func failedFirst(charts []chart) (failed []page.Chart, others []chart) {
 	rank := func(c chart) int { // what is certain, then what is doubtful
-		checks := slices.Concat(each(c.measures, r.checksOn)...)
 		switch {
-		case slices.ContainsFunc(checks, Check.blamesServer):
+		case slices.ContainsFunc(c.checks, Check.blamesServer):
 			return 0
-		case slices.ContainsFunc(checks, Check.Failed):
+		case slices.ContainsFunc(c.checks, Check.Failed):
 			return 1
 		case c.isLoad:
 			return 2
@@ -111,7 +110,7 @@ func each[T, U any](all []T, convert func(T) U) []U {
 
 func rateChart(views []view) chart {
 	last := views[len(views)-1]
-	c := chart{Chart: page.Chart{Title: "State rate", X: page.Seconds, Y: page.Count}, measures: []string{"tick_rate", "state_rate"}}
+	c := chart{Chart: page.Chart{Title: "State rate", X: page.Seconds, Y: page.Count}, checks: last.checksOn("tick_rate", "state_rate")}
 	for _, v := range views {
 		if !v.isOff("state_rate") {
 			c.Series = append(c.Series, v.overTime("states/s", 1, func(i Interval) (float64, bool) { return i.StateRate, i.Bots > 0 }))
@@ -122,9 +121,9 @@ func rateChart(views []view) chart {
 		}
 	}
 	var targets levels
-	for _, check := range slices.Concat(last.checksOn("tick_rate"), last.checksOn("state_rate")) {
+	for _, check := range c.checks {
 		limit, known := quantityOf(check.Limit)
-		if known && !check.NotReported && slices.Contains(c.measures, check.Name) {
+		if known && !check.NotReported {
 			targets.add("target "+display.Number(limit.value), limit.value, check.Group)
 		}
 	}

@@ -42,11 +42,11 @@ func (r *Report) measureOf(c Check) (name, statistic string) {
 	}
 }
 
-// checksOn returns the checks of one measure.
-func (r *Report) checksOn(measure string) []Check {
+// checksOn returns the checks of some measures.
+func (r *Report) checksOn(measures ...string) []Check {
 	return slices.DeleteFunc(slices.Clone(r.Checks), func(c Check) bool {
 		name, _ := r.measureOf(c)
-		return name != measure
+		return !slices.Contains(measures, name)
 	})
 }
 

@@ -40,6 +40,7 @@ func Compare(before, after *Report, thresholds Thresholds) (*Comparison, error) 
 		c.compareCapacity()
 	} else {
 		c.compareTimes()
+		c.compareGroups()
 		c.compareRates()
 		c.compareCounts()
 		c.compareLeaks()
@@ -107,6 +108,9 @@ func (c *Comparison) caveats() []string {
 	if before.Machine.OS != after.Machine.OS || before.Machine.Arch != after.Machine.Arch || before.Machine.CPUs != after.Machine.CPUs {
 		caveats = append(caveats, fmt.Sprintf("The bots ran on different machines: %s, then %s.",
 			before.Machine.describe(), after.Machine.describe()))
+	}
+	if c.before.networks() != c.after.networks() {
+		caveats = append(caveats, fmt.Sprintf("The runs simulated different networks: %s, then %s.", c.before.networks(), c.after.networks()))
 	}
 	if c.before.Verdict == Fail && c.after.Verdict == Fail {
 		caveats = append(caveats, "Both runs are a FAIL.")

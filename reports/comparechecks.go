@@ -75,7 +75,8 @@ func (c *Comparison) compareChecks() {
 func (c *Comparison) worsen(check Check, sentence string) {
 	c.Regressions = append(c.Regressions, sentence)
 	for i := range c.table.Rows {
-		if row := &c.table.Rows[i]; row.Cells[0] == check.Name {
+		row := &c.table.Rows[i]
+		if row.Cells[0] == check.title() || (row.Cells[0] == check.Name && !check.Felt) {
 			row.Tone, row.Cells[len(row.Cells)-1] = page.Bad, "WORSE"
 		}
 	}

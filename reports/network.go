@@ -2,6 +2,8 @@ package reports
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/display"
@@ -48,4 +50,65 @@ func (r *Report) isOnPace(c Check) bool {
 	name, _ := r.measureOf(c)
 	_, differs := r.Pace[name]
 	return differs && !c.Felt
+}
+
+// atServersPace returns the report as it would be without its simulated networks.
+func (r *Report) atServersPace() *Report {
+	if r.Pace == nil {
+		return r
+	}
+	overlaid := func(felt, pace map[string]Metric) map[string]Metric {
+		all := map[string]Metric{}
+		maps.Copy(all, felt)
+		for name := range r.Pace {
+			all[name] = pace[name]
+		}
+		return all
+	}
+	own := *r
+	own.Pace, own.Metrics = nil, overlaid(r.Metrics, r.Pace)
+	own.Checks = slices.DeleteFunc(slices.Clone(r.Checks), func(c Check) bool { return c.Felt })
+	own.Timeline = each(r.Timeline, func(i Interval) Interval {
+		i.Metrics = overlaid(i.Metrics, i.Pace)
+		return i
+	})
+	return &own
+}
+
+// measureCharts returns the chart of a timed measure or, where a simulated network changes it, one with that and one without.
+func measureCharts(name string, views []view) []chart {
+	last := views[len(views)-1]
+	felt := chart{Chart: measureChart(name, views), checks: last.checksOn(name)}
+	if _, differs := last.Pace[name]; !differs {
+		return []chart{felt}
+	}
+	views = each(views, func(v view) view {
+		v.Report = v.atServersPace()
+		return v
+	})
+	own := chart{Chart: measureChart(name, views), checks: views[len(views)-1].checksOn(name)}
+	own.Title += ", at the server's own pace"
+	felt.Title += ", as felt"
+	felt.checks = slices.DeleteFunc(felt.checks, last.isOnPace)
+	return []chart{own, felt}
+}
+
+// compareGroups shows what each group felt. That moves with every packet that happens to be lost, so only its checks judge it.
+func (c *Comparison) compareGroups() {
+	for _, after := range c.after.Groups {
+		i := slices.IndexFunc(c.before.Groups, func(g Group) bool { return g.Name == after.Name })
+		for _, name := range measure.FeltNames {
+			if i >= 0 && after.Metrics[name].Count > 0 {
+				row := Check{Name: name + ".p99", Group: after.Name, Felt: true}.title()
+				c.show(row, c.before.Groups[i].Metrics[name].P99Ms, after.Metrics[name].P99Ms, display.Ms)
+			}
+		}
+	}
+}
+
+// networks names those that a run simulated.
+func (r *Report) networks() string {
+	names := each(r.Groups, func(g Group) string { return cmp.Or(g.Network, "none") })
+	slices.Sort(names)
+	return cmp.Or(list(slices.Compact(names)), "none")
 }

@@ -22,7 +22,7 @@ func (r *Report) WriteMarkdown(w io.Writer) error { return r.page().WriteMarkdow
 
 // WriteHTML writes the verdict, the charts and the tables as one file that works offline.
 func (r *Report) WriteHTML(w io.Writer) error {
-	failed, others := r.failedFirst(timeCharts(view{Report: r}))
+	failed, others := failedFirst(timeCharts(view{Report: r}))
 	p := r.page()
 	p.Sections = slices.Concat(
 		r.search(),

@@ -39,11 +39,13 @@ var percentiles = []struct {
 func (c *Comparison) compareTimes() {
 	names := slices.Concat(c.before.metricNames(), c.after.metricNames())
 	slices.SortFunc(names, byWeight)
+	oldMetrics, newMetrics := c.before.atServersPace().Metrics, c.after.atServersPace().Metrics
+	isSimulated := c.before.Pace != nil || c.after.Pace != nil
 	for _, name := range slices.Compact(names) {
-		before, after := c.before.Metrics[name], c.after.Metrics[name]
+		before, after := oldMetrics[name], newMetrics[name]
 		switch {
 		case before.Count == 0 && after.Count == 0:
-		case name == "generator_lag": // says nothing about the server
+		case name == "generator_lag", name == "join" && isSimulated: // says nothing about the server
 			c.show(name+".p99", before.P99Ms, after.P99Ms, display.Ms)
 		case before.Count == 0:
 			c.table.Add(page.Plain, name+".p99", "no samples", display.Ms(after.P99Ms), none, none, none)

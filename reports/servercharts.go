@@ -24,7 +24,7 @@ func serverCharts(views []view) []chart {
 	}
 	charts := []chart{{Chart: cpu, isLoad: true}, {Chart: gc, isLoad: true}}
 	for _, trend := range last.Watch.Trends {
-		charts = append(charts, chart{Chart: trendChart(trend, views), measures: []string{"leak." + trend.Name}})
+		charts = append(charts, chart{Chart: trendChart(trend, views), checks: last.checksOn("leak." + trend.Name)})
 	}
 	return charts
 }

@@ -50,7 +50,6 @@ func trafficCharts(views []view) []chart {
 func trafficChart(title string, figures []trafficFigure, views []view) chart {
 	c := chart{Chart: page.Chart{Title: title, X: page.Seconds, Y: figures[0].unit}}
 	for colour, f := range figures {
-		c.measures = append(c.measures, f.name)
 		for _, v := range views {
 			c.Series = append(c.Series, v.overTime(f.direction, colour, func(i Interval) (float64, bool) {
 				if i.Traffic == nil {
@@ -60,6 +59,7 @@ func trafficChart(title string, figures []trafficFigure, views []view) chart {
 			}))
 		}
 		for _, check := range views[len(views)-1].checksOn(f.name) {
+			c.checks = append(c.checks, check)
 			limit, _ := quantityOf(check.Limit)
 			c.Limits = append(c.Limits, page.Limit{Label: f.direction + " limit " + f.word(limit.value), Y: page.Value(limit.value)})
 		}

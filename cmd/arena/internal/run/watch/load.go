@@ -41,13 +41,14 @@ type symptom struct {
 func worstSymptom(report *reports.Report) (symptom, bool) {
 	missed := func(name string) bool {
 		return slices.ContainsFunc(report.Checks, func(c reports.Check) bool {
-			return c.Failed() && !c.Doubtful && strings.HasPrefix(c.Name+".", name+".")
+			return c.Failed() && !c.Doubtful && !c.Felt && strings.HasPrefix(c.Name+".", name+".")
 		})
 	}
 	for _, s := range []struct{ measure, what string }{
 		{measure.Arrival, "the longest gap"}, {measure.Tick, "the longest tick"}, {measure.InputAck, "the slowest ack"},
 	} {
-		if m := report.Metrics[s.measure]; missed(s.measure) && m.Count > 0 {
+		m := cmp.Or(report.Pace[s.measure], report.Metrics[s.measure])
+		if missed(s.measure) && m.Count > 0 {
 			return symptom{s.what, m.MaxAtS, m.MaxAtS + m.MaxMs/1000}, true
 		}
 	}
