@@ -24,6 +24,7 @@ var sections = []section{
 	{"baseline", baseline},
 	{"colyseus", colyseus},
 	{"scripted", scripted},
+	{"states", states},
 	{"udp", reliableUDP},
 	{"memory", memory},
 	{"allocations", allocations},
