@@ -24,9 +24,15 @@ var machineMemory = sync.OnceValue(func() uint64 {
 	return least
 })
 
+// ballast makes the garbage collector run less often. It begins a cycle when the heap has doubled, and a heap of
+// a few megabytes of bots doubles many times a second. A higher GOGC would instead multiply a large heap too.
+// Nothing writes to these pages, so only the garbage that they allow takes memory.
+var ballast = sync.OnceValue(func() []byte { return make([]byte, 24<<20) })
+
 // newMemoryBudget lets the heap grow by a third of what is free. The rest is for the
 // allocations between two checks, and for writing the report.
 func newMemoryBudget() memoryBudget {
+	ballast()
 	used := heapBytes()
 	free := machineMemory() - min(used, machineMemory())
 	goMemLimit := uint64(debug.SetMemoryLimit(-1)) // a negative limit only reads it

@@ -15,8 +15,12 @@ import (
 	"github.com/dop251/goja"
 )
 
-// eagerWeight is the number of values up to which building them all is no dearer than a proxy.
-const eagerWeight = 24
+const (
+	// eagerWeight is the number of scalars up to which building them all is no dearer than a proxy and a few reads.
+	eagerWeight = 16
+	// nestedWeight is how many more scalars an array or object among them counts for.
+	nestedWeight = 5
+)
 
 // MaxSafeInteger is JavaScript's Number.MAX_SAFE_INTEGER.
 const MaxSafeInteger = 1<<53 - 1
@@ -37,7 +41,8 @@ type function = func(goja.FunctionCall) goja.Value
 
 // Builder makes values for one runtime.
 type Builder struct {
-	VM *goja.Runtime
+	VM              *goja.Runtime
+	ObjectPrototype *goja.Object
 
 	// These are taken before a script can replace them.
 	proxy, uint8Array, date      goja.Value
@@ -49,7 +54,8 @@ type Builder struct {
 
 // NewBuilder must be called before any script runs in vm.
 func NewBuilder(vm *goja.Runtime) *Builder {
-	b := &Builder{VM: vm, proxy: vm.Get("Proxy"), uint8Array: vm.Get("Uint8Array"), date: vm.Get("Date")}
+	b := &Builder{VM: vm, ObjectPrototype: vm.NewObject().Prototype()}
+	b.proxy, b.uint8Array, b.date = vm.Get("Proxy"), vm.Get("Uint8Array"), vm.Get("Date")
 	reflection := vm.Get("Reflect").ToObject(vm)
 	b.reflectGet, b.reflectHas = builtIn(reflection, "get"), builtIn(reflection, "has")
 	b.push = builtIn(vm.NewArray(), "push")
@@ -60,18 +66,18 @@ func NewBuilder(vm *goja.Runtime) *Builder {
 
 func builtIn(holder *goja.Object, name string) function { return holder.Get(name).Export().(function) }
 
-// Array returns an array of elements. weight is about how many values they hold, at any depth.
-func (b *Builder) Array(elements Elements, weight int) *goja.Object {
-	return b.build(handler{builder: b, target: b.VM.NewArray(), elements: elements}, weight)
+// Array returns an array of elements, of which nested are arrays or objects themselves.
+func (b *Builder) Array(elements Elements, nested int) *goja.Object {
+	return b.build(handler{builder: b, target: b.VM.NewArray(), elements: elements}, nested)
 }
 
-// Object gives the empty object target its properties. Only the result may be used after that. weight is as for Array.
-func (b *Builder) Object(target *goja.Object, properties Properties, weight int) *goja.Object {
-	return b.build(handler{builder: b, target: target, elements: properties, properties: properties}, weight)
+// Object is as Array.
+func (b *Builder) Object(prototype *goja.Object, properties Properties, nested int) *goja.Object {
+	return b.build(handler{builder: b, target: b.VM.CreateObject(prototype), elements: properties, properties: properties}, nested)
 }
 
-func (b *Builder) build(h handler, weight int) *goja.Object {
-	if weight <= eagerWeight {
+func (b *Builder) build(h handler, nested int) *goja.Object {
+	if h.elements.Len()+nested*nestedWeight <= eagerWeight {
 		h.fill()
 		return h.target
 	}

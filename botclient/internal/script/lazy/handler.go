@@ -18,7 +18,7 @@ type handler struct {
 	elements   Elements   // nil once the target is filled
 	properties Properties // nil for an array
 
-	built    map[int]goja.Value // objects that were read, and must stay the same ones
+	built    objects
 	searches int
 }
 
@@ -59,11 +59,8 @@ func (h *handler) get(call goja.FunctionCall) goja.Value {
 		return h.builder.reflectGet(call)
 	}
 	value := h.value(i)
-	if _, isObject := value.(*goja.Object); isObject {
-		if h.built == nil {
-			h.built = map[int]goja.Value{}
-		}
-		h.built[i] = value
+	if object, ok := value.(*goja.Object); ok {
+		h.built.add(i, object)
 	}
 	return value
 }
@@ -109,8 +106,8 @@ func arrayIndex(name string) (int, bool) {
 }
 
 func (h *handler) value(i int) goja.Value {
-	if value, ok := h.built[i]; ok {
-		return value
+	if object := h.built.find(i); object != nil {
+		return object
 	}
 	return h.elements.Value(h.builder, i)
 }
@@ -124,10 +121,38 @@ func (h *handler) fill() {
 		}
 		h.builder.push(goja.FunctionCall{This: h.target, Arguments: values})
 	} else {
+		// Without a prototype no setter runs, not even that of "__proto__". The target is new, so nothing fails.
+		prototype := h.target.Prototype()
+		_ = h.target.SetPrototype(nil)
 		for i := range h.properties.Len() {
-			// Defining, unlike setting, takes "__proto__" for a key like any other. The target takes every key.
-			_ = h.target.DefineDataProperty(validCopy(h.properties.Key(i)), h.value(i), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE)
+			_ = h.target.Set(validCopy(h.properties.Key(i)), h.value(i))
 		}
+		_ = h.target.SetPrototype(prototype)
 	}
-	h.elements, h.properties, h.built = nil, nil, nil
+	h.elements, h.properties, h.built = nil, nil, objects{}
+}
+
+// objects holds the members that were read and must stay the same objects. Most bots read one, which needs no map.
+type objects struct {
+	first   *goja.Object
+	firstAt int
+	others  map[int]*goja.Object
+}
+
+func (o *objects) add(i int, object *goja.Object) {
+	switch {
+	case o.first == nil || o.firstAt == i:
+		o.first, o.firstAt = object, i
+	case o.others == nil:
+		o.others = map[int]*goja.Object{i: object}
+	default:
+		o.others[i] = object
+	}
+}
+
+func (o *objects) find(i int) *goja.Object {
+	if i == o.firstAt {
+		return o.first
+	}
+	return o.others[i]
 }

@@ -74,7 +74,7 @@ func drawJSON(t *rapid.T, depth int) string {
 	if kind > 1 || depth == 3 {
 		return scalars.Draw(t, "scalar")
 	}
-	members := make([]string, rapid.SampledFrom([]int{13, 2, 26 >> depth}).Draw(t, "members"))
+	members := make([]string, rapid.SampledFrom([]int{9, 2, 26 >> depth}).Draw(t, "members"))
 	for i := range members {
 		if kind == 0 {
 			members[i] = keys.Draw(t, "key") + spaces.Draw(t, "space") + ":"

@@ -2,7 +2,6 @@
 package msgpack
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -23,7 +22,7 @@ var (
 type Codec struct {
 	builder   *lazy.Builder
 	extension *goja.Object // the prototype of decoded extensions, by which Encode knows them
-	tokens    []lazy.Token // reused
+	index     lazy.Index
 }
 
 // NewCodec returns a Codec for the builder's runtime.
@@ -34,54 +33,68 @@ func (c *Codec) Decode(data []byte) (goja.Value, error) {
 	if uint64(len(data)) > math.MaxUint32 {
 		return nil, errors.New("it is over 4 GiB")
 	}
-	s := scanner{data: data, tokens: c.tokens[:0]}
+	c.index.Reset()
+	s := scanner{size: len(data), index: &c.index}
 	rest, err := s.value(data, 0)
-	if cap(s.tokens) <= lazy.MaxScratch {
-		c.tokens = s.tokens
-	}
 	if err != nil {
 		return nil, err
 	}
 	if len(rest) > 0 {
 		return nil, errors.New("more bytes follow its value")
 	}
-	document := &lazy.Document{Data: string(data), Tokens: slices.Clone(s.tokens), Format: (*format)(c)}
-	return document.Value(c.builder), nil
+	return c.index.Document(string(data), (*format)(c)).Value(c.builder), nil
 }
 
-// scanner lists the tokens of data. Each method takes what is left of data, and returns what is left after its value.
+// scanner checks a message. Each method takes what is left of it, and returns what is left after its value.
 type scanner struct {
-	data   []byte
-	tokens []lazy.Token
+	size  int // of the message
+	index *lazy.Index
 }
 
-func (s *scanner) offset(rest []byte) uint32 { return uint32(len(s.data) - len(rest)) }
+// shortSize holds the size of the values whose first byte gives it, which are most. It is 0 for the others.
+var shortSize = func() (size [256]uint8) {
+	var probe [32]byte // the longest is a string of 31 bytes
+	for lead := range size {
+		probe[0] = byte(lead)
+		switch kind := msgp.NextType(probe[:]); kind {
+		case msgp.IntType, msgp.UintType, msgp.Float32Type, msgp.Float64Type, msgp.BoolType, msgp.NilType, msgp.StrType:
+			rest, _ := msgp.Skip(probe[:])
+			if kind != msgp.StrType || lead < str8 {
+				size[lead] = uint8(len(probe) - len(rest))
+			}
+		}
+	}
+	return size
+}()
+
+// str8 is the first of the types of string whose length follows their first byte.
+const str8 = 0xd9
+
+// skipShort steps over a value that shortSize knows, if data holds all of it.
+func skipShort(data []byte) (rest []byte, ok bool) {
+	if len(data) == 0 {
+		return nil, false
+	}
+	size := int(shortSize[data[0]])
+	if size == 0 || size > len(data) {
+		return nil, false
+	}
+	return data[size:], true
+}
 
 func (s *scanner) value(data []byte, depth int) ([]byte, error) {
+	if rest, ok := skipShort(data); ok {
+		return rest, nil
+	}
 	if len(data) == 0 {
 		return nil, errTruncated
 	}
-	switch msgp.NextType(data) {
-	case msgp.ArrayType:
-		return s.container(data, depth, lazy.Array)
-	case msgp.MapType:
-		return s.container(data, depth, lazy.Object)
-	case msgp.StrType:
-		text, rest, err := msgp.ReadStringZC(data)
-		if err != nil {
-			return nil, errTruncated
-		}
-		end := s.offset(rest)
-		s.tokens = append(s.tokens, lazy.Token{Kind: lazy.Text, Start: end - uint32(len(text)), End: end})
-		return rest, nil
+	switch kind := msgp.NextType(data); kind {
+	case msgp.ArrayType, msgp.MapType:
+		return s.container(data, depth, kind == msgp.MapType)
 	case msgp.InvalidType:
 		return nil, errors.New("it has the type c1, which is never used")
-	default:
-		return s.scalar(data)
 	}
-}
-
-func (s *scanner) scalar(data []byte) ([]byte, error) {
 	rest, err := msgp.Skip(data)
 	if err != nil {
 		return nil, errTruncated
@@ -90,27 +103,25 @@ func (s *scanner) scalar(data []byte) ([]byte, error) {
 	if isExtension && kind == msgp.MsgTimeExtension && !slices.Contains([]int{4, 8, 12}, len(payload)) {
 		return nil, errors.New("a timestamp has neither 4, 8 nor 12 bytes")
 	}
-	s.tokens = append(s.tokens, lazy.Token{Kind: lazy.Scalar, Start: s.offset(data), End: s.offset(rest)})
 	return rest, nil
 }
 
-func (s *scanner) container(data []byte, depth int, kind lazy.Kind) (rest []byte, err error) {
+func (s *scanner) container(data []byte, depth int, isMap bool) (rest []byte, err error) {
 	if depth == lazy.MaxDepth {
 		return nil, errTooDeep
 	}
 	var count uint32
-	if kind == lazy.Array {
-		count, rest, err = msgp.ReadArrayHeaderBytes(data)
-	} else {
+	if isMap {
 		count, rest, err = msgp.ReadMapHeaderBytes(data)
+	} else {
+		count, rest, err = msgp.ReadArrayHeaderBytes(data)
 	}
 	if err != nil {
 		return nil, errTruncated
 	}
-	self := len(s.tokens)
-	s.tokens = append(s.tokens, lazy.Token{Kind: kind, Start: count})
+	place := s.index.Open(s.size - len(rest))
 	for range count {
-		if kind == lazy.Object {
+		if isMap {
 			rest, err = s.key(rest, depth)
 		}
 		if err == nil {
@@ -120,17 +131,18 @@ func (s *scanner) container(data []byte, depth int, kind lazy.Kind) (rest []byte
 			return nil, err
 		}
 	}
-	s.tokens[self].End = uint32(len(s.tokens))
+	s.index.Close(place, int(count), s.size-len(rest))
 	return rest, nil
 }
 
 func (s *scanner) key(data []byte, depth int) ([]byte, error) {
-	switch msgp.NextType(data) {
-	case msgp.StrType, msgp.IntType, msgp.UintType, msgp.Float32Type, msgp.Float64Type, msgp.BoolType, msgp.NilType, msgp.InvalidType:
-		return s.value(data, depth)
-	default:
+	if rest, ok := skipShort(data); ok {
+		return rest, nil
+	}
+	if len(data) > 0 && shortSize[data[0]] == 0 && msgp.NextType(data) != msgp.StrType {
 		return nil, errors.New("a map's key is neither a string nor a number")
 	}
+	return s.value(data, depth)
 }
 
 // splitExtension takes a whole scalar. The library's own readers give some types meanings that the format does not.
@@ -150,59 +162,3 @@ func splitExtension(scalar []byte) (kind int8, payload []byte, ok bool) {
 	}
 	return int8(scalar[header-1]), scalar[header:], true
 }
-
-// format decodes scalars. The scanner has checked them, so the readers cannot fail.
-type format Codec
-
-func (f *format) Value(b *lazy.Builder, scalar string) goja.Value {
-	data := []byte(scalar)
-	switch msgp.NextType(data) {
-	case msgp.NilType:
-		return goja.Null()
-	case msgp.BoolType:
-		value, _, _ := msgp.ReadBoolBytes(data)
-		return b.VM.ToValue(value)
-	case msgp.IntType:
-		n, _, _ := msgp.ReadInt64Bytes(data)
-		return b.Int(n)
-	case msgp.UintType:
-		n, _, _ := msgp.ReadUint64Bytes(data)
-		return b.Uint(n)
-	case msgp.Float32Type, msgp.Float64Type:
-		n, _, _ := msgp.ReadFloat64Bytes(data)
-		return b.VM.ToValue(n)
-	case msgp.BinType:
-		payload, _, _ := msgp.ReadBytesZC(data)
-		return b.Bytes(slices.Clone(payload))
-	default:
-		return f.decodeExtension(b, []byte(scalar))
-	}
-}
-
-func (f *format) decodeExtension(b *lazy.Builder, data []byte) goja.Value {
-	kind, payload, _ := splitExtension(data)
-	if kind == msgp.MsgTimeExtension {
-		return b.Date(timestampMilliseconds(payload))
-	}
-	extension := b.VM.CreateObject(f.extension)
-	_ = extension.Set("type", kind) // a new object takes any property
-	_ = extension.Set("data", b.Bytes(payload))
-	return extension
-}
-
-func timestampMilliseconds(payload []byte) float64 {
-	var seconds int64
-	var nanoseconds uint32
-	switch len(payload) {
-	case 4:
-		seconds = int64(binary.BigEndian.Uint32(payload))
-	case 8:
-		both := binary.BigEndian.Uint64(payload)
-		seconds, nanoseconds = int64(both&(1<<34-1)), uint32(both>>34)
-	default:
-		seconds, nanoseconds = int64(binary.BigEndian.Uint64(payload[4:])), binary.BigEndian.Uint32(payload)
-	}
-	return float64(seconds)*1e3 + float64(nanoseconds/1e6)
-}
-
-func (f *format) Key(scalar string) string { return f.Value(f.builder, scalar).String() }

@@ -2,6 +2,7 @@ package protobuf
 
 import (
 	"bytes"
+	"errors"
 	"math"
 	"slices"
 
@@ -11,9 +12,6 @@ import (
 
 	"github.com/arena/arena/botclient/internal/script/lazy"
 )
-
-// bytesPerValue turns a size into the weight that lazy wants.
-const bytesPerValue = 4
 
 // Codec serves one runtime.
 type Codec struct {
@@ -28,6 +26,9 @@ func NewCodec(b *lazy.Builder) *Codec {
 
 // Decode checks all of data at once, so that no later read of the result can fail. It does not keep data.
 func (c *Codec) Decode(t *Type, data []byte) (goja.Value, error) {
+	if len(data) > math.MaxInt32 {
+		return nil, errors.New("it is over 2 GiB")
+	}
 	if err := t.check(data, 0); err != nil {
 		return nil, err
 	}
@@ -37,31 +38,42 @@ func (c *Codec) Decode(t *Type, data []byte) (goja.Value, error) {
 // message is the fields that a decoded message has as its own.
 type message struct {
 	codec  *Codec
-	fields []fieldData
+	data   []byte
+	fields []fieldValues
 }
 
-// fieldData is one field of a message, and its values on the wire.
-type fieldData struct {
+// fieldValues is one field of a message, and where its values are in the message's data.
+type fieldValues struct {
 	field  *field
-	values [][]byte
+	values []span
 }
+
+type span struct{ start, end uint32 }
+
+func (s span) of(data []byte) []byte { return data[s.start:s.end] }
 
 func (c *Codec) message(t *Type, data []byte) goja.Value {
-	m := &message{codec: c, fields: t.split(data)}
-	m.fields = slices.DeleteFunc(m.fields, func(d fieldData) bool { return d.field.presence && len(d.values) == 0 })
-	return c.builder.Object(c.builder.VM.CreateObject(c.prototype(t)), m, len(m.fields)+len(data)/bytesPerValue)
+	m := &message{codec: c, data: data, fields: t.split(data)}
+	m.fields = slices.DeleteFunc(m.fields, func(v fieldValues) bool { return v.field.presence && len(v.values) == 0 })
+	nested := 0
+	for _, v := range m.fields {
+		if v.field.repeated || v.field.message != nil {
+			nested++
+		}
+	}
+	return c.builder.Object(c.prototype(t), m, nested)
 }
 
 // split sorts a message's values by field. It returns every field of t, in order.
-func (t *Type) split(data []byte) []fieldData {
-	fields := make([]fieldData, len(t.fields))
-	firsts := make([][]byte, len(t.fields)) // most fields have one value, and share this allocation
+func (t *Type) split(data []byte) []fieldValues {
+	fields := make([]fieldValues, len(t.fields))
+	firsts := make([]span, len(t.fields)) // most fields have one value, and share this allocation
 	for i, f := range t.fields {
-		fields[i] = fieldData{field: f, values: firsts[i : i : i+1]}
+		fields[i] = fieldValues{field: f, values: firsts[i : i : i+1]}
 	}
-	var r record
-	for len(data) > 0 {
-		data = data[t.next(data, &r):]
+	for at := 0; at < len(data); {
+		var r record
+		r, at = t.next(data, at)
 		if r.field == nil {
 			continue
 		}
@@ -69,12 +81,12 @@ func (t *Type) split(data []byte) []fieldData {
 			clearOthers(fields, t.oneofs[r.field.oneof-1], r.field)
 		}
 		own := &fields[r.field.index]
-		own.values = appendValues(own.values, r)
+		own.values = appendValues(own.values, r, data)
 	}
 	return fields
 }
 
-func clearOthers(fields []fieldData, o oneof, chosen *field) {
+func clearOthers(fields []fieldValues, o oneof, chosen *field) {
 	for _, member := range o.members {
 		if member != chosen {
 			fields[member.index].values = nil
@@ -82,13 +94,17 @@ func clearOthers(fields []fieldData, o oneof, chosen *field) {
 	}
 }
 
-func appendValues(values [][]byte, r record) [][]byte {
+func appendValues(values []span, r record, data []byte) []span {
+	const usualCount = 32 // spares a list its first five copies
+	if r.field.repeated && len(values) == 1 {
+		values = slices.Grow(values, usualCount-1)
+	}
 	if !r.packed {
 		return append(values, r.payload)
 	}
-	for rest := r.payload; len(rest) > 0; {
-		size := protowire.ConsumeFieldValue(r.field.number, r.field.wire, rest)
-		values, rest = append(values, rest[:size]), rest[size:]
+	for at := r.payload.start; at < r.payload.end; {
+		end := at + uint32(protowire.ConsumeFieldValue(r.field.number, r.field.wire, data[at:]))
+		values, at = append(values, span{at, end}), end
 	}
 	return values
 }
@@ -97,32 +113,37 @@ func (m *message) Len() int         { return len(m.fields) }
 func (m *message) Key(i int) string { return m.fields[i].field.name }
 
 func (m *message) Value(b *lazy.Builder, i int) goja.Value {
-	switch d := m.fields[i]; {
-	case d.field.isMap:
-		return b.Object(b.VM.NewObject(), m.codec.entries(d), d.weight())
-	case d.field.repeated:
-		return b.Array(&list{codec: m.codec, fieldData: d}, d.weight())
+	switch v := m.fields[i]; {
+	case v.field.isMap:
+		return b.Object(b.ObjectPrototype, m.codec.entries(v, m.data), v.field.message.fields[1].nested(len(v.values)))
+	case v.field.repeated:
+		return b.Array(&list{message: m, fieldValues: v}, v.field.nested(len(v.values)))
 	default:
-		return m.codec.singular(d)
+		return m.codec.singular(v, m.data)
 	}
 }
 
-func (d fieldData) weight() int {
-	if d.field.message == nil {
-		return len(d.values)
+// nested says how many of so many values of f are objects.
+func (f *field) nested(values int) int {
+	if f.message == nil {
+		return 0
 	}
-	return len(d.values) * (1 + len(d.field.message.fields))
+	return values
 }
 
 // singular gives a field that is not repeated its one value. Of several on the wire, messages merge, and else the last wins.
-func (c *Codec) singular(d fieldData) goja.Value {
+func (c *Codec) singular(v fieldValues, data []byte) goja.Value {
 	switch {
-	case d.field.message != nil && len(d.values) != 1:
-		return c.message(d.field.message, slices.Concat(d.values...))
-	case len(d.values) == 0:
-		return c.defaultValue(d.field)
+	case v.field.message != nil && len(v.values) != 1:
+		var merged []byte
+		for _, part := range v.values {
+			merged = append(merged, part.of(data)...)
+		}
+		return c.message(v.field.message, merged)
+	case len(v.values) == 0:
+		return c.defaultValue(v.field)
 	default:
-		return c.value(d.field, d.values[len(d.values)-1])
+		return c.value(v.field, v.values[len(v.values)-1].of(data))
 	}
 }
 
@@ -181,29 +202,41 @@ func (c *Codec) defaultValue(f *field) goja.Value {
 
 // list is a repeated field.
 type list struct {
-	codec *Codec
-	fieldData
+	message *message
+	fieldValues
 }
 
-func (l *list) Len() int                                { return len(l.values) }
-func (l *list) Value(_ *lazy.Builder, i int) goja.Value { return l.codec.value(l.field, l.values[i]) }
+func (l *list) Len() int { return len(l.values) }
+
+func (l *list) Value(_ *lazy.Builder, i int) goja.Value {
+	return l.message.codec.value(l.field, l.values[i].of(l.message.data))
+}
 
 // entries is a map field.
 type entries struct {
-	codec  *Codec
-	keys   []string
-	values []fieldData
+	codec *Codec
+	all   []entry
 }
 
-func (c *Codec) entries(d fieldData) *entries {
-	e := &entries{codec: c, keys: make([]string, len(d.values)), values: make([]fieldData, len(d.values))}
-	for i, entry := range d.values {
-		pair := d.field.message.split(entry)
-		e.keys[i], e.values[i] = c.singular(pair[0]).String(), pair[1]
+type entry struct {
+	key   string
+	value fieldValues
+	data  []byte
+}
+
+func (c *Codec) entries(v fieldValues, data []byte) *entries {
+	e := &entries{codec: c, all: make([]entry, len(v.values))}
+	for i, place := range v.values {
+		own := place.of(data)
+		pair := v.field.message.split(own)
+		e.all[i] = entry{key: c.singular(pair[0], own).String(), value: pair[1], data: own}
 	}
 	return e
 }
 
-func (e *entries) Len() int                                { return len(e.keys) }
-func (e *entries) Key(i int) string                        { return e.keys[i] }
-func (e *entries) Value(_ *lazy.Builder, i int) goja.Value { return e.codec.singular(e.values[i]) }
+func (e *entries) Len() int         { return len(e.all) }
+func (e *entries) Key(i int) string { return e.all[i].key }
+
+func (e *entries) Value(_ *lazy.Builder, i int) goja.Value {
+	return e.codec.singular(e.all[i].value, e.all[i].data)
+}

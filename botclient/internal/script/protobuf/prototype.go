@@ -26,7 +26,7 @@ func (c *Codec) prototype(t *Type) *goja.Object {
 		_ = prototype.DefineAccessorProperty(o.name, which, nil, goja.FLAG_TRUE, goja.FLAG_FALSE)
 	}
 	if len(prototype.GetOwnPropertyNames()) == 0 {
-		prototype = prototype.Prototype()
+		prototype = c.builder.ObjectPrototype
 	}
 	c.prototypes[t] = prototype
 	return prototype

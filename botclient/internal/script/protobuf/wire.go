@@ -15,33 +15,61 @@ var (
 // record is a tag and the value after it.
 type record struct {
 	field   *field // nil if unknown
-	payload []byte // without its length, or a group's end
+	payload span   // without its length, or a group's end
 	packed  bool
 }
 
-// next reads the first record of data into r, and returns its size, which is negative for a broken one.
-func (t *Type) next(data []byte, r *record) int {
-	number, wire, tagSize := protowire.ConsumeTag(data)
-	if tagSize < 0 || number > protowire.MaxValidNumber {
-		return -1
+// next reads the record that begins at data[at], and returns where it ends. That is negative for a broken one.
+func (t *Type) next(data []byte, at int) (r record, end int) {
+	tag, at := varint(data, at)
+	number, wire := protowire.DecodeTag(tag)
+	if at < 0 || number < protowire.MinValidNumber || number > protowire.MaxValidNumber {
+		return r, -1
 	}
-	data = data[tagSize:]
-	var size int
-	switch wire {
-	case protowire.BytesType:
-		r.payload, size = protowire.ConsumeBytes(data)
-	case protowire.StartGroupType:
-		r.payload, size = protowire.ConsumeGroup(number, data)
-	default:
-		size = protowire.ConsumeFieldValue(number, wire, data)
-		r.payload = data[:max(0, size)]
-	}
-	if size < 0 {
-		return size
-	}
+	r.payload, end = payload(data, at, number, wire)
 	r.field = t.find(number, wire)
-	r.packed = r.field != nil && r.field.packedIn(wire)
-	return tagSize + size
+	r.packed = r.field != nil && wire != r.field.wire
+	return r, end
+}
+
+// varint reads one that begins at data[at]. Its end is negative if it is broken.
+func varint(data []byte, at int) (n uint64, end int) {
+	if at < len(data) && data[at] < 0x80 {
+		return uint64(data[at]), at + 1 // as nearly all tags and lengths are
+	}
+	n, size := protowire.ConsumeVarint(data[at:])
+	if size < 0 {
+		return 0, -1
+	}
+	return n, at + size
+}
+
+// payload finds the value that follows a tag, and the end of its record, as next does.
+func payload(data []byte, at int, number protowire.Number, wire protowire.Type) (value span, end int) {
+	var length uint64
+	switch wire {
+	case protowire.VarintType:
+		_, end = varint(data, at)
+		return span{uint32(at), uint32(end)}, end
+	case protowire.StartGroupType:
+		group, size := protowire.ConsumeGroup(number, data[at:])
+		if size < 0 {
+			return span{}, -1
+		}
+		return span{uint32(at), uint32(at + len(group))}, at + size
+	case protowire.BytesType:
+		length, at = varint(data, at)
+	case protowire.Fixed32Type:
+		length = 4
+	case protowire.Fixed64Type:
+		length = 8
+	default:
+		return span{}, -1
+	}
+	if at < 0 || length > uint64(len(data)-at) {
+		return span{}, -1
+	}
+	return span{uint32(at), uint32(at) + uint32(length)}, at + int(length)
 }
 
 // check goes through all of a message, so that no later read of it can fail.
@@ -49,18 +77,14 @@ func (t *Type) check(data []byte, depth int) error {
 	if depth > maxDepth {
 		return errTooDeep
 	}
-	var r record
-	for rest := data; len(rest) > 0; {
-		size := t.next(rest, &r)
-		if size < 0 {
-			return errBroken
-		}
-		rest = rest[size:]
+	for at := 0; at < len(data); {
+		var r record
+		r, at = t.next(data, at)
 		switch {
-		case r.packed && !wholeValues(r.payload, r.field):
+		case at < 0 || (r.packed && !wholeValues(r.payload.of(data), r.field)):
 			return errBroken
 		case r.field != nil && r.field.message != nil:
-			if err := r.field.message.check(r.payload, depth+1); err != nil {
+			if err := r.field.message.check(r.payload.of(data), depth+1); err != nil {
 				return err
 			}
 		}
@@ -84,9 +108,9 @@ func (t *Type) checkRequired(data []byte) error {
 		return nil
 	}
 	seen := make([]bool, len(t.fields))
-	var r record
-	for len(data) > 0 {
-		data = data[t.next(data, &r):]
+	for at := 0; at < len(data); {
+		var r record
+		r, at = t.next(data, at)
 		if r.field != nil {
 			seen[r.field.index] = true
 		}

@@ -15,14 +15,14 @@ type Table struct {
 }
 
 // Rows returns the array of a runtime's own, which makes a row's object when that is read.
-func (t *Table) Rows(b *lazy.Builder) goja.Value { return b.Array((*rows)(t), len(t.Ends)) }
+func (t *Table) Rows(b *lazy.Builder) goja.Value { return b.Array((*rows)(t), (*rows)(t).Len()) }
 
 type rows Table
 
 func (r *rows) Len() int { return len(r.Ends) / len(r.Header) }
 
 func (r *rows) Value(b *lazy.Builder, i int) goja.Value {
-	return b.Object(b.VM.NewObject(), row{table: (*Table)(r), first: i * len(r.Header)}, len(r.Header))
+	return b.Object(b.ObjectPrototype, row{table: (*Table)(r), first: i * len(r.Header)}, 0)
 }
 
 type row struct {
