@@ -57,10 +57,7 @@ func (rt *Runtime) newSchema(schema *protobuf.Schema) *goja.Object {
 func (rt *Runtime) newCodec(format string, decode func([]byte) (goja.Value, error), encode func(goja.Value) ([]byte, error)) *goja.Object {
 	codec := rt.vm.NewObject()
 	set(codec, "decode", rt.vm.ToValue(func(call goja.FunctionCall) goja.Value {
-		if goja.IsString(call.Argument(0)) {
-			rt.throwMalformed(format, "it is text, not bytes")
-		}
-		value, err := decode(rt.bytes(call.Argument(0), "what decode reads"))
+		value, err := decode(rt.encoded(call.Argument(0), format))
 		if err != nil {
 			rt.throwMalformed(format, err.Error())
 		}
@@ -74,6 +71,20 @@ func (rt *Runtime) newCodec(format string, decode func([]byte) (goja.Value, erro
 		return rt.builder.Bytes(data)
 	}))
 	return codec
+}
+
+// encoded reads the argument of decode.
+func (rt *Runtime) encoded(v goja.Value, format string) []byte {
+	if data, ok := rt.builder.AsBytes(v); ok {
+		return data
+	}
+	if goja.IsString(v) {
+		rt.throwMalformed(format, "it is text, not bytes")
+	}
+	if object, ok := v.(*goja.Object); !ok || !lazy.IsArray(object) {
+		rt.throw(`decode takes bytes, not %s: for a WebSocket's messages, set its binaryType to "arraybuffer"`, kind(v))
+	}
+	return rt.bytes(v, "what decode reads")
 }
 
 // malformedError is a message that a codec could not decode. Its text is the same for all bots.

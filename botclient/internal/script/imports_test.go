@@ -86,7 +86,7 @@ func TestMalformedBytesAreTheServersViolation(t *testing.T) {
 
 	for code, want := range map[string]string{
 		"msgpack.decode(new Uint8Array(2))": "not valid MessagePack",
-		"msgpack.decode({})":                "must be a string or bytes",
+		"msgpack.decode({})":                "decode takes bytes, not an object",
 		"msgpack.encode(Symbol())":          "cannot encode this as MessagePack",
 	} {
 		own, _, _ := strings.Cut(start, "\n")

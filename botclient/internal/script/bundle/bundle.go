@@ -67,7 +67,7 @@ func Build(file, source string, hooks []string) (*Bundle, error) {
 
 func checkText(file, text string) error {
 	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-		return fmt.Errorf("%s is neither UTF-8 nor marked as UTF-16: save it as UTF-8", file)
+		return fmt.Errorf("%s is neither UTF-8 nor marked as UTF-16: save the script as UTF-8", file)
 	}
 	return nil
 }

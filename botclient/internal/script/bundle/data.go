@@ -159,8 +159,8 @@ func (b *builder) readData(path, name string) (data Data, keys []string, err err
 }
 
 func explainJSON(name, text string) error {
-	if err := checkText(name, text); err != nil {
-		return err
+	if checkText(name, text) != nil {
+		return fmt.Errorf("%s is neither UTF-8 nor marked as UTF-16: save it as UTF-8", name)
 	}
 	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage)))
 	if !ok {
