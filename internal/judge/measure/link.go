@@ -15,9 +15,6 @@ const (
 const (
 	maxDiscards = 256 // that are remembered
 	inputMemory = 256 // inputs whose delay is remembered
-	// A server may give up on a client whose round trip is this long, or that loses one datagram in fatalLossOneIn.
-	fatalRoundTrip = time.Second
-	fatalLossOneIn = 20
 	// longestResend is the most that a reliable protocol is allowed for getting a lost datagram through.
 	longestResend = 10 * time.Second
 )
@@ -31,8 +28,8 @@ type Link struct {
 	Unreliable  bool // the message in hand, on ReliableDatagrams, is of a kind that is not sent again
 
 	// The latest packet that was delivered.
-	deliveredAt, added time.Duration
-	carrier            Carrier
+	added   time.Duration // to its time
+	carrier Carrier
 
 	slowestUp, slowestDown recentMax
 	handshakes             time.Duration // for which the network held up handshakes and HTTP requests
@@ -63,6 +60,7 @@ func (l *Link) HeldHandshake(d time.Duration) { l.handshakes += d }
 
 // Sending notes how long a packet to the server will take.
 func (l *Link) Sending(delay, now time.Duration) {
+	l.datagrams++
 	l.slowestUp.add(delay, now)
 	path := &l.inputs[l.seq%inputMemory]
 	path.delayMs = max(path.delayMs, uint16(min(delay, time.Minute).Milliseconds()))
@@ -73,7 +71,7 @@ func (l *Link) Receiving(delay, now time.Duration) { l.slowestDown.add(delay, no
 
 // Delivering notes the packet from the server that the bot is about to get.
 func (l *Link) Delivering(arrived, at time.Duration, carrier Carrier) {
-	l.deliveredAt, l.added, l.carrier = at, at-arrived, carrier
+	l.added, l.carrier = at-arrived, carrier
 	l.datagrams++
 }
 
@@ -106,37 +104,15 @@ func (l *Link) beginInput(seq int64) {
 
 // serverTime returns how far the bot had seen into the server's output at a moment.
 func (l *Link) serverTime(at time.Duration) time.Duration {
-	switch {
-	case at == l.deliveredAt:
-		return at - l.added
-	case l.Oldest != nil:
-		return min(at, l.Oldest(at))
-	default:
+	if l.Oldest == nil {
 		return at
 	}
+	return max(0, min(at-l.added, l.Oldest(at)))
 }
 
 // roundTrip is the longest that the network has lately taken, there and back.
 func (l *Link) roundTrip(now time.Duration) time.Duration {
 	return l.slowestUp.get(now) + l.slowestDown.get(now)
-}
-
-// mayEndSessions reports whether the network is bad enough for a healthy server to give up on the bot.
-func (l *Link) mayEndSessions(now time.Duration) bool {
-	wasSaturated := l.unsaturated > 0 && now-l.unsaturated < stallMemory
-	lossy := l.discarded > 2 && l.discarded*fatalLossOneIn > l.datagrams*2
-	return l.saturated || wasSaturated || lossy || l.roundTrip(now) >= fatalRoundTrip
-}
-
-// mayFailJoin reports whether the network may be why a bot that has tried for so long did not get in.
-func (l *Link) mayFailJoin(elapsed, now time.Duration) bool {
-	timedOut := l.JoinTimeout > 0 && elapsed >= l.JoinTimeout*9/10
-	return l.discarded > 0 || l.mayEndSessions(now) || timedOut && l.handshakes+l.roundTrip(now) >= l.JoinTimeout/4
-}
-
-// mayStrand reports whether the network may be why a bot that got in has not begun to play.
-func (l *Link) mayStrand(now time.Duration) bool {
-	return l.lostHello || l.lostDown > 0 || l.mayEndSessions(now)
 }
 
 // recentMax is the largest value of the last 10 to 20 s.

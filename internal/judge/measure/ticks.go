@@ -109,7 +109,10 @@ func (m *Meter) holdBack(seen sighting) {
 		}
 	}
 	s.held = append(s.held, seen)
-	const leastHeld = 3
+	leastHeld := 3
+	if m.datagrams && (near(seen, s.newest, r.cohort.Target) || s.isStraggler(seen, r.cohort.Target)) {
+		leastHeld = 8 // late copies look like a restart too, when the states between them are lost
+	}
 	if len(s.held) >= leastHeld && seen.at-s.held[0].at >= r.tickGap*3/2 {
 		m.acceptHeld()
 	}
@@ -126,6 +129,7 @@ func (m *Meter) acceptHeld() {
 	s.held = held[:0]
 	for i, seen := range held {
 		seen.at = max(seen.at, m.lastState)
+		m.excuseBeforeHeld(seen.at)
 		switch step := seen.tick - s.newest.tick; {
 		case i == 0:
 			m.restart(seen)

@@ -1,0 +1,46 @@
+package measure
+
+import "time"
+
+const (
+	// A server may give up on a client whose round trip is this long, or that loses one datagram in fatalLossOneIn.
+	fatalRoundTrip = time.Second
+	fatalLossOneIn = 20
+)
+
+// mayEndSessions reports whether the network is bad enough for a healthy server to give up on the bot.
+func (l *Link) mayEndSessions(now time.Duration) bool {
+	wasSaturated := l.unsaturated > 0 && now-l.unsaturated < stallMemory
+	lossy := l.discarded > 2 && l.discarded*fatalLossOneIn > l.datagrams
+	return l.saturated || wasSaturated || lossy || l.roundTrip(now) >= fatalRoundTrip
+}
+
+// mayFailJoin reports whether the network may be why a bot that has tried for so long did not get in.
+func (l *Link) mayFailJoin(elapsed, now time.Duration) bool {
+	timedOut := l.JoinTimeout > 0 && elapsed >= l.JoinTimeout*9/10
+	return l.discarded > 0 || l.mayEndSessions(now) || timedOut && l.handshakes+l.roundTrip(now) >= l.JoinTimeout/4
+}
+
+// mayStrand reports whether the network may be why a bot that got in has not begun to play.
+func (l *Link) mayStrand(now time.Duration) bool {
+	return l.lostHello || l.lostDown > 0 || l.mayEndSessions(now)
+}
+
+// linkMayHaveCaused reports whether a drop or a failed join may be the simulated network's doing, and counts it if so.
+func (m *Meter) linkMayHaveCaused(now time.Duration) bool {
+	l := m.link
+	suspect := l != nil && (m.in && l.mayEndSessions(now) || !m.in && l.mayFailJoin(now-m.dialled, now))
+	if suspect {
+		m.group().Ended++
+		m.Connected() // so that the run is judged, even if the network let no bot through
+	}
+	return suspect
+}
+
+// noteStranded counts a session that ends before its play, if the simulated network may be why.
+func (m *Meter) noteStranded(now time.Duration) {
+	b := m.bot
+	if m.link != nil && (b.wait.open || b.needsStates && !b.played) && m.link.mayStrand(now) {
+		m.group().Stranded++
+	}
+}
