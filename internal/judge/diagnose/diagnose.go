@@ -61,7 +61,7 @@ func (e evidence) play() []string {
 	if pace, freeze := e.pace(), e.freeze(); pace+freeze != "" {
 		return []string{pace, freeze}
 	}
-	return []string{cmp.Or(e.badRooms(), e.slowPlayers())}
+	return []string{cmp.Or(e.badRooms(), e.slowRound())}
 }
 
 // missed returns the checks that the server missed whose names have one of the prefixes.

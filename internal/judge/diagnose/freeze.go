@@ -12,13 +12,20 @@ func (e evidence) frozen() bool {
 	failed := e.failed("arrival.max") || (e.arrival.MaxMs > 3*e.gapMs && e.failed("tick_rate", "state_rate"))
 	// Behind a slow path, the wait for the first state is as long as any ack.
 	firstStateIsLate := e.slowPath() && e.arrival.MaxMs < 2*e.ack.P50Ms
-	return failed && !firstStateIsLate && (e.arrival.MaxMs >= 3*e.arrival.P90Ms || e.silentToTheEnd())
+	// In a short run, the gaps of a long freeze are over a tenth of all.
+	standsOut := e.arrival.MaxMs >= 3*e.arrival.P90Ms || (e.arrival.MaxMs >= e.longGapMs() && e.arrival.MaxMs >= 3*e.arrival.P50Ms)
+	return failed && !firstStateIsLate && (standsOut || e.silentToTheEnd() || e.mostlySilent())
 }
+
+// longGapMs is a gap that no jitter or burst explains.
+func (e evidence) longGapMs() float64 { return 2 * measure.LongestGapPeriods * e.gapMs }
+
+func (e evidence) mostlySilent() bool { return e.arrival.P50Ms >= 2*e.longGapMs() }
 
 // silentToTheEnd reports whether the longest gap was still open when the run ended, after far longer than any other.
 func (e evidence) silentToTheEnd() bool {
 	const slackS = 0.1
-	return e.arrival.MaxAtS+e.arrival.MaxMs/1000 >= e.Run.DurationS-slackS && e.arrival.MaxMs >= 2*measure.LongestGapPeriods*e.gapMs
+	return e.arrival.MaxAtS+e.arrival.MaxMs/1000 >= e.Run.DurationS-slackS && e.arrival.MaxMs >= e.longGapMs()
 }
 
 // silentTogether reports whether the run's longest gap reached nearly all the rooms that were open.
@@ -56,7 +63,7 @@ func (e evidence) freeze() string {
 // repeats explains states that arrived and did not count.
 func (e evidence) repeats() string {
 	stale := e.Counters[measure.StaleTicks]
-	if float64(stale) < e.arrival.MaxMs/e.gapMs/2 {
+	if float64(stale) < e.arrival.MaxMs/e.gapMs/2 || e.Run.StateRate > e.Run.TickRate {
 		return ""
 	}
 	return fmt.Sprintf(" %s had a tick that was no newer, which is no progress.", display.Plural(stale, "state"))

@@ -23,7 +23,7 @@ func (e evidence) pace() string {
 		return fmt.Sprintf("A steady server behind a slow path: its states come %s apart%s, yet the median input waits %s for its ack. "+
 			"The time goes outside the tick: in the network, a proxy, or a queue in the server.",
 			display.Ms(e.arrival.P50Ms), e.shortTicks(), display.Ms(e.ack.P50Ms))
-	case frozen && (e.mostlyOnTime() || e.silentToTheEnd()):
+	case frozen && (e.mostlyOnTime() || e.silentToTheEnd() || e.mostlySilent()):
 		return ""
 	case e.slump() != nil && e.keepsPaceAtTimes():
 		return e.slowSpell(e.slump())
@@ -36,7 +36,7 @@ func (e evidence) pace() string {
 			perSecond(rate), perSecond(e.Run.TickRate))
 	case rate == 0:
 		return ""
-	case e.failed("state_rate") && e.Rates[measure.StateRate].Mean < (1-measure.RateTolerance)*e.Run.StateRate:
+	case e.statesLagTicks():
 		return fmt.Sprintf("The server keeps its tick rate, but not every tick's state arrives: %s, not %s. "+
 			"If it sends less often by design, say so with --state-rate.%s",
 			perSecond(e.Rates[measure.StateRate].Mean), perSecond(e.Run.StateRate), e.repeats())
@@ -45,6 +45,16 @@ func (e evidence) pace() string {
 	default:
 		return ""
 	}
+}
+
+// statesLagTicks reports whether states fell short of their rate by more than the ticks can explain.
+func (e evidence) statesLagTicks() bool {
+	margin := measure.RateTolerance
+	if e.failed("tick_rate") {
+		margin = measure.WindowTolerance / 2
+	}
+	ticks, states := e.Rates[measure.TickRate].Mean/e.Run.TickRate, e.Rates[measure.StateRate].Mean/e.Run.StateRate
+	return e.failed("state_rate") && states < min(1, ticks)-margin
 }
 
 // slump returns the 5 s in which ticks, or else states, were slowest, if that failed a check.

@@ -38,13 +38,13 @@ func (e evidence) badPlayers() string {
 		which, what, during(worst))
 }
 
-// slowPlayers speaks if the slowest bot missed its rate, and the mean does not show why.
-func (e evidence) slowPlayers() string {
+// slowRound speaks if one round of one bot missed its rate, and the mean does not show why.
+func (e evidence) slowRound() string {
 	for _, check := range e.missed(measure.StateRate) {
 		rate := e.Rates[measure.StateRate]
 		if worst := check.Worst; worst != nil && worst.Bot != nil && rate.Worst < rate.Mean {
-			return fmt.Sprintf("Some bad players: the worst, bot %d, got states at %s %s, where the mean of all was %s.",
-				*worst.Bot, perSecond(rate.Worst), during(worst), perSecond(rate.Mean))
+			return fmt.Sprintf("A slow spell: %s states came at %s for bot %d, where the mean of all play was %s.",
+				during(worst), perSecond(rate.Worst), *worst.Bot, perSecond(rate.Mean))
 		}
 	}
 	return ""
