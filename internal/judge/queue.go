@@ -50,9 +50,12 @@ func newQueue(all *measure.Summary, limits measure.Limits, target measure.Target
 // excuseLeftover returns the waits that count. Of those that could fail a check, one
 // is excused if it overlapped too few others to fill a room, and no running room took its bot.
 func (q *queue) excuseLeftover(all *measure.Summary, limit time.Duration) (counted []measure.LongWait) {
-	neverPlayed := map[int]bool{}
+	neverPlayed, queued := map[int]bool{}, 0
 	for _, bot := range q.unplayed {
 		neverPlayed[bot.Bot] = true
+		if bot.Queued {
+			queued++
+		}
 	}
 	var stuck []measure.LongWait
 	var starts, ends []time.Duration
@@ -71,7 +74,11 @@ func (q *queue) excuseLeftover(all *measure.Summary, limit time.Duration) (count
 		ended, _ := slices.BinarySearch(ends, middle)
 		room := all.Rooms[w.Room]
 		joinedRunningRoom := w.Played && room != nil && room.States.From < w.To-newRoomAge
-		if begun-ended < q.roomSize && !joinedRunningRoom {
+		together := begun - ended
+		if neverPlayed[w.Bot] {
+			together = max(together, queued) // with churn, their last waits need not overlap
+		}
+		if together < q.roomSize && !joinedRunningRoom {
 			q.leftover = append(q.leftover, w.Bot)
 		} else {
 			counted = append(counted, w)

@@ -49,7 +49,10 @@ func TestWaits(t *testing.T) {
 			require: []string{"wait.max <= 5s"}, failed: []string{"wait.max"},
 		},
 		"a room that never starts": {game: servergen.Game{Bots: 6, Fault: never(1)}, failed: []string{"played"}, says: []string{"4 of 6", "bot 2"}},
-		"with state_rate off":      {game: servergen.Game{Bots: 6, Fault: never(1)}, require: []string{"state_rate off"}},
+		"even if its bots come and go": {
+			game: servergen.Game{Bots: 50, RoomSize: 25, Stay: 2 * time.Second, Fault: never(1)}, failed: []string{"played"}, says: []string{"25 of 50"},
+		},
+		"with state_rate off": {game: servergen.Game{Bots: 6, Fault: never(1)}, require: []string{"state_rate off"}},
 		"one bot too many": {
 			game: servergen.Game{Duration: 40 * time.Second, Bots: 5, Fault: never(2)}, says: []string{"too few to fill a room of 2: bot 4"},
 		},

@@ -20,7 +20,11 @@ func (e evidence) frozen() bool {
 // longGapMs is a gap that no jitter or burst explains.
 func (e evidence) longGapMs() float64 { return 2 * measure.LongestGapPeriods * e.gapMs }
 
-func (e evidence) mostlySilent() bool { return e.arrival.P50Ms >= 2*e.longGapMs() }
+// mostlySilent is for bots that come and go, each of which sees only a part of a freeze.
+func (e evidence) mostlySilent() bool {
+	slump := e.slump()
+	return e.arrival.P50Ms >= 2*e.longGapMs() || (slump != nil && *slump.Rate == 0)
+}
 
 // silentToTheEnd reports whether the longest gap was still open when the run ended, after far longer than any other.
 func (e evidence) silentToTheEnd() bool {

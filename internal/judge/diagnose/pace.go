@@ -115,7 +115,7 @@ func (e evidence) slowPath() bool {
 			lead--
 		}
 	}
-	return lead > 0 && e.mostlyOnTime() && e.failed("input_ack.", "arrival.")
+	return lead > 0 && e.ack.P50Ms > e.gapMs && e.mostlyOnTime() && e.failed("input_ack.", "arrival.")
 }
 
 func (e evidence) longTicks() string {
