@@ -24,14 +24,14 @@ func (w *Watcher) Amend(report *reports.Report) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	window, longEnough := leak.WindowOf(report.Timeline)
-	v := view{Watcher: w, startS: report.Run.Started.Sub(w.started).Seconds(), window: window}
+	v := view{Watcher: w, startS: report.Run.Started.Sub(w.started).Seconds(), lengthS: report.Run.DurationS, window: window}
 	report.Watch = &reports.Watch{URL: w.url, PID: w.pid, Scrapes: w.scrapes, FailedScrapes: w.failures, CPU: v.cpu(), GC: v.points(gc)}
 	report.Diagnosis = append(report.Diagnosis, explainLoad(report)...)
 
 	judged := longEnough && !w.options.LoadOnly
 	for _, role := range w.leakRoles() {
 		t := v.best(role)
-		trend := reports.Trend{Name: role, Source: t.name, Bytes: t.bytes, Points: t.since(v.startS)}
+		trend := reports.Trend{Name: role, Source: t.name, Bytes: t.bytes, Points: v.of(t)}
 		if judged {
 			check, finding := v.check(t, &trend)
 			judge.Amend(report, check, finding)
@@ -79,7 +79,7 @@ func (w *Watcher) amendMissing(report *reports.Report) {
 // check judges a trend, and fills in its growth.
 func (v view) check(t *track, trend *reports.Trend) (check reports.Check, finding string) {
 	name := "leak." + t.role
-	if t.afterGC && !v.wasCollected(t.since(v.startS)) {
+	if t.afterGC && !v.wasCollected(v.of(t)) {
 		return unjudged(name, "too short to tell: the old generation was not collected"), ""
 	}
 	result := leak.Rule{Least: t.least, Garbage: t.garbage}.Judge(trend.Points, v.window)

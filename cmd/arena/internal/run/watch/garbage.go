@@ -23,14 +23,26 @@ const enoughCollections = 2
 // view reads the tracks on the clock of one run.
 type view struct {
 	*Watcher
-	startS float64
-	window leak.Window
+	startS, lengthS float64
+	window          leak.Window
+}
+
+// of returns the points of a track that lie in the run.
+func (v view) of(t *track) []reports.Point {
+	points := []reports.Point{}
+	for _, p := range t.points {
+		p.AtS -= v.startS
+		if p.AtS >= 0 && p.AtS <= v.lengthS {
+			points = append(points, p)
+		}
+	}
+	return points
 }
 
 // points returns those of the best track of a role.
 func (v view) points(role string) []reports.Point {
 	if tracks := v.inRole(role); len(tracks) > 0 {
-		return tracks[0].since(v.startS)
+		return v.of(tracks[0])
 	}
 	return nil
 }
@@ -45,7 +57,7 @@ func (v view) wasCollected(points []reports.Point) bool {
 // best returns the track to judge a role by. A figure that no collection has renewed says nothing.
 func (v view) best(role string) *track {
 	tracks := v.inRole(role)
-	i := slices.IndexFunc(tracks, func(t *track) bool { return !t.afterGC || v.wasCollected(t.since(v.startS)) })
+	i := slices.IndexFunc(tracks, func(t *track) bool { return !t.afterGC || v.wasCollected(v.of(t)) })
 	return tracks[max(0, i)]
 }
 

@@ -104,7 +104,7 @@ func TestLocalProcess(t *testing.T) {
 	}
 	w.Stop()
 	w.record(w.source.read(t.Context(), w.metrics))
-	report := &reports.Report{Run: reports.Run{Started: w.started}}
+	report := &reports.Report{Run: reports.Run{Started: w.started, DurationS: 3600}}
 	w.Amend(report)
 	got := report.Watch
 	if got.PID != os.Getpid() || len(got.CPU) == 0 || got.Trends[0].Name != memory ||

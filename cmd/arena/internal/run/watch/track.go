@@ -40,14 +40,3 @@ func (t *track) add(p reports.Point) {
 		t.points[last] = p
 	}
 }
-
-// since returns the points from a moment on, in seconds since that moment.
-func (t *track) since(startS float64) []reports.Point {
-	points := []reports.Point{}
-	for _, p := range t.points {
-		if p.AtS >= startS {
-			points = append(points, reports.Point{AtS: p.AtS - startS, Value: p.Value})
-		}
-	}
-	return points
-}

@@ -41,7 +41,7 @@ type answers func(w http.ResponseWriter, s float64)
 // watched returns the report of a run that passed but for what the watcher finds.
 func watched(t *testing.T, length time.Duration, bots curve, answer answers, named ...string) (report *reports.Report) {
 	synctest.Test(t, func(t *testing.T) {
-		report = &reports.Report{Verdict: reports.Pass, Run: reports.Run{Started: time.Now()}}
+		report = &reports.Report{Verdict: reports.Pass, Run: reports.Run{Started: time.Now(), DurationS: length.Seconds()}}
 		client := &http.Client{Transport: fakeEndpoint(func(w http.ResponseWriter) { answer(w, time.Since(report.Run.Started).Seconds()) })}
 		watcher, err := Start(t.Context(), Options{Client: client, Target: "user:secret@server:9090/metrics?token=secret", Metrics: named})
 		if err != nil {
