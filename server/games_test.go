@@ -193,7 +193,8 @@ func TestNamesGoOnlyToThoseWhoAsk(t *testing.T) {
 	withRig(t, server.Config{}, func(r *rig) {
 		plain, curious := r.join("a", ""), r.dial(proto.Join{Name: "b"}, proto.Subscribe{Names: true})
 		r.join("c", "")
-		wantAll(r, "names", all[proto.Named](curious, proto.TypeNamed), proto.Named{ID: 1, Name: "a"}, proto.Named{ID: 2, Name: "b"}, proto.Named{ID: 3, Name: "c"})
+		wantAll(r, "names", all[proto.Named](curious, proto.TypeNamed),
+			proto.Named{ID: 1, Name: "a"}, proto.Named{ID: 2, Name: "b"}, proto.Named{ID: 3, Name: "c"})
 		want(r, "a core client's frames", len(plain.received()), 1)
 	})
 }

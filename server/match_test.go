@@ -28,7 +28,8 @@ func TestAMatchFromLobbyToResultsAndAgain(t *testing.T) {
 		host.send(proto.Configure{}, shortMatch, proto.Input{Seq: 1, Keys: proto.Left})
 		pass(time.Second)
 		want(r, "the other's refusals", len(other.refusals()), 2)
-		wantAll(r, "the host's refusals", host.refusals(), proto.Refused{Type: proto.TypeConfigure, Text: "a match lasts 1 to 3600 seconds, not 0"})
+		wantAll(r, "the host's refusals", host.refusals(),
+			proto.Refused{Type: proto.TypeConfigure, Text: "a match lasts 1 to 3600 seconds, not 0"})
 		members := []proto.Member{{ID: 1, Connected: true, Name: "a"}, {ID: 2, Connected: true, Name: "b"}}
 		if got := other.lobby(); !reflect.DeepEqual(got, proto.Lobby{Host: host.ID, Settings: shortMatch.Settings, Members: members}) {
 			r.Errorf("the lobby is %+v", got)

@@ -41,6 +41,9 @@ func RunNode(ctx context.Context, conn *nats.Conn, config NodeConfig) error {
 	if err := cmp.Or(err, within("the drain time", drain, time.Millisecond, 24*time.Hour)); err != nil {
 		return err
 	}
-	n := node.Node{Conn: conn, Name: cmp.Or(config.Name, "unnamed"), Games: shared.Games, MaxRooms: shared.MaxRooms, Drain: drain, Log: shared.Logger}
+	n := node.Node{
+		Conn: conn, Name: cmp.Or(config.Name, "unnamed"),
+		Games: shared.Games, MaxRooms: shared.MaxRooms, Drain: drain, Log: shared.Logger,
+	}
 	return n.Serve(ctx)
 }

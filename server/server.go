@@ -24,8 +24,8 @@ import (
 )
 
 const (
-	spareRooms  = 1024
 	acceptRetry = 50 * time.Millisecond
+	spareRooms  = 1024        // places in the pool for rooms that are closing
 	logTimeout  = time.Second // for the last lines, at shutdown
 )
 

@@ -269,6 +269,7 @@ type writerFunc func([]byte) (int, error)
 func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
 func TestBadConfigsAreRefused(t *testing.T) {
+	takesJoin := game.Definition{Name: "a", Takes: []proto.Type{proto.TypeJoin}}
 	for problem, config := range map[string]server.Config{
 		"the tick rate must be from 1 to 255, not 256": {TickRate: 256},
 		"the room size must be":                        {RoomSize: -1},
@@ -277,7 +278,7 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"is not an origin":                             {Origins: []string{"example.com"}},
 		"two games have this name":                     {Games: withGame(game.Definition{Name: "mud"}, nil)},
 		"no slash":                                     {Games: withGame(game.Definition{Name: "a/b"}, nil)},
-		"Takes may list only":                          {Games: withGame(game.Definition{Name: "a", Takes: []proto.Type{proto.TypeJoin}}, nil)},
+		"Takes may list only":                          {Games: withGame(takesJoin, nil)},
 		"its New is nil":                               {Games: []game.Definition{{Name: "a"}}},
 	} {
 		if _, err := server.New(config); err == nil || !strings.Contains(err.Error(), problem) {

@@ -1,7 +1,6 @@
 package server_test
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,7 +29,8 @@ func (s *simulation) abuse() {
 		s.seen["squatter"]++
 		own := func(i int) string { return fmt.Sprint("match/squat", len(s.connections)+i) }
 		where := pick(s, own, own, func(int) string { return "match/" }, func(int) string { return "match/x" })
-		s.repeatJoin(1+s.random.IntN(s.config.MaxPlayers), where, pick[proto.Message](s, proto.KeepAlive{}, proto.KeepAlive{}, proto.Start{}))
+		count := 1 + s.random.IntN(s.config.MaxPlayers)
+		s.repeatJoin(count, where, pick[proto.Message](s, proto.KeepAlive{}, proto.KeepAlive{}, proto.Start{}))
 	}
 }
 
@@ -124,5 +124,5 @@ func (a *simClient) checkPlays() {
 
 func (a *simClient) toggleNames() {
 	toggle := proto.Subscribe{Names: true}.Append(proto.Subscribe{}.Append(nil))
-	a.send(slices.Repeat(toggle, cmp.Or(a.s.random.IntN(3)*20, 1)))
+	a.send(slices.Repeat(toggle, pick(a.s, 1, 20, 40)))
 }

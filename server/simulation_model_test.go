@@ -34,7 +34,8 @@ type model struct {
 }
 
 func (m *model) fail(format string, args ...any) {
-	m.s.Errorf("at %v client %d, player %d of %q, %s", time.Since(m.s.start), m.number, m.welcome.ID, m.welcome.Room, fmt.Sprintf(format, args...))
+	m.s.Errorf("at %v client %d, player %d of %q, %s",
+		time.Since(m.s.start), m.number, m.welcome.ID, m.welcome.Room, fmt.Sprintf(format, args...))
 }
 
 func (m *model) allowClose(reasons ...proto.Reason) {
@@ -103,7 +104,8 @@ func (m *model) welcomed(w proto.Welcome) {
 	m.welcome, m.welcomedAt, m.record.room = w, time.Now(), w.Room
 	m.s.note(m.number, fmt.Sprintf("is player %d of %s", w.ID, w.Room), nil)
 	if !m.garbled {
-		m.allowedCloses = slices.DeleteFunc(m.allowedCloses, func(r proto.Reason) bool { return r == proto.ReasonCapacity || r == proto.ReasonDenied })
+		refusesJoin := func(r proto.Reason) bool { return r == proto.ReasonCapacity || r == proto.ReasonDenied }
+		m.allowedCloses = slices.DeleteFunc(m.allowedCloses, refusesJoin)
 	}
 	switch {
 	case m.resumes.ID != 0:

@@ -211,7 +211,8 @@ func (s *simulation) checkSeats() {
 		}
 	}
 	if seated > players || players > s.config.MaxPlayers || rooms > min(players, s.config.MaxRooms) {
-		s.Errorf("%d clients are seated, and the server counts %d of %d players in %d of %d rooms", seated, players, s.config.MaxPlayers, rooms, s.config.MaxRooms)
+		s.Errorf("%d clients are seated, and the server counts %d of %d players in %d of %d rooms",
+			seated, players, s.config.MaxPlayers, rooms, s.config.MaxRooms)
 	}
 }
 

@@ -53,7 +53,10 @@ func (r *validator) watch(definitions []game.Definition) (watched []game.Definit
 	for _, d := range definitions {
 		w := d
 		w.New = func(setup game.Setup) game.Game {
-			g := &watchedGame{Game: d.New(setup), validator: r, definition: d, setup: setup, born: time.Now(), proceed: make(chan bool), attended: map[uint16]bool{}}
+			g := &watchedGame{
+				Game: d.New(setup), validator: r, definition: d, setup: setup,
+				born: time.Now(), proceed: make(chan bool), attended: map[uint16]bool{},
+			}
 			if d.EventDriven {
 				g.latest.walkers = map[uint16]proto.Walker{}
 			}

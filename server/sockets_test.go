@@ -182,12 +182,13 @@ func serverAllocations() map[string]int64 {
 	size, _ = runtime.MemProfile(records, true)
 	counts := map[string]int64{}
 	for _, record := range records[:size] {
-		var stack string
+		var functions []string
 		for frames, more := runtime.CallersFrames(record.Stack()), true; more; {
 			var frame runtime.Frame
 			frame, more = frames.Next()
-			stack += frame.Function + "\n"
+			functions = append(functions, frame.Function)
 		}
+		stack := strings.Join(functions, "\n")
 		inTick := strings.Contains(stack, "gateway.(*loop).run") || strings.Contains(stack, "sim.(*Pool).work")
 		inScheduler := strings.Contains(stack, "runtime.acquireSudog") || strings.Contains(stack, "runtime.(*timers)")
 		// The first Padding, and the first time that two results wait together, each grow a buffer for good.

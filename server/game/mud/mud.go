@@ -39,7 +39,8 @@ func (w *world) Step(events []game.Event, out *game.Output) {
 		}
 	}
 	for _, e := range events {
-		switch i := slices.IndexFunc(w.walkers, func(v proto.Walker) bool { return v.ID == e.Player }); {
+		i := slices.IndexFunc(w.walkers, func(v proto.Walker) bool { return v.ID == e.Player })
+		switch {
 		case i < 0:
 		case e.Kind == game.Joined:
 			out.Send(game.Everyone, proto.Entered{Walker: w.walkers[i]})

@@ -74,14 +74,14 @@ func (p *Phase) Add(r Room, period time.Duration) (offset time.Duration) {
 	return (period * time.Duration(p.index) / phasesPerLoop).Truncate(poll.Interval)
 }
 
-// Connect moves a pending connection to the loop. The caller starts or closes it. It is nil if the system refuses.
-func (p *Phase) Connect(pending *Pending, options ConnOptions) *Conn {
+// Connect moves a pending connection to the loop, as c. The caller starts or closes that, unless the system refused it.
+func (p *Phase) Connect(c *Conn, pending *Pending, options ConnOptions) (ok bool) {
 	if tcp, ok := pending.conn.(*net.TCPConn); ok {
 		_ = tcp.SetWriteBuffer(max(minSendBuffer, sendBufferPerSeat*options.Seats))
 	}
 	awake := p.loop.awake
 	limiter := rateLimiter{interval: options.TickPeriod / framesPerTick, next: p.polled}
-	c := &Conn{
+	*c = Conn{
 		loop: p.loop, wire: pending.wire, mayLag: options.MayLag,
 		frameLimiter: limiter, byteLimiter: limiter,
 		heardAt: awake, keptUpAt: awake, probe: probe{due: awake + probeInterval},
@@ -91,11 +91,11 @@ func (p *Phase) Connect(pending *Pending, options ConnOptions) *Conn {
 	if err != nil {
 		p.loop.monitor.Error("a connection was lost", slog.String("cause", err.Error()))
 		p.loop.monitor.Closed(proto.ReasonLeft)
-		return nil
+		return false
 	}
 	c.socket = socket
 	p.loop.conns++
-	return c
+	return true
 }
 
 // Now is the time since the loop began.

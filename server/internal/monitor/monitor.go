@@ -26,6 +26,8 @@ const (
 	longestTick     = time.Minute // the range of the summary's percentiles
 )
 
+var tickBuckets = []float64{25e-6, 50e-6, 1e-4, 2e-4, 3e-4, 5e-4, 75e-5, 1e-3, 2e-3, 3e-3, 5e-3, 8e-3, .012, .016, .025, .05, .1, .25, 1}
+
 // Monitor is safe for concurrent use.
 type Monitor struct {
 	Registry *prometheus.Registry
@@ -78,7 +80,7 @@ func New(logger *slog.Logger) *Monitor {
 		Unsaved:  counter("arena_matches_unsaved_total", "Matches that the database could not take."),
 		tickSeconds: factory.NewHistogram(prometheus.HistogramOpts{
 			Name: "arena_tick_duration_seconds", Help: "The work of one tick of one room: step, encode and write.",
-			Buckets: []float64{25e-6, 50e-6, 1e-4, 2e-4, 3e-4, 5e-4, 75e-5, 1e-3, 2e-3, 3e-3, 5e-3, 8e-3, .012, .016, .025, .05, .1, .25, 1},
+			Buckets: tickBuckets,
 		}),
 		late:    counter("arena_late_ticks_total", "Ticks that began over half a period after their time."),
 		skipped: counter("arena_skipped_ticks_total", "Ticks given up because a room was too far behind."),
@@ -94,7 +96,8 @@ func New(logger *slog.Logger) *Monitor {
 
 // Gauge adds a metric that is read when it is scraped.
 func (m *Monitor) Gauge(name, help string, read func() int) {
-	m.Registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(read()) }))
+	options := prometheus.GaugeOpts{Name: name, Help: help}
+	m.Registry.MustRegister(prometheus.NewGaugeFunc(options, func() float64 { return float64(read()) }))
 }
 
 // Ticked counts one tick of one room.

@@ -30,7 +30,8 @@ func decodeBatch(body []byte, b *backend.Batch) error {
 	r := reader{rest: body}
 	*b = backend.Batch{Events: b.Events[:0]}
 	if r.flag() {
-		b.Begin = &game.Setup{Seed: r.upTo(math.MaxUint64), TickRate: int(r.u8()), Settings: proto.Settings{Seconds: r.u16(), Coins: r.u8()}}
+		b.Begin = &game.Setup{Seed: r.upTo(math.MaxUint64), TickRate: int(r.u8())}
+		b.Begin.Settings = proto.Settings{Seconds: r.u16(), Coins: r.u8()}
 	}
 	for len(r.rest) > 0 {
 		e, rest, ok := record.CutEvent(r.rest)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -108,9 +109,10 @@ func (r instantRoom) Post(*backend.Batch) { r.answer() }
 func (instantRoom) Close()                {}
 
 func sessionOf(stream io.Writer, result *backend.Result) *serverSession {
-	return &serverSession{stream: stream, rooms: map[uint32]*hostedRoom{}, open: func(_ string, receive func(*backend.Result)) (backend.Room, error) {
+	open := func(_ string, receive func(*backend.Result)) (backend.Room, error) {
 		return instantRoom{func() { receive(result) }}, nil
-	}}
+	}
+	return &serverSession{stream: stream, rooms: map[uint32]*hostedRoom{}, open: open}
 }
 
 var openAndStep = append(message{openRoom, 1, []byte("coins")}.encode(), message{stepRoom, 1, appendBatch(nil, &backend.Batch{
@@ -125,7 +127,7 @@ func FuzzMessages(f *testing.F) {
 	answer := message{stepped, 1, appendResult(nil, result)}.encode()
 	f.Add(append(bytes.Clone(openAndStep), message{kind: closeRoom, room: 1}.encode()...))
 	f.Add(bytes.Repeat(answer, 2))
-	f.Add(bytes.Join([][]byte{message{kind: opened, room: 2}.encode(), message{kind: stopping}.encode(), answer, message{kind: drained}.encode()}, nil))
+	f.Add(slices.Concat(message{kind: opened, room: 2}.encode(), message{kind: stopping}.encode(), answer, message{kind: drained}.encode()))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var answers bytes.Buffer
 		_ = eachMessage(bytes.NewReader(data), sessionOf(&answers, result).handle)

@@ -20,7 +20,7 @@ const (
 
 // client is one connection to a seat.
 type client struct {
-	conn  *gateway.Conn
+	conn  gateway.Conn // not a pointer, which would cost each tick a cache miss
 	state clientState
 
 	seq, ack   uint32 // of the newest input; of the newest in a posted batch

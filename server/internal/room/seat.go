@@ -17,20 +17,20 @@ var errGoodbye = proto.Close{Reason: proto.ReasonLeft, Text: "goodbye"}
 
 // seat is a player's place in a room. In a match it outlasts its connection.
 type seat struct {
-	client *client // nil while the seat is held
-	id     uint16
-	name   string
-	token  string // empty unless the seat can be resumed
-
-	serial int // its place in the order of joining
-
+	// What each tick reads comes first, to share a cache line.
+	client            *client // nil while the seat is held
+	id                uint16
+	keys, appliedKeys proto.Keys
 	queued            bool // whether its client waits for its turn to enter the game
 	inGame            bool // whether the running game knows of it
 	played            bool // whether it has been in any game
-	keys, appliedKeys proto.Keys
-	messages          int // for the game, in the next batch
+	messages          int  // for the game, in the next batch
 	log               allowance
-	hold              hold
+
+	serial int // its place in the order of joining
+	name   string
+	token  string // empty unless the seat can be resumed
+	hold   hold
 }
 
 // Join gives p the seat that is reserved for it. The room must be open.
@@ -66,7 +66,8 @@ func (r *Room) unusedID() uint16 {
 }
 
 func (r *Room) reject(p *gateway.Pending, cause error) {
-	if conn := r.phase.Connect(p, gateway.ConnOptions{}); conn != nil {
+	var conn gateway.Conn
+	if r.phase.Connect(&conn, p, gateway.ConnOptions{}) {
 		conn.Close(cause)
 	}
 }
@@ -76,21 +77,20 @@ func (r *Room) attach(p *gateway.Pending, s *seat) {
 	s.queued, s.hold.connectedAt = true, r.phase.Awake()
 	r.pacer.queue = append(r.pacer.queue, s)
 	// In a match, a client that lagged could miss Lobby or Results, which no snapshot restores.
-	mayLag := r.game.EventDriven && r.match == nil
-	conn := r.phase.Connect(p, gateway.ConnOptions{TickPeriod: r.period(), Seats: r.game.RoomSize, MayLag: mayLag})
-	if conn == nil {
+	c := &client{mayLag: r.game.EventDriven && r.match == nil}
+	if !r.phase.Connect(&c.conn, p, gateway.ConnOptions{TickPeriod: r.period(), Seats: r.game.RoomSize, MayLag: c.mayLag}) {
 		r.holdOrVacate(s, proto.ReasonLeft)
 		return
 	}
-	s.client = &client{conn: conn, mayLag: mayLag}
+	s.client = c
 	r.admitArrivals()
-	s.client.send(proto.Welcome{
+	c.send(proto.Welcome{
 		ID: s.id, TickRate: uint8(r.game.TickRate), Width: r.game.Width, Height: r.game.Height, Room: r.name, ResumeToken: s.token,
 	})
 	if r.match != nil {
 		r.enterLobby(s)
 	}
-	conn.Start(p, gateway.Handler{
+	c.conn.Start(p, gateway.Handler{
 		Frame: func(f proto.Frame) error { return r.handle(s, f) },
 		Ended: func(cause error) { r.disconnect(s, cause) },
 	})
@@ -98,7 +98,7 @@ func (r *Room) attach(p *gateway.Pending, s *seat) {
 
 // disconnect ends the connection of s. A nil cause means that the peer has gone.
 func (r *Room) disconnect(s *seat, cause error) {
-	conn := s.client.conn
+	conn := &s.client.conn
 	s.client = nil
 	if errors.Is(cause, errLeave) {
 		r.vacate(s, conn.Close(errGoodbye))

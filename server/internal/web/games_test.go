@@ -114,7 +114,8 @@ func testASmallPhone(browser context.Context, t *testing.T) {
 		return nil
 	}})
 	ada := open(browser, t, s.url+"?room=match/a")
-	upright, sideways := chromedp.EmulateViewport(375, 553, chromedp.EmulateTouch), chromedp.EmulateViewport(553, 375, chromedp.EmulateTouch)
+	upright := chromedp.EmulateViewport(375, 553, chromedp.EmulateTouch)
+	sideways := chromedp.EmulateViewport(553, 375, chromedp.EmulateTouch)
 	inViewBothWays := func(name string, selectors ...string) {
 		t.Helper()
 		for i, turn := range []chromedp.Action[chromedp.Void]{upright, sideways} {

@@ -87,7 +87,8 @@ func (p tab) await(condition string, args ...any) {
 // sees waits until a visible element has the text, however its white space falls.
 func (p tab) sees(selector, text string) {
 	p.Helper()
-	p.await(`[...document.querySelectorAll(%s)].some((e) => e.checkVisibility() && e.innerText.replace(/\s+/g, " ").includes(%s))`, selector, text)
+	p.await(`[...document.querySelectorAll(%s)]
+		.some((e) => e.checkVisibility() && e.innerText.replace(/\s+/g, " ").includes(%s))`, selector, text)
 }
 
 // seesOnScreen waits until all of an element is in view, with no scrolling and nothing over it.
