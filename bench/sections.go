@@ -19,12 +19,11 @@ type section struct {
 }
 
 var sections = []section{
+	{"states", states},
 	{"cost", cost},
 	{"scaling", scaling},
 	{"baseline", baseline},
 	{"colyseus", colyseus},
-	{"scripted", scripted},
-	{"states", states},
 	{"udp", reliableUDP},
 	{"memory", memory},
 	{"allocations", allocations},
@@ -125,33 +124,21 @@ func baseline(h *harness) ([]target, error) {
 	}, nil
 }
 
+// colyseus takes a scripted bot's memory from two counts, which leaves out what the process needs anyway.
 func colyseus(h *harness) ([]target, error) {
 	if err := h.installColyseus(); err != nil {
 		return nil, err
 	}
-	r, err := h.alternate(pairing{arenaServer, arenaBots, 500}, pairing{colyseusServer, colyseusBots, 500})
+	scripted := pairing{colyseusServer, scriptBots, 500}
+	r, err := h.alternate(bothArena.with(500), pairing{colyseusServer, colyseusBots, 500}, scripted, scripted.with(100))
 	if err != nil {
 		return nil, err
 	}
-	ours, theirs := r[0], r[1]
+	ours, theirs, many, few := r[0], r[1], r[2], r[3]
 	return []target{
 		atLeast("Colyseus's CPU ÷ the server's, 500 players", theirs.serverMicros/ours.serverMicros, 2, "×"),
 		atLeast("the SDK's CPU ÷ the generator's, 500 bots", theirs.botsMicros/ours.botsMicros, 3, "×"),
-	}, nil
-}
-
-// scripted takes a bot's memory from two counts, which leaves out what the process needs anyway.
-func scripted(h *harness) ([]target, error) {
-	if err := h.installColyseus(); err != nil {
-		return nil, err
-	}
-	r, err := h.alternate(pairing{colyseusServer, colyseusBots, 500}, pairing{colyseusServer, scriptBots, 500}, pairing{colyseusServer, scriptBots, 100})
-	if err != nil {
-		return nil, err
-	}
-	sdk, many, few := r[0], r[1], r[2]
-	return []target{
-		atMost("a scripted bot's CPU ÷ an SDK bot's, 500 bots", many.botsMicros/sdk.botsMicros, 0.5, "×"),
+		atMost("a scripted bot's CPU ÷ an SDK bot's, 500 bots", many.botsMicros/theirs.botsMicros, 0.5, "×"),
 		atMost("memory for each further scripted bot", 1000*(many.botsMB-few.botsMB)/float64(many.count-few.count), 50, " KB"),
 	}, nil
 }
