@@ -4,7 +4,7 @@
 // and beside Colyseus, and how often the verdict is wrong. It holds each figure against its target.
 // docs/performance.md explains the method.
 //
-//	go run ./bench                               # everything, in about half an hour
+//	go run ./bench                               # everything, in about 40 minutes
 //	go run ./bench -only cost -runs 1 -window 2s # a first look, in under a minute
 //
 // It needs Linux, taskset, two idle cores and, for Colyseus, Node.js with npm.
