@@ -30,3 +30,31 @@ jobs:
           java-version: 21
       - uses: mamba-org/setup-micromamba@v3
       - run: .ci/run
+
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: go vet ./...
+      - run: go install ./cmd/arena
+      - name: Run bots, a script and a match
+        run: | # a shared runner's timing proves nothing, so times are not checked
+          bots() {
+            arena bots --serve --count 5 --duration 5s --require 'arrival off' --require 'input_ack off' --require 'tick off' "$@"
+          }
+          bots
+          bots --script examples/chaser.js --require 'custom.coins>=1'
+          arena smoke --players 2 --seconds 5
+      - name: Test
+        run: CI='' go test ./... # tests whose peer is missing skip here, and run on Linux

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/dop251/goja"
 
 	"github.com/arena/arena/botclient/internal/conn"
+	"github.com/arena/arena/internal/net/errno"
 	"github.com/arena/arena/internal/text/secret"
 )
 
@@ -123,7 +123,7 @@ func (c *connection) Closed(err error) {
 			c.receiver.failed(b.failedToReach(c.host, err))
 		case isOwnLimit(err):
 			b.lose(err)
-		case errors.Is(err, syscall.ECONNREFUSED): // UDP learns this only after sending
+		case errors.Is(err, errno.ConnRefused): // UDP learns this only after sending
 			c.receiver.closed(newNetworkError(c.host, err))
 		default:
 			c.receiver.closed(err)

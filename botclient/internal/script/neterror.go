@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"net"
 	"regexp"
-	"syscall"
 	"time"
 
 	"github.com/dop251/goja"
 
 	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/net/errno"
 	"github.com/arena/arena/internal/text/secret"
 )
 
@@ -34,7 +34,7 @@ func newNetworkError(host string, err error) *networkError {
 	if isOwnLimit(err) {
 		e.own = err
 	}
-	if op, ok := errors.AsType[*net.OpError](err); (ok && op.Op == "dial") || errors.Is(err, syscall.ECONNREFUSED) {
+	if op, ok := errors.AsType[*net.OpError](err); (ok && op.Op == "dial") || errors.Is(err, errno.ConnRefused) {
 		format = "cannot connect to %s: %s"
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
@@ -49,7 +49,7 @@ func newNetworkError(host string, err error) *networkError {
 
 func isOwnLimit(err error) bool {
 	_, isArenas := errors.AsType[swarm.GeneratorError](err)
-	return isArenas || swarm.IsOwnLimit(err) || errors.Is(err, syscall.EMSGSIZE)
+	return isArenas || swarm.IsOwnLimit(err) || errors.Is(err, errno.MessageTooLong)
 }
 
 // with adds the message that an SDK threw for the failure, unless that says the same.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/arena/arena/internal/net/errno"
 	"github.com/arena/arena/internal/net/wsframe"
 	"github.com/arena/arena/proto"
 )
@@ -28,8 +29,8 @@ func (s *Session) Fail(err error) {
 	case IsOwnLimit(err):
 		cause, _ := describe(err)
 		s.Abort(cause, "this machine is out of descriptors, ports or memory: raise ulimit -n, add --source addresses, or use fewer bots")
-	case errors.Is(err, syscall.EMSGSIZE):
-		s.Abort(syscall.EMSGSIZE.Error(), "this machine cannot send so long a datagram: send shorter ones")
+	case errors.Is(err, errno.MessageTooLong):
+		s.Abort("message too long", "this machine cannot send so long a datagram: send shorter ones")
 	default:
 		s.Lost(describe(err))
 	}
@@ -37,8 +38,8 @@ func (s *Session) Fail(err error) {
 
 // IsOwnLimit reports whether an error means that this machine, and not the server, ran out of something.
 func IsOwnLimit(err error) bool {
-	errno, ok := errors.AsType[syscall.Errno](err)
-	return ok && slices.Contains(ownLimits, errno)
+	number, ok := errors.AsType[syscall.Errno](err)
+	return ok && slices.Contains(ownLimits, number)
 }
 
 // overflowed ends the session before the datagrams that this machine lost can count against the server.

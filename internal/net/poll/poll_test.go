@@ -10,9 +10,10 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
+
+	"github.com/arena/arena/internal/net/errno"
 )
 
 func TestDataAndThenTheEndReachTheHandler(t *testing.T) {
@@ -141,7 +142,7 @@ func TestAClosedPortIsReportedWhenASendMeetsIt(t *testing.T) {
 		time.Sleep(10 * time.Millisecond)
 		check(r.T, r.socket.Write([]byte("takes the error")))
 		r.pollUntil("the refusal", func() bool { return len(r.ends) > 0 })
-		if len(r.ends) != 1 || !errors.Is(r.ends[0], syscall.ECONNREFUSED) || r.poller.Len() != 0 {
+		if len(r.ends) != 1 || !errors.Is(r.ends[0], errno.ConnRefused) || r.poller.Len() != 0 {
 			r.Errorf("ended with %v, and %d sockets remain", r.ends, r.poller.Len())
 		}
 	})

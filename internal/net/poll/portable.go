@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/arena/arena/internal/net/errno"
 )
 
 const (
@@ -104,7 +106,7 @@ func (p *portable) writeAll(s *Socket, arrivals chan<- arrival) {
 	defer p.conn.Close()
 	for data := range p.writes {
 		_, err := p.conn.Write(data)
-		if err != nil && s.datagrams && !errors.Is(err, syscall.ENOBUFS) {
+		if err != nil && s.datagrams && !errors.Is(err, errno.NoBuffers) {
 			p.report(arrivals, arrival{socket: s, at: time.Now(), err: err})
 		}
 	}

@@ -5,7 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"syscall"
+
+	"github.com/arena/arena/internal/net/errno"
 )
 
 // listen opens the address that the named flag gave.
@@ -15,7 +16,7 @@ func listen(flag, addr string) (net.Listener, error) {
 	}
 	// The idle limits find dead peers sooner than TCP's probes would.
 	l, err := (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), "tcp", addr)
-	if errors.Is(err, syscall.EADDRINUSE) {
+	if errors.Is(err, errno.AddrInUse) {
 		remedy := "Stop the program that has it, or choose another port with --" + flag + "."
 		return nil, fmt.Errorf("%s is already in use\n%s", addr, remedy)
 	}

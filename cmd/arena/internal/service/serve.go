@@ -113,6 +113,7 @@ func listenAll(o ServeOptions) ([]net.Listener, error) {
 // Ctrl-C reaches both processes, and the parent still needs its server then.
 func untilClosed(ctx context.Context, stdin io.Reader) context.Context {
 	signal.Ignore(os.Interrupt)
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // on Windows, Ctrl-C ends a process that merely ignores it
 	ctx, cancel := context.WithCancel(ctx)
 	go func() {
 		defer cancel()

@@ -92,12 +92,22 @@ func (to *file[R]) save(r R) error {
 	}
 	path, writeFile := resolve(to.path), maybe.WriteFile
 	if isStream(path) {
-		writeFile = os.WriteFile
+		writeFile = writeStream
 	}
 	if err := writeFile(path, content.Bytes(), 0o666); err != nil {
 		return to.failed(err)
 	}
 	return nil
+}
+
+// writeStream writes to a device or a pipe, which cannot be truncated.
+func writeStream(path string, data []byte, _ fs.FileMode) error {
+	stream, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = stream.Write(data)
+	return errors.Join(err, stream.Close())
 }
 
 func (to *file[R]) failed(err error) error {
