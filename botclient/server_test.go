@@ -37,7 +37,7 @@ func builtin(t *testing.T, name string) scenarios.Scenario {
 
 // The larger ones are scaled down, since a fake clock does not spare the work.
 func TestBuiltinScenariosPassOnTheReferenceServer(t *testing.T) {
-	for name, count := range map[string]int{"steady": 10, "ramp": 25, "spike": 30, "churn": 10, "match": 16, "mud": 20} {
+	for name, count := range map[string]int{"steady": 10, "ramp": 25, "spike": 30, "churn": 10, "match": 16, "mud": 20, "networks": 10} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := trial{serve: serveArena, scenario: builtin(t, name).WithPeak(count)}.run(t).is(reports.Pass)
@@ -54,6 +54,28 @@ func TestBuiltinScenariosPassOnTheReferenceServer(t *testing.T) {
 				t.Errorf("want three matches in each room, and resumes:\n%s", r)
 			}
 		})
+	}
+}
+
+func TestASimulatedNetworkFailsNoBuiltinScenario(t *testing.T) {
+	for name, c := range map[string]struct {
+		network scenarios.Network
+		want    reports.Verdict
+	}{
+		"match":  {scenarios.Network{Delay: 100 * time.Millisecond, Loss: 2}, reports.Pass},
+		"mud":    {scenarios.Network{Delay: 100 * time.Millisecond, Loss: 2}, reports.Invalid},
+		"steady": {scenarios.Network{Rate: 4000}, reports.Invalid},
+	} {
+		s := builtin(t, name).WithPeak(8)
+		s.Duration = 30 * time.Second
+		for i := range s.Groups {
+			s.Groups[i].Network = c.network
+		}
+		if r := (trial{serve: serveArena, scenario: s}).run(t); r.Verdict != c.want {
+			t.Errorf("%s: want %s:\n%s", name, c.want, r)
+		} else if c.want == reports.Invalid {
+			r.says("A link that arena simulates")
+		}
 	}
 }
 

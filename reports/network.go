@@ -2,6 +2,7 @@ package reports
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -43,6 +44,20 @@ func (m Metric) cell(ms float64) string {
 		return none
 	}
 	return display.Ms(ms)
+}
+
+// missedOnlyAsFelt reports whether every check that failed for certain includes a simulated network.
+func (r *Report) missedOnlyAsFelt() bool {
+	return r.Pace != nil && !slices.ContainsFunc(r.Checks, func(c Check) bool { return c.blamesServer() && !c.Felt })
+}
+
+func (r *Report) feltAnswer(missed []string) string {
+	answer := fmt.Sprintf("What players felt, a simulated network included, missed %s: %s.", display.Plural(len(missed), "check"), list(missed))
+	judged := slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Name == measure.StateRate })
+	if judged && !slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Failed() && !c.Felt }) {
+		return "The server kept its pace. " + answer
+	}
+	return answer
 }
 
 // isOnPace reports whether a check is on a figure in Pace, which differs from the one of that name in Metrics.

@@ -135,8 +135,8 @@ func (r *Report) answer() string {
 		return "So far, " + held + ". The verdict comes when the run ends."
 	case !r.Verdict.conclusive():
 		return "This run neither passes nor fails the server."
-	case len(missed) > 0 && r.Pace != nil && len(r.titles(func(c Check) bool { return c.blamesServer() && !c.Felt })) == 0:
-		return fmt.Sprintf("The server kept its pace, but what players felt missed %s: %s.", display.Plural(len(missed), "check"), list(missed))
+	case len(missed) > 0 && r.missedOnlyAsFelt():
+		return r.feltAnswer(missed)
 	case len(missed) > 0:
 		return fmt.Sprintf("The server missed %s: %s.", display.Plural(len(missed), "check"), list(missed))
 	case r.Verdict == Fail:

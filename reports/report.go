@@ -124,7 +124,7 @@ type Check struct {
 	Value string `json:"value"`
 	OK    bool   `json:"ok"`
 
-	// Felt marks a check on what the players of Group felt, and not on the server's own pace.
+	// Felt marks a check on what players felt, those of Group if it is set, and not on the server's own pace.
 	Felt bool `json:"felt,omitempty"`
 	// Doubtful marks a failure that the generator, or a network that it simulates, may have caused.
 	Doubtful bool `json:"doubtful,omitempty"`

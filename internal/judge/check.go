@@ -95,9 +95,11 @@ func (r *Rules) checks(totals *measure.Totals, all evidence) (checks []result) {
 	for _, requirement := range overall {
 		if r.isFelt(requirement) {
 			checks = append(checks, r.feltChecks(requirement, all)...)
-		} else {
-			checks = append(checks, all.check(requirement, ""))
+			continue
 		}
+		check := all.check(requirement, "")
+		check.Felt = r.includesNetwork(requirement)
+		checks = append(checks, check)
 	}
 	return slices.Concat(checks, r.saturationChecks(all), abuses)
 }

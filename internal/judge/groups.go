@@ -54,6 +54,11 @@ func (r *Rules) isFelt(u require.Requirement) bool {
 	return u.Group != "" || r.simulatesNetworks() && u.IsTimed() && slices.Contains(measure.FeltNames[:], u.Measure)
 }
 
+// includesNetwork reports whether a limit of the user's is on a time that is only known as it was felt.
+func (r *Rules) includesNetwork(u require.Requirement) bool {
+	return r.simulatesNetworks() && u.IsTimed() && (u.Measure == measure.Join || strings.HasPrefix(u.Measure, measure.CustomPrefix))
+}
+
 // feltChecks judges a limit for each group that it covers. It adds the server's own pace if that missed the limit too.
 func (r *Rules) feltChecks(u require.Requirement, all evidence) (checks []result) {
 	if own := all.check(u, ""); u.Group == "" && u.Op.IsCeiling() && own.Failed() && own.Value != measure.NoSamples {
@@ -106,15 +111,16 @@ func (r *Rules) saturationChecks(all evidence) (checks []result) {
 func (r *Rules) networkDoubt(all evidence) string {
 	var suspects []string
 	for _, group := range r.groups() {
-		if stats := all.Groups[group.Index]; stats.Ended+stats.Stranded+stats.Saturated > 0 {
+		stats := all.Groups[group.Index]
+		if stats.Ended+stats.Stranded+stats.Saturated > 0 || stats.Delayed > 0 {
 			suspects = append(suspects, fmt.Sprintf("%s, of group %q", group.Network, group.Name))
 		}
 	}
 	if len(suspects) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("A link that arena simulates may have caused what failed: %s. A healthy server may rightly drop or refuse "+
-		"a player on such a network. To judge the server, simulate a better one.", strings.Join(suspects, "; "))
+	return fmt.Sprintf("A link that arena simulates may have caused what failed, even with a healthy server: %s. "+
+		"To judge the server, simulate a better one.", strings.Join(suspects, "; "))
 }
 
 // addGroups puts what players felt in the report's metrics, and moves the server's own pace beside them.

@@ -7,6 +7,8 @@ import (
 	"github.com/arena/arena/botclient/internal/swarm"
 )
 
+const maxKeptQueue = 256 << 10 // bytes; one download must not pin its memory for good
+
 // queue holds the packets of one connection that are on their way in one direction. None overtakes another.
 type queue struct {
 	packets []packet
@@ -33,6 +35,9 @@ func (q *queue) push(data []byte, p packet) (due time.Duration) {
 	if _, waiting := q.first(); waiting {
 		p.due = max(p.due, q.packets[len(q.packets)-1].due)
 	} else {
+		if q.data.Cap() > maxKeptQueue {
+			q.clear()
+		}
 		q.timer.Set(p.due)
 	}
 	if q.head > len(q.packets)/2 {

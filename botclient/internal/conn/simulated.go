@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/net/prefetch"
 )
 
 const (
@@ -43,6 +44,7 @@ func newSimulated(r *request, n *network, scheme *Scheme) *simulated {
 	n.layers = append(n.layers, s)
 	if !s.isHTTP {
 		n.link.Dialling(s.carrier)
+		prefetch.Add(&r.session.Hot, s)
 	}
 	return s
 }
@@ -146,7 +148,7 @@ func (s *simulated) deliverDue() {
 		}
 	}
 	if s.saturated {
-		s.recover(now)
+		s.easeOff(now)
 	}
 }
 
@@ -158,8 +160,8 @@ func (s *simulated) holdBack(now time.Duration) {
 	s.saturated = true
 }
 
-// recover reads on once there is room, and ends the saturation once all that piled up has been delivered.
-func (s *simulated) recover(now time.Duration) {
+// easeOff reads on once there is room, and ends the saturation once all that piled up has been delivered.
+func (s *simulated) easeOff(now time.Duration) {
 	next, waiting := s.down.first()
 	backlog := s.network.down.backlog(now)
 	switch {

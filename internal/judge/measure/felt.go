@@ -7,9 +7,10 @@ var FeltNames = [...]string{Arrival, InputAck}
 
 // GroupStats is what one group's bots felt, a simulated network included.
 type GroupStats struct {
-	Timed  map[string]Timed
-	States int64 // that arrived
-	Lost   int64 // states that the network discarded
+	Timed   map[string]Timed
+	States  int64 // that arrived
+	Lost    int64 // states that the network discarded
+	Delayed int64 // samples of RecordRoundTrip that it added to
 
 	// Sessions that the network may have harmed.
 	Ended     int // by a drop or a failed join
@@ -22,6 +23,7 @@ func (g *GroupStats) Merge(other GroupStats) {
 	mergeMap(&g.Timed, other.Timed, (*Timed).merge)
 	g.States += other.States
 	g.Lost += other.Lost
+	g.Delayed += other.Delayed
 	g.Ended += other.Ended
 	g.Stranded += other.Stranded
 	g.Saturated += other.Saturated

@@ -37,6 +37,25 @@ func (m *Meter) linkMayHaveCaused(now time.Duration) bool {
 	return suspect
 }
 
+// RecordRoundTrip is Record for one of arena's own measures of a request and its answer. The sample is
+// as felt, but the server is not blamed for what a simulated network may have added.
+func (m *Meter) RecordRoundTrip(name string, value, now time.Duration) error {
+	index, err := m.recorder.customSeries(name)
+	if err != nil {
+		return err
+	}
+	added := m.recorder.stalls.delay(now-value, now, roundTrip)
+	if m.link != nil && m.link.roundTrip(now) > 0 {
+		added += m.link.roundTrip(now)
+		m.group().Delayed++
+	}
+	if m.link != nil && m.link.saturated {
+		added = value
+	}
+	m.record(index, newSample(now-value, value, added))
+	return nil
+}
+
 // noteStranded counts a session that ends before its play, if the simulated network may be why.
 func (m *Meter) noteStranded(now time.Duration) {
 	b := m.bot
