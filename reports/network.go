@@ -25,7 +25,8 @@ func (r *Report) networkTables() []page.Section {
 	for _, g := range r.Groups {
 		gaps, acks := g.Metrics[measure.Arrival], g.Metrics[measure.InputAck]
 		felt.Add(page.Plain, g.Name, gaps.cell(gaps.P99Ms), gaps.cell(gaps.MaxMs),
-			acks.cell(acks.P50Ms), acks.cell(acks.P99Ms), acks.cell(acks.MaxMs), display.Number(100*g.LostShare)+"%", cmp.Or(g.Network, none))
+			acks.cell(acks.P50Ms), acks.cell(acks.P99Ms), acks.cell(acks.MaxMs),
+			display.Number(100*g.LostShare)+"%", cmp.Or(g.Network, none))
 	}
 	pace := page.NewTable("lrrrrr", "server's own pace", "count", "p50", "p90", "p99", "max")
 	for _, name := range measure.FeltNames {
@@ -52,7 +53,8 @@ func (r *Report) missedOnlyAsFelt() bool {
 }
 
 func (r *Report) feltAnswer(missed []string) string {
-	answer := fmt.Sprintf("What players felt, a simulated network included, missed %s: %s.", display.Plural(len(missed), "check"), list(missed))
+	count := display.Plural(len(missed), "check")
+	answer := fmt.Sprintf("What players felt, a simulated network included, missed %s: %s.", count, list(missed))
 	judged := slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Name == measure.StateRate })
 	if judged && !slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Failed() && !c.Felt }) {
 		return "The server kept its pace. " + answer

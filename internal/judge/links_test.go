@@ -21,6 +21,7 @@ func TestASimulatedLinkFailsNoHealthyServerAndHidesNoFault(t *testing.T) {
 			if err := s.Groups[0].Network.UnmarshalText([]byte(link.Network)); err != nil {
 				t.Error(err)
 			}
+			s.Seed = seed
 			if link.UDP {
 				s.Addr = "udp://127.0.0.1:7777"
 			}

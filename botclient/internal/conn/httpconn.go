@@ -165,7 +165,7 @@ func roundTrip(stream io.ReadWriter, request *http.Request) result {
 	if offerGzip {
 		request.Header.Set("Accept-Encoding", "gzip")
 	}
-	response, reader, err := dial.RoundTrip(stream, request)
+	response, reader, err := dial.RoundTrip(stream, request) //nolint:bodyclose // closing would read on, past the limit
 	if err != nil {
 		return result{err: err}
 	}

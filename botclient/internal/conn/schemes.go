@@ -18,6 +18,7 @@ const maxDatagram = 65507
 var (
 	streamOptions    = []string{"framing", "lengthIncludesItself"}
 	webSocketOptions = []string{"headers", "protocols", "compress"}
+	enetOptions      = []string{"channels", "data"}
 )
 
 // schemes has a row for each kind of URL that a bot can connect to.
@@ -27,7 +28,7 @@ var schemes = []Scheme{
 	{Name: "tcp", Stream: true, Options: streamOptions, layers: []wrapper{newFramer}},
 	{Name: "tls", Stream: true, Options: streamOptions, layers: []wrapper{newTLS, newFramer}},
 	{Name: "udp", carrier: measure.Datagrams, limit: maxDatagram},
-	{Name: "enet", carrier: measure.ReliableDatagrams, limit: enet.MaxMessage, Options: []string{"channels", "data"}, Channels: true, layers: []wrapper{newENet}},
+	{Name: "enet", carrier: measure.ReliableDatagrams, limit: enet.MaxMessage, Options: enetOptions, Channels: true, layers: []wrapper{newENet}},
 	{Name: "kcp2k", carrier: measure.ReliableDatagrams, limit: kcp2k.MaxReliable, Channels: true, layers: []wrapper{newKCP2K}},
 }
 

@@ -71,7 +71,7 @@ func Upgrade(conn io.ReadWriter, u *url.URL, h Handshake) (Upgraded, error) {
 	setList(request.Header, "Sec-WebSocket-Key", key)
 	setList(request.Header, protocolHeader, protocols...)
 	setList(request.Header, extensionsHeader, extensions...)
-	response, reader, err := RoundTrip(conn, request)
+	response, reader, err := RoundTrip(conn, request) //nolint:bodyclose // closing would wait for the rest of a refusal
 	if err != nil {
 		return Upgraded{}, err
 	}

@@ -56,7 +56,7 @@ func ParseDeflate(extensions string) (*Deflate, error) {
 		}
 	}
 	if !valid {
-		return nil, fmt.Errorf("the server chose the extension %.80q, and arena speaks only permessage-deflate as RFC 7692 has it", extensions)
+		return nil, fmt.Errorf("the server chose the extension %.80q, and arena speaks only RFC 7692's permessage-deflate", extensions)
 	}
 	if !takeover {
 		d.serverWindow = 0
