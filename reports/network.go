@@ -40,6 +40,13 @@ func (r *Report) networkTables() []page.Section {
 	}
 }
 
+func (r *Report) measuresTitle() string {
+	if r.Pace != nil {
+		return "Measures, as players felt them"
+	}
+	return "Measures"
+}
+
 func (m Metric) cell(ms float64) string {
 	if m.Count == 0 {
 		return none
