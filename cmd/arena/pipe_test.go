@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,7 +37,7 @@ func TestAClosedPipeCostsNeitherTheReportNorTheExitCode(t *testing.T) {
 	if err != nil {
 		t.Fatalf("exit %d, and %v", code, err)
 	}
-	if report.Verdict == reports.Pass || code != exitFor(report.Verdict) {
+	if report.Verdict == reports.Pass || !errors.Is(exitFor(report.Verdict), code) {
 		t.Errorf("exit %d for the verdict %s", code, report.Verdict)
 	}
 }

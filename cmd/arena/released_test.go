@@ -133,7 +133,7 @@ func TestReleasedScriptAPI(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer udp.Close()
-	join := strings.ReplaceAll(fmt.Sprint(proto.Join{Name: "a"}.Append(nil)), " ", ",")
+	join := strings.ReplaceAll(fmt.Sprintf("%d", proto.Join{Name: "a"}.Append(nil)), " ", ",")
 	script := strings.Replace(readReleased(t, "script-api.js"), "JOIN", join, 1)
 
 	var today []string
