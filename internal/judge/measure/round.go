@@ -30,7 +30,7 @@ func (m *Meter) expectStates(at time.Duration) {
 
 func (m *Meter) beginRound(at time.Duration) {
 	at = max(at, m.lastState)
-	m.round = round{active: true, began: at, sequence: tickSequence{held: m.round.sequence.held[:0]}}
+	m.round = round{active: true, began: at, sequence: m.round.sequence.next(at)}
 	if !m.in {
 		m.round.uncertainty = m.recorder.stalls.delay(m.dialled, at, oneWay)
 	}

@@ -30,6 +30,7 @@ type tickSequence struct {
 	started bool
 	newest  sighting
 	step    int64   // that led to newest
+	habit   int64   // the lesser of two steps in a row, the latest such
 	behind  float64 // ticks that the room may still make up for
 	repeats int     // of newest, that counted as states
 	worked  sighting
@@ -38,7 +39,21 @@ type tickSequence struct {
 	restarted   bool
 	restartedAt time.Duration
 	broke       bool
-	beforeBreak sighting // the last tick before the latest wrap or restart, and when that came about
+	beforeBreak sighting // the last tick before the latest wrap, restart or change of round, and when that came about
+}
+
+// next returns the sequence of a round that begins at a moment. States of this one may still be on their way.
+func (s *tickSequence) next(at time.Duration) tickSequence {
+	return tickSequence{held: s.held[:0], broke: s.started, beforeBreak: sighting{tick: s.newest.tick, at: at}}
+}
+
+// pace returns the rate by which the counter's next step is told from a wrap or a restart. That is
+// the target's, unless the counter is far faster: a user who does not check it need not have stated it.
+func (s *tickSequence) pace(target Target) Target {
+	if float64(s.habit) >= 2*target.ticksPerState() {
+		target.TickRate = float64(s.habit) * min(target.TickRate, target.StateRate)
+	}
+	return target
 }
 
 // plausible reports whether the tick can have made a step in the time that has elapsed, give or take one state.
@@ -71,7 +86,7 @@ func (s *tickSequence) breakOff(at time.Duration) {
 	s.broke, s.beforeBreak = true, sighting{tick: s.newest.tick, at: at}
 }
 
-// isStraggler reports whether a state was sent before the latest wrap or restart, and has been overtaken.
+// isStraggler reports whether a state was sent before the latest break, and has been overtaken.
 func (s *tickSequence) isStraggler(seen sighting, target Target) bool {
 	if !s.broke || seen.at-s.beforeBreak.at > RestartInterval {
 		return false

@@ -12,6 +12,7 @@ func (m *Meter) followTick(seen sighting, strict bool) {
 	m.countWork(seen)
 	if !s.started {
 		s.started, s.newest = true, seen
+		s.broke = s.broke && !near(seen, s.beforeBreak, r.cohort.Target) // or the tick goes on from the last round
 		r.stats.Ticks += r.cohort.usualStep()
 		m.addTicks(silence(m.round.began, seen.at, r.tickGap))
 		m.countState(seen.at)
@@ -21,7 +22,8 @@ func (m *Meter) followTick(seen sighting, strict bool) {
 		m.countRepeat(seen.at)
 		return
 	}
-	if bits, step := s.wrap(seen, r.cohort.Target); step > 0 && (bits == 32 || !strict) {
+	pace := s.pace(r.cohort.Target)
+	if bits, step := s.wrap(seen, pace); step > 0 && (bits == 32 || !strict) {
 		r.stats.Counting.TickBits = max(r.stats.Counting.TickBits, bits)
 		s.breakOff(seen.at)
 		m.advance(seen, step)
@@ -30,9 +32,9 @@ func (m *Meter) followTick(seen sighting, strict bool) {
 	switch step := seen.tick - s.newest.tick; {
 	case step < 0 && strict:
 		r.count(StaleTicks, 1)
-	case step < 0, s.isStraggler(seen, r.cohort.Target):
+	case step < 0, s.isStraggler(seen, pace):
 		m.holdBack(seen)
-	case !strict && s.isJump(seen, r.cohort.Target) && s.mayRestart(seen.at, r.period):
+	case !strict && s.isJump(seen, pace) && s.mayRestart(seen.at, r.period):
 		m.restart(seen)
 	default:
 		m.advance(seen, step)
@@ -47,7 +49,9 @@ func (m *Meter) advance(seen sighting, step int64) {
 	due := part.Time.Seconds() * m.recorder.cohort.TickRate
 	if s.step == 0 {
 		// The first state may be a snapshot from between two ticks, which would make the room look fast.
-		part.Events = min(part.Events, due)
+		part.Events = min(part.Events, part.Time.Seconds()*s.pace(m.recorder.cohort.Target).TickRate)
+	} else {
+		s.habit = min(s.step, step)
 	}
 	m.addTicks(part)
 	if m.datagrams {
@@ -66,7 +70,7 @@ func (m *Meter) restart(seen sighting) {
 	s.breakOff(seen.at)
 	// A new map may begin between two ticks, so this step and the next are both first ones.
 	s.step = 0
-	m.advance(seen, m.recorder.cohort.usualStep())
+	m.advance(seen, s.pace(m.recorder.cohort.Target).usualStep())
 	s.step = 0
 }
 
@@ -95,16 +99,16 @@ func (m *Meter) countRepeat(at time.Duration) {
 func (m *Meter) holdBack(seen sighting) {
 	r, s := m.recorder, &m.round.sequence
 	if len(s.held) > 0 {
-		last := s.held[len(s.held)-1]
+		last, pace := s.held[len(s.held)-1], s.pace(r.cohort.Target)
 		step := seen.tick - last.tick
-		lateCopyOfHeld := step < 0 && near(seen, last, r.cohort.Target) && seen.at-last.at < r.period/2
-		lateCopyOfOld := near(seen, s.newest, r.cohort.Target) && !near(seen, last, r.cohort.Target)
+		lateCopyOfHeld := step < 0 && near(seen, last, pace) && seen.at-last.at < r.period/2
+		lateCopyOfOld := near(seen, s.newest, pace) && !near(seen, last, pace)
 		switch {
 		case step == 0 && r.cohort.StateRate > r.cohort.TickRate && len(s.held) < maxHeld:
 		case step == 0, lateCopyOfHeld, lateCopyOfOld:
 			r.count(StaleTicks, 1)
 			return
-		case step < 0, !plausible(step, seen.at-last.at, r.cohort.Target), len(s.held) == maxHeld:
+		case step < 0, !plausible(step, seen.at-last.at, pace), len(s.held) == maxHeld:
 			m.dropHeld()
 		}
 	}

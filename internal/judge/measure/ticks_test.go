@@ -83,6 +83,45 @@ func TestATickThatIsAClockStillCountsEachState(t *testing.T) {
 	}
 }
 
+// A user who has loosened tick_rate, or turned it off, need not have told arena how fast the tick is.
+func TestATickFasterThanItsTargetMayWrapAndRestart(t *testing.T) {
+	for name, c := range map[string]struct {
+		tick func(int64) int64
+		want Counting
+	}{
+		"three for each state, and a new map": {func(n int64) int64 { return n % 120 * 3 }, Counting{Restarts: 1}},
+		"milliseconds in 16 bits":             {func(n int64) int64 { return (60_000 + n*50 + n%2) % 65536 }, Counting{TickBits: 16}},
+		"milliseconds since the map began":    {func(n int64) int64 { return n%120*50 + n%2 }, Counting{Restarts: 1}},
+	} {
+		s := watch(cohort, 200, one(c.tick))
+		if s.States != 200 || s.Timed[Arrival].All.Max != period || s.Counting != c.want {
+			t.Errorf("%s: %d states, a gap of %s, %+v", name, s.States, s.Timed[Arrival].All.Max, s.Counting)
+		}
+	}
+}
+
+func TestALateStateOfTheLastRoundIsNoRestart(t *testing.T) {
+	for late := range int64(5) {
+		l := newLoop(cohort)
+		m := l.join(0, "a")
+		tick := func(tick, n int64) { m.Ticked(State{Tick: tick, HasTick: true}, l.at(time.Duration(n)*period)) }
+		for n := range int64(100) {
+			tick(n, n)
+		}
+		m.Joined("b", 100*period)
+		for n := range int64(200) {
+			tick(n, 100+n)
+			if n == late {
+				tick(99, 100+n)
+			}
+		}
+		m.Left(300 * period)
+		if s := l.end(300 * period); s.States != 300 || s.Timed[Arrival].All.Max != period || s.Counting != (Counting{}) {
+			t.Errorf("after tick %d: %d states, a gap of %s, %+v", late, s.States, s.Timed[Arrival].All.Max, s.Counting)
+		}
+	}
+}
+
 func TestMoreStatesThanTicksCountOnlyAsFarAsTheTargetSays(t *testing.T) {
 	twice := cohort
 	twice.TickRate = 10
