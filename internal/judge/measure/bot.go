@@ -58,12 +58,22 @@ func (b *Bot) finish(now time.Duration) {
 	r.stats.StatePaces.Overall.KeepSlowest(b.overall(b.states.overall, r.cohort.StateRate, errors))
 	r.stats.TickPaces.Overall.KeepSlowest(b.overall(b.ticks.overall, r.cohort.TickRate, errors*r.cohort.ticksPerState()))
 
-	// Rooms that share a name, or have none, blur each other. Each of their bots still sees only one.
-	seen := b.tickTimes
-	if seen.ShareOver() > MaxShareOver && seen.Over > marginAt(r.period) {
-		played := b.states.overall
-		r.series[tickSeries].outlier.merge(Outlier{Bots: 1, Samples: seen, Bot: b.index, From: played.From, To: played.To, Certain: true})
+	b.judgeAsRoom(tickSeries, b.tickTimes, r.period)
+	b.judgeAsRoom(arrivalSeries, b.gaps.unflagged(), r.period)
+	if b.meter != nil {
+		b.judgeAsRoom(inputAckSeries, b.acks.unflagged(), b.meter.inputs.period)
 	}
+}
+
+// judgeAsRoom holds all of a bot's samples, which come a period apart, to the share that a room may have
+// past the limit. The others in its room would hide it, and so would rooms that share a name or have none.
+func (b *Bot) judgeAsRoom(index int, seen Samples, period time.Duration) {
+	allowed := max(MaxShareOver*float64(seen.Count), float64(marginAt(period)))
+	if float64(seen.Over) <= allowed {
+		return
+	}
+	played, certain := b.states.overall, float64(seen.CorrectedOver) > allowed
+	b.recorder.series[index].outlier.merge(Outlier{Bots: 1, Samples: seen, Bot: b.index, From: played.From, To: played.To, Certain: certain})
 }
 
 func (b *Bot) overall(rate Rate, target, errors float64) Pace {

@@ -90,7 +90,8 @@ func (m *Meter) countAcks(n int64, at time.Duration) {
 	x := newSample(planned, at-planned, r.stalls.delay(planned, at, roundTrip))
 	x.count = n
 	m.record(inputAckSeries, x)
-	if planned >= in.pausedUntil {
+	// A pause is still open here if a new room or a new map ends it.
+	if planned >= in.pausedUntil && !r.isPause(at-m.lastState) {
 		m.bot.acks.add(x, r.series[inputAckSeries], m, in.period)
 	}
 }

@@ -36,16 +36,22 @@ func marginAt(period time.Duration) int64 { return max(leastOverLimit, int64(out
 // a sample past the limit adds to the excess, and each of the others takes a little off.
 type streak struct {
 	excess, correctedExcess int64
+	samples                 int64
 	stretch                 *Outlier // since the excess was last 0; most bots never need one
+	overLimit               *Samples // all those past the limit; likewise
 	counted                 bool     // among the outliers
 }
 
 func (s *streak) add(x sample, of *series, m *Meter, period time.Duration) {
+	s.samples += x.count
 	if s.excess == 0 && x.value <= of.limit {
 		return
 	}
 	if s.stretch == nil {
-		s.stretch = &Outlier{}
+		s.stretch, s.overLimit = &Outlier{}, &Samples{}
+	}
+	if x.value > of.limit {
+		s.overLimit.add(x, of, m.roomName())
 	}
 	if s.excess == 0 {
 		*s.stretch = Outlier{Bot: m.bot.index, From: x.began}
@@ -65,6 +71,15 @@ func (s *streak) add(x sample, of *series, m *Meter, period time.Duration) {
 		s.counted = true
 		of.outlier.Bots++
 	}
+}
+
+// unflagged returns all the samples of a bot that no single stretch has made an outlier.
+func (s *streak) unflagged() (all Samples) {
+	if s.overLimit != nil && !s.counted {
+		all = *s.overLimit
+		all.Count = s.samples
+	}
+	return all
 }
 
 func excessOf(overLimit bool) int64 {
