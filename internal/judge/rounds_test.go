@@ -57,6 +57,11 @@ func TestWaits(t *testing.T) {
 			game: servergen.Game{Duration: 40 * time.Second, Bots: 5, Fault: never(2)}, says: []string{"too few to fill a room of 2: bot 4"},
 		},
 		"but not if rooms have no names": {game: servergen.Game{Bots: 5, Names: servergen.NoNames, Fault: never(2)}, failed: []string{"played"}},
+		"a bot whose every round is over at once": {
+			game:   servergen.Game{Bots: 4},
+			hooks:  "\nconst usual = onMessage; onMessage = (bot, line) => { usual(bot, line); if (bot.index == 3) bot.finished(); };",
+			failed: []string{"played"}, says: []string{"No state came for bot 3"},
+		},
 		"bots that came too late": {
 			game:   servergen.Game{Bots: 4, Fault: never(1)},
 			stages: []scenarios.Stage{{Duration: time.Second, Count: 2}, {Duration: time.Second, Count: 4}},

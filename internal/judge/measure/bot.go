@@ -21,6 +21,7 @@ type Bot struct {
 
 	played      bool          // it got a state
 	timeIn      time.Duration // waiting or playing, in the sessions that have ended
+	leftAt      time.Duration // the end of the latest of those
 	needsStates bool
 	wait        wait
 }

@@ -25,6 +25,7 @@ type Meter struct {
 	lastState time.Duration
 	priorRead time.Duration // lastState before the read that brought it
 	hadState  bool          // since states became due
+	gotToPlay bool          // a state has come since the latest join, even if a simulated network hid its pace
 
 	dialled, enteredAt time.Duration
 	in                 bool
@@ -63,7 +64,8 @@ func (m *Meter) Joined(name string, at time.Duration) {
 		m.expectStates(began)
 	}
 	m.enterRoom(name)
-	m.bot.endWaitInRound(at, m.room.Name)
+	m.bot.offerRound(at)
+	m.gotToPlay = false
 	m.beginRound(began)
 	m.getIn(at)
 	m.countTraffic(true, at)
@@ -100,6 +102,9 @@ func (m *Meter) getIn(at time.Duration) {
 		return
 	}
 	m.in, m.enteredAt = true, at
+	if m.bot.wait.open && m.bot.leftAt > 0 { // the wait has run on from the last session
+		m.bot.timeIn += max(0, at-m.bot.leftAt)
+	}
 	stats := &m.recorder.stats
 	stats.Joins++
 	stats.Present++
@@ -139,7 +144,7 @@ func (m *Meter) roomName() string {
 
 // Left ends the session. Its driver may still record timeouts, until the loop's turn is over.
 func (m *Meter) Left(now time.Duration) {
-	m.Finished(now)
+	m.getOut(now)
 	m.bot.StopWaiting(now)
 }
 
@@ -151,6 +156,14 @@ func (m *Meter) Aborted(now time.Duration) {
 
 // Finished ends the session as Left does, but a wait runs on into the bot's next one.
 func (m *Meter) Finished(now time.Duration) {
+	lost := m.round.active && !m.gotToPlay && m.recorder.requiresStates()
+	m.getOut(now)
+	if lost {
+		m.bot.loseRound(m.round.began)
+	}
+}
+
+func (m *Meter) getOut(now time.Duration) {
 	if !m.in {
 		return
 	}
@@ -159,6 +172,7 @@ func (m *Meter) Finished(now time.Duration) {
 	m.countTraffic(false, now)
 	m.stopPlay(now)
 	m.bot.timeIn += max(0, now-m.enteredAt)
+	m.bot.leftAt = now
 	m.recorder.stats.Present--
 	m.recorder.present.change(-1, now)
 	if m.room != nil {

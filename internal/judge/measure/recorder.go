@@ -76,6 +76,8 @@ func (r *Recorder) count(name string, n int64) {
 	r.stats.Counters[name] += n
 }
 
+func (r *Recorder) requiresStates() bool { return r.cohort.Limits.StateRate > 0 }
+
 // isPause reports whether a gap would fail by default, and the user allows it.
 func (r *Recorder) isPause(gap time.Duration) bool {
 	return gap > LongestGapPeriods*r.period && gap <= r.cohort.Limits.LongestGap

@@ -83,6 +83,13 @@ func (m *Meter) countState(at time.Duration) {
 }
 
 func (m *Meter) countPlayed() {
+	if m.gotToPlay {
+		return
+	}
+	m.gotToPlay = true
+	if m.bot.wait.offered {
+		m.bot.endWaitInRound()
+	}
 	if !m.bot.played {
 		m.bot.played = true
 		m.recorder.stats.Played++

@@ -7,7 +7,12 @@ type wait struct {
 	open   bool
 	since  time.Duration
 	inRoom bool
-	last   *LongWait // one in no room that ended without play, until the bot's next or the run's end
+	// A round ends the wait only if it brings a state.
+	offered   bool // a round has begun, and brought none yet
+	offeredAt time.Duration
+	letDown   bool // an earlier one ended without any
+
+	last *LongWait // one in no room that ended without play, until the bot's next or the run's end
 }
 
 // LongWait is a wait in no room that may be no fault of the server, since too few bots may have
@@ -29,15 +34,34 @@ type Unplayed struct {
 }
 
 func (b *Bot) beginWait(at time.Duration, inRoom bool) {
-	if b.wait.open {
+	if w := &b.wait; w.open {
+		w.letDown = w.letDown || w.offered
+		w.offered, w.inRoom = false, inRoom
 		return
 	}
 	b.sampleLastWait()
 	b.wait = wait{open: true, since: at, inRoom: inRoom}
 }
 
+// offerRound notes that the bot has joined a room. Where no states are required, that is all there is to play.
+func (b *Bot) offerRound(at time.Duration) {
+	b.wait.offered, b.wait.offeredAt = true, at
+	if !b.wait.open || !b.recorder.requiresStates() {
+		b.endWaitInRound()
+	}
+}
+
+// loseRound counts a round that was over before its first state as waiting.
+func (b *Bot) loseRound(began time.Duration) {
+	b.beginWait(began, true)
+	b.wait.letDown = true
+}
+
 // StopWaiting ends a wait without play, if one is open. A bot that leaves from a queue may have been one too many for the last room.
 func (b *Bot) StopWaiting(at time.Duration) {
+	if b.wait.offered && !b.wait.letDown {
+		b.endWaitInRound() // the bot did not stay for the first state
+	}
 	if !b.wait.open {
 		return
 	}
@@ -49,9 +73,10 @@ func (b *Bot) StopWaiting(at time.Duration) {
 	b.wait.last = &w
 }
 
-// endWaitInRound takes a wait that ended because the bot plays in a room.
-func (b *Bot) endWaitInRound(at time.Duration, room string) {
-	r := b.recorder
+// endWaitInRound takes a wait that ended because the bot plays in the round that it was offered.
+func (b *Bot) endWaitInRound() {
+	r, at, room := b.recorder, b.wait.offeredAt, b.lastRoom
+	b.wait.offered = false
 	b.sampleLastWait()
 	if !b.wait.open {
 		return
@@ -67,7 +92,7 @@ func (b *Bot) endWaitInRound(at time.Duration, room string) {
 }
 
 func (b *Bot) closeWait(at time.Duration) LongWait {
-	b.wait.open = false
+	b.wait.open, b.wait.offered = false, false
 	at = max(at, b.wait.since)
 	stalled := b.recorder.stalls.delay(b.wait.since, at, roundTrip)
 	return LongWait{Bot: b.index, From: b.wait.since, To: at, Corrected: max(0, at-b.wait.since-stalled)}
