@@ -76,8 +76,13 @@ func (e evidence) notes() (notes []string) {
 	if counting.TickBits > 0 {
 		notes = append(notes, fmt.Sprintf("The server's tick wraps at %d bits, which is no fault.", counting.TickBits))
 	}
-	if counting.Restarts > 0 {
-		notes = append(notes, fmt.Sprintf("The server's tick restarted, as it may once in %s for a new map.", display.Duration(measure.RestartInterval)))
+	interval := display.Duration(measure.RestartInterval)
+	switch {
+	case counting.RestartsTooOften:
+		notes = append(notes, fmt.Sprintf("The server's tick restarted more than once in %s, which is no progress. "+
+			"If its rounds are that short, have the script mark them with bot.waiting, or bot.joined and another room.", interval))
+	case counting.Restarts > 0:
+		notes = append(notes, fmt.Sprintf("The server's tick restarted, as it may once in %s for a new map.", interval))
 	}
 	if counting.AckBits > 0 {
 		notes = append(notes, fmt.Sprintf("The server's ack wraps at %d bits, which is no fault.", counting.AckBits))

@@ -125,6 +125,10 @@ func TestNeitherShortRoundsNorSharedNamesHideAFault(t *testing.T) {
 func TestTheReportMentionsWrapsAndRestarts(t *testing.T) {
 	runTrials(t, map[string]trial{
 		"wraps":    {game: servergen.Game{Duration: 15 * time.Second, TickBits: 8, AckBits: 8}, says: []string{"tick wraps at 8 bits", "ack wraps at 8 bits"}},
-		"restarts": {game: servergen.Game{Ending: servergen.ToNextMap, Round: 6 * time.Second}, says: []string{"tick restarted"}},
+		"restarts": {game: servergen.Game{Ending: servergen.ToNextMap, Round: 6 * time.Second}, says: []string{"tick restarted, as it may"}},
+		"too often": {
+			game: servergen.Game{Ending: servergen.ToNextMap, Round: 3 * time.Second}, require: []string{"tick_rate off", "arrival off"},
+			failed: []string{"state_rate"}, says: []string{"restarted more than once in 5s"},
+		},
 	})
 }

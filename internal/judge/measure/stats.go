@@ -45,6 +45,7 @@ type Stats struct {
 type Counting struct {
 	TickBits, AckBits int   // at which they wrapped; 0 if they did not
 	Restarts          int64 // of the tick, summed over bots
+	RestartsTooOften  bool  // one came within RestartInterval of the last
 }
 
 // Merge adds other, which it neither changes nor keeps.
@@ -65,6 +66,7 @@ func (s *Stats) Merge(other *Stats) {
 	s.Counting.TickBits = max(s.Counting.TickBits, other.Counting.TickBits)
 	s.Counting.AckBits = max(s.Counting.AckBits, other.Counting.AckBits)
 	s.Counting.Restarts += other.Counting.Restarts
+	s.Counting.RestartsTooOften = s.Counting.RestartsTooOften || other.Counting.RestartsTooOften
 	s.mergeWaits(other)
 	mergeMap(&s.Groups, other.Groups, (*GroupStats).Merge)
 	s.Loss.States += other.Loss.States

@@ -118,6 +118,9 @@ func (m *Meter) holdBack(seen sighting) {
 		leastHeld = 8 // late copies look like a restart too, when the states between them are lost
 	}
 	if len(s.held) >= leastHeld && seen.at-s.held[0].at >= r.tickGap*3/2 {
+		if !s.mayRestart(s.held[0].at, r.period) {
+			r.stats.Counting.RestartsTooOften = true
+		}
 		m.acceptHeld()
 	}
 }
