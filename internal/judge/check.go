@@ -17,6 +17,7 @@ type evidence struct {
 	*measure.Summary
 	target    measure.Target
 	bots      int
+	length    time.Duration   // of the run
 	stall     measure.Maximum // the generator's longest
 	queue     queue
 	cutShort  bool // the run ended early, so samples may be missing through no fault of the server

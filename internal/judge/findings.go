@@ -6,14 +6,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/display"
 )
 
 // findings says why a run is no PASS. It keeps what the server missed for certain apart from what the generator may have caused.
-func (e evidence) findings(checks []result, length time.Duration) []string {
+func (e evidence) findings(checks []result) []string {
 	var certain, doubtful []string
 	for _, c := range checks {
 		if c.Failed() && !c.Doubtful && !slices.Contains(certain, c.finding) {
@@ -26,7 +25,7 @@ func (e evidence) findings(checks []result, length time.Duration) []string {
 			doubtful = append(doubtful, marked)
 		}
 	}
-	shortcomings := e.shortcomings(length)
+	shortcomings := e.shortcomings()
 	switch {
 	case len(certain) > 0:
 		return slices.Concat(certain, doubtful, shortcomings)
@@ -37,7 +36,7 @@ func (e evidence) findings(checks []result, length time.Duration) []string {
 	case len(doubtful) > 0:
 		return append([]string{fmt.Sprintf(
 			"The generator's own stalls can explain every failed check. The longest took %s, %s. Give the bots a quieter machine, or use fewer.%s",
-			display.Duration(e.stall.Value), where(e.stall.At, ""), e.dearestPart(length))}, doubtful...)
+			display.Duration(e.stall.Value), where(e.stall.At, ""), e.dearestPart())}, doubtful...)
 	case !slices.ContainsFunc(checks, func(c result) bool { return c.OK }):
 		return []string{"No check had samples."}
 	default:
@@ -46,28 +45,28 @@ func (e evidence) findings(checks []result, length time.Duration) []string {
 }
 
 // shortcomings says in what ways the generator fell short, whatever the checks show.
-func (e evidence) shortcomings(length time.Duration) (found []string) {
+func (e evidence) shortcomings() (found []string) {
 	if faults := e.CausesOf(measure.GeneratorFault); len(faults) > 0 {
 		found = append(found, "The generator failed, which ended the run"+listCauses(faults))
 	}
 	if e.IsLate() {
 		found = append(found, fmt.Sprintf(
 			"The generator could not keep up: %s of its inputs went out over a period late, where 1%% may. Give it more CPU, or use fewer bots.%s",
-			display.Share(e.LateInputs, e.Inputs), e.dearestPart(length)))
+			display.Share(e.LateInputs, e.Inputs), e.dearestPart()))
 	}
 	return found
 }
 
 // dearestPart names the part of a script that took most time, if that was enough to matter.
-func (e evidence) dearestPart(length time.Duration) string {
+func (e evidence) dearestPart() string {
 	if len(e.Spent) == 0 {
 		return ""
 	}
 	part := slices.MaxFunc(slices.Sorted(maps.Keys(e.Spent)), func(a, b string) int { return cmp.Compare(e.Spent[a], e.Spent[b]) })
-	if e.Spent[part] < length/10 {
+	if e.Spent[part] < e.length/10 {
 		return ""
 	}
-	return fmt.Sprintf(" In a run of %s, %s went to %s.", display.Duration(length), display.Duration(e.Spent[part]), strings.TrimSuffix(part, "."))
+	return fmt.Sprintf(" In a run of %s, %s went to %s.", display.Duration(e.length), display.Duration(e.Spent[part]), strings.TrimSuffix(part, "."))
 }
 
 // notes says what a reader should know of a run, whatever its verdict.

@@ -115,6 +115,12 @@ func TestNeitherShortRoundsNorSharedNamesHideAFault(t *testing.T) {
 		"slow ticks in one of many rooms of one name": {
 			game: crowd(servergen.OneName, fault(servergen.Slow, 7, all, 0, forever, 0.25)), require: []string{"state_rate off"}, failed: []string{"tick_rate"},
 		},
+		"but one late state in a last round of half a second is none": {
+			game: servergen.Game{
+				Duration: 30500 * time.Millisecond, Ending: servergen.ToNextRoom, Round: 10 * time.Second,
+				Fault: fault(servergen.Stall, all, all, 30200*time.Millisecond, 30295*time.Millisecond, 0),
+			},
+		},
 		"a floor close to the rate, with jitter and short rounds": {
 			game:    servergen.Game{Ending: servergen.ToResults, Round: 1300 * time.Millisecond, Results: time.Second / 3, Jitter: 0.25},
 			require: []string{"tick_rate >= 19.5", "state_rate >= 19.5"},

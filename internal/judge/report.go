@@ -30,7 +30,7 @@ func (r *Rules) Report(run reports.Run, totals *measure.Totals, stopped error) *
 	if interrupted {
 		report.Findings = []string{fmt.Sprintf("The run was stopped after %s. The figures cover that time.", display.Duration(totals.Length))}
 	}
-	report.Findings = append(report.Findings, all.findings(checks, totals.Length)...)
+	report.Findings = append(report.Findings, all.findings(checks)...)
 	report.Diagnosis = diagnose.Explain(report)
 	r.addGroups(report, all, totals, metric) // last, because a diagnosis is of the server's own pace
 	return report
@@ -61,6 +61,7 @@ func (r *Rules) figures(run reports.Run, totals *measure.Totals, all evidence, i
 
 func (r *Rules) evidence(run reports.Run, totals *measure.Totals, stopped error) evidence {
 	all := evidence{Summary: totals.Sum(), target: measure.Target{TickRate: run.TickRate, StateRate: run.StateRate}, stall: totals.Stall}
+	all.length = totals.Length
 	all.cutShort = stopped != nil || all.Count(measure.GeneratorFault) > 0
 	all.hasFailed = errors.Is(stopped, ErrEndedEarly) && all.Count(measure.GeneratorFault) == 0
 	all.networkDoubt = r.networkDoubt(all)

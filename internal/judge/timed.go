@@ -58,11 +58,12 @@ func (e evidence) addBadRooms(r require.Requirement, o *outcome) {
 	bad := 0
 	for _, room := range e.SortedRooms() {
 		samples := room.SamplesOf(r.Measure)
-		if samples.ShareOver() <= measure.MaxShareOver {
+		allowed := e.allowedOver(r, room)
+		if float64(samples.Over) <= allowed {
 			continue
 		}
 		bad++
-		part.certain = part.certain || float64(samples.CorrectedOver) > measure.MaxShareOver*float64(samples.Count)
+		part.certain = part.certain || float64(samples.CorrectedOver) > allowed
 		if samples.ShareOver() > worst.ShareOver() {
 			worst = samples
 		}
@@ -76,6 +77,16 @@ func (e evidence) addBadRooms(r require.Requirement, o *outcome) {
 		r.Name(), bad, display.Plural(e.RoomCount(), "room"), percent, inRoom(worst.Longest.Room),
 		display.Duration(time.Duration(r.Limit)), longest(r.Measure, worst.Longest))
 	o.addPart(part)
+}
+
+// allowedOver is how many of a room's samples may exceed a limit. A room that played for a
+// moment of a longer run gets the allowance of a whole window, or one late state would fail it.
+func (e evidence) allowedOver(r require.Requirement, room *measure.RoomTotal) float64 {
+	allowed := measure.MaxShareOver * float64(room.SamplesOf(r.Measure).Count)
+	if (r.Measure == measure.Arrival || r.Measure == measure.InputAck || r.Measure == measure.Tick) && room.Span > 0 {
+		allowed *= max(1, float64(min(measure.Window, e.length/2))/float64(room.Span))
+	}
+	return allowed
 }
 
 // addOutlier keeps one player, or a few seconds, from hiding there.

@@ -30,7 +30,7 @@ func TestOnlyChecksThatHoldMakeAPassAndOnlyTheServerAFail(t *testing.T) {
 			report.Checks = append(report.Checks, check.Check)
 		}
 		e := evidence{Summary: &measure.Summary{Stats: measure.Stats{Inputs: 1000, LateInputs: c.lateInputs}}}
-		verdict, findings := Decide(report, false), e.findings(c.checks, time.Second)
+		verdict, findings := Decide(report, false), e.findings(c.checks)
 		if verdict != c.want || (verdict == reports.Pass) != (findings == nil) || len(slices.Compact(slices.Clone(findings))) != len(findings) {
 			t.Errorf("%s: %s, %q", name, verdict, findings)
 		}
@@ -39,7 +39,7 @@ func TestOnlyChecksThatHoldMakeAPassAndOnlyTheServerAFail(t *testing.T) {
 
 func TestADoubtfulFindingIsMarkedBesideACertainOne(t *testing.T) {
 	checks := []result{{Check: reports.Check{Doubtful: true}, finding: "Gaps were long."}, {finding: "Ticks were long."}}
-	got := evidence{Summary: &measure.Summary{}}.findings(checks, time.Second)
+	got := evidence{Summary: &measure.Summary{}}.findings(checks)
 	if !slices.Equal(got, []string{"Ticks were long.", "Doubtful: Gaps were long."}) {
 		t.Errorf("got %q", got)
 	}
