@@ -107,7 +107,7 @@ func TestOnlySomeBotsGetIn(t *testing.T) {
 }
 
 func TestNoWelcome(t *testing.T) {
-	r := trial{server: faultserver.Config{Mute: true}, scenario: bots(100, time.Hour)}.run(t).says("missed joined.", "0 of 100", "100 × not welcomed within 10 s")
+	r := trial{server: faultserver.Config{Mute: true}, scenario: bots(100, time.Hour)}.run(t).says("missed 1 check: joined.", "0 of 100", "100 × not welcomed within 10 s")
 	if r.Verdict != reports.Fail || r.took > 12*time.Second {
 		t.Errorf("want a FAIL as soon as all bots are gone, got after %s:\n%s", r.took, r)
 	}

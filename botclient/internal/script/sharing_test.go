@@ -90,7 +90,7 @@ func TestAScriptThatEatsMemoryIsInvalid(t *testing.T) {
 	const joins = "const kept = []; function onStart(bot) { bot.joined(); }\n"
 	for name, hook := range map[string]string{
 		"bit by bit":      `function onInput() { for (let i = 0; i < 20; i++) kept.push(new ArrayBuffer(1e6)); }`,
-		"in large pieces": `function onInput() { for (;;) kept.push(new Float64Array(1e7)); }`,
+		"in large pieces": `function onInput() { kept.push(new Float64Array(4e6)); }`,
 		"in one array":    `function onInput() { new Uint8Array(2 ** 40); }`,
 		"in one string":   `function onInput() { "x".repeat(2 ** 40); }`,
 	} {
