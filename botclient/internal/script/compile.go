@@ -33,6 +33,7 @@ func Bundle(file, source string) (*bundle.Bundle, error) {
 // Program is a compiled script. Any number of runtimes can share one.
 type Program struct {
 	file    string
+	source  string
 	code    *goja.Program
 	bundled bool
 	data    map[string]imported
@@ -53,7 +54,7 @@ func compilePlain(file, source string) (*Program, error) {
 	if err != nil {
 		return nil, syntaxError(file, source, err)
 	}
-	p := &Program{file: file, lines: map[string]int{}}
+	p := &Program{file: file, source: source, lines: map[string]int{}}
 	p.code, err = goja.CompileAST(tree, false)
 	if err != nil {
 		return nil, syntaxError(file, source, err)
@@ -82,7 +83,7 @@ func syntaxError(file, source string, err error) error {
 }
 
 func compileBundled(b *bundle.Bundle) (*Program, error) {
-	p := &Program{file: b.File, bundled: true, data: map[string]imported{}, lines: map[string]int{}}
+	p := &Program{file: b.File, source: b.Source, bundled: true, data: map[string]imported{}, lines: map[string]int{}}
 	origins, _ := sourcemap.Parse("", b.SourceMap) // a script that holds only types has none
 	tree, err := goja.Parse("bundle", b.Code, parser.WithDisableSourceMaps)
 	if err == nil {

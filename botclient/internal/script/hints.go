@@ -2,6 +2,7 @@ package script
 
 import (
 	"fmt"
+	"maps"
 	"math/bits"
 	"slices"
 	"strings"
@@ -95,6 +96,19 @@ func nearestField(key string) int {
 		}
 	}
 	return -1
+}
+
+// adviseOnMisspeltHooks points out a function such as onstop or on_input, whose checks or inputs would be left out in silence.
+// A name that the script uses again is its own helper.
+func (rt *Runtime) adviseOnMisspeltHooks() {
+	for _, name := range slices.Sorted(maps.Keys(rt.lines)) {
+		for _, hook := range hookNames {
+			misspelt := name != hook && strings.EqualFold(strings.ReplaceAll(name, "_", ""), hook)
+			if misspelt && strings.Count(rt.source, name) == 1 {
+				rt.output.advise(fmt.Sprintf("%s:%d: %s is never called: did you mean %s?", rt.file, rt.lines[name], name, hook))
+			}
+		}
+	}
 }
 
 // giveHints runs when a session ends.

@@ -98,6 +98,7 @@ func NewRuntime(config Config) (*Runtime, error) {
 	}
 
 	rt.fault = rt.load()
+	rt.adviseOnMisspeltHooks()
 	switch {
 	case rt.fault != nil && rt.fault.unsupported:
 		return nil, rt.fault
