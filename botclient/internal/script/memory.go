@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"runtime/metrics"
+	"strings"
 	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -26,8 +27,12 @@ var machineMemory = sync.OnceValue(func() uint64 {
 
 // ballast makes the garbage collector run less often. It begins a cycle when the heap has doubled, and a heap of
 // a few megabytes of bots doubles many times a second. A higher GOGC would instead multiply a large heap too.
-// Nothing writes to these pages, so only the garbage that they allow takes memory.
-var ballast = sync.OnceValue(func() []byte { return make([]byte, 24<<20) })
+// Unlike make, Grow does not clear these pages, so only the garbage that they allow takes memory.
+var ballast = sync.OnceValue(func() *strings.Builder {
+	room := new(strings.Builder)
+	room.Grow(24 << 20)
+	return room
+})
 
 // newMemoryBudget lets the heap grow by a third of what is free. The rest is for the
 // allocations between two checks, and for writing the report.

@@ -48,6 +48,8 @@ type Builder struct {
 	proxy, uint8Array, date      goja.Value
 	reflectGet, reflectHas, push function
 
+	keys [256]string // recent ones, since every message has the same
+
 	getTrap, hasTrap goja.Value
 	trapped          *handler // whose trap goja is about to call
 }
@@ -94,6 +96,19 @@ func (b *Builder) construct(class goja.Value, arguments ...goja.Value) *goja.Obj
 
 // String copies text, so that a string that a script keeps does not keep a whole message. A bad byte becomes U+FFFD.
 func (b *Builder) String(text string) goja.Value { return b.VM.ToValue(validCopy(text)) }
+
+// key is as String, for the name of a property.
+func (b *Builder) key(text string) string {
+	const longestKept = 32
+	if text == "" || len(text) > longestKept {
+		return validCopy(text)
+	}
+	kept := &b.keys[text[0]*31+text[len(text)-1]*7+byte(len(text))]
+	if *kept != text {
+		*kept = validCopy(text)
+	}
+	return *kept
+}
 
 func validCopy(text string) string {
 	if utf8.ValidString(text) {

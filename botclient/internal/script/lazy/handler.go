@@ -125,7 +125,7 @@ func (h *handler) fill() {
 		prototype := h.target.Prototype()
 		_ = h.target.SetPrototype(nil)
 		for i := range h.properties.Len() {
-			_ = h.target.Set(validCopy(h.properties.Key(i)), h.value(i))
+			_ = h.target.Set(h.builder.key(h.properties.Key(i)), h.value(i))
 		}
 		_ = h.target.SetPrototype(prototype)
 	}

@@ -139,7 +139,8 @@ func (p *parser) add(record []string) error {
 	}
 	for i, cell := range record {
 		if hasText(cell) && (i >= len(p.columns) || p.columns[i] == "") {
-			return fmt.Errorf("column %d has a value but no name: the first row must name every column, and a cell that holds the delimiter needs quotes", i+1)
+			const remedy = "the first row must name every column, and a cell that holds the delimiter needs quotes"
+			return fmt.Errorf("column %d has a value but no name: %s", i+1, remedy)
 		}
 	}
 	for i, name := range p.columns {
