@@ -29,7 +29,8 @@ func TestWorkersGetTheBundleItsDataAndEnv(t *testing.T) {
 	}
 	dir := t.TempDir()
 	for name, text := range map[string]string{
-		"accounts.csv": accounts.String(), "limits.json": `{"last": 99999}`, "game.proto": `syntax = "proto3"; message Login { string user = 1; }`,
+		"accounts.csv": accounts.String(), "limits.json": `{"last": 99999}`,
+		"game.proto": `syntax = "proto3"; message Login { string user = 1; }`,
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)

@@ -36,7 +36,7 @@ func bundleScripts(groups []scenarios.Group) (bundles []*bundle.Bundle, err erro
 		}
 		size += b.Size()
 		if size > maxScriptsMiB<<20 {
-			return nil, fmt.Errorf("the scripts and their imports are over the limit of %d MiB in all: let groups share a script", maxScriptsMiB)
+			return nil, fmt.Errorf("the scripts and their imports are over the limit of %d MiB: let groups share one", maxScriptsMiB)
 		}
 		bundles = append(bundles, b)
 	}

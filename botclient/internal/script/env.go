@@ -11,7 +11,8 @@ import (
 func newEnv(vm *goja.Runtime, values map[string]string) *goja.Object {
 	env := vm.NewObject()
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		_ = env.DefineDataProperty(name, vm.ToValue(values[name]), goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_TRUE) // a new object takes any
+		// A new object takes any property.
+		_ = env.DefineDataProperty(name, vm.ToValue(values[name]), goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_TRUE)
 	}
 	return env
 }

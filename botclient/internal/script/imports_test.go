@@ -17,12 +17,15 @@ func logging(expressions string) string {
 
 func TestDataFilesAreImported(t *testing.T) {
 	const importsMap = `import map from "./map.json";`
+	importsRows := `import rows from "./A.CSV";` + logging("rows")
 	checkProjects(t, map[string]project{
-		`0: [{"user":"a","pin":"07"}]`: {"bot.js": `import rows from "./A.CSV";` + logging("rows"), "A.CSV": "\ufeffuser;pin\r\na;07\r\n"},
-		`0: [{"n":"16"}]`:              {"bot.js": `import rows from "./a.csv";` + logging("rows"), "a.csv": "\xff\xfen\x00\n\x001\x006\x00"},
+		`0: [{"user":"a","pin":"07"}]`: {"bot.js": importsRows, "A.CSV": "\ufeffuser;pin\r\na;07\r\n"},
+		`0: [{"n":"16"}]`:              {"bot.js": importsRows, "A.CSV": "\xff\xfen\x00\n\x001\x006\x00"},
 		`0: {"width":3,"a b":[],"default":1} 3 true`: {
-			"bot.ts":   `import map, { width } from "./map.json" with { type: "json" }; import same from "./lib/same";` + logging("map, width, map === same"),
-			"map.json": "\ufeff" + `{"width": 2, "a b": [], "default": 1, "width": 3}`, "lib/same.js": `export { default } from "../map.json" with { type: "json" };`,
+			"bot.ts": `import map, { width } from "./map.json" with { type: "json" }; import same from "./lib/same";` +
+				logging("map, width, map === same"),
+			"map.json":    "\ufeff" + `{"width": 2, "a b": [], "default": 1, "width": 3}`,
+			"lib/same.js": `export { default } from "../map.json" with { type: "json" };`,
 		},
 		"0: [1,2]": {"bot.ts": `const list = require("./list.json");` + logging("list"), "list.json": "[1, 2]"},
 
@@ -41,7 +44,8 @@ func TestAProtoFileIsImportedWithItsOwnImports(t *testing.T) {
 	)
 	checkProjects(t, map[string]project{
 		`0: {"at":{"seconds":5,"nanos":0},"myPlace":{"x":1}}`: {
-			"bot.js": imports + `const State = schema.type("game.State");` + logging("State.decode(State.encode({at: {seconds: 5}, myPlace: {x: 1}}))"),
+			"bot.js": imports + `const State = schema.type("game.State");` +
+				logging("State.decode(State.encode({at: {seconds: 5}, myPlace: {x: 1}}))"),
 			state: "\ufeff" + head + `import "google/protobuf/timestamp.proto"; import "game/place.proto"; import "../more.proto";
 				message State { google.protobuf.Timestamp at = 1; Place my_place = 2; }`,
 			"proto/game/place.proto": head + "message Place { int32 x = 1; }",
@@ -50,9 +54,12 @@ func TestAProtoFileIsImportedWithItsOwnImports(t *testing.T) {
 		`bot.js:2: TypeError: the schema has no message "State": use one of game.State`: {
 			"bot.js": imports + "\nschema.type('State');", state: head + "message State {} message Input {}",
 		},
-		"game/proto/game/state.proto:3:17: field game.State.a: unknown type": {"bot.js": imports, state: head + "message State { Nope a = 1; }"},
-		"game/proto/game/state.proto:3:9: syntax error":                      {"bot.js": imports, state: head + "message {"},
-		`game/proto/game/state.proto:3: cannot find "gone.proto"`:            {"bot.js": imports, state: head + `import "gone.proto";`},
+		"game/proto/game/state.proto:3:17: field game.State.a: unknown type": {
+			"bot.js": imports, state: head + "message State { Nope a = 1; }",
+		},
+		"game/proto/game/state.proto:3:9: syntax error":           {"bot.js": imports, state: head + "message {"},
+		`game/proto/game/state.proto:3: cannot find "gone.proto"`: {"bot.js": imports, state: head + `import "gone.proto";`},
+
 		"cycle found": {"bot.js": imports, state: head + `import "b.proto";`, "proto/game/b.proto": head + `import "state.proto";`},
 	})
 }
@@ -76,7 +83,8 @@ func TestMalformedBytesAreTheServersViolation(t *testing.T) {
 	`
 	for _, hook := range []string{"function", "async function"} {
 		source := start + hook + ` onMessage(bot, data) { bot.ticked({tick: msgpack.decode(data)}); }`
-		r := trial{source: source, server: packing}.run(t).is(reports.Fail, "not valid MessagePack: it ends in the middle", "decoded at bot.js:3")
+		r := trial{source: source, server: packing}.run(t)
+		r.is(reports.Fail, "not valid MessagePack: it ends in the middle", "decoded at bot.js:3")
 		if r.Bots.Dropped > 0 || len(r.Errors) != 1 || r.Errors[0].Kind != "violation" {
 			t.Errorf("want one violation, and a bot that plays on, got %+v", r.Errors)
 		}

@@ -67,14 +67,18 @@ func checkProjects(t *testing.T, cases map[string]project) {
 func TestHooksAreExportsOrTopLevelFunctions(t *testing.T) {
 	const lib = `export function start(bot) { console.log("from", "lib"); bot.joined(); } function onInput() { throw "private"; }`
 	checkProjects(t, map[string]project{
-		"0: typed 3":        {"bot.ts": `enum E { A = 3 } function onStart(bot: object): void { console.log("typed", E.A); }`},
-		"0: exported":       {"bot.mjs": `export const onStart = () => console.log("exported");`},
-		"0: by default":     {"bot.js": `export default { onStart() { console.log("by default"); } };`},
-		"0: from lib":       {"bot.js": `export { start as onStart } from "./lib";`, "lib.ts": lib},
-		"0: own input":      {"bot.js": `export { start as onStart } from "./lib"; function onInput() { console.log("own input"); }`, "lib.ts": lib},
-		"0: plain function": {"bot.js": `/* no import */ function onStart() { console.log("plain", typeof globalThis.other); } function other() {}`},
-		"0: hashbang":       {"bot.ts": "#!/usr/bin/env arena\nexport function onStart() { console.log('hashbang'); } // no line end"},
-		"has none of":       {"bot.ts": `type OnlyTypes = number;`},
+		"0: typed 3":    {"bot.ts": `enum E { A = 3 } function onStart(bot: object): void { console.log("typed", E.A); }`},
+		"0: exported":   {"bot.mjs": `export const onStart = () => console.log("exported");`},
+		"0: by default": {"bot.js": `export default { onStart() { console.log("by default"); } };`},
+		"0: from lib":   {"bot.js": `export { start as onStart } from "./lib";`, "lib.ts": lib},
+		"0: own input": {
+			"bot.js": `export { start as onStart } from "./lib"; function onInput() { console.log("own input"); }`, "lib.ts": lib,
+		},
+		"0: plain function": {
+			"bot.js": `/* no import */ function onStart() { console.log("plain", typeof globalThis.other); } function other() {}`,
+		},
+		"0: hashbang": {"bot.ts": "#!/usr/bin/env arena\nexport function onStart() { console.log('hashbang'); } // no line end"},
+		"has none of": {"bot.ts": `type OnlyTypes = number;`},
 	})
 }
 
@@ -92,7 +96,10 @@ func TestImportsResolveAsForABrowser(t *testing.T) {
 			"tsconfig.json": `{"compilerOptions": {"paths": {"@shared/*": ["./src/*"]}}}`,
 			"src/value.ts":  `export const value = "by tsconfig";`,
 		},
-		"0: 16": {"bot.js": `import value from "./wide.js";` + logs, "wide.js": "\xff\xfe" + strings.Join(strings.Split("export default 16", ""), "\x00") + "\x00"},
+		"0: 16": {
+			"bot.js":  `import value from "./wide.js";` + logs,
+			"wide.js": "\xff\xfe" + strings.Join(strings.Split("export default 16", ""), "\x00") + "\x00",
+		},
 		"0: newer syntax 1 2 18446744073709551615": {"bot.ts": `
 			class A { static #n = 1; static n; static { A.n ??= A.#n; } }
 			async function* two() { yield 2; }
@@ -107,22 +114,32 @@ func TestErrorsNameTheOriginalFileAndLine(t *testing.T) {
 	const calls = "import { f } from \"./my lib/f\";\n\nexport function onStart(bot: object) {\n  f();\n}"
 	const usesSDK = "import f from 'sdk';\nexport function onStart() {\n  f();\n}"
 	checkProjects(t, map[string]project{
-		"generator: game/my lib/f.ts:4: Error: no":       {"bot.ts": calls, "my lib/f.ts": "type A = 1;\n\nexport function f() {\n  throw Error('no');\n}"},
-		"refused: game/my lib/f.ts:2:11: Unexpected":     {"bot.ts": calls, "my lib/f.ts": "\nconst f = ;"},
-		"game/my lib/f.ts is neither UTF-8":              {"bot.ts": calls, "my lib/f.ts": "// caf\xe9"},
-		`game/bot.ts:1:19: cannot find "./my lib/f"`:     {"bot.ts": calls},
-		"generator: game/bot #1 é%41.ts:3: TypeError":    {"bot #1 é%41.ts": "interface A {}\nconst é = '€€€€€€€€';\nnull.x;"},
+		"generator: game/my lib/f.ts:4: Error: no": {
+			"bot.ts": calls, "my lib/f.ts": "type A = 1;\n\nexport function f() {\n  throw Error('no');\n}",
+		},
+		"refused: game/my lib/f.ts:2:11: Unexpected": {"bot.ts": calls, "my lib/f.ts": "\nconst f = ;"},
+		"game/my lib/f.ts is neither UTF-8":          {"bot.ts": calls, "my lib/f.ts": "// caf\xe9"},
+		`game/bot.ts:1:19: cannot find "./my lib/f"`: {"bot.ts": calls},
+		"generator: game/bot #1 é%41.ts:3: TypeError": {
+			"bot #1 é%41.ts": "interface A {}\nconst é = '€€€€€€€€';\nnull.x;",
+		},
 		"generator: game/bot.ts:2, in onStart: no login": {"bot.ts": "\nexport async function onStart() { throw 'no login'; }"},
 		"game/bot.ts:1:21: Unexpected end of file":       {"bot.ts": "function onStart() {"},
 		"game/bot.ts:2:1: await works only inside":       {"bot.ts": "export {};\nawait 1;"},
 
-		"game/bot.js:3, in game/node_modules/sdk/index.js:2: Error": {"bot.js": usesSDK, "node_modules/sdk/index.js": "\nmodule.exports = () => { throw Error() };"},
-		`sdk/index.js:1:9: this package needs Node's "net"`:         {"bot.js": usesSDK, "node_modules/sdk/index.js": `require("net");`},
-		`cannot find the package "sdk": run "npm install"`:          {"bot.js": usesSDK},
+		"game/bot.js:3, in game/node_modules/sdk/index.js:2: Error": {
+			"bot.js": usesSDK, "node_modules/sdk/index.js": "\nmodule.exports = () => { throw Error() };",
+		},
+		`sdk/index.js:1:9: this package needs Node's "net"`: {
+			"bot.js": usesSDK, "node_modules/sdk/index.js": `require("net");`,
+		},
+		`cannot find the package "sdk": run "npm install"`: {"bot.js": usesSDK},
 
 		`"fs" is part of Node, and scripts run as in a browser: a script cannot read files`: {"bot.js": `import fs from "fs";`},
 		`"node:https" is part of Node, and scripts run as in a browser: use fetch`:          {"bot.js": `import "node:https";`},
-		"this kind of file cannot be imported":                                              {"bot.js": `import "./a.png";`, "a.png": ""},
+		"this kind of file cannot be imported": {
+			"bot.js": `import "./a.png";`, "a.png": "",
+		},
 	})
 }
 
@@ -135,7 +152,8 @@ func TestEnvReachesTheScriptAndNoErrorOrTrace(t *testing.T) {
 		bot.send(new TextEncoder().encode(bot.env.PASSWORD));
 		throw Error("wrong: " + bot.env.PASSWORD);
 	}`}.run(t, botclient.Options{Env: map[string]string{"SHARD": "1", "PASSWORD": `hunter"2`}})
-	for _, want := range []string{`["PASSWORD","SHARD"] 1 8`, "8 bytes [env.PASSWORD]", "generator: game/bot.js:7: Error: wrong: [env.PASSWORD]"} {
+	const fault = "generator: game/bot.js:7: Error: wrong: [env.PASSWORD]"
+	for _, want := range []string{`["PASSWORD","SHARD"] 1 8`, "8 bytes [env.PASSWORD]", fault} {
 		if !strings.Contains(got, want) || strings.Contains(got, "hunter") {
 			t.Errorf("want %q and no secret, got:\n%s", want, got)
 		}

@@ -74,7 +74,8 @@ func (b *builder) dataPlugin() api.Plugin {
 		build.OnLoad(api.OnLoadOptions{Filter: ".", Namespace: "arena"}, func(api.OnLoadArgs) (api.OnLoadResult, error) {
 			return api.OnLoadResult{Contents: new(arenaModule)}, nil
 		})
-		build.OnResolve(api.OnResolveOptions{Filter: `(?i)\.(csv|tsv|json|proto)$`}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+		const dataPaths = `(?i)\.(csv|tsv|json|proto)$`
+		build.OnResolve(api.OnResolveOptions{Filter: dataPaths}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
 			return resolveData(build, args), nil
 		})
 		build.OnLoad(api.OnLoadOptions{Filter: ".", Namespace: importedData}, b.loadData)

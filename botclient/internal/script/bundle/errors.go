@@ -73,13 +73,15 @@ func importProblem(path string, m api.Message) string {
 	ofNode := hasPrefix || slices.ContainsFunc(m.Notes, func(n api.Note) bool { return strings.Contains(n.Text, "built into node") })
 	switch {
 	case ofNode && m.Location != nil && InPackage(m.Location.File):
-		return fmt.Sprintf("this package needs Node's %q, and scripts run as in a browser: use its build for browsers, or another package", path)
+		const remedy = "use its build for browsers, or another package"
+		return fmt.Sprintf("this package needs Node's %q, and scripts run as in a browser: %s", path, remedy)
 	case ofNode:
 		remedy := cmp.Or(nodeRemedies[name], "use the web's globals, or a package for browsers")
 		return fmt.Sprintf("%q is part of Node, and scripts run as in a browser: %s", path, remedy)
 	case strings.HasPrefix(path, ".") || strings.HasPrefix(path, "/"):
 		return fmt.Sprintf("cannot find %q: an import's path is relative to the file that it stands in", path)
 	default:
-		return fmt.Sprintf(`cannot find the package %q: run "npm install" for it in the script's folder; a file's path starts with "./"`, path)
+		const remedy = `run "npm install" for it in the script's folder; a file's path starts with "./"`
+		return fmt.Sprintf("cannot find the package %q: %s", path, remedy)
 	}
 }

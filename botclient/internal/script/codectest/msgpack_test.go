@@ -100,7 +100,9 @@ func TestMessagePackEncodes(t *testing.T) {
 // Whatever decodes can be read whole, and survives being encoded again.
 func FuzzMessagePack(f *testing.F) {
 	own := newMessagePack(f)
-	for _, seed := range []string{"{a: [1, -200, 2n ** 60n, 1.5, null, true], b: new Date(1), c: new Uint8Array(3)}", "Array(30).fill({x: 'é'})"} {
+	for _, seed := range []string{
+		"{a: [1, -200, 2n ** 60n, 1.5, null, true], b: new Date(1), c: new Uint8Array(3)}", "Array(30).fill({x: 'é'})",
+	} {
 		data, _ := hex.DecodeString(own.write(f, seed))
 		f.Add(data)
 	}

@@ -63,7 +63,8 @@ func drawMessage(t *rapid.T, message protoreflect.MessageDescriptor, depth int) 
 func drawField(t *rapid.T, f protoreflect.FieldDescriptor, depth int) string {
 	switch {
 	case f.IsMap():
-		return "{" + drawList(t, depth+1, func() string { return "[" + drawValue(t, f.MapKey(), depth) + "]:" + drawValue(t, f.MapValue(), depth) }) + "}"
+		entry := func() string { return "[" + drawValue(t, f.MapKey(), depth) + "]:" + drawValue(t, f.MapValue(), depth) }
+		return "{" + drawList(t, depth+1, entry) + "}"
 	case f.IsList():
 		return "[" + drawList(t, depth, func() string { return drawValue(t, f, depth) }) + "]"
 	default:
@@ -123,7 +124,8 @@ func agreeWithGo(t failer, own codec, descriptor protoreflect.MessageDescriptor,
 		t.Fatalf("%x: got %v, and Go's protobuf %v", data, err, theirError)
 	}
 	if err == nil {
-		same(t, fmt.Sprintf("%x", data), own.read(t, hex.EncodeToString(data), "show(v)"), own.read(t, hex.EncodeToString(must(proto.Marshal(message))), "show(v)"))
+		given, rewritten := hex.EncodeToString(data), hex.EncodeToString(must(proto.Marshal(message)))
+		same(t, given, own.read(t, given, "show(v)"), own.read(t, rewritten, "show(v)"))
 	}
 }
 

@@ -62,10 +62,13 @@ var (
 		`"toJSON"`, `"é"`, `"\ud800"`, `"\ufffd"`, `"😀"`, `"a key of over sixteen bytes"`,
 	})
 	scalars = rapid.OneOf(keys, rapid.SampledFrom([]string{
-		"null", "true", "false", "0", "-0", "7", "-1.5", "1e3", "1E+400", "-1e-400", "0.1", "9007199254740993", "123456789012345678901234567890",
-		`"\"\\\/\b\f\n\r\t\u0000"`, `"\ud83d\ude00 \udc00\ud800"`, `"a text of over sixteen bytes, with €"`, "\"\x7f\u2028\"", "{}", "[]",
+		"null", "true", "false", "0", "-0", "7", "-1.5", "1e3", "1E+400", "-1e-400", "0.1", "9007199254740993",
+		"123456789012345678901234567890",
+		`"\"\\\/\b\f\n\r\t\u0000"`, `"\ud83d\ude00 \udc00\ud800"`,
+		`"a text of over sixteen bytes, with €"`, "\"\x7f\u2028\"", "{}", "[]",
 	}))
-	spaces = rapid.SampledFrom([]string{"", "", "", " ", "\r\n\t"})
+	damages = rapid.SampledFrom([]string{"", ",", `"`, `\`, "]", "}", "\n", "0", "e", ".", "-", ":", "\x00", "\ufeff"})
+	spaces  = rapid.SampledFrom([]string{"", "", "", " ", "\r\n\t"})
 )
 
 // drawJSON makes values on both sides of the size at which they become lazy.
@@ -100,7 +103,7 @@ func TestLazyJSONBehavesAsGojasOwn(t *testing.T) {
 			compare(t, own, lazily, text, rapid.IntRange(0, 9).Draw(t, "revive") == 9, steps.Draw(t, "steps"))
 		}
 		at := rapid.IntRange(0, len(text)-1).Draw(t, "damage at")
-		damage := rapid.SampledFrom([]string{"", ",", `"`, `\`, "]", "}", "\n", "0", "e", ".", "-", ":", "\x00", "\ufeff"}).Draw(t, "damage")
+		damage := damages.Draw(t, "damage")
 		compare(t, own, lazily, strings.ToValidUTF8(text[:at]+damage+text[at+1:], "?"), false, nil)
 	})
 }
@@ -109,7 +112,8 @@ func TestLazyJSONBehavesAsGojasOwn(t *testing.T) {
 func TestEveryOperationOnAnUnreadValue(t *testing.T) {
 	own, lazily := newInterpreter(t, false), newInterpreter(t, true)
 	many := strings.Repeat(`3,{"a":1},"x",[2,[1]],`, 6)
-	for _, text := range []string{"[" + many + "null]", `{"b":1,"1":{},"\ud800":2,"a":[` + many + `0],"__proto__":{"length":1},"0":4,"b":[]}`} {
+	object := `{"b":1,"1":{},"\ud800":2,"a":[` + many + `0],"__proto__":{"length":1},"0":4,"b":[]}`
+	for _, text := range []string{"[" + many + "null]", object} {
 		for _, name := range own.vm.Get("operations").ToObject(own.vm).Keys() {
 			for key := range int(own.vm.Get("keys").ToObject(own.vm).Get("length").ToInteger()) {
 				compare(t, own, lazily, text, false, []step{{Operation: "get", Key: 1}, {Operation: name, Key: key}})
@@ -132,7 +136,8 @@ func compare(t rapid.TB, own, lazily interpreter, text string, revive bool, step
 
 func FuzzJSON(f *testing.F) {
 	for _, seed := range []string{
-		"", " ", "[1,]", "[,1]", `{"a"}`, `{"a":1,}`, `{,}`, "[1 2]", "01", "-", "1.", "1e", ".5", "+1", "tru", "nulll", `"\u12"`, `"\x"`, `"a`, `"\`,
+		"", " ", "[1,]", "[,1]", `{"a"}`, `{"a":1,}`, `{,}`, "[1 2]", "01", "-", "1.", "1e", ".5", "+1", "tru", "nulll",
+		`"\u12"`, `"\x"`, `"a`, `"\`,
 		"\"\n\"", "[}", "{]", "1 2", `{1:2}`, "\ufeff1", `{"a":[1,{"b":"\ud800"}],"a":-0}`, "[" + strings.Repeat("[1.5e3],", 30) + "{}]",
 		strings.Repeat("[", lazy.MaxDepth+1) + strings.Repeat("]", lazy.MaxDepth+1),
 	} {
