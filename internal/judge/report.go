@@ -21,6 +21,7 @@ func (r *Rules) Report(run reports.Run, totals *measure.Totals, stopped error) *
 	all := r.evidence(run, totals, stopped)
 	report := r.figures(run, totals, all, metric)
 	checks := r.checks(totals, all)
+	all.doubtIfMisread(checks)
 	for _, check := range checks {
 		report.Checks = append(report.Checks, check.Check)
 	}

@@ -31,6 +31,17 @@ func Decide(report *reports.Report, interrupted bool) reports.Verdict {
 	}
 }
 
+// doubtIfMisread clears the server of what was measured with the wrong framing, which makes up messages and the gaps between them.
+func (e evidence) doubtIfMisread(checks []result) {
+	misread := func(c measure.Cause) bool { return c.Name == measure.WrongFraming }
+	if !slices.ContainsFunc(e.CausesOf(measure.GeneratorFault), misread) {
+		return
+	}
+	for i := range checks {
+		checks[i].Doubtful = checks[i].Failed()
+	}
+}
+
 // Amend adds a check that was made outside the bots, such as on the server's
 // process, and decides again. If the check failed, finding says why.
 func Amend(report *reports.Report, check reports.Check, finding string) {

@@ -37,6 +37,18 @@ func TestOnlyChecksThatHoldMakeAPassAndOnlyTheServerAFail(t *testing.T) {
 	}
 }
 
+func TestAMissWithTheWrongFramingIsNotTheServers(t *testing.T) {
+	for cause, want := range map[string]reports.Verdict{measure.WrongFraming: reports.Invalid, "the script threw": reports.Fail} {
+		e := evidence{Summary: &measure.Summary{}}
+		e.AddCause(measure.Cause{Kind: measure.GeneratorFault, Name: cause, Count: 1})
+		checks := []result{{finding: "Gaps were long."}}
+		e.doubtIfMisread(checks)
+		if got := Decide(&reports.Report{Checks: []reports.Check{checks[0].Check}}, false); got != want {
+			t.Errorf("%s: got %s, want %s", cause, got, want)
+		}
+	}
+}
+
 func TestADoubtfulFindingIsMarkedBesideACertainOne(t *testing.T) {
 	checks := []result{{Check: reports.Check{Doubtful: true}, finding: "Gaps were long."}, {finding: "Ticks were long."}}
 	got := evidence{Summary: &measure.Summary{}}.findings(checks)

@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/judge/measure"
 )
 
 // Raw is the framing that passes bytes on as they come.
@@ -92,7 +93,7 @@ func (f *framer) Received(m Message) {
 	switch {
 	case f.conn.closed:
 	case f.check.sure():
-		f.above.Closed(swarm.GeneratorError{Cause: "the script's framing is not the server's", Remedy: f.check.hint()})
+		f.above.Closed(swarm.GeneratorError{Cause: measure.WrongFraming, Remedy: f.check.hint()})
 	case errors.Is(err, errTooLong):
 		remedy := cmp.Or(f.check.hint(), "that is arena's limit, unless the framing is the wrong one")
 		f.above.Closed(swarm.GeneratorError{Cause: errTooLong.Cause, Remedy: remedy})

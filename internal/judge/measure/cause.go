@@ -17,6 +17,9 @@ const (
 	GeneratorFault Kind = "generator" // makes the run INVALID
 )
 
+// WrongFraming names the generator's fault of cutting a stream into other messages than the server sent.
+const WrongFraming = "the script's framing is not the server's"
+
 // Cause counts the errors of one kind that had one cause.
 type Cause struct {
 	Kind     Kind
