@@ -100,7 +100,7 @@ func TestCompare(t *testing.T) {
 		"traffic of more bots":    {down(2000), fullerRooms, usual, false, "different loads"},
 		"no traffic before":       {same, down(2000), usual, false, "not measured"},
 		"only the network's luck": {behind("3g", 300), behind("3g", 900), usual, false, "| arrival.p99 (felt by all) | 300ms | 900ms |"},
-		"another network":         {same, behind("3g", 900), usual, false, "different networks: none, then 3g."},
+		"another network":         {same, behind("4g", 900), usual, false, "different networks: none, then 4g."},
 		"a far faster leak":       {leaks(29e6), leaks(2900e6), usual, true, "| leak.memory | 29MB/h | 2.9GB/h |"},
 		"much the same leak":      {leaks(290e6), leaks(350e6), usual, false, "leak.memory"},
 	} {

@@ -93,21 +93,21 @@ var wordsFor = map[servergen.Kind]string{
 // namesFault reports whether the diagnosis names the planted fault by its kind, its room or its player, and nothing else.
 func namesFault(game servergen.Game, diagnosis []string) bool {
 	fault := game.Fault
-	right := wordsFor[fault.Kind]
+	right := []string{wordsFor[fault.Kind]}
 	if fault.Kind == servergen.Bursts && game.StateRate > game.TickRate {
-		right += "|" + wordsFor[servergen.Skipped] // states of one tick that come together count as one
+		right = append(right, wordsFor[servergen.Skipped]) // states of one tick that come together count as one
 	}
 	if fault.Room != servergen.All {
-		right += fmt.Sprintf(`|bad rooms?: (only|the worst,) "r%d\.`, fault.Room)
+		right = append(right, fmt.Sprintf(`bad rooms?: (only|the worst,) "r%d\.`, fault.Room))
 		first := fault.Room * game.RoomSize
 		for bot := first; bot < first+game.RoomSize; bot++ {
 			// Where rooms cannot be told apart, a bad one is a few bad players.
 			if bot == fault.Bot || (fault.Bot == servergen.All && !strings.HasPrefix(game.RoomName(0, 0), "r")) {
-				right += fmt.Sprintf(`|bad players?: (only|the worst,) bot %d\b`, bot)
+				right = append(right, fmt.Sprintf(`bad players?: (only|the worst,) bot %d\b`, bot))
 			}
 		}
 	}
-	pattern := regexp.MustCompile(right)
+	pattern := regexp.MustCompile(strings.Join(right, "|"))
 	return len(diagnosis) > 0 && !slices.ContainsFunc(diagnosis, func(paragraph string) bool { return !pattern.MatchString(paragraph) })
 }
 

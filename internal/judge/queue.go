@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/arena/arena/internal/judge/measure"
@@ -119,10 +120,11 @@ func (q queue) notes() (notes []string) {
 
 func listBots(bots []int) string {
 	const most = 5
-	text := fmt.Sprint("bot ", bots[0])
-	for _, bot := range bots[1:min(len(bots), most)] {
-		text += fmt.Sprint(", bot ", bot)
+	var names []string
+	for _, bot := range bots[:min(len(bots), most)] {
+		names = append(names, fmt.Sprint("bot ", bot))
 	}
+	text := strings.Join(names, ", ")
 	if len(bots) > most {
 		text += fmt.Sprintf(" and %d more", len(bots)-most)
 	}
