@@ -193,9 +193,6 @@ type Rooms struct {
 	// and how many of those were silent too.
 	OpenInLongestGap   int `json:"open_in_longest_gap"`
 	SilentInLongestGap int `json:"silent_in_longest_gap"`
-	// How many rooms had bots at the worst room's worst moment, and how many of those did not keep pace.
-	OpenBesideWorst   int `json:"open_beside_worst,omitempty"`
-	MissedBesideWorst int `json:"missed_beside_worst,omitempty"`
 }
 
 // Room is how one room did.

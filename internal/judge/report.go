@@ -32,7 +32,7 @@ func (r *Rules) Report(run reports.Run, totals *measure.Totals, stopped error) *
 		report.Findings = []string{fmt.Sprintf("The run was stopped after %s. The figures cover that time.", display.Duration(totals.Length))}
 	}
 	report.Findings = append(report.Findings, all.findings(checks)...)
-	report.Diagnosis = diagnose.Explain(report)
+	report.Diagnosis = diagnose.Explain(report, isWidespread(totals, all.Summary))
 	r.addGroups(report, all, totals, metric) // last, because a diagnosis is of the server's own pace
 	return report
 }

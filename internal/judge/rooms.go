@@ -12,36 +12,46 @@ import (
 
 const maxRoomsListed = 10
 
-// listRooms ranks the rooms, each against the target of its own cohort.
-func listRooms(totals *measure.Totals, all *measure.Summary) reports.Rooms {
+// rankRooms sorts the rooms, each against the target of its own cohort. The first missed of them did not keep pace.
+func rankRooms(totals *measure.Totals, all *measure.Summary) (worstFirst []*measure.RoomTotal, missed int) {
 	badness := map[string]float64{}
 	for i, cohort := range totals.Cohorts {
 		for name, room := range totals.Summaries[i].Rooms {
 			badness[name] = max(badness[name], room.Badness(cohort))
 		}
 	}
-	worstFirst := all.SortedRooms()
+	worstFirst = all.SortedRooms()
 	slices.SortStableFunc(worstFirst, func(a, b *measure.RoomTotal) int { return cmp.Compare(badness[b.Name], badness[a.Name]) })
+	for missed < len(worstFirst) && badness[worstFirst[missed].Name] > 1 {
+		missed++
+	}
+	return worstFirst, missed
+}
 
-	rooms := reports.Rooms{Count: all.RoomCount(), Missed: all.Forgotten.Bad, Worst: []reports.Room{}}
+func listRooms(totals *measure.Totals, all *measure.Summary) reports.Rooms {
+	worstFirst, missed := rankRooms(totals, all)
+	rooms := reports.Rooms{Count: all.RoomCount(), Missed: all.Forgotten.Bad + missed, Worst: []reports.Room{}}
 	rooms.OpenInLongestGap, rooms.SilentInLongestGap = reachOfLongestGap(totals, all)
-	for i, room := range worstFirst {
-		moment := worstMoment(worstFirst[0])
-		beside := i == 0 || (room.States.From <= moment && moment <= room.States.To)
-		if beside {
-			rooms.OpenBesideWorst++
-		}
-		if badness[room.Name] > 1 {
-			rooms.Missed++
-			if beside {
-				rooms.MissedBesideWorst++
-			}
-		}
-		if i < maxRoomsListed {
-			rooms.Worst = append(rooms.Worst, roomReport(room))
-		}
+	for _, room := range worstFirst[:min(len(worstFirst), maxRoomsListed)] {
+		rooms.Worst = append(rooms.Worst, roomReport(room))
 	}
 	return rooms
+}
+
+// isWidespread reports whether most of the rooms that had bots at the worst room's worst moment did not keep pace.
+func isWidespread(totals *measure.Totals, all *measure.Summary) bool {
+	worstFirst, missed := rankRooms(totals, all)
+	var open, bad int
+	for i, room := range worstFirst {
+		moment := worstMoment(worstFirst[0])
+		if i == 0 || (room.States.From <= moment && moment <= room.States.To) {
+			open++
+			if i < missed {
+				bad++
+			}
+		}
+	}
+	return 2*bad > open
 }
 
 // worstMoment is the middle of a room's longest sample, of the measure in which it did worst.

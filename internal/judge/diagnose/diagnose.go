@@ -15,12 +15,13 @@ import (
 
 // Explain returns a paragraph for each fault that it can tell, or
 // nothing. It does not look at failures that the generator may have caused.
-func Explain(report *reports.Report) []string {
+// widespread says whether most rooms that were open at the worst moment did not keep pace.
+func Explain(report *reports.Report, widespread bool) []string {
 	if report.Verdict != reports.Fail {
 		return nil
 	}
 	e := evidence{
-		Report:  report,
+		Report: report, widespread: widespread,
 		arrival: report.Metrics[measure.Arrival], tick: report.Metrics[measure.Tick], ack: report.Metrics[measure.InputAck],
 		periodMs: 1000 / report.Run.TickRate, gapMs: 1000 / report.Run.StateRate,
 	}
@@ -33,6 +34,7 @@ func Explain(report *reports.Report) []string {
 
 type evidence struct {
 	*reports.Report
+	widespread         bool
 	arrival, tick, ack reports.Metric
 	periodMs           float64 // of a tick
 	gapMs              float64 // between two states
@@ -55,7 +57,7 @@ func (e evidence) play() []string {
 		return []string{bad}
 	}
 	// Rooms that come and go all share a fault of the whole server, if it falls in their time.
-	if bad := e.badRooms(); bad != "" && 2*e.Rooms.MissedBesideWorst <= e.Rooms.OpenBesideWorst && !e.silentTogether() {
+	if bad := e.badRooms(); bad != "" && !e.widespread && !e.silentTogether() {
 		return []string{bad}
 	}
 	if pace, freeze := e.pace(), e.freeze(); pace+freeze != "" {

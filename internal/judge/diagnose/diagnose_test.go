@@ -115,7 +115,7 @@ func TestSilentOnAPassAndOnTheGeneratorsStalls(t *testing.T) {
 	for i := range report.Checks {
 		report.Checks[i].Doubtful = report.Checks[i].Failed()
 	}
-	if said := diagnose.Explain(report); said != nil {
+	if said := diagnose.Explain(report, true); said != nil {
 		t.Errorf("got %q", said)
 	}
 }
