@@ -54,9 +54,11 @@ func (r *Rules) isFelt(u require.Requirement) bool {
 	return u.Group != "" || r.simulatesNetworks() && u.IsTimed() && slices.Contains(measure.FeltNames[:], u.Measure)
 }
 
-// includesNetwork reports whether a limit of the user's is on a time that is only known as it was felt.
+// includesNetwork reports whether a limit of the user's is on a figure that is only known as it was felt.
 func (r *Rules) includesNetwork(u require.Requirement) bool {
-	return r.simulatesNetworks() && u.IsTimed() && (u.Measure == measure.Join || strings.HasPrefix(u.Measure, measure.CustomPrefix))
+	feltTime := u.IsTimed() && (u.Measure == measure.Join || strings.HasPrefix(u.Measure, measure.CustomPrefix))
+	leastTraffic := u.IsTraffic() && !u.Op.IsCeiling() // what a link loses is missing from it
+	return r.simulatesNetworks() && (feltTime || leastTraffic)
 }
 
 // feltChecks judges a limit for each group that it covers. It adds the server's own pace if that missed the limit too.

@@ -152,3 +152,34 @@ func TestRealLossIsNamedAsLoss(t *testing.T) {
 	byDesign := &udpGame{scheme: "udp", period: period, skips: func(tick int) bool { return tick%2 == 0 }}
 	within(t, "the loss", byDesign.trial("none").run(t).is(reports.Fail, "less often by design").LostShare, 0, 0)
 }
+
+// nextRoomAt100 has lineBot go to another room just after the state of tick 100, whether or not it gets that.
+const nextRoomAt100 = `
+	const usual = onMessage;
+	onMessage = (bot, data) => {
+		usual(bot, data);
+		const tick = parseInt(typeof data === "string" ? data : new TextDecoder().decode(data));
+		if (tick > 96) bot.data.moves ??= bot.after(Math.max(0, 100 - tick) * 50 + 45, () => bot.joined("next")) ?? true;
+	};`
+
+func TestAnEarlierOrLaterLossExcusesNoFreezeAtTheStartOfARound(t *testing.T) {
+	for _, scheme := range []string{"tcp", "udp", "kcp2k"} {
+		for freeze, want := range map[time.Duration]reports.Verdict{0: reports.Pass, 700 * time.Millisecond: reports.Fail} {
+			t.Run(fmt.Sprint(scheme, " ", freeze), func(t *testing.T) {
+				tr := (&udpGame{scheme: scheme, reliable: true, period: period, freeze: freeze}).trial("delay=20ms,loss=5%")
+				if scheme == "tcp" {
+					tr.udp, tr.server = nil, freezing(101, freeze, func(int) int { return 0 })
+				}
+				tr.source += nextRoomAt100
+				tr.group.Count, tr.require = 4, []string{"input_ack off", "tick_rate off"}
+				tr.run(t).is(want)
+			})
+		}
+	}
+}
+
+func TestTheServerIsNotBlamedForMessagesThatTheLinkLost(t *testing.T) {
+	tr := (&udpGame{scheme: "udp", period: period}).trial("loss=10%")
+	tr.require = []string{"down_messages_per_s >= 19.5"}
+	tr.run(t).is(reports.Fail, "The server kept its pace")
+}

@@ -52,6 +52,16 @@ func lineGame(pad func(tick int) int) server {
 
 var healthy = lineGame(func(int) int { return 0 })
 
+// freezing is a lineGame that stops for a while before one tick.
+func freezing(before int, freeze time.Duration, pad func(tick int) int) server {
+	return lineGame(func(tick int) int {
+		if tick == before {
+			time.Sleep(freeze)
+		}
+		return pad(tick)
+	})
+}
+
 func within(t *testing.T, what string, got, least, most float64) {
 	t.Helper()
 	if got < least || got > most || math.IsNaN(got) {
@@ -119,6 +129,14 @@ func TestANarrowLinkHoldsTheServerBackAndGivesNoVerdict(t *testing.T) {
 func TestALinkRecoversFromTheDownloadOfAWorld(t *testing.T) {
 	world := lineGame(func(tick int) int { return 400_000 * (1 / tick) })
 	trial{server: world, source: lineBot("tcp"), network: "3g", duration: 20 * time.Second}.run(t).is(reports.Pass)
+}
+
+func TestTheDownloadOfAWorldHidesNoFreezeAfterIt(t *testing.T) {
+	for _, freeze := range []time.Duration{8 * time.Second, 30 * time.Second} {
+		world := freezing(2, freeze, func(tick int) int { return 400_000 * (1 / tick) })
+		tr := trial{server: world, source: lineBot("tcp"), network: "3g,loss=0", duration: 20 * time.Second}
+		within(t, "the server's gap", tr.run(t).is(reports.Fail).Pace["arrival"].MaxMs, 4000, 20_000)
+	}
 }
 
 func TestWhoIsBlamedForADropOrAFailedJoin(t *testing.T) {

@@ -43,7 +43,7 @@ func newSimulated(r *request, n *network, scheme *Scheme) *simulated {
 	s.down.timer = r.session.NewGoodbyeTimer(s.deliverDue)
 	n.layers = append(n.layers, s)
 	if !s.isHTTP {
-		n.link.Dialling(s.carrier)
+		n.link.Dialling(s.carrier, r.session.Now())
 		prefetch.Add(&r.session.Hot, s)
 	}
 	return s

@@ -32,8 +32,13 @@ type Link struct {
 	carrier Carrier
 
 	slowestUp, slowestDown recentMax
+	latestUp, latestDown   time.Duration // the delays of the latest packets to set out
 	handshakes             time.Duration // for which the network held up handshakes and HTTP requests
+	handshakesSeen         time.Duration // that sum at the latest state
+	lastArrival            time.Duration // when the latest state in a datagram really came from the server
 	dialled                bool          // a connection was begun since the latest state
+	start                  start
+	longestGap             time.Duration // that passes
 
 	discards             []time.Duration // when the lost datagrams came from the server
 	datagrams, discarded int
@@ -53,7 +58,10 @@ type inputPath struct {
 }
 
 // Dialling notes that the bot begins a connection.
-func (l *Link) Dialling(carrier Carrier) { l.dialled, l.carrier = true, carrier }
+func (l *Link) Dialling(carrier Carrier, now time.Duration) {
+	l.dialled, l.carrier = true, carrier
+	l.beginStart(now)
+}
 
 // HeldHandshake adds time for which a handshake or an HTTP request waited for the network.
 func (l *Link) HeldHandshake(d time.Duration) { l.handshakes += d }
@@ -62,12 +70,22 @@ func (l *Link) HeldHandshake(d time.Duration) { l.handshakes += d }
 func (l *Link) Sending(delay, now time.Duration) {
 	l.datagrams++
 	l.slowestUp.add(delay, now)
+	l.latestUp = delay
+	if l.isStarting(now) {
+		l.start.up = max(l.start.up, delay)
+	}
 	path := &l.inputs[l.seq%inputMemory]
 	path.delayMs = max(path.delayMs, uint16(min(delay, time.Minute).Milliseconds()))
 }
 
 // Receiving notes how long a packet from the server will take.
-func (l *Link) Receiving(delay, now time.Duration) { l.slowestDown.add(delay, now) }
+func (l *Link) Receiving(delay, now time.Duration) {
+	l.slowestDown.add(delay, now)
+	l.latestDown = delay
+	if l.isStarting(now) {
+		l.start.down = max(l.start.down, delay)
+	}
+}
 
 // Delivering notes the packet from the server that the bot is about to get.
 func (l *Link) Delivering(arrived, at time.Duration, carrier Carrier) {
@@ -80,6 +98,7 @@ func (l *Link) DiscardedUp(now time.Duration) {
 	l.discarded++
 	l.lostUp = max(1, now)
 	l.lostHello = l.lostHello || l.seq == 0
+	l.start.lost = l.start.lost || l.isStarting(now)
 	l.inputs[l.seq%inputMemory].lost = true
 }
 
@@ -87,6 +106,7 @@ func (l *Link) DiscardedUp(now time.Duration) {
 func (l *Link) DiscardedDown(arrived time.Duration) {
 	l.discarded++
 	l.lostDown = max(1, arrived)
+	l.start.lost = l.start.lost || l.carrier == ReliableDatagrams && l.isStarting(arrived)
 	if len(l.discards) < maxDiscards {
 		l.discards = append(l.discards, arrived)
 	}

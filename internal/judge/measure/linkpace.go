@@ -8,14 +8,12 @@ type linkMeter struct {
 	Link
 	felt felt
 
-	handshakesSeen time.Duration // Link.handshakes at the latest state
-	connectedAt    time.Duration // when the latest connection brought its first state
-	lastArrival    time.Duration // when the latest state really came from the server
-	heldUp         bool          // that state had waited for a lost datagram to be sent again
-	excused        int64         // states just before the one in hand
-	resending      bool          // the ack in hand covers a lost input, and so those that waited for it
-	suspended      bool          // the pace has not been followed since lastState
-	wasSaturated   bool          // the session is counted among the saturated ones
+	connectedAt  time.Duration // when the latest connection brought its first state
+	heldUp       bool          // that state had waited for a lost datagram to be sent again
+	excused      int64         // states just before the one in hand
+	resending    bool          // the ack in hand covers a lost input, and so those that waited for it
+	suspended    bool          // the pace has not been followed since lastState
+	wasSaturated bool          // the session is counted among the saturated ones
 }
 
 // Link returns where a simulated network reports. It is nil unless the bot's cohort is ByGroup.
@@ -33,15 +31,13 @@ func (m *Meter) tickedBehindLink(state State, feltAt time.Duration) (at, ackAt t
 	isNew := m.feelState(state, feltAt)
 	l.excused, l.resending = 0, false
 	if l.saturated {
+		l.start.open = false
 		m.suspendPace()
 		m.countWithoutPace(state, isNew)
 		return feltAt, feltAt, false
 	}
 	at = max(feltAt-l.added, m.lastState, m.round.began)
-	if l.suspended {
-		l.suspended = false
-		m.restartRound(at)
-	}
+	m.resumePace(at)
 	if !isNew {
 		return at, at, true
 	}
@@ -49,7 +45,7 @@ func (m *Meter) tickedBehindLink(state State, feltAt time.Duration) (at, ackAt t
 	if l.dialled {
 		l.connectedAt = feltAt
 	}
-	l.dialled, l.handshakesSeen = false, l.handshakes
+	l.dialled, l.start.open, l.handshakesSeen = false, false, l.handshakes
 	if l.carrier == Stream {
 		return at, at, true
 	}
@@ -73,34 +69,26 @@ func (m *Meter) restartRound(at time.Duration) {
 	m.beginRound(at)
 }
 
-// excuseStart shortens the wait for the first state of a round or of a connection, though not to less than a period.
-func (m *Meter) excuseStart(at time.Duration) {
-	m.lastState += max(0, min(m.startAllowance(), at-m.lastState-m.recorder.period))
-	if !m.round.gotState {
-		m.round.began = max(m.round.began, m.lastState)
-	}
-}
-
-// startAllowance is how long the network may keep such a first state away, since a server sends none until the bot has got through to it.
-func (m *Meter) startAllowance() time.Duration {
-	l := m.link
-	if m.round.gotState && !l.dialled {
-		return 0
-	}
-	allowed := 2*l.roundTrip(l.felt.now) + l.handshakes - l.handshakesSeen
-	since := max(1, m.lastState-longestResend)
-	if l.lostUp >= since || l.carrier == ReliableDatagrams && l.lostDown >= since {
-		allowed += longestResend
-	}
-	return allowed
-}
-
 // suspendPace stops following the pace. A saturated link that cuts into play leaves the run without a verdict.
 func (m *Meter) suspendPace() {
 	m.link.suspended = true
 	if m.round.gotState {
 		m.countSaturated()
 	}
+}
+
+// resumePace follows the pace again after a saturation, from when the server was surely free to send, or from until if that is sooner.
+func (m *Meter) resumePace(until time.Duration) {
+	l := m.link
+	if !l.suspended || l.saturated {
+		return
+	}
+	l.suspended = false
+	free := l.unsaturated + l.slowestUp.get(l.felt.now) // it may wait to hear that a download is through
+	if l.discarded > 0 {
+		free += longestResend
+	}
+	m.restartRound(max(m.lastState, m.round.began, min(until, free)))
 }
 
 func (m *Meter) countSaturated() {
@@ -130,13 +118,17 @@ func (m *Meter) roundBeginsBehindLink(now time.Duration) time.Duration {
 	l.resending = false
 	if !m.round.active {
 		l.felt.lastState, l.felt.hadState = now, false
-		l.handshakesSeen = l.handshakes
+		l.handshakesSeen, l.start.open = l.handshakes, false
+		l.beginStart(now)
 		return l.serverTime(now)
 	}
-	if l.suspended {
-		return m.lastState
+	m.resumePace(l.serverTime(now))
+	began := m.lastState
+	if !l.suspended {
+		began = m.lastKnown(now)
 	}
-	return m.lastKnown(now)
+	l.beginStart(now)
+	return began
 }
 
 // playEndsBehindLink returns the moment up to which the server's states are known, when the bot's play ends.
@@ -148,27 +140,25 @@ func (m *Meter) playEndsBehindLink(now time.Duration) time.Duration {
 		l.suspended = true
 		m.countSaturated()
 	}
-	if l.suspended || !m.bot.played && l.mayStrand(now) {
-		return m.lastState
-	}
-	return m.lastKnown(now)
+	m.resumePace(l.serverTime(now))
+	return m.silentUntil(now)
 }
 
 // lastKnown is the end of a round in the server's time, less what the network has lost since the latest state.
 func (m *Meter) lastKnown(now time.Duration) time.Duration {
-	return m.lessDiscards(m.link.serverTime(now) - m.startAllowance())
+	return m.lessDiscards(m.link.serverTime(now) - m.link.startAllowance())
 }
 
-// silentUntil is the moment up to which the server has surely sent no state, in a round that goes on.
+// silentUntil is the moment up to which the server has surely sent no state.
 func (m *Meter) silentUntil(now time.Duration) time.Duration {
 	l := m.link
 	switch {
 	case l == nil:
 		return now
-	case l.saturated || l.suspended || l.dialled || !m.round.gotState:
+	case l.saturated || l.suspended || !m.bot.played && l.mayStrand(now):
 		return m.lastState
 	default:
-		return m.lessDiscards(l.serverTime(now))
+		return m.lastKnown(now)
 	}
 }
 

@@ -41,6 +41,7 @@ func (b *Bot) NewMeter(inputPeriod, now time.Duration) *Meter {
 	b.meter = &Meter{recorder: b.recorder, bot: b, inputs: inputs{period: inputPeriod}, dialled: now, crowdedBefore: b.recorder.stalls.crowded}
 	if b.recorder.cohort.ByGroup {
 		b.meter.link = &linkMeter{felt: felt{group: b.recorder.group(b.group)}}
+		b.meter.link.longestGap = max(LongestGapPeriods*b.recorder.period, b.recorder.cohort.Limits.LongestGap)
 	}
 	return b.meter
 }
