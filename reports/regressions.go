@@ -40,15 +40,16 @@ func (c *Comparison) compareTimes() {
 	names := slices.Concat(c.before.metricNames(), c.after.metricNames())
 	slices.SortFunc(names, byWeight)
 	oldMetrics, newMetrics := c.before.atServersPace().Metrics, c.after.atServersPace().Metrics
-	isSimulated := c.before.Pace != nil || c.after.Pace != nil
 	for _, name := range slices.Compact(names) {
 		before, after := oldMetrics[name], newMetrics[name]
 		switch {
 		case before.Count == 0 && after.Count == 0:
-		case name == "generator_lag", name == "join" && isSimulated: // says nothing about the server
+		case name == "generator_lag", before.Count > 0 && after.Count > 0 && c.includesNetwork(name): // says nothing about the server
 			c.show(name+".p99", before.P99Ms, after.P99Ms, display.Ms)
 		case before.Count == 0:
 			c.table.Add(page.Plain, name+".p99", "no samples", display.Ms(after.P99Ms), none, none, none)
+		case after.Count == 0 && name == "wait": // nobody had to
+			c.table.Add(page.Plain, name+".p99", display.Ms(before.P99Ms), "no samples", none, none, none)
 		case after.Count == 0:
 			c.table.Add(page.Bad, name+".p99", display.Ms(before.P99Ms), "no samples", none, none, "WORSE")
 			c.Regressions = append(c.Regressions, name+" has no samples any more.")
@@ -59,6 +60,12 @@ func (c *Comparison) compareTimes() {
 			c.show(name+".max", before.MaxMs, after.MaxMs, display.Ms) // one sample is no trend
 		}
 	}
+}
+
+// includesNetwork reports whether a measure is known only with a simulated network in it, and so moves with every lost packet.
+func (c *Comparison) includesNetwork(name string) bool {
+	isSimulated := c.before.Pace != nil || c.after.Pace != nil
+	return isSimulated && !slices.Contains([]string{"arrival", "input_ack", "tick"}, name)
 }
 
 // allowedMs is how much a percentile of a measure may rise from beforeMs.
@@ -85,7 +92,7 @@ func (r *Report) phaseNoiseMs(name string) float64 {
 	}
 	period := 1000 / r.Run.StateRate
 	switch name {
-	case "join":
+	case "join", "wait":
 		return period
 	case "input_ack":
 		return period * min(1, 2/math.Sqrt(float64(max(1, r.Bots.Joined))))

@@ -67,7 +67,7 @@ func trafficChart(title string, figures []trafficFigure, views []view) chart {
 	return c
 }
 
-// compareTraffic judges the bytes, which cost money. Under another load they differ anyway, as rooms fill.
+// compareTraffic judges the bytes that the server sends, which cost money. Under another load they differ anyway, as rooms fill.
 func (c *Comparison) compareTraffic() {
 	const leastBytesPerS = 100
 	before, after := c.before.Traffic, c.after.Traffic
@@ -76,7 +76,7 @@ func (c *Comparison) compareTraffic() {
 		case after == nil:
 		case before == nil:
 			c.table.Add(page.Plain, f.name, "not measured", f.word(f.of(after)), none, none, none)
-		case f.unit == page.Bytes && len(c.loadCaveats()) == 0:
+		case f.name == measure.DownBytes && len(c.loadCaveats()) == 0:
 			c.judge(f.name, f.of(before), f.of(after), max(leastBytesPerS, f.of(before)*c.thresholds.Percent/100), f.word)
 		default:
 			c.show(f.name, f.of(before), f.of(after), f.word)
