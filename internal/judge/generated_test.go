@@ -37,19 +37,26 @@ func scenarioOf(game servergen.Game, addr string) scenarios.Scenario {
 	}
 }
 
-// playOnFakeClock runs a game, with changes to its scenario.
-func playOnFakeClock(t *testing.T, game servergen.Game, changes ...func(*scenarios.Scenario)) (report *reports.Report, truth servergen.Truth) {
+// change adjusts a run.
+type change func(*scenarios.Scenario, *botclient.Options)
+
+// failFastIfFaultless shows that --fail-fast stops no healthy server.
+func failFastIfFaultless(game servergen.Game) change {
+	return func(_ *scenarios.Scenario, o *botclient.Options) { o.FailFast = game.Fault.Kind == servergen.None }
+}
+
+func playOnFakeClock(t *testing.T, game servergen.Game, changes ...change) (report *reports.Report, truth servergen.Truth) {
 	synctest.Test(t, func(t *testing.T) {
-		scenario := scenarioOf(game, "tcp://127.0.0.1:7777")
+		scenario, options := scenarioOf(game, "tcp://127.0.0.1:7777"), botclient.Options{Workers: game.Workers}
 		for _, change := range changes {
-			change(&scenario)
+			change(&scenario, &options)
 		}
 		listener, socket := pipenet.Listen(), pipenet.ListenPacket()
 		dial := listener.Dial
 		if strings.HasPrefix(scenario.Addr, "udp") {
 			dial = socket.Dial
 		}
-		options := botclient.Options{Dial: dial, Workers: game.Workers}
+		options.Dial = dial
 		if game.Workers > 0 {
 			nats := natspipe.Start(t)
 			var working sync.WaitGroup
@@ -93,6 +100,9 @@ var wordsFor = map[servergen.Kind]string{
 // namesFault reports whether the diagnosis names the planted fault by its kind, its room or its player, and nothing else.
 func namesFault(game servergen.Game, diagnosis []string) bool {
 	fault := game.Fault
+	if wordsFor[fault.Kind] == "" {
+		return false // an empty pattern would match anything
+	}
 	right := []string{wordsFor[fault.Kind]}
 	if fault.Kind == servergen.Bursts && game.StateRate > game.TickRate {
 		right = append(right, wordsFor[servergen.Skipped]) // states of one tick that come together count as one
@@ -121,7 +131,7 @@ func TestGeneratedServersGetTheRightVerdict(t *testing.T) {
 	counts := map[string]int{}
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		game := servergen.Generate(seed)
-		report, truth := playOnFakeClock(t, game)
+		report, truth := playOnFakeClock(t, game, failFastIfFaultless(game))
 		counts[fmt.Sprint(truth.Grade, " ", report.Verdict)]++
 		switch {
 		case game.Fault.Kind == servergen.None && truth.Grade == servergen.Bad:
@@ -137,6 +147,15 @@ func TestGeneratedServersGetTheRightVerdict(t *testing.T) {
 	}
 	if *seeds >= 100 && 4*min(counts["healthy PASS"], counts["bad FAIL"]) < int(*seeds) {
 		t.Errorf("too few of the servers are clearly healthy, or clearly bad: %v", counts)
+	}
+}
+
+func TestBurstsThatMoveARateAreNamedAsBursts(t *testing.T) {
+	for _, seed := range []uint64{2181, 2834} {
+		game := servergen.Generate(seed)
+		if report, truth := playOnFakeClock(t, game); game.Fault.Kind != servergen.Bursts || !namesFault(game, report.Diagnosis) {
+			t.Errorf("seed %d: %s", seed, describe(game, report, truth))
+		}
 	}
 }
 

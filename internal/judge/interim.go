@@ -10,7 +10,7 @@ import (
 
 // Interim reports on a run that goes on. It has no verdict, and its timeline has no histograms.
 func (r *Rules) Interim(run reports.Run, totals *measure.Totals) *reports.Report {
-	totals = totals.SoFar()
+	totals = totals.SoFar(r.honestBots())
 	all := r.evidence(run, totals, ErrEndedEarly)
 	report := r.figures(run, totals, all, briefMetric)
 	for _, c := range r.checks(totals, all) {
@@ -29,7 +29,7 @@ func (r *Rules) Interim(run reports.Run, totals *measure.Totals) *reports.Report
 
 // HasFailed reports whether a run that goes on will be a FAIL, whatever comes.
 func (r *Rules) HasFailed(run reports.Run, totals *measure.Totals) bool {
-	totals = totals.SoFar()
+	totals = totals.SoFar(r.honestBots())
 	return slices.ContainsFunc(r.checks(totals, r.evidence(run, totals, ErrEndedEarly)), func(c result) bool { return c.final })
 }
 
@@ -45,7 +45,7 @@ func (e evidence) isFinal(r require.Requirement) bool {
 	}
 	samples := e.Timed[r.Measure] // without the waits that may yet be excused
 	switch {
-	case r.Measure == measure.GeneratorLag, r.Measure == measure.Played:
+	case r.Measure == measure.GeneratorLag, r.Measure == measure.Played, e.mayBeStranded(r):
 		return false
 	case r.IsTimed() && r.Stat == require.Max:
 		return r.Op.IsCeiling() && !r.Holds(float64(samples.Corrected.Max))

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/arena/arena/botclient"
 	"github.com/arena/arena/internal/testkit/servergen"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
@@ -17,7 +18,7 @@ func TestASimulatedLinkFailsNoHealthyServerAndHidesNoFault(t *testing.T) {
 	counts := map[string]int{}
 	for seed := *firstSeed; seed < *firstSeed+*seeds/5; seed++ {
 		game, link := servergen.GenerateBehindLink(seed)
-		report, truth := playOnFakeClock(t, game, func(s *scenarios.Scenario) {
+		report, truth := playOnFakeClock(t, game, failFastIfFaultless(game), func(s *scenarios.Scenario, _ *botclient.Options) {
 			if err := s.Groups[0].Network.UnmarshalText([]byte(link.Network)); err != nil {
 				t.Error(err)
 			}

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/arena/arena/botclient"
 	"github.com/arena/arena/internal/testkit/servergen"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
@@ -18,10 +19,11 @@ const (
 
 // trial is a chosen game. Where it is silent, two bots play in one room at 20 Hz for 10 s.
 type trial struct {
-	game    servergen.Game
-	hooks   string // replace those of the usual script
-	require []string
-	stages  []scenarios.Stage
+	game     servergen.Game
+	hooks    string // replace those of the usual script
+	require  []string
+	stages   []scenarios.Stage
+	failFast bool
 
 	failed []string // the checks that must fail; none for a PASS
 	says   []string
@@ -30,7 +32,8 @@ type trial struct {
 func runTrials(t *testing.T, trials map[string]trial) {
 	for name, tr := range trials {
 		t.Run(name, func(t *testing.T) {
-			report, _ := playOnFakeClock(t, tr.filledIn(), func(s *scenarios.Scenario) {
+			report, _ := playOnFakeClock(t, tr.filledIn(), func(s *scenarios.Scenario, o *botclient.Options) {
+				o.FailFast = tr.failFast
 				s.Groups[0].Source += tr.hooks
 				s.Require, s.Stages = tr.require, tr.stages
 				if len(tr.stages) > 0 {
@@ -137,4 +140,12 @@ func TestTheReportMentionsWrapsAndRestarts(t *testing.T) {
 			failed: []string{"state_rate"}, says: []string{"restarted more than once in 5s"},
 		},
 	})
+}
+
+func TestARunTooShortForARatePassesNone(t *testing.T) {
+	frozen := servergen.Game{Duration: 150 * time.Millisecond, Fault: fault(servergen.Freeze, all, all, 50*time.Millisecond, forever, 0)}
+	runTrials(t, map[string]trial{"frozen": {
+		game: frozen, require: []string{"arrival off"},
+		says: []string{"tick_rate │ 20/s ± 1% │ too short to tell", "state_rate │ 20/s ± 1% │ too short to tell"},
+	}})
 }

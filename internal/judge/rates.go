@@ -59,7 +59,7 @@ func (e evidence) tickRate(r require.Requirement) outcome {
 		o.worst = stretch(worst.Bot, worst.Room, worst.From, worst.To, 0)
 	}
 	e.addSlowParts(r, e.TickPaces, "saw ticks", &o)
-	return o
+	return o.unlessTooShort(r, worst, e.TickPaces.Overall)
 }
 
 func (e evidence) stateRate(r require.Requirement) outcome {
@@ -81,7 +81,21 @@ func (e evidence) stateRate(r require.Requirement) outcome {
 		o.worst = stretch(worst.Bot, worst.Room, worst.From, worst.To, 0)
 	}
 	e.addSlowParts(r, paces, "got states", &o)
-	return o
+	return o.unlessTooShort(r, worst, paces.Overall)
+}
+
+// unlessTooShort does not pass a rate that is far off, and holds only because two events are much in so short a time.
+// If that was one short round among others, the rate over all of a bot's play stands in for it.
+func (o outcome) unlessTooShort(r require.Requirement, worst, overall measure.Pace) outcome {
+	isFarOff := func(p measure.Pace) bool { return math.Abs(p.PerSecond()-r.Limit) > measure.WindowTolerance*r.Limit }
+	switch {
+	case !o.ok || r.Op != require.Near || !isFarOff(worst):
+		return o
+	case isFarOff(overall):
+		return outcome{value: "too short to tell", notReported: true}
+	default:
+		return outcome{value: perSecond(overall), ok: true}
+	}
 }
 
 // addSlowParts keeps a slow spell from hiding in a long run, and a slow server from hiding in short rounds or among rooms of one name.

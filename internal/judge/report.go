@@ -67,11 +67,7 @@ func (r *Rules) evidence(run reports.Run, totals *measure.Totals, stopped error)
 	all.hasFailed = errors.Is(stopped, ErrEndedEarly) && all.Count(measure.GeneratorFault) == 0
 	all.networkDoubt = r.networkDoubt(all)
 	all.queue = newQueue(all.Summary, r.limits(all.target), all.target, totals.Length)
-	for _, cohort := range r.cohorts {
-		if !cohort.abusive() {
-			all.bots += cohort.Bots
-		}
-	}
+	all.bots = r.honestBots()
 	return all
 }
 

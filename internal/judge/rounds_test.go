@@ -87,3 +87,22 @@ func TestAClosedConnection(t *testing.T) {
 		},
 	})
 }
+
+func TestFailFastSeesAWaitThatIsStillOpen(t *testing.T) {
+	stuck := func(bots, room int) servergen.Game {
+		return servergen.Game{Duration: 20 * time.Second, Bots: bots, Fault: fault(servergen.NeverStart, room, all, 0, forever, 0)}
+	}
+	limit, early := []string{"wait.max <= 3s", "tick_rate off", "arrival off", "tick off", "input_ack off"}, []string{"ended early"}
+	runTrials(t, map[string]trial{
+		"of all bots":         {game: stuck(4, all), require: limit, failFast: true, failed: []string{"state_rate", "wait.max", "played"}, says: early},
+		"of a room's worth":   {game: stuck(6, 1), require: limit, failFast: true, failed: []string{"wait.max", "played"}, says: early},
+		"but not of one over": {game: stuck(5, 2), require: limit, failFast: true, says: []string{"all excused"}},
+	})
+}
+
+func TestFailFastWaitsForARestartToShow(t *testing.T) {
+	for _, round := range []time.Duration{5700, 6700, 7650} {
+		game := servergen.Game{TickRate: 2, StateRate: 20, Ending: servergen.ToNextMap, Round: round * time.Millisecond}
+		runTrials(t, map[string]trial{fmt.Sprint(game.Round): {game: game, require: []string{"tick_rate off"}, failFast: true}})
+	}
+}

@@ -54,6 +54,15 @@ func NewRules(cohorts []Cohort, requirements []string) (*Rules, error) {
 	return r, nil
 }
 
+func (r *Rules) honestBots() (bots int) {
+	for _, cohort := range r.cohorts {
+		if !cohort.abusive() {
+			bots += cohort.Bots
+		}
+	}
+	return bots
+}
+
 // paceDefaults returns the default checks that depend on a target.
 func (r *Rules) paceDefaults(target measure.Target) []require.Requirement {
 	atMost := func(name, stat string, limit time.Duration) require.Requirement {

@@ -29,6 +29,9 @@ func (e evidence) samplesOf(name string) measure.Timed {
 
 func (e evidence) timed(r require.Requirement) outcome {
 	samples := e.samplesOf(r.Measure)
+	if samples.All.Count == 0 && r.Measure == measure.Wait && len(e.queue.leftover) > 0 {
+		return outcome{value: "all excused", notReported: true}
+	}
 	if samples.All.Count == 0 || (e.States == 0 && r.Measure == measure.Arrival) {
 		return e.noSamples(r)
 	}
@@ -46,9 +49,13 @@ func (e evidence) timed(r require.Requirement) outcome {
 		e.addBadRooms(r, &o)
 		addOutlier(r, samples.Outlier, &o)
 	}
-	stranded := r.Measure == measure.Wait && int64(e.AllGroups().Stranded) >= max(1, samples.All.CountOver(time.Duration(r.Limit)))
-	o.certain = o.certain && r.Measure != measure.GeneratorLag && !stranded
+	o.certain = o.certain && r.Measure != measure.GeneratorLag && !e.mayBeStranded(r)
 	return o
+}
+
+// mayBeStranded reports whether r limits waits, and the simulated networks may have caused all that are too long.
+func (e evidence) mayBeStranded(r require.Requirement) bool {
+	return r.Measure == measure.Wait && int64(e.AllGroups().Stranded) >= max(1, e.queue.waits.All.CountOver(time.Duration(r.Limit)))
 }
 
 // addBadRooms keeps a bad room from hiding in the crowd.

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/display"
@@ -25,6 +26,8 @@ func (e evidence) pace() string {
 			display.Ms(e.arrival.P50Ms), e.shortTicks(), display.Ms(e.ack.P50Ms))
 	case frozen && (e.mostlyOnTime() || e.silentToTheEnd() || e.mostlySilent()):
 		return ""
+	case e.inBursts(rate):
+		return e.uneven(rate)
 	case e.slump() != nil && e.keepsPaceAtTimes():
 		return e.slowSpell(e.slump())
 	case e.failed("input_ack.") && !e.failed("tick_rate", "state_rate", "arrival."):
@@ -45,6 +48,11 @@ func (e evidence) pace() string {
 	default:
 		return ""
 	}
+}
+
+// inBursts reports whether most states come right behind another. Where a burst falls then moves the rates a little.
+func (e evidence) inBursts(rate float64) bool {
+	return e.failed("arrival.p") && e.arrival.P50Ms < e.gapMs/2 && math.Abs(rate/e.Run.TickRate-1) < measure.WindowTolerance
 }
 
 // statesLagTicks reports whether states fell short of their rate by more than the ticks can explain.

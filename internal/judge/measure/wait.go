@@ -93,6 +93,10 @@ func (b *Bot) endWaitInRound() {
 
 func (b *Bot) closeWait(at time.Duration) LongWait {
 	b.wait.open, b.wait.offered = false, false
+	return b.waitUntil(at)
+}
+
+func (b *Bot) waitUntil(at time.Duration) LongWait {
 	at = max(at, b.wait.since)
 	stalled := b.recorder.stalls.delay(b.wait.since, at, roundTrip)
 	return LongWait{Bot: b.index, From: b.wait.since, To: at, Corrected: max(0, at-b.wait.since-stalled)}
@@ -116,7 +120,13 @@ func (b *Bot) handOverStranded() {
 	}
 }
 
-func (w LongWait) sample() sample {
+func (w *LongWait) keepLongest(other LongWait) {
+	if other.Corrected > w.Corrected {
+		*w = other
+	}
+}
+
+func (w *LongWait) sample() sample {
 	return sample{began: w.From, value: w.To - w.From, corrected: w.Corrected, count: 1, bot: w.Bot}
 }
 

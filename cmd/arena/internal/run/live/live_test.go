@@ -137,6 +137,14 @@ func TestViewersThatNeverReadAreBounded(t *testing.T) {
 	}
 }
 
+func TestBotsAreAWholeNumber(t *testing.T) {
+	report := sample(t, "")
+	report.Timeline[len(report.Timeline)-1].Bots = 19.98 // a mean over the interval
+	if _, body := fetch(t, http.MethodGet, start(t, report).URL+"metrics"); !strings.Contains(body, "\narena_bots 20\n") {
+		t.Error(body)
+	}
+}
+
 func TestPrometheusReadsTheMetrics(t *testing.T) {
 	_, missing := exec.LookPath("prometheus")
 	testtool.Need(t, "prometheus", missing == nil)

@@ -3,6 +3,7 @@ package live
 import (
 	"cmp"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,7 +28,7 @@ func (newest collector) Collect(out chan<- prometheus.Metric) {
 		recent = report.Timeline[len(report.Timeline)-1]
 	}
 	e.gauge("verdict", "1 for the verdict, which is RUNNING until the run ends.", 1, "verdict", cmp.Or(string(report.Verdict), "RUNNING"))
-	e.gauge("bots", "Bots that are in, lately.", recent.Bots)
+	e.gauge("bots", "Bots that are in, lately.", math.Round(recent.Bots))
 	e.gauge("joined", "Bots that got in each time they tried.", float64(report.Bots.Joined))
 	e.gauge("tick_rate", "Ticks a second that a bot saw, lately.", recent.TickRate)
 	e.gauge("state_rate", "States a second that a bot got, lately.", recent.StateRate)
