@@ -1,9 +1,11 @@
 package server_test
 
 import (
+	"bytes"
 	"fmt"
 	"log/slog"
 	"net"
+	"net/http"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -14,6 +16,7 @@ import (
 	"github.com/gobwas/ws"
 	"github.com/gobwas/ws/wsutil"
 
+	"github.com/arena/arena/internal/testkit/pipenet"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server"
 	"github.com/arena/arena/server/game"
@@ -109,6 +112,33 @@ func TestJoiningAndLeavingIsPacedAndAStayerGetsIn(t *testing.T) {
 		joins := slices.DeleteFunc(s.kinds(), func(k game.Kind) bool { return k != game.Joined })
 		want(r, "the joins that the game heard of", len(joins), 1+200+1)
 		want(r, "the late player has states", len(late.states()) > 0, true)
+	})
+}
+
+func TestALobbyTellsOfATicksDeparturesInOneWrite(t *testing.T) {
+	withRig(t, server.Config{}, func(r *rig) {
+		listener, web := pipenet.Listen(), &http.Server{Handler: r.server.Handler()}
+		go func() { _ = web.Serve(listener) }()
+		defer web.Close()
+		host, _, _, err := ws.Dialer{NetDial: listener.Dial}.Dial(r.Context(), "ws://arena.test/ws")
+		if err != nil {
+			r.Fatal(err)
+		}
+		defer host.Close()
+		_ = wsutil.WriteClientBinary(host, proto.Join{Name: "host", Room: "match/x"}.Append(nil))
+		pass(tick)
+		var all, last []byte
+		for range 100 {
+			guest := r.dial(proto.Join{Name: "guest", Room: "match/x"}, proto.Leave{})
+			last = proto.PlayerLeft{ID: guest.ID}.Append(nil)
+			all = append(all, last...)
+		}
+		// Over WebSocket, each write is a message.
+		var message []byte
+		for err == nil && !bytes.HasSuffix(message, last) {
+			message, err = wsutil.ReadServerBinary(host)
+		}
+		want(r, "the bytes in the write with the last departure", len(message), len(all))
 	})
 }
 

@@ -56,7 +56,7 @@ func (r *Room) announceLobby() {
 	for _, s := range r.seats {
 		lobby.Members = append(lobby.Members, proto.Member{ID: s.id, Connected: s.client != nil, Name: s.name})
 	}
-	r.broadcast(lobby)
+	r.broadcast(lobby.Append(nil), 1)
 }
 
 // allowHostMessage reports whether s may configure or start a match now, and refuses the message if not.
@@ -143,6 +143,6 @@ func (r *Room) announceResults(results *proto.Results) {
 	if r.state == saving { // it may have closed since
 		r.state, r.match.results = inLobby, results
 		r.listing.SetUnderWay(false)
-		r.broadcast(results)
+		r.broadcast(results.Append(nil), 1)
 	}
 }

@@ -159,11 +159,11 @@ func (r *Room) addEvent(e game.Event) {
 	}
 }
 
-func (r *Room) broadcast(m proto.Message) {
-	frame := m.Append(nil)
+// broadcast sends the frames of count messages to everyone, in one write each.
+func (r *Room) broadcast(frames []byte, count int) {
 	for _, s := range r.seats {
 		if s.client != nil {
-			s.client.write(frame, 1)
+			s.client.write(frames, count)
 		}
 	}
 }

@@ -82,9 +82,14 @@ func (r *Room) advanceSchedule() {
 
 // announceDepartures is for a lobby, which has no state to send them with.
 func (r *Room) announceDepartures() {
-	for _, m := range r.next.departures {
-		r.broadcast(m)
+	if len(r.next.departures) == 0 {
+		return
 	}
+	var frames []byte
+	for _, m := range r.next.departures {
+		frames = m.Append(frames)
+	}
+	r.broadcast(frames, len(r.next.departures))
 	r.next.departures = r.next.departures[:0]
 }
 
