@@ -7,6 +7,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server"
 )
 
@@ -52,7 +54,7 @@ func testARestartIsSurvived(browser context.Context, t *testing.T) {
 	ada.sees("#scores", "Kim")
 }
 
-func testAReloadKeepsAnOpenRoomOpen(browser context.Context, t *testing.T) {
+func testAnOpenRoomStaysOpen(browser context.Context, t *testing.T) {
 	s := newSite(t, server.Config{})
 	ada := join(browser, s, "", "Ada")
 	address := eval[string](ada, "location.href")
@@ -60,7 +62,24 @@ func testAReloadKeepsAnOpenRoomOpen(browser context.Context, t *testing.T) {
 	s.awaitMetric("arena_rooms 0", true)
 	ada.do(chromedp.Navigate(address))
 	ada.sees("#scores .me", "Ada")
-	join(browser, s, "", "Eve").sees("#scores", "Ada")
+
+	// The room closes during an outage, and someone who is back sooner opens a private one of its name.
+	name := eval[string](ada, "document.getElementById('room-name').innerText")
+	var sooner *botclient.Client
+	s.slowly(func() {
+		s.cut()
+		ada.isIn("reconnecting")
+		s.awaitMetric("arena_rooms 0", true)
+		sooner = must(botclient.Dial(t.Context(), s.addr, proto.Join{Name: "Bo", Room: name}))(t)
+	})
+	ada.isIn("playing")
+	sooner.Close()
+	eve := join(browser, s, "", "Eve")
+	eve.sees("#scores", "Ada")
+
+	// The room's name must not outlast the visit.
+	eve.do(chromedp.Click("#leave"), chromedp.Reload())
+	eve.await("entrance.checkVisibility() && room.value == ''")
 }
 
 func testASeatOutlastsItsTab(browser context.Context, t *testing.T) {

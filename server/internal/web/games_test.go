@@ -140,5 +140,6 @@ func testASmallPhone(browser context.Context, t *testing.T) {
 	ada.startMatch("3600")
 	inViewBothWays("match", "#field")
 	ada.do(chromedp.Click("#leave"), chromedp.Click("[value=mud]"), chromedp.Click("#join"))
+	ada.sees("[aria-current=true]", "Town Square Ada")
 	inViewBothWays("mud", "#map")
 }

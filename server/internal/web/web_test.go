@@ -45,7 +45,7 @@ func TestInABrowser(t *testing.T) {
 	browser := testtool.Browser(t)
 	must(0, chromedp.Do(browser, chromedp.Navigate("about:blank")))(t) // or each tab would start another
 	for _, test := range []func(context.Context, *testing.T){
-		testSilenceIsNoticedAndRetried, testARestartIsSurvived, testAReloadKeepsAnOpenRoomOpen, testASeatOutlastsItsTab,
+		testSilenceIsNoticedAndRetried, testARestartIsSurvived, testAnOpenRoomStaysOpen, testASeatOutlastsItsTab,
 		testALockedDatabaseAndADraw, testUnseenScoresAreUnknown, testOnlyStartStartsAMatchOnce, testMUDKeys,
 		testOddRoomNames, testASmallPhone, testTwoPeoplePlayCoinsAmongBots, testAMatchSurvivesAReloadAndALostConnection,
 		testBackAfterTheGraceTakesANewSeat, testTwoPeopleWalkTheMUD, testTheEntranceSaysWhyItRefuses, testMotionIsSmooth,

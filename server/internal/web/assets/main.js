@@ -52,7 +52,9 @@ function enter(ticket) {
     const { state, cause } = status;
     views.abort();
     showStatus(status);
-    if (state === "refused" || state === "left") showEntrance(typeof cause === "object" && cause.reason === wire.Reason.denied);
+    if (state !== "refused" && state !== "left") return;
+    if (ticket.anyRoom) history.replaceState(null, "", location.pathname); // or a reload would ask for that room by name
+    showEntrance(typeof cause === "object" && cause.reason === wire.Reason.denied);
   });
   byId("leave").onclick = () => session.leave();
 }
@@ -64,9 +66,7 @@ function enter(ticket) {
 function ticketFor(invited) {
   const own = ownTicket();
   if (invited === null) return own;
-  // An open room's ticket may have no name, while the address still has the last one.
-  const fits = own && (own.room === fullName(invited) || (own.anyRoom && !splitRoom(own.room).name));
-  return fits ? own : unusedTickets(invited)[0];
+  return own?.room === fullName(invited) ? own : unusedTickets(invited)[0];
 }
 
 const invited = new URLSearchParams(location.search).get("room");

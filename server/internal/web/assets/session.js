@@ -98,10 +98,12 @@ export class Session {
     const url = new URL("ws", location.href);
     url.protocol = url.protocol.replace("http", "ws");
     const socket = new WebSocket(url);
-    const { name, room, token, resumeToken } = this.#ticket;
+    const { name, room, token, resumeToken, anyRoom } = this.#ticket;
+    // An open room may have closed since, and asking for it by name would open a private one.
+    const asked = anyRoom ? `${splitRoom(room).game}/` : room;
     this.#socket = socket;
     socket.binaryType = "arraybuffer";
-    socket.onopen = () => this.send(resumeToken ? wire.resume(resumeToken) : wire.join(name, room, token));
+    socket.onopen = () => this.send(resumeToken ? wire.resume(resumeToken) : wire.join(name, asked, token));
     socket.onclose = () => this.#retry("unreachable");
     socket.onmessage = ({ data }) => {
       this.#heardAt = this.#beats;
@@ -120,14 +122,6 @@ export class Session {
 
   /** @param {wire.Of<"welcome">} welcome */
   #welcomed(welcome) {
-    const { anyRoom, room, resumeToken } = this.#ticket;
-    // The open room that this player was in has closed, and asking for it by name has made a private one.
-    if (anyRoom && !resumeToken && splitRoom(room).name && welcome.id === 1) {
-      this.send(wire.leave());
-      this.#forgetOpenRoom();
-      this.#connect();
-      return;
-    }
     this.#ticket = { ...this.#ticket, room: fullName(welcome.room), resumeToken: welcome.resumeToken, admitted: true };
     saveTicket(this.#ticket, true);
     this.#become("playing", this.#seatLost ? "seatLost" : undefined);
@@ -169,15 +163,9 @@ export class Session {
   #retry(cause) {
     this.#hangUp();
     this.#failures++;
-    // Once a try has failed, or the server has said why, the open room is full or gone.
-    if (!this.#ticket.resumeToken && (this.#state !== "playing" || cause !== "unreachable")) this.#forgetOpenRoom();
     // The first cause says the most, so it stays until the server gives another.
     if (this.#state === "reconnecting" && cause === "unreachable") return;
     this.#become(this.#ticket.admitted ? "reconnecting" : "joining", cause);
-  }
-
-  #forgetOpenRoom() {
-    if (this.#ticket.anyRoom) this.#ticket.room = `${splitRoom(this.#ticket.room).game}/`;
   }
 
   #hangUp() {
