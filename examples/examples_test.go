@@ -2,7 +2,6 @@
 package examples_test
 
 import (
-	"bufio"
 	"io"
 	"net"
 	"os"
@@ -31,18 +30,8 @@ func needPackages(t *testing.T) {
 // serve runs a server until the test ends, and returns its address.
 func serve(t *testing.T, args ...string) string {
 	needPackages(t)
-	node := exec.CommandContext(t.Context(), "node", args...)
-	node.Stderr = t.Output()
-	stdout, err := node.StdoutPipe()
-	if err == nil {
-		err = node.Start()
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = node.Wait() })
-	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		if addr, found := strings.CutPrefix(lines.Text(), "listening on "); found {
+	for line := range testtool.Start(t, "node", args...) {
+		if addr, found := strings.CutPrefix(line, "listening on "); found {
 			return addr
 		}
 	}

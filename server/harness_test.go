@@ -1,7 +1,6 @@
 package server_test
 
 import (
-	"bytes"
 	"context"
 	"log/slog"
 	"net"
@@ -18,6 +17,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/arena/arena/internal/testkit/pipenet"
+	"github.com/arena/arena/internal/testkit/testtool"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server"
 	"github.com/arena/arena/server/game"
@@ -32,24 +32,7 @@ type rig struct {
 	*testing.T
 	server   *server.Server
 	listener *pipenet.Listener
-	log      lockedBuffer
-}
-
-type lockedBuffer struct {
-	mu   sync.Mutex
-	data bytes.Buffer
-}
-
-func (b *lockedBuffer) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.data.Write(p)
-}
-
-func (b *lockedBuffer) String() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.data.String()
+	log      testtool.Output
 }
 
 func withRig(t *testing.T, config server.Config, test func(*rig)) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/arena/arena/internal/testkit/natspipe"
 	"github.com/arena/arena/internal/testkit/pipenet"
+	"github.com/arena/arena/internal/testkit/testtool"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server"
 	"github.com/arena/arena/server/game"
@@ -43,7 +44,7 @@ type gameNode struct {
 	conn   *nats.Conn // closing it is what a kill looks like to others
 	stop   context.CancelFunc
 	exited chan struct{}
-	log    lockedBuffer
+	log    testtool.Output
 }
 
 func (f fleet) node(config server.NodeConfig) *gameNode {
@@ -70,7 +71,7 @@ func (n *gameNode) hasExited() bool {
 	}
 }
 
-func wantLogged(t testing.TB, log *lockedBuffer, text string) {
+func wantLogged(t testing.TB, log *testtool.Output, text string) {
 	t.Helper()
 	if !strings.Contains(log.String(), text) {
 		t.Errorf("the log lacks %q:\n%s", text, log)

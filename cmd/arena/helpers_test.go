@@ -7,11 +7,11 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/arena/arena/cmd/arena/internal/console"
+	"github.com/arena/arena/internal/testkit/testtool"
 	"github.com/arena/arena/proto"
 )
 
@@ -66,28 +66,10 @@ func (s *served) await(conn net.Conn, t proto.Type) []byte {
 // wantCommand runs a command line in this process, and returns all that it printed.
 func wantCommand(t *testing.T, code exitCode, text string, args ...string) string {
 	t.Helper()
-	var out lockedBuilder
+	var out testtool.Output
 	p := &process{&console.Console{Stdout: &out, Stderr: &out, Getenv: func(string) string { return "" }}}
 	if got := p.execute(t.Context(), args); got != int(code) || !strings.Contains(out.String(), text) {
 		t.Errorf("%v: exit %d, want %d and %q:\n%s", args, got, code, text, &out)
 	}
 	return out.String()
-}
-
-// lockedBuilder takes writes from several goroutines, as a terminal does.
-type lockedBuilder struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (b *lockedBuilder) Write(data []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.text.Write(data)
-}
-
-func (b *lockedBuilder) String() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.text.String()
 }

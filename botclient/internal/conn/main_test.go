@@ -2,7 +2,6 @@ package conn_test
 
 import (
 	"cmp"
-	"context"
 	"io"
 	"net"
 	"net/http"
@@ -14,6 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/botclient/internal/scripttest"
 	"github.com/arena/arena/internal/testkit/pipenet"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
@@ -85,31 +85,10 @@ func (tr trial) run(t *testing.T) (r result) {
 	return r
 }
 
-// doneWriter ends a run when its script logs "done".
-type doneWriter struct {
-	strings.Builder
-	done func()
-}
-
-func (w *doneWriter) Write(line []byte) (int, error) {
-	if strings.HasSuffix(string(line), ": done\n") {
-		w.done()
-	}
-	return w.Builder.Write(line)
-}
-
-// runLive runs one bot on the real clock and network, until its script logs "done" or its session ends.
 func runLive(t *testing.T, addr, source string) result {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	log := &doneWriter{done: cancel}
-	groups := []scenarios.Group{{Count: 1, Script: "bot.js", Source: source}}
-	report, err := botclient.Run(ctx, scenarios.Scenario{Addr: addr, Duration: time.Hour, Groups: groups}, botclient.Options{Log: log})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return result{Report: report, t: t, log: log.String()}
+	report, log := scripttest.RunLive(t, source, scenarios.Scenario{Addr: addr})
+	return result{Report: report, t: t, log: log}
 }
 
 func (r result) String() string {

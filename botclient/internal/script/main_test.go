@@ -1,7 +1,6 @@
 package script_test
 
 import (
-	"context"
 	"net"
 	"net/http"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/botclient/internal/scripttest"
 	"github.com/arena/arena/internal/testkit/faultserver"
 	"github.com/arena/arena/internal/testkit/pipenet"
 	"github.com/arena/arena/reports"
@@ -71,34 +71,10 @@ func (tr trial) run(t *testing.T) (r result) {
 	return r
 }
 
-// doneWriter ends a run when its script logs "done".
-type doneWriter struct {
-	strings.Builder
-	done func()
-}
-
-func (w *doneWriter) Write(line []byte) (int, error) {
-	if strings.HasSuffix(string(line), ": done\n") {
-		w.done()
-	}
-	return w.Builder.Write(line)
-}
-
-// runLive runs on the real clock and network, until the script logs "done" or no bot is left.
 func runLive(t *testing.T, source string, scenario scenarios.Scenario) result {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	log := &doneWriter{done: cancel}
-	if scenario.Groups == nil {
-		scenario.Groups = []scenarios.Group{{Count: 1}}
-	}
-	scenario.Duration, scenario.Groups[0].Script, scenario.Groups[0].Source = time.Hour, "bot.js", source
-	report, err := botclient.Run(ctx, scenario, botclient.Options{Log: log})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return result{Report: report, t: t, log: log.String()}
+	report, log := scripttest.RunLive(t, source, scenario)
+	return result{Report: report, t: t, log: log}
 }
 
 func (r result) String() string {

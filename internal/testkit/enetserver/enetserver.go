@@ -2,7 +2,6 @@
 package enetserver
 
 import (
-	"bufio"
 	_ "embed"
 	"os/exec"
 	"path/filepath"
@@ -30,25 +29,7 @@ func Start(t *testing.T, mode string) Server {
 		t.Fatalf("building the ENet server: %v\n%s", err, output)
 	}
 
-	cmd := exec.CommandContext(t.Context(), program, "0", mode)
-	stdout, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = cmd.Wait() })
-	lines := make(chan string, 1000)
-	go func() {
-		defer close(lines)
-		for scanner := bufio.NewScanner(stdout); scanner.Scan(); {
-			select {
-			case lines <- scanner.Text():
-			default:
-			}
-		}
-	}()
+	lines := testtool.Start(t, program, "0", mode)
 	port, ok := <-lines
 	if !ok {
 		t.Fatal("the ENet server did not start")
