@@ -5,7 +5,6 @@ import (
 
 	"github.com/arena/arena/botclient/internal/abuse"
 	"github.com/arena/arena/botclient/internal/native"
-	"github.com/arena/arena/botclient/internal/script"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/conformance"
 	"github.com/arena/arena/internal/net/dial"
@@ -15,10 +14,7 @@ import (
 )
 
 // newFactory picks the drivers of one group on one loop.
-func newFactory(addr string, group scenarios.Group, program *script.Program, options Options) (swarm.Factory, error) {
-	if group.Behavior == "" {
-		return newScriptFactory(addr, group, program, options)
-	}
+func newFactory(addr string, group scenarios.Group, options Options) (swarm.Factory, error) {
 	address, err := nativeAddress(addr, options.Token)
 	if err != nil {
 		return nil, err

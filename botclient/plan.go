@@ -36,16 +36,19 @@ func newPlan(s scenarios.Scenario, bundles []*bundle.Bundle, options Options) (s
 	if err != nil {
 		return swarm.Plan{}, nil, err
 	}
-	recorded := rules.Cohorts()
+	recorded, secrets := rules.Cohorts(), secret.NewMask(options.Token, options.Env)
 	for i := range recorded {
-		recorded[i].Secrets = secret.NewMask(options.Token, options.Env)
+		recorded[i].Secrets = secrets
 		recorded[i].Remote = options.Workers > 0
 	}
 	return swarm.Plan{
 		Scenario: s, Cohorts: recorded, CohortOf: cohortOf, Shard: swarm.Shard{Of: 1},
 		Dialer: &dial.Dialer{Sources: options.Sources, Insecure: s.Insecure, Network: options.Dial},
 		Drivers: func(group scenarios.Group) (swarm.Factory, error) {
-			return newFactory(s.Addr, group, programs[scriptOf(group)], options)
+			if group.Behavior == "" {
+				return newScriptFactory(s.Addr, group, programs[scriptOf(group)], secrets, options)
+			}
+			return newFactory(s.Addr, group, options)
 		},
 	}, rules, nil
 }

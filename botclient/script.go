@@ -8,6 +8,7 @@ import (
 	"github.com/arena/arena/botclient/internal/script"
 	"github.com/arena/arena/botclient/internal/script/bundle"
 	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/scenarios"
 )
 
@@ -56,9 +57,9 @@ func compileScripts(bundles []*bundle.Bundle) (map[scriptKey]*script.Program, er
 }
 
 // newScriptFactory makes the drivers of a group with a script.
-func newScriptFactory(addr string, group scenarios.Group, program *script.Program, options Options) (swarm.Factory, error) {
+func newScriptFactory(addr string, group scenarios.Group, p *script.Program, secrets secret.Mask, options Options) (swarm.Factory, error) {
 	runtime, err := script.NewRuntime(script.Config{
-		Program: program, Token: options.Token, Env: options.Env, Log: options.Log, Trace: options.Trace,
+		Program: p, Token: options.Token, Env: options.Env, Secrets: secrets, Log: options.Log, Trace: options.Trace,
 		Native: func() (*native.Factory, error) {
 			address, err := nativeAddress(addr, options.Token)
 			return native.NewFactory(address, options.Token, group), err

@@ -5,7 +5,8 @@
 //
 // In JavaScript, put /** @type {Hooks["onInput"]} */ before the function.
 
-// A script has these of a browser's globals, and no others. TypeScript's own library declares them, as SDKs' types expect.
+// A script has these of a browser's globals, and no others. TypeScript's own library declares them, as SDKs' types expect,
+// along with a page's, such as document, which tsc therefore accepts and arena refuses.
 //
 //   AbortController AbortSignal Blob CloseEvent CustomEvent DOMException Event EventTarget FinalizationRegistry Headers
 //   MessageEvent Request Response TextDecoder TextEncoder URL URLSearchParams WeakRef WebSocket XMLHttpRequest

@@ -37,6 +37,7 @@ Given a scenario, it runs a bot of the first group that has a script.`,
 	set.StringVar(&flags.player.Script, "script", "", "a JavaScript or TypeScript `FILE` that drives the bot")
 	_ = cmd.MarkFlagFilename("script", "js", "mjs", "ts", "mts") // fails only for a flag that is missing
 	set.StringVar(&flags.player.Room, "room", "", "the `ROOM` to join (default: any open one)")
+	set.IntVar(&flags.count, "count", 1, "the `NUMBER` of bots, for a match that needs several")
 	set.DurationVar(&flags.duration, "duration", 0, "the `TIME` to play (default: until Ctrl-C)")
 	set.Float64Var(&flags.tickRate, "tick-rate", 20, "the server's `TICKS` a second, and so the bot's inputs")
 	set.Uint64Var(&flags.seed, "seed", 0, "the `NUMBER` that the bot's random choices follow from")
@@ -74,5 +75,5 @@ func clientScenario(flags *loadFlags, args []string) (s scenarios.Scenario, err 
 	if err != nil {
 		return s, err
 	}
-	return flags.override(run.OneBot(s, group))
+	return flags.override(run.Traced(s, group, flags.count))
 }

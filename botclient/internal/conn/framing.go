@@ -93,19 +93,19 @@ func (f *framer) Received(m Message) {
 	switch {
 	case f.conn.closed:
 	case f.check.sure():
-		f.above.Closed(swarm.GeneratorError{Cause: measure.WrongFraming, Remedy: f.check.hint()})
+		f.above.Closed(swarm.GeneratorError{Cause: measure.WrongFraming, Remedy: f.check.takeHint()})
 	case errors.Is(err, errTooLong):
-		remedy := cmp.Or(f.check.hint(), "that is arena's limit, unless the framing is the wrong one")
+		remedy := cmp.Or(f.check.takeHint(), "that is arena's limit, unless the framing is the wrong one")
 		f.above.Closed(swarm.GeneratorError{Cause: errTooLong.Cause, Remedy: remedy})
 	case err != nil:
-		f.conn.session.Meter.Violation(err.Error(), cmp.Or(f.check.hint(), "is the framing the right one?"), m.At)
+		f.conn.session.Meter.Violation(err.Error(), cmp.Or(f.check.takeHint(), "is the framing the right one?"), m.At)
 		f.above.Closed(err)
 	}
 }
 
 func (f *framer) Close(code int, reason string) {
-	if hint := f.check.hint(); hint != "" {
-		f.conn.session.Meter.Hint(hint)
+	if hint := f.check.takeHint(); hint != "" {
+		f.conn.session.Meter.Hint("The script's framing may be wrong: " + hint + ".")
 	}
 	f.below.Close(code, reason)
 }

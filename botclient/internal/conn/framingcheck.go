@@ -41,8 +41,9 @@ func (c *framingCheck) read(chosen framing, data []byte, aligned bool) {
 
 func (c *framingCheck) sure() bool { return len(c.others) > 0 && c.reads >= readsToBeSure }
 
-// hint returns advice on the framing, or nothing if the stream gives no cause for any.
-func (c *framingCheck) hint() string {
+// takeHint returns advice on the framing, once, or nothing if the stream gives no cause for any.
+func (c *framingCheck) takeHint() string {
+	defer func() { *c = framingCheck{} }()
 	switch {
 	case len(c.others) > 0 && c.others[0].LengthIncludesItself:
 		return fmt.Sprintf("what the server sends fits {framing: %q, lengthIncludesItself: true}", c.others[0].Framing)

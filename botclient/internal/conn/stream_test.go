@@ -58,7 +58,10 @@ func TestTheWrongFramingIsNotBlamedOnTheServer(t *testing.T) {
 	trial{server: countsItself, source: ticked(`{framing: "u16le", lengthIncludesItself: true}`)}.run(t).is(reports.Pass)
 	for _, wrong := range []string{"u16le", "u16be", "u32be", "line", "varint"} {
 		source := ticked(`{framing: "` + wrong + `"}`)
-		trial{server: countsItself, source: source}.run(t).is(reports.Invalid, `{framing: "u16le", lengthIncludesItself: true}`)
+		r := trial{server: countsItself, source: source}.run(t).is(reports.Invalid, `{framing: "u16le", lengthIncludesItself: true}`)
+		if len(r.Notes) > 0 {
+			t.Errorf("%s: the finding names the framing, and so need no notes: %q", wrong, r.Notes)
+		}
 	}
 }
 

@@ -25,12 +25,15 @@ func logged(t *testing.T, seed uint64, expressions string) string {
 
 func TestGlobals(t *testing.T) {
 	for expressions, want := range map[string]string{
-		`bot.index, bot.addr, bot.room, bot.token, bot.data`:                        "0 game.test:1  s3cret {}",
-		`new TextEncoder().encode("aé😀"), new TextEncoder().encode("\ud800")`:       "<61 c3 a9 f0 9f 98 80> <ef bf bd>",
-		`new TextDecoder("UTF-8").decode(Uint8Array.of(0xef, 0xbb, 0xbf, 97, 255))`: "a\ufffd",
-		`btoa("\xff\x00a"), atob("/wBh") === "\xff\x00a", atob("YQ=="), atob("YQ")`: "/wBh true a a",
-		`Uint8Array.of(255).toBase64(), Uint8Array.fromBase64("/w==")`:              "/w== <ff>",
-		`null, undefined, 1n, [1, "a"], Error("x"), Symbol("s")`:                    `null undefined 1 [1,"a"] Error: x s`,
+		`bot.index, bot.addr, bot.room, bot.token, bot.data`:                                     "0 game.test:1  [token] {}",
+		`new TextEncoder().encode("aé😀"), new TextEncoder().encode("\ud800")`:                    "<61 c3 a9 f0 9f 98 80> <ef bf bd>",
+		`new TextDecoder("UTF-8").decode(Uint8Array.of(0xef, 0xbb, 0xbf, 97, 255))`:              "a\ufffd",
+		`btoa("\xff\x00a"), atob("/wBh") === "\xff\x00a", atob("YQ=="), atob("YQ")`:              "/wBh true a a",
+		`Uint8Array.of(255).toBase64(), Uint8Array.fromBase64("/w==")`:                           "/w== <ff>",
+		`null, undefined, 1n, [1, "a"], Error("x"), Symbol("s")`:                                 `null undefined 1 [1,"a"] Error: x s`,
+		`{id: 2n ** 60n, key: Uint8Array.of(1)}, new ArrayBuffer(1)`:                             `{"id":"1152921504606846976n","key":"<01>"} <00>`,
+		`console.assert(1, "a"), console.assert(0, "b"), console.table([1])`:                     "Assertion failed: b\nbot 0: [1]\nbot 0: undefined undefined undefined",
+		`[0, [1, [2, [3]]]].flat(2), [[[1]], , 2].flat(Infinity), [[[1]]].flat(), [[1]].flat(0)`: "[0,1,2,[3]] [1,2] [[1]] [[1]]",
 		`(o => o.o = o)({})`: "[object Object]",
 		`"\x1b[2J\nfake"`:    `\x1b[2J\nfake`,
 		`-performance.now() + await new Promise(go => bot.after(100, () => go(performance.now()))) >= 100`: "true",

@@ -121,8 +121,15 @@ func (rt *Runtime) runTopLevel() error {
 		return err
 	}
 	run, _ := goja.AssertFunction(result)
-	_, err = run(goja.Undefined(), rt.newImports())
-	return err
+	byDefault, err := run(goja.Undefined(), rt.newImports())
+	if err != nil {
+		return err
+	}
+	// Without onStart, the bots would speak arena's protocol to a server that does not, and blame it.
+	if _, isFunction := goja.AssertFunction(byDefault); isFunction && absent(rt.vm.Get("onStart")) {
+		return unsupportedError(`arena never calls a default export: write "export async function onStart(bot)"`)
+	}
+	return nil
 }
 
 // locate names the innermost line of the user's own files on a stack, and the package's line that it led to, if any.

@@ -70,6 +70,8 @@ func (rt *Runtime) explain(err error, entry string) *fault {
 		f.problem, stack = fmt.Sprintf("calls are nested over %d deep: look for endless recursion", maxCallDepth), err.Stack()
 	case *goja.Exception:
 		f, stack = rt.explainThrown(err.Value()), err.Stack()
+	case unsupportedError:
+		f.problem, f.unsupported = err.Error(), true
 	default:
 		f.problem = err.Error()
 	}

@@ -3,8 +3,6 @@ package script
 import (
 	"crypto/rand"
 	"embed"
-	"fmt"
-	"strings"
 	"sync"
 	"time"
 
@@ -19,7 +17,7 @@ var webFiles embed.FS
 // webProgram is a function of host and globals. The files in web/ are its body, so each sees the names of those before it.
 var webProgram = sync.OnceValue(func() *goja.Program {
 	source := []byte("(function (host, globals) {")
-	for _, name := range []string{"events", "bytes", "url", "fetch", "xhr", "websocket", "weak", "memory"} {
+	for _, name := range []string{"events", "bytes", "url", "fetch", "xhr", "websocket", "weak", "memory", "recursion"} {
 		file, _ := webFiles.ReadFile("web/" + name + ".js") // embedded
 		source = append(source, file...)
 	}
@@ -30,13 +28,10 @@ var webProgram = sync.OnceValue(func() *goja.Program {
 func (rt *Runtime) defineGlobals() error {
 	vm, global := rt.vm, rt.vm.GlobalObject()
 
-	console := vm.NewObject()
-	for _, level := range []string{"log", "info", "warn", "error", "debug", "trace"} {
-		set(console, level, rt.procedure(rt.log))
-	}
+	rt.stringify, _ = vm.Get("JSON").ToObject(vm).Get("stringify").Export().(func(goja.FunctionCall) goja.Value)
 	performance := vm.NewObject()
 	set(performance, "now", vm.ToValue(rt.now))
-	set(global, "console", console)
+	set(global, "console", rt.newConsole())
 	set(global, "performance", performance)
 	rt.defineText(global)
 
@@ -95,18 +90,4 @@ func (rt *Runtime) now(goja.FunctionCall) goja.Value { return rt.sinceStart(time
 
 func (rt *Runtime) sinceStart(d time.Duration) goja.Value {
 	return rt.vm.ToValue(display.Milliseconds(d))
-}
-
-func (rt *Runtime) log(call goja.FunctionCall) {
-	if !rt.output.admits() {
-		return
-	}
-	words := []string{rt.file + ":"}
-	if rt.current != nil {
-		words[0] = fmt.Sprintf("bot %d:", rt.current.session.Index)
-	}
-	for _, argument := range call.Arguments {
-		words = append(words, rt.show(argument))
-	}
-	rt.output.print(strings.Join(words, " "))
 }

@@ -21,6 +21,7 @@ const (
 	hintAfter = time.Second
 	// minStatesForHint keeps a field that the server fills only after a first input from looking empty.
 	minStatesForHint = 10
+	maxUnsetEnv      = 5
 )
 
 var tickedFields = [...]string{"tick", "ack", "tickMs"}
@@ -51,18 +52,13 @@ type hints struct {
 	measures bool // the script has called bot.ticked or bot.record
 	states   uint
 	fields   [len(tickedFields)]fieldUse
-	given    map[givenHint]bool
+	unsetEnv []string     // what it has read of bot.env that no --env gave
+	waiting  map[int]bool // by index, so that a bot with several sessions counts once
 }
 
 type fieldUse struct {
 	named, filled bool
 	nearMiss      string
-}
-
-// givenHint keeps a bot that has several sessions from counting as several bots.
-type givenHint struct {
-	text string
-	bot  int
 }
 
 func (h *hints) noteState(fields *goja.Object, state measure.State) {
@@ -120,14 +116,16 @@ func (b *bot) giveHints() {
 	hadMessages := h.received && now-h.firstMessage > hintAfter && len(b.connections) > 0
 	switch {
 	case !h.admitted && hadMessages:
-		b.hint("{bots} still waiting: messages came, but " + rt.file + " called neither bot.joined nor bot.waiting. " +
-			`"arena client --script" shows the messages.`)
+		b.hintStillWaiting()
 	case !h.admitted && h.failure != nil && !h.lost:
 		b.hint("The script caught this error, and its bot did not get in: " + h.failure.text + ".")
 	case h.playing && h.closedAt > 0 && len(b.connections) == 0 && now-h.closedAt > hintAfter:
 		b.hint(rt.file + " closed its connection and did not connect again. States are due until it calls bot.waiting or bot.finished.")
 	case h.playing && hadMessages && !rt.hints.measures:
 		b.hint("Messages came, but " + rt.file + ` did not call bot.ticked. "arena client --script" shows them.`)
+	}
+	if !h.admitted && len(rt.hints.unsetEnv) > 0 {
+		b.hint("A bot did not get in, and the script read what no --env gave: " + strings.Join(rt.hints.unsetEnv, ", ") + ".")
 	}
 	for i, use := range rt.hints.fields {
 		name := tickedFields[i]
@@ -141,14 +139,17 @@ func (b *bot) giveHints() {
 	}
 }
 
-func (b *bot) hint(text string) {
-	rt, key := b.runtime, givenHint{text, b.session.Index}
-	if rt.hints.given[key] {
+func (b *bot) hintStillWaiting() {
+	rt := b.runtime
+	if rt.hints.waiting[b.session.Index] {
 		return
 	}
-	if rt.hints.given == nil {
-		rt.hints.given = map[givenHint]bool{}
+	if rt.hints.waiting == nil {
+		rt.hints.waiting = map[int]bool{}
 	}
-	rt.hints.given[key] = true
-	b.session.Meter.Hint(text)
+	rt.hints.waiting[b.session.Index] = true
+	b.hint("{bots} still waiting: messages came, but " + rt.file + " called neither bot.joined nor bot.waiting. " +
+		`"arena client --script" shows the messages.`)
 }
+
+func (b *bot) hint(text string) { b.session.Meter.Hint(text) }

@@ -11,13 +11,16 @@ import (
 	"github.com/arena/arena/botclient/internal/script/protobuf"
 )
 
+// maxTracedBytes keeps the wording of a decoded message well within the time that a call may take.
+const maxTracedBytes = 16 << 10
+
 // imported gives a runtime its own view of a data file, which all runtimes share.
 type imported func(*Runtime) goja.Value
 
 func compileData(data bundle.Data) (imported, error) {
 	switch {
 	case data.Table != nil:
-		return func(rt *Runtime) goja.Value { return data.Table.Rows(rt.builder) }, nil
+		return func(rt *Runtime) goja.Value { return data.Table.Rows(rt.builder, rt.output.mask) }, nil
 	case data.Descriptors != nil:
 		schema, err := protobuf.NewSchema(data.Descriptors)
 		return func(rt *Runtime) goja.Value { return rt.newSchema(schema) }, err
@@ -31,6 +34,7 @@ func compileData(data bundle.Data) (imported, error) {
 func (rt *Runtime) newImports() *goja.Object {
 	host, codec := rt.vm.NewObject(), msgpack.NewCodec(rt.builder)
 	set(host, "msgpack", rt.newCodec("MessagePack", codec.Decode, codec.Encode))
+	set(host, "env", rt.env)
 	set(host, "data", rt.vm.ToValue(func(name string) goja.Value { return rt.data[name](rt) }))
 	return host
 }
@@ -57,9 +61,13 @@ func (rt *Runtime) newSchema(schema *protobuf.Schema) *goja.Object {
 func (rt *Runtime) newCodec(format string, decode func([]byte) (goja.Value, error), encode func(goja.Value) ([]byte, error)) *goja.Object {
 	codec := rt.vm.NewObject()
 	set(codec, "decode", rt.vm.ToValue(func(call goja.FunctionCall) goja.Value {
-		value, err := decode(rt.encoded(call.Argument(0), format))
+		data := rt.encoded(call.Argument(0), format)
+		value, err := decode(data)
 		if err != nil {
 			rt.throwMalformed(format, err.Error())
+		}
+		if rt.output.tracing() && rt.actor() != nil && len(data) <= maxTracedBytes {
+			rt.output.trace(rt.actor().session, "decoded %s %s", format, rt.show(value))
 		}
 		return value
 	}))

@@ -51,6 +51,10 @@ func TestAProtoFileIsImportedWithItsOwnImports(t *testing.T) {
 			"proto/game/place.proto": head + "message Place { int32 x = 1; }",
 			"proto/more.proto":       head + `import "./game/place.proto"; message More { Place place = 1; }`,
 		},
+		`bot 0  decoded game.State {"tick":7}`: {
+			"bot.js": imports + `export function onStart() { schema.type("game.State").decode([8, 7]); }`,
+			state:    head + "message State { uint32 tick = 1; }",
+		},
 		`bot.js:2: TypeError: the schema has no message "State": use one of game.State`: {
 			"bot.js": imports + "\nschema.type('State');", state: head + "message State {} message Input {}",
 		},

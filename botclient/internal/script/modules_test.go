@@ -17,7 +17,7 @@ import (
 type project map[string]string
 
 // run writes the project, and runs one bot of it from outside its folder.
-// It returns the log and the report's errors, or why the run did not start.
+// It returns the log and the report's errors and notes, or why the run did not start.
 func (p project) run(t *testing.T, options botclient.Options) string {
 	t.Helper()
 	t.Chdir(t.TempDir())
@@ -47,8 +47,9 @@ func (p project) run(t *testing.T, options botclient.Options) string {
 			return
 		}
 		for _, cause := range report.Errors {
-			output.WriteString(cause.Kind + ": " + cause.Cause + "\n")
+			output.WriteString(cause.Kind + ": " + cause.Cause + " in room " + cause.Room + "\n")
 		}
+		output.WriteString(strings.Join(report.Notes, "\n"))
 	})
 	return filepath.ToSlash(output.String())
 }
@@ -78,6 +79,10 @@ func TestHooksAreExportsOrTopLevelFunctions(t *testing.T) {
 			"bot.js": `/* no import */ function onStart() { console.log("plain", typeof globalThis.other); } function other() {}`,
 		},
 		"0: hashbang": {"bot.ts": "#!/usr/bin/env arena\nexport function onStart() { console.log('hashbang'); } // no line end"},
+		"0: named":    {"bot.js": `export default function onStart() { console.log("named"); }`},
+		`refused: game/bot.js: arena never calls a default export: write "export async function onStart(bot)"`: {
+			"bot.js": `export default async function (bot) {} export function onInput() {}`,
+		},
 		"has none of": {"bot.ts": `type OnlyTypes = number;`},
 	})
 }
@@ -145,7 +150,7 @@ func TestErrorsNameTheOriginalFileAndLine(t *testing.T) {
 
 func TestEnvReachesTheScriptAndNoErrorOrTrace(t *testing.T) {
 	got := project{"bot.js": `async function onStart(bot) {
-		console.log(Object.keys(bot.env), bot.env.SHARD, bot.env.PASSWORD.length);
+		console.log(Object.keys(bot.env), bot.env.SHARD, bot.env.PASSWORD.length, bot.env.PASSWORD);
 		await bot.connect("tcp://" + bot.addr, {framing: "line"});
 		bot.joined(bot.env.PASSWORD);
 		bot.send(JSON.stringify(bot.env));
@@ -153,9 +158,41 @@ func TestEnvReachesTheScriptAndNoErrorOrTrace(t *testing.T) {
 		throw Error("wrong: " + bot.env.PASSWORD);
 	}`}.run(t, botclient.Options{Env: map[string]string{"SHARD": "1", "PASSWORD": `hunter"2`}})
 	const fault = "generator: game/bot.js:7: Error: wrong: [env.PASSWORD]"
-	for _, want := range []string{`["PASSWORD","SHARD"] 1 8`, "8 bytes [env.PASSWORD]", fault} {
+	for _, want := range []string{`["PASSWORD","SHARD"] 1 8 [env.PASSWORD]`, "8 bytes [env.PASSWORD]", fault} {
 		if !strings.Contains(got, want) || strings.Contains(got, "hunter") {
 			t.Errorf("want %q and no secret, got:\n%s", want, got)
 		}
+	}
+}
+
+func TestAPasswordFromACSVFileIsInNoErrorTraceOrLog(t *testing.T) {
+	got := project{
+		"a.csv": "user,Password,api_key,room_key\nanna,hunter 2,hunter3,blue\n",
+		"bot.js": `import rows from "./a.csv";
+			export async function onStart(bot) {
+				await bot.connect("tcp://" + bot.addr, {framing: "line"});
+				console.log(rows[0]);
+				bot.send(new TextEncoder().encode(rows[0].Password));
+				bot.joined(rows[0].room_key);
+				bot.refused("no " + new URLSearchParams(rows[0]));
+			}`,
+	}.run(t, botclient.Options{})
+	const refusal = "drop: no user=anna&Password=[Password]&api_key=[api_key]&room_key=[room_key] in room blue"
+	for _, want := range []string{`{"user":"anna","Password":"[Password]"`, "8 bytes [Password]", refusal} {
+		if !strings.Contains(got, want) || strings.Contains(got, "hunter") {
+			t.Errorf("want %q and no secret, got:\n%s", want, got)
+		}
+	}
+}
+
+func TestAForgottenEnvIsNamedIfTheBotDoesNotGetIn(t *testing.T) {
+	const reads = `export function onStart(bot) { console.log(bot.env, "" + bot.env, bot.env.KEY, bot.env.KEY, import.meta.env.SHARD);`
+	options := botclient.Options{Env: map[string]string{"SHARD": "1"}}
+	got := project{"bot.js": reads + `bot.refused(); }`}.run(t, options)
+	if !strings.Contains(got, `{"SHARD":"1"} [object Object] undefined undefined 1`) || !strings.HasSuffix(got, "no --env gave: KEY.") {
+		t.Errorf("got:\n%s", got)
+	}
+	if got := (project{"bot.js": reads + `bot.joined(); }`}).run(t, options); strings.Contains(got, "--env") {
+		t.Errorf("for a bot that got in, got:\n%s", got)
 	}
 }

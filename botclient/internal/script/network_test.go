@@ -124,7 +124,7 @@ func TestFetchSendsWhatItIsGivenAndAnswersAnyStatus(t *testing.T) {
 	trial{server: teapot, source: `async function onStart(bot) {
 		const r = await bot.fetch("http://" + bot.addr + "/a?b", {method: "put", headers: {authorization: bot.token}, body: [0x61, 0xff]});
 		console.log(r.status, r.headers["x-seen"], r.body, r.bytes);
-	}`}.run(t).logs("418 PUT /a?b s3cret a\ufffd <61 ff>")
+	}`}.run(t).logs("418 PUT /a?b [token] a\ufffd <61 ff>")
 }
 
 func TestOneBotsAwaitHoldsUpNoOther(t *testing.T) {

@@ -25,7 +25,7 @@ var writing sync.Mutex
 // output is where a runtime's lines go. Each stays one line of plain text.
 type output struct {
 	log, tracer io.Writer
-	mask        secret.Mask // for the trace; console prints what the script asks it to
+	mask        secret.Mask
 	watchdog    *watchdog
 	limiter     *rate.Limiter
 	advised     map[string]bool
@@ -49,6 +49,7 @@ func (o *output) admits() bool {
 }
 
 func (o *output) print(line string) {
+	line = o.mask.Hide(line)
 	if len(line) > maxLineBytes {
 		line = strings.ToValidUTF8(line[:maxLineBytes], "") + "…"
 	}

@@ -137,6 +137,11 @@ func TestBotsThatNeverCallJoinedAreCounted(t *testing.T) {
 	trial{source: honest + hook, group: scenarios.Group{Count: 6}}.run(t).is(reports.Fail, "2 bots are still waiting")
 }
 
+func TestABotThatWaitsThroughSeveralSessionsCountsOnce(t *testing.T) {
+	hook := `async function onStart(bot) {` + connect + `bot.index ? bot.after(2000, () => bot.finished()) : bot.joined(); }`
+	trial{source: honest + hook, group: scenarios.Group{Count: 3}}.run(t).says("2 bots are still waiting")
+}
+
 func TestAScriptWithoutOnInputHasNoInputsToBeLate(t *testing.T) {
 	if r := (trial{source: honest + `onInput = undefined;`}).run(t).is(reports.Pass); r.Generator.Inputs > 0 {
 		t.Errorf("%d inputs", r.Generator.Inputs)

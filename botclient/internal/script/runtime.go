@@ -27,6 +27,7 @@ type Config struct {
 	Program    *Program
 	Token      string
 	Env        map[string]string
+	Secrets    secret.Mask
 	Log, Trace io.Writer // either may be nil
 	// Native is called only for a script without onStart, whose bots speak arena's protocol.
 	Native func() (*native.Factory, error)
@@ -45,7 +46,8 @@ type Runtime struct {
 	watchdog     watchdog
 	methods      map[string]goja.Value // of every bot
 	builder      *lazy.Builder
-	networkError *goja.Symbol // under this key, a JavaScript error holds its *networkError or *malformedError
+	stringify    func(goja.FunctionCall) goja.Value // JSON.stringify, which a script may replace
+	networkError *goja.Symbol                       // under this key, a JavaScript error holds its *networkError or *malformedError
 
 	onStart, onInput, onState, onMessage, onClose, onStop hook
 
@@ -79,8 +81,8 @@ func NewRuntime(config Config) (*Runtime, error) {
 		vm: goja.New(), networkError: goja.NewSymbol("networkError"), bots: map[*bot]struct{}{},
 	}
 	rt.output = newOutput(config.Log, config.Trace, &rt.watchdog)
-	rt.output.mask = secret.NewMask(config.Token, config.Env)
-	rt.env = newEnv(rt.vm, config.Env)
+	rt.output.mask = config.Secrets
+	rt.env = rt.newEnv(config.Env)
 	rt.timers = newTimers(rt)
 	rt.costs.file = rt.file
 	rt.watchdog.interrupt, rt.watchdog.memory = rt.vm.Interrupt, newMemoryBudget()

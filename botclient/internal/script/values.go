@@ -211,18 +211,3 @@ func (rt *Runtime) bytes(v goja.Value, what string) (data []byte) {
 
 // newBytes hands data over to the script.
 func (rt *Runtime) newBytes(data []byte) goja.Value { return rt.builder.Bytes(data) }
-
-// show words any value for people: objects as JSON, and bytes as hex.
-func (rt *Runtime) show(v goja.Value) string {
-	o, isObject := v.(*goja.Object)
-	switch {
-	case !isObject || o.ClassName() == "Error" || o.ClassName() == "Function":
-	case o.ExportType() == reflect.TypeFor[[]byte]():
-		return fmt.Sprintf("<% x>", o.Export())
-	default:
-		if text, err := o.MarshalJSON(); err == nil {
-			return string(text)
-		}
-	}
-	return v.String()
-}

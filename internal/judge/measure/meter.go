@@ -120,7 +120,7 @@ func (m *Meter) getIn(at time.Duration) {
 func (m *Meter) enterRoom(name string) {
 	m.leaveRoom()
 	m.givenName = name
-	m.room = m.recorder.enter(m.clean(name))
+	m.room = m.recorder.enter(shorten(m.recorder.cohort.Secrets.Given().Hide(name))) // all its bots must agree on the name
 	m.bot.lastRoom = m.room.Name
 	for index, samples := range m.early {
 		samples.Longest.Room = m.room.Name
@@ -288,8 +288,9 @@ func samplesAt(list *[]Samples, index int) *Samples {
 }
 
 // clean makes a server's or a script's text fit for a report.
-func (m *Meter) clean(text string) string {
-	text = m.recorder.cohort.Secrets.Hide(text)
+func (m *Meter) clean(text string) string { return shorten(m.recorder.cohort.Secrets.Hide(text)) }
+
+func shorten(text string) string {
 	if len(text) <= maxText {
 		return text
 	}

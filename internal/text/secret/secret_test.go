@@ -23,3 +23,17 @@ func TestASecretIsHiddenHoweverItIsSpelled(t *testing.T) {
 		}
 	}
 }
+
+func TestASecretCanBeAddedLater(t *testing.T) {
+	mask := secret.NewMask("t0k", nil)
+	earlier := mask
+	mask.Add("password", "a b&c")
+	mask.Add("password", "abc")
+	const text = "t0k a+b%26c abc é"
+	if got := earlier.Hide(text); got != "[token] [password] abc é" {
+		t.Errorf("got %q", got)
+	}
+	if got := earlier.Given().Hide(text); got != "[token] a+b%26c abc é" {
+		t.Errorf("of the given secrets, got %q", got)
+	}
+}

@@ -21,7 +21,7 @@ type Bundle struct {
 	File, Source string // the script as it was given
 
 	// Code is empty for plain JavaScript, whose Source runs as it is. Otherwise it is a function
-	// expression. Calling that with the host object runs the script, and makes its hooks globals.
+	// expression. Calling that with the host object runs the script, makes its hooks globals, and returns its default export.
 	Code      string
 	SourceMap []byte // of Code; see [SourceFile]
 
@@ -98,13 +98,13 @@ func captureTopLevel(hooks []string) string {
 	return code.String()
 }
 
-// captureExports is code for the end of the bundle. The hooks may also be the properties of a default export.
+// captureExports is code for the end of the bundle, which returns the default export. The hooks may also be that one's properties.
 func captureExports(hooks []string) string {
 	var code strings.Builder
 	for _, name := range hooks {
 		fmt.Fprintf(&code, "globalThis.%s = __exports?.%[1]s ?? __exports?.default?.%[1]s ?? globalThis.%[1]s;", name)
 	}
-	return code.String()
+	return code.String() + "return __exports?.default;"
 }
 
 // builder holds what one script's build needs.

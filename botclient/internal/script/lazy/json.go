@@ -19,12 +19,24 @@ func (b *Builder) ReplaceJSONParse() {
 				return document.Value(b)
 			}
 		}
+		if text := call.Argument(0); goja.IsString(text) && isTooDeep(text.String()) {
+			panic(b.VM.NewTypeError("the JSON is nested over 10,000 deep"))
+		}
 		return eager(call)
 	}).ToObject(b.VM)
 	// These properties are all configurable or writable, so none of this fails.
 	_ = parse.DefineDataProperty("name", b.VM.ToValue("parse"), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE)
 	_ = parse.DefineDataProperty("length", b.VM.ToValue(2), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE)
 	_ = holder.Set("parse", parse)
+}
+
+// isTooDeep finds JSON that would overflow the stack of goja's parser, which has no limit. That of encoding/json is 10,000.
+func isTooDeep(text string) bool {
+	if strings.Count(text, "[")+strings.Count(text, "{") <= 10_000 {
+		return false
+	}
+	err := json.Unmarshal([]byte(text), new(json.RawMessage))
+	return err != nil && strings.Contains(err.Error(), "exceeded max depth")
 }
 
 type jsonFormat struct{}

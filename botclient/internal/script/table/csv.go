@@ -59,6 +59,10 @@ func Parse(file, text string) (*Table, error) {
 	if p.columns == nil {
 		return nil, fmt.Errorf("%s is empty: its first row must name the columns", file)
 	}
+	// Bots would log in with an undefined account, and the server would be blamed for refusing them.
+	if len(p.ends) == 0 {
+		return nil, fmt.Errorf("%s has only one row: the first must name the columns, and the values go beneath it", file)
+	}
 	return &Table{Header: slices.DeleteFunc(p.columns, isBlank), Cells: p.cells.String(), Ends: p.ends}, nil
 }
 

@@ -10,12 +10,13 @@ import (
 
 	"github.com/arena/arena/botclient/internal/script/lazy"
 	"github.com/arena/arena/botclient/internal/script/table"
+	"github.com/arena/arena/internal/text/secret"
 )
 
 func evaluate(t *testing.T, rows *table.Table, expression string) string {
 	t.Helper()
 	b := lazy.NewBuilder(goja.New())
-	_ = b.VM.Set("rows", rows.Rows(b))
+	_ = b.VM.Set("rows", rows.Rows(b, secret.Mask{}))
 	result, err := b.VM.RunString(expression)
 	if err != nil {
 		t.Fatal(err)
@@ -62,13 +63,13 @@ func TestOtherFiles(t *testing.T) {
 		"name, first;pin\nx, y;1,5\n": `[{"name, first":"x, y","pin":"1,5"}]`,
 		"\"a;b;c\",d\n1, 2\n":         `[{"a;b;c":"1","d":" 2"}]`,
 		"__proto__,b\n1,2\n":          `[{"__proto__":"1","b":"2"}]`,
-		"a,b\n":                       `[]`,
 
 		"\n,\n":                     "a.csv is empty",
 		"a,b\nzo\xeb,1\n":           `save it as "CSV UTF-8"`,
 		"sep=,\na,b\n1,hunter,2\n":  "a.csv:3: column 3 has a value but no name",
 		"Accounts,\na,b\n1,2\n":     "a.csv:2: column 2 has a value but no name",
 		"Accounts\n\na,b\n1,2\n":    "a.csv:1: this looks like a title",
+		"a,b\n,\n":                  "a.csv has only one row",
 		"a,b,a\n":                   "a.csv:1: columns 1 and 3 have the same name",
 		"a,b\n1,\"hunter\n2,3\n4,5": "a.csv:2: a quote is out of place",
 	} {

@@ -2,9 +2,12 @@
 package table
 
 import (
+	"regexp"
+
 	"github.com/dop251/goja"
 
 	"github.com/arena/arena/botclient/internal/script/lazy"
+	"github.com/arena/arena/internal/text/secret"
 )
 
 // Table is the rows of a CSV file. It holds no pointer for a cell, so it costs the garbage collector nothing. Runtimes can share one.
@@ -14,19 +17,32 @@ type Table struct {
 	Ends   []uint32 // of each cell
 }
 
-// Rows returns the array of a runtime's own, which makes a row's object when that is read.
-func (t *Table) Rows(b *lazy.Builder) goja.Value { return b.Array((*rows)(t), (*rows)(t).Len()) }
+var secretColumn = regexp.MustCompile(`(?i)passw|pwd|secret|token|(pass|key)$`)
 
-type rows Table
+// Rows returns the array of a runtime's own, which makes a row's object when that is read.
+// Passwords go into secrets as they are read, so the rows that no bot uses cost nothing.
+func (t *Table) Rows(b *lazy.Builder, secrets secret.Mask) goja.Value {
+	r := &rows{Table: t, secrets: secrets}
+	for _, name := range t.Header {
+		r.isSecret = append(r.isSecret, secretColumn.MatchString(name))
+	}
+	return b.Array(r, r.Len())
+}
+
+type rows struct {
+	*Table
+	secrets  secret.Mask
+	isSecret []bool // by column
+}
 
 func (r *rows) Len() int { return len(r.Ends) / len(r.Header) }
 
 func (r *rows) Value(b *lazy.Builder, i int) goja.Value {
-	return b.Object(b.ObjectPrototype, row{table: (*Table)(r), first: i * len(r.Header)}, 0)
+	return b.Object(b.ObjectPrototype, row{table: r, first: i * len(r.Header)}, 0)
 }
 
 type row struct {
-	table *Table
+	table *rows
 	first int // its first cell
 }
 
@@ -38,5 +54,9 @@ func (r row) Value(b *lazy.Builder, column int) goja.Value {
 	if cell > 0 {
 		start = r.table.Ends[cell-1]
 	}
-	return b.VM.ToValue(r.table.Cells[start:r.table.Ends[cell]])
+	text := r.table.Cells[start:r.table.Ends[cell]]
+	if r.table.isSecret[column] {
+		r.table.secrets.Add(r.Key(column), text)
+	}
+	return b.VM.ToValue(text)
 }

@@ -40,12 +40,12 @@ func SoakScenario(regulars scenarios.Group, duration time.Duration) scenarios.Sc
 	return s
 }
 
-// OneBot returns s with a single bot of the group, which plays until it is interrupted and is not judged.
-func OneBot(s scenarios.Scenario, group scenarios.Group) scenarios.Scenario {
+// Traced returns s with so many bots of one group, which play until they are interrupted and are not judged.
+func Traced(s scenarios.Scenario, group scenarios.Group, bots int) scenarios.Scenario {
 	if group.Script == "" {
 		group.Source = walker
 	}
-	group.Count = 1
+	group.Count = bots
 	s.Groups = []scenarios.Group{group}
 	s.Ramp, s.Duration, s.Stages = 0, untilInterrupted, nil
 	s.Require = nil

@@ -12,7 +12,7 @@ import (
 	"github.com/arena/arena/scenarios"
 )
 
-// Trace runs a scenario of one scripted bot, and prints its messages and then its notes and errors.
+// Trace runs a scenario of a few scripted bots, and prints their messages and then the notes and errors.
 // The verdict follows from those errors alone: the server's pace is not judged.
 func (r *Runner) Trace(ctx context.Context, scenario scenarios.Scenario) (reports.Verdict, error) {
 	ctx, cancel := context.WithCancel(ctx)
