@@ -55,7 +55,9 @@ func TestSteadyTicksAllocateNothing(t *testing.T) {
 			clean = len(before) > 0 && maps.Equal(before, after) && ctx.Err() == nil
 		}
 	}()
-	groups := []scenarios.Group{{Count: 16}, {Count: 5, Network: scenarios.Network{Delay: 60 * time.Millisecond}}, {Count: 19, Behavior: "chaser", Deltas: true}}
+	groups := []scenarios.Group{
+		{Count: 16}, {Count: 5, Network: scenarios.Network{Delay: 60 * time.Millisecond}}, {Count: 19, Behavior: "chaser", Deltas: true},
+	}
 	report, err := botclient.Run(ctx, scenarios.Scenario{Addr: addr, Duration: time.Minute, Groups: groups}, botclient.Options{})
 	stop()
 	<-watched

@@ -40,7 +40,9 @@ func TestSeedDecidesTheInputsWhateverTheServerDoes(t *testing.T) {
 func TestRampAndStages(t *testing.T) {
 	r := trial{scenario: scenarios.Scenario{
 		Ramp: 4 * time.Second, Duration: 2 * time.Second, Groups: []scenarios.Group{{Count: 8}},
-		Stages: []scenarios.Stage{{Duration: time.Second, Count: 20}, {Duration: 2 * time.Second, Count: 0}, {Duration: 2 * time.Second, Count: 4}},
+		Stages: []scenarios.Stage{
+			{Duration: time.Second, Count: 20}, {Duration: 2 * time.Second, Count: 0}, {Duration: 2 * time.Second, Count: 4},
+		},
 	}}.run(t).is(reports.Pass)
 	for second, want := range []float64{1.5, 3.5, 5.5, 7.5, 8, 8, 14.5, 15.5, 5.5, 1.5, 3.5} {
 		r.near("bots", r.Timeline[second].Bots, want, 0.2)
@@ -53,7 +55,8 @@ func TestRampAndStages(t *testing.T) {
 
 func TestPlannedLeavesAreNoDrops(t *testing.T) {
 	churn := scenarios.Churn{Stay: 2 * time.Second, Away: time.Second}
-	r := trial{scenario: scenarios.Scenario{Duration: 30 * time.Second, Groups: []scenarios.Group{{Count: 5, Churn: churn}}}}.run(t).is(reports.Pass)
+	r := trial{scenario: scenarios.Scenario{Duration: 30 * time.Second, Groups: []scenarios.Group{{Count: 5, Churn: churn}}}}.run(t).
+		is(reports.Pass)
 	r.near("joins", float64(r.Metrics["join"].Count), 52, 6)
 }
 
@@ -64,7 +67,9 @@ func TestARefusedRejoinFails(t *testing.T) {
 }
 
 func TestGroupsAreJudgedByTheirOwnTargets(t *testing.T) {
-	r := trial{scenario: scenarios.Scenario{Groups: []scenarios.Group{{Name: "calm", Count: 1}, {Name: "fast", Count: 1, TickRate: 25, InputRate: 5}}}}.run(t)
+	r := trial{scenario: scenarios.Scenario{
+		Groups: []scenarios.Group{{Name: "calm", Count: 1}, {Name: "fast", Count: 1, TickRate: 25, InputRate: 5}},
+	}}.run(t)
 	r.is(reports.Fail, "tick_rate", "state_rate").says("tick_rate (fast)", "tick_rate (calm)")
 	r.near("inputs", float64(r.Generator.Inputs), 200+50, 2)
 }
@@ -96,7 +101,8 @@ func TestAnOverloadedGeneratorIsInvalid(t *testing.T) {
 
 func TestOneStallOfTheGeneratorIsNotHeldAgainstTheServer(t *testing.T) {
 	// Only 0.7% of the inputs are late, so this is not the rule about late inputs.
-	r := trial{scenario: bots(4, 50*time.Second, "input_ack.max<=200ms"), options: stalling(400*time.Millisecond, func(n int) bool { return n == 100 })}.run(t)
+	r := trial{scenario: bots(4, 50*time.Second, "input_ack.max<=200ms"),
+		options: stalling(400*time.Millisecond, func(n int) bool { return n == 100 })}.run(t)
 	r.is(reports.Invalid, "input_ack.max").says("own stalls can explain", "400ms")
 }
 
@@ -121,7 +127,8 @@ func TestProgress(t *testing.T) {
 }
 
 func TestChaserGoesForTheCoin(t *testing.T) {
-	sent := trial{scenario: scenarios.Scenario{Duration: time.Second, Groups: []scenarios.Group{{Count: 1, Behavior: "chaser"}}}}.run(t).server.Inputs()["bot-0"]
+	sent := trial{scenario: scenarios.Scenario{Duration: time.Second, Groups: []scenarios.Group{{Count: 1, Behavior: "chaser"}}}}.run(t).
+		server.Inputs()["bot-0"]
 	if last := sent[len(sent)-1]; last.Keys != proto.Left|proto.Down {
 		t.Errorf("from (500, 500) toward (100, 900) it pressed %04b", last.Keys)
 	}
@@ -144,7 +151,8 @@ func TestEveryBehaviourThatAScenarioMayNameJoins(t *testing.T) {
 	for _, name := range scenarios.Behaviors() {
 		groups = append(groups, scenarios.Group{Count: 1, Behavior: name})
 	}
-	if r := (trial{serve: serveArena, scenario: scenarios.Scenario{Duration: time.Second, Groups: groups}}).run(t); r.Bots.Joined != len(groups) {
+	r := trial{serve: serveArena, scenario: scenarios.Scenario{Duration: time.Second, Groups: groups}}.run(t)
+	if r.Bots.Joined != len(groups) {
 		t.Error(r)
 	}
 }
@@ -173,7 +181,9 @@ func TestAWebSocketServerThatTurnsBotsAwayFails(t *testing.T) {
 	s := bots(2, time.Second)
 	s.Addr = "ws://pipe:1"
 	r := trial{scenario: s, serve: func(l net.Listener) func() {
-		full := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })}
+		full := &http.Server{
+			Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }),
+		}
 		go func() { _ = full.Serve(l) }()
 		return func() { _ = full.Close() }
 	}}.run(t).says("0 of 2", "503")

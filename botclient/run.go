@@ -96,7 +96,9 @@ func Run(ctx context.Context, scenario scenarios.Scenario, options Options) (*re
 	return report, err
 }
 
-func runAndJudge(ctx context.Context, bots cluster.Executor, plan swarm.Plan, rules *judge.Rules, options Options) (*reports.Report, error) {
+func runAndJudge(
+	ctx context.Context, bots cluster.Executor, plan swarm.Plan, rules *judge.Rules, options Options,
+) (*reports.Report, error) {
 	run := describe(plan.Scenario)
 	c := coordinator{scenario: plan.Scenario, totals: measure.NewTotals(plan.Cohorts), progress: options.Progress}
 	if options.Interim != nil {

@@ -80,7 +80,9 @@ func TestASimulatedNetworkFailsNoBuiltinScenario(t *testing.T) {
 }
 
 func TestDeltasTellTheSameAsStates(t *testing.T) {
-	groups := []scenarios.Group{{Count: 6, Behavior: "chaser", Deltas: true}, {Count: 4, Deltas: true, Churn: scenarios.Churn{Stay: time.Second}}}
+	groups := []scenarios.Group{
+		{Count: 6, Behavior: "chaser", Deltas: true}, {Count: 4, Deltas: true, Churn: scenarios.Churn{Stay: time.Second}},
+	}
 	r := trial{serve: serveArena, scenario: scenarios.Scenario{Groups: groups}}.run(t).is(reports.Pass)
 	r.near("tick_rate", r.Rates["tick_rate"].Worst, 20, 0.1).near("input_ack.max", r.Metrics["input_ack"].MaxMs, 50, 5)
 }
@@ -114,7 +116,9 @@ func TestAServerThatPolicesNothingBreaksThePromises(t *testing.T) {
 
 func TestAnOffenderThatWasNeverJudgedIsNoPass(t *testing.T) {
 	silent := func(duration time.Duration) trial {
-		return trial{serve: serveArena, scenario: scenarios.Scenario{Duration: duration, Groups: []scenarios.Group{{Count: 1, Behavior: "silent"}}}}
+		return trial{
+			serve: serveArena, scenario: scenarios.Scenario{Duration: duration, Groups: []scenarios.Group{{Count: 1, Behavior: "silent"}}},
+		}
 	}
 	silent(5*time.Second).run(t).is(reports.Fail, "offender").says("no samples", "ended before")
 	if r := silent(12 * time.Second).run(t).is(reports.Pass); strings.Contains(r.String(), "joined") {

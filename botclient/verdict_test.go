@@ -18,7 +18,8 @@ func withFault(fault func(*tick)) faultserver.Config { return faultserver.Config
 func TestHealthyServerPassesWithTrueFigures(t *testing.T) {
 	r := trial{server: withFault(func(t *tick) { t.Work = 3 * time.Millisecond }), scenario: bots(20, 10*time.Second)}.run(t).is(reports.Pass)
 	arrival, work, ack := r.Metrics["arrival"], r.Metrics["tick"], r.Metrics["input_ack"]
-	r.near("arrivals", float64(arrival.Count), 20*199, 20).near("arrival.p50", arrival.P50Ms, 50, 0.05).near("arrival.max", arrival.MaxMs, 50, 3)
+	r.near("arrivals", float64(arrival.Count), 20*199, 20).near("arrival.p50", arrival.P50Ms, 50, 0.05).
+		near("arrival.max", arrival.MaxMs, 50, 3)
 	r.near("ticks, once for each of two rooms", float64(work.Count), 2*199, 2).near("tick.p99", work.P99Ms, 3, 0.01)
 	r.near("input_ack.p50, with inputs spread over the tick", ack.P50Ms, 25, 5).near("input_ack.max", ack.MaxMs, 50, 4)
 	r.near("tick_rate", r.Rates["tick_rate"].Worst, 20, 0.01).near("seconds", r.took.Seconds(), 10, 0.02)
@@ -71,7 +72,8 @@ func TestOneBadRoomDoesNotHideInTheCrowd(t *testing.T) {
 			t.Late = 40 * time.Millisecond
 		}
 	}}
-	r := trial{server: config, scenario: bots(20, 10*time.Second)}.run(t).is(reports.Fail, "arrival.p99").says("1 of 20 rooms", `in room "room-7"`)
+	r := trial{server: config, scenario: bots(20, 10*time.Second)}.run(t).
+		is(reports.Fail, "arrival.p99").says("1 of 20 rooms", `in room "room-7"`)
 	if r.Metrics["arrival"].P99Ms > 75 || r.Rooms.Worst[0].Name != "room-7" {
 		t.Errorf("want a good p99 overall and room-7 first, got:\n%s", r)
 	}
@@ -107,7 +109,8 @@ func TestOnlySomeBotsGetIn(t *testing.T) {
 }
 
 func TestNoWelcome(t *testing.T) {
-	r := trial{server: faultserver.Config{Mute: true}, scenario: bots(100, time.Hour)}.run(t).says("missed 1 check: joined.", "0 of 100", "100 × not welcomed within 10 s")
+	r := trial{server: faultserver.Config{Mute: true}, scenario: bots(100, time.Hour)}.run(t).
+		says("missed 1 check: joined.", "0 of 100", "100 × not welcomed within 10 s")
 	if r.Verdict != reports.Fail || r.took > 12*time.Second {
 		t.Errorf("want a FAIL as soon as all bots are gone, got after %s:\n%s", r.took, r)
 	}

@@ -82,7 +82,8 @@ func TestOneBadRoomFailsWhenItsBotsAreOnManyWorkers(t *testing.T) {
 		}
 	}}
 	withFleet(t, 3, config, func(f *fleet) {
-		f.run(f.t.Context(), 3, bots(30, 10*time.Second, "arrival off")).is(reports.Fail, "tick.p99").says("does not hold in 1 of 10 rooms", `"room-4"`)
+		f.run(f.t.Context(), 3, bots(30, 10*time.Second, "arrival off")).is(reports.Fail, "tick.p99").
+			says("does not hold in 1 of 10 rooms", `"room-4"`)
 	})
 }
 

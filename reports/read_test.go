@@ -77,7 +77,8 @@ func TestRefusals(t *testing.T) {
 		"broken histogram":  {edit(`"HIST`, `"HIST!`), "histogram"},
 		"countless objects": {`{"checks": [` + strings.Repeat("{},", maxObjects) + `{}]}`, "too many entries"},
 	} {
-		if _, err := ReadFile(saved(t, "run.json", c.content)); err == nil || !strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), "run.json") {
+		if _, err := ReadFile(saved(t, "run.json", c.content)); err == nil || !strings.Contains(err.Error(), c.want) ||
+			!strings.Contains(err.Error(), "run.json") {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)
 		}
 	}

@@ -66,7 +66,8 @@ func (e evidence) dearestPart() string {
 	if e.Spent[part] < e.length/10 {
 		return ""
 	}
-	return fmt.Sprintf(" In a run of %s, %s went to %s.", display.Duration(e.length), display.Duration(e.Spent[part]), strings.TrimSuffix(part, "."))
+	return fmt.Sprintf(" In a run of %s, %s went to %s.", display.Duration(e.length), display.Duration(e.Spent[part]),
+		strings.TrimSuffix(part, "."))
 }
 
 // notes says what a reader should know of a run, whatever its verdict.
@@ -87,7 +88,8 @@ func (e evidence) notes() (notes []string) {
 		notes = append(notes, fmt.Sprintf("The server's ack wraps at %d bits, which is no fault.", counting.AckBits))
 	}
 	if share := e.LostShare(); share > 0 {
-		notes = append(notes, fmt.Sprintf("%s%% of the states were lost on their way, going by the ticks that are missing.", display.Number(100*share)))
+		notes = append(notes,
+			fmt.Sprintf("%s%% of the states were lost on their way, going by the ticks that are missing.", display.Number(100*share)))
 	}
 	notes = append(notes, e.queue.notes()...)
 	for _, hint := range slices.Sorted(maps.Keys(e.Hints)) {

@@ -41,7 +41,8 @@ func TestWhichRequirementsStand(t *testing.T) {
 
 func TestTheLimitsOnPartsOfARunFollowTheUsers(t *testing.T) {
 	const ms = time.Millisecond
-	rules, err := NewRules(nil, []string{"tick_rate >= 15", "state_rate <= 21", "arrival.p99 <= 90ms", "arrival.max <= 2s", "input_ack off", "wait.p90 < 4s"})
+	rules, err := NewRules(nil,
+		[]string{"tick_rate >= 15", "state_rate <= 21", "arrival.p99 <= 90ms", "arrival.max <= 2s", "input_ack off", "wait.p90 < 4s"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +56,8 @@ func TestTheLimitsOnPartsOfARunFollowTheUsers(t *testing.T) {
 
 func TestNoRequirementHoldsOnARunInWhichNothingHappened(t *testing.T) {
 	requirements := []string{
-		"tick_rate >= 0", "state_rate <= 99", "played >= 0", "dropped == 0", "violations == 0", "stale_ticks == 0", "reconnects == 0", "custom.errors == 0",
+		"tick_rate >= 0", "state_rate <= 99", "played >= 0", "dropped == 0", "violations == 0",
+		"stale_ticks == 0", "reconnects == 0", "custom.errors == 0",
 	}
 	for _, name := range measure.TimedNames {
 		requirements = append(requirements, name+".p99 < 1s", name+".max < 1s", name+".count >= 0")

@@ -71,7 +71,8 @@ func collect(ctx context.Context, offers *nats.Subscription, heard map[string]of
 }
 
 func usable(heard map[string]offer) []offer {
-	all := slices.SortedFunc(maps.Values(heard), func(a, b offer) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Claim, b.Claim)) })
+	all := slices.SortedFunc(maps.Values(heard),
+		func(a, b offer) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Claim, b.Claim)) })
 	return slices.DeleteFunc(all, func(o offer) bool { return o.Busy || o.Version != ownVersion })
 }
 

@@ -28,7 +28,8 @@ var schemes = []Scheme{
 	{Name: "tcp", Stream: true, Options: streamOptions, layers: []wrapper{newFramer}},
 	{Name: "tls", Stream: true, Options: streamOptions, layers: []wrapper{newTLS, newFramer}},
 	{Name: "udp", carrier: measure.Datagrams, limit: maxDatagram},
-	{Name: "enet", carrier: measure.ReliableDatagrams, limit: enet.MaxMessage, Options: enetOptions, Channels: true, layers: []wrapper{newENet}},
+	{Name: "enet", carrier: measure.ReliableDatagrams, limit: enet.MaxMessage, Options: enetOptions, Channels: true,
+		layers: []wrapper{newENet}},
 	{Name: "kcp2k", carrier: measure.ReliableDatagrams, limit: kcp2k.MaxReliable, Channels: true, layers: []wrapper{newKCP2K}},
 }
 

@@ -44,7 +44,8 @@ func TestTrafficIsWhatAPlayingBotsSocketCarries(t *testing.T) {
 		r := trial{server: c.server, source: plays(url), duration: 12 * time.Second}.run(t).is(reports.Pass)
 		near := func(got, want float64) bool { return math.Abs(got/want-1) < 0.01 }
 		got := r.Traffic
-		if !near(got.UpBytesPerS, 20*c.up) || !near(got.DownBytesPerS, 20*c.down) || !near(got.UpMessagesPerS, 20) || !near(got.DownMessagesPerS, 20) {
+		if !near(got.UpBytesPerS, 20*c.up) || !near(got.DownBytesPerS, 20*c.down) || !near(got.UpMessagesPerS, 20) ||
+			!near(got.DownMessagesPerS, 20) {
 			t.Errorf("%s: got %+v, want 20 a second of %v and %v bytes", url, got, c.up, c.down)
 		}
 		if r.Timeline[0].Traffic != nil || math.Abs(r.Timeline[5].Traffic.DownBytesPerS-20*c.down) > c.down {

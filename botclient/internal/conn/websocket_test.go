@@ -81,7 +81,9 @@ func TestHandshakesThatItDoesNot(t *testing.T) {
 }
 
 func TestARefusalShowsItsBody(t *testing.T) {
-	for _, rest := range []string{"Content-Length: 9\r\n\r\nno\r\n bots", "\r\nno bots", "Transfer-Encoding: chunked\r\n\r\n7\r\nno bots\r\n0\r\n\r\n"} {
+	for _, rest := range []string{
+		"Content-Length: 9\r\n\r\nno\r\n bots", "\r\nno bots", "Transfer-Encoding: chunked\r\n\r\n7\r\nno bots\r\n0\r\n\r\n",
+	} {
 		firewall := raw(func(conn net.Conn) { _, _ = conn.Write([]byte("HTTP/1.1 403 Forbidden\r\n" + rest)) })
 		trial{server: firewall, source: listens("{}")}.run(t).is(reports.Fail, `403 "no bots"`)
 	}
@@ -108,7 +110,9 @@ func TestWhoIsBlamedForAWebSocketMessage(t *testing.T) {
 		verdict reports.Verdict
 		phrase  string
 	}{
-		"too long":        {upgrade(plainUpgrade, func(*http.Request) ws.Frame { return ws.NewBinaryFrame(huge) }), reports.Invalid, "arena's limit"},
+		"too long": {
+			upgrade(plainUpgrade, func(*http.Request) ws.Frame { return ws.NewBinaryFrame(huge) }), reports.Invalid, "arena's limit",
+		},
 		"once inflated":   {upgrade(deflateUpgrade, compressed(ws.OpBinary, deflated(huge))), reports.Invalid, "arena's limit"},
 		"not deflate":     {upgrade(deflateUpgrade, compressed(ws.OpBinary, []byte{0xff, 0xff})), reports.Fail, "does not inflate"},
 		"not UTF-8":       {upgrade(deflateUpgrade, compressed(ws.OpText, deflated([]byte{0xff}))), reports.Fail, "not UTF-8"},

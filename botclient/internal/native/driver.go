@@ -158,7 +158,8 @@ func (d *driver) welcomed(body []byte, at time.Duration) error {
 	d.game.welcomed(at)
 	d.startKeepAlives()
 	if seat, held := d.factory.held[d.session.Index]; held && (seat.ID != d.welcome.ID || seat.Room != d.welcome.Room) {
-		d.session.Meter.Violation("a resume that led to another seat", fmt.Sprintf("player %d of %q became %d", seat.ID, seat.Room, d.welcome.ID), at)
+		d.session.Meter.Violation("a resume that led to another seat",
+			fmt.Sprintf("player %d of %q became %d", seat.ID, seat.Room, d.welcome.ID), at)
 	}
 	return nil
 }

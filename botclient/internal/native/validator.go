@@ -111,7 +111,8 @@ func (v *validator) checkSteering(me proto.Player, state *proto.State, at time.D
 // doubtClaimedRate stops a Welcome that understates the tick rate from excusing long moves.
 func (v *validator) doubtClaimedRate(tick uint32, at time.Duration) {
 	const clearlyFaster, slackTicks = 1.1, 5
-	if v.tickRate < v.targetRate && float64(tick-v.firstTick) > slackTicks+clearlyFaster*float64(at-v.firstAt)/float64(measure.Period(v.tickRate)) {
+	if v.tickRate < v.targetRate &&
+		float64(tick-v.firstTick) > slackTicks+clearlyFaster*float64(at-v.firstAt)/float64(measure.Period(v.tickRate)) {
 		v.tickRate = v.targetRate
 	}
 }

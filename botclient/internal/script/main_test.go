@@ -49,7 +49,9 @@ func (tr trial) run(t *testing.T) (r result) {
 		tr.server = ticking(50 * time.Millisecond)
 	}
 	tr.group.Script, tr.group.Source, tr.group.Count = "bot.js", tr.source, max(1, tr.group.Count)
-	scenario := scenarios.Scenario{Addr: "game.test:1", Seed: tr.seed, Duration: tr.duration, Groups: []scenarios.Group{tr.group}, Require: tr.require}
+	scenario := scenarios.Scenario{
+		Addr: "game.test:1", Seed: tr.seed, Duration: tr.duration, Groups: []scenarios.Group{tr.group}, Require: tr.require,
+	}
 	synctest.Test(t, func(t *testing.T) {
 		listener := pipenet.Listen()
 		defer time.Sleep(time.Minute) // for handlers that are asleep

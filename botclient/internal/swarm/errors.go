@@ -44,7 +44,8 @@ func IsOwnLimit(err error) bool {
 
 // overflowed ends the session before the datagrams that this machine lost can count against the server.
 func (s *Session) overflowed() {
-	s.Abort("a UDP receive buffer overflowed", "this machine dropped datagrams before the bots read them: raise net.core.rmem_max, or use fewer bots")
+	s.Abort("a UDP receive buffer overflowed",
+		"this machine dropped datagrams before the bots read them: raise net.core.rmem_max, or use fewer bots")
 }
 
 // describe splits an error into what it shares with others of its kind, and the rest.

@@ -24,7 +24,8 @@ func run(t *testing.T, roomSize int, fault func(*tick)) (report *reports.Report)
 		listener := pipenet.Listen()
 		defer faultserver.Start(listener, faultserver.Config{RoomSize: roomSize, Fault: fault}).Close()
 		var err error
-		report, err = botclient.Run(t.Context(), scenarios.Scenario{Groups: []scenarios.Group{{Count: 12}}}, botclient.Options{Dial: listener.Dial})
+		report, err = botclient.Run(t.Context(), scenarios.Scenario{Groups: []scenarios.Group{{Count: 12}}},
+			botclient.Options{Dial: listener.Dial})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -62,8 +63,10 @@ func TestEachFaultIsNamed(t *testing.T) {
 			func(t *tick) { t.Late = when(t.Number%40 == 0, 500*ms) + when(int(t.Number) == 40*t.Room, ms) },
 			[]string{"A freeze of all rooms at once: 4 of 4"},
 		},
-		"one slow room":     {func(t *tick) { t.Work += when(t.Room == 3, 70*ms) }, []string{`One bad room: only "room-3"`, "3 rooms", "71ms"}},
-		"one frozen room":   {func(t *tick) { t.Lag = when(t.Room == 2 && t.Number == 80, time.Second) }, []string{`One bad room: only "room-2"`, "1.05s"}},
+		"one slow room": {func(t *tick) { t.Work += when(t.Room == 3, 70*ms) }, []string{`One bad room: only "room-3"`, "3 rooms", "71ms"}},
+		"one frozen room": {
+			func(t *tick) { t.Lag = when(t.Room == 2 && t.Number == 80, time.Second) }, []string{`One bad room: only "room-2"`, "1.05s"},
+		},
 		"slow path":         {func(t *tick) { t.Lag = 200 * ms }, []string{"A steady server behind a slow path", "50ms apart"}},
 		"very slow path":    {func(t *tick) { t.Lag = 400 * ms }, []string{"A steady server behind a slow path"}},
 		"narrow path":       {func(t *tick) { t.Lag = t.Due / 4 }, []string{"States fall behind"}},

@@ -105,7 +105,8 @@ func (e evidence) slowSpell(worst *reports.Stretch) string {
 }
 
 func (e evidence) lateAcks() string {
-	return fmt.Sprintf("States come on time, but inputs wait: up to %s for an ack, from %s. Look at how the server reads and queues its input.",
+	return fmt.Sprintf("States come on time, but inputs wait: up to %s for an ack, from %s. "+
+		"Look at how the server reads and queues its input.",
 		display.Ms(e.ack.MaxMs), display.MomentS(e.ack.MaxAtS))
 }
 
@@ -145,7 +146,8 @@ func (e evidence) slowTicks(rate float64) string {
 		return fmt.Sprintf("States fall behind on their way: ticks are seen at %s, while acks take up to %s. "+
 			"That fits a path or a send queue that cannot carry them.", seen, display.Ms(e.ack.MaxMs))
 	case e.tick.Count == 0:
-		return fmt.Sprintf("The server ticks at %s. It reports no tick time, so ticks that take too long and ticks that start late both fit.", seen)
+		return fmt.Sprintf("The server ticks at %s. "+
+			"It reports no tick time, so ticks that take too long and ticks that start late both fit.", seen)
 	case e.tick.P99Ms > e.periodMs/2:
 		return e.longTicks()
 	default:

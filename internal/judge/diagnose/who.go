@@ -34,7 +34,8 @@ func (e evidence) badPlayers() string {
 	if worst.Bots > 1 {
 		which = fmt.Sprintf("%d bad players: the worst, bot %d,", worst.Bots, *worst.Bot)
 	}
-	return fmt.Sprintf("%s %s %s, while others in its room did well. Look at what the server keeps for each connection, and at that one's path.",
+	return fmt.Sprintf("%s %s %s, while others in its room did well. "+
+		"Look at what the server keeps for each connection, and at that one's path.",
 		which, what, during(worst))
 }
 

@@ -86,7 +86,8 @@ func playGame(seed uint64, loops []loop, flushEvery int) *Summary {
 
 // figures is what of a summary does not depend on which bot saw a thing first.
 func figures(t *Summary) map[string]string {
-	all := map[string]string{"sums": fmt.Sprint(t.Joined, t.Present, t.States, t.Ticks, t.Inputs, t.StatePaces.Slowest.PerSecond(), t.StatePaces.Fastest.PerSecond())}
+	all := map[string]string{"sums": fmt.Sprint(t.Joined, t.Present, t.States, t.Ticks, t.Inputs, t.StatePaces.Slowest.PerSecond(),
+		t.StatePaces.Fastest.PerSecond())}
 	for name, timed := range t.Timed {
 		all[name] = fmt.Sprint(timed.All, timed.Corrected)
 	}

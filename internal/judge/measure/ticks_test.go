@@ -52,8 +52,10 @@ func TestHealthyCountersLoseNoStateTickOrTickTime(t *testing.T) {
 		},
 	} {
 		s := watch(cohort, periods, c.ticks)
-		if s.States != periods || s.Ticks != periods || s.Timed[Arrival].All.Max != period || s.Counting != c.want || s.Counters[StaleTicks] != c.stale {
-			t.Errorf("%s: %d states, %d ticks, %d stale, a gap of %s, %+v", name, s.States, s.Ticks, s.Counters[StaleTicks], s.Timed[Arrival].All.Max, s.Counting)
+		if s.States != periods || s.Ticks != periods || s.Timed[Arrival].All.Max != period || s.Counting != c.want ||
+			s.Counters[StaleTicks] != c.stale {
+			t.Errorf("%s: %d states, %d ticks, %d stale, a gap of %s, %+v", name, s.States, s.Ticks, s.Counters[StaleTicks],
+				s.Timed[Arrival].All.Max, s.Counting)
 		}
 		if counted := s.Timed[Tick].All.Count; counted != periods {
 			t.Errorf("%s: %d tick times", name, counted)

@@ -31,7 +31,8 @@ func Parse(address string) (*url.URL, error) {
 			return u, nil
 		}
 	}
-	return nil, fmt.Errorf("%.100q is not an address: write host:port, as in 127.0.0.1:7777, or a tcp://, ws:// or wss:// URL", secret.Redacted(address))
+	return nil, fmt.Errorf("%.100q is not an address: write host:port, as in 127.0.0.1:7777, or a tcp://, ws:// or wss:// URL",
+		secret.Redacted(address))
 }
 
 var defaultPorts = map[string]string{"ws": "80", "http": "80", "wss": "443", "https": "443"}

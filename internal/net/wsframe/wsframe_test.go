@@ -141,7 +141,8 @@ func TestAppendAtEachLengthBoundary(t *testing.T) {
 		for _, size := range []int{0, 125, 126, 65535, 65536} {
 			payload := strings.Repeat("x", size)
 			binary, text := side.AppendBinary([]byte("kept"), []byte(payload)), side.AppendText(nil, []byte(payload))
-			if string(binary[:4]) != "kept" || decode(side, binary[4:]) != event(ws.OpBinary, payload) || decode(side, text) != event(ws.OpText, payload) {
+			if string(binary[:4]) != "kept" || decode(side, binary[4:]) != event(ws.OpBinary, payload) ||
+				decode(side, text) != event(ws.OpText, payload) {
 				t.Errorf("side %d garbled %d bytes", side, size)
 			}
 		}

@@ -202,7 +202,9 @@ func (s *Server) broadcast(room int, tick Tick, previousWork time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, to := range s.rooms[room] {
-		state := proto.State{Tick: tick.Number, Ack: to.ack, TickMicros: uint32(previousWork.Microseconds()), Coins: []proto.Coin{{X: 100, Y: 900}}}
+		state := proto.State{
+			Tick: tick.Number, Ack: to.ack, TickMicros: uint32(previousWork.Microseconds()), Coins: []proto.Coin{{X: 100, Y: 900}},
+		}
 		for _, p := range s.rooms[room] {
 			state.Players = append(state.Players, proto.Player{ID: p.id, X: uint16(p.x + 0.5), Y: uint16(p.y + 0.5)})
 		}

@@ -21,7 +21,10 @@ function bytes(v) {
 }
 
 const units = {
-  seconds: { word: clock, incrs: [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200, 86400, 604800] },
+  seconds: {
+    word: clock,
+    incrs: [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200, 86400, 604800],
+  },
   ms: { word: (v) => (v >= 1000 ? `${round(v / 1000)}s` : `${round(v)}ms`) },
   bytes: { word: bytes },
   count: { word: (v) => `${round(v)}` },
