@@ -11,6 +11,7 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/net/errno"
 	"github.com/arena/arena/internal/text/secret"
 )
@@ -35,7 +36,7 @@ func newNetworkError(host string, err error) *networkError {
 		e.own = err
 	}
 	if op, ok := errors.AsType[*net.OpError](err); (ok && op.Op == "dial") || errors.Is(err, errno.ConnRefused) {
-		format = "cannot connect to %s: %s"
+		format = measure.CannotConnect + "%s: %s"
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		format += "; --insecure accepts any certificate"

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/net/errno"
 	"github.com/arena/arena/internal/net/wsframe"
 	"github.com/arena/arena/proto"
@@ -51,7 +52,7 @@ func (s *Session) overflowed() {
 // describe splits an error into what it shares with others of its kind, and the rest.
 func describe(err error) (cause, detail string) {
 	if closed, ok := errors.AsType[proto.Close](err); ok {
-		return "Close(" + closed.Reason.String() + ")", closed.Text
+		return measure.CloseMessage + closed.Reason.String() + ")", closed.Text
 	}
 	if closed, ok := errors.AsType[wsframe.Closed](err); ok {
 		return wsframe.Closed{Code: closed.Code}.Error(), closed.Reason

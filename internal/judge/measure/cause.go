@@ -20,6 +20,12 @@ const (
 // WrongFraming names the generator's fault of cutting a stream into other messages than the server sent.
 const WrongFraming = "the script's framing is not the server's"
 
+// The starts of the names of causes that the command line gives advice on.
+const (
+	CannotConnect = "cannot connect to " // and the host
+	CloseMessage  = "Close("             // and the reason that arena's protocol gave
+)
+
 // Cause counts the errors of one kind that had one cause.
 type Cause struct {
 	Kind     Kind

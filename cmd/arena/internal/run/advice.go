@@ -28,7 +28,7 @@ func isScripted(s scenarios.Scenario) bool {
 func advice(s scenarios.Scenario, report *reports.Report) []string {
 	wanders := slices.ContainsFunc(s.Groups, func(g scenarios.Group) bool { return g.Behavior == "wanderer" })
 	answered := report.Bots.Joined > 0 || report.Metrics[measure.Join].Count > 0 ||
-		slices.ContainsFunc(report.Errors, func(c reports.Cause) bool { return strings.HasPrefix(c.Cause, "Close(") })
+		slices.ContainsFunc(report.Errors, func(c reports.Cause) bool { return strings.HasPrefix(c.Cause, measure.CloseMessage) })
 	lacksStates := slices.ContainsFunc(report.Checks, func(c reports.Check) bool {
 		return c.Name == "state_rate" && c.Value == measure.NoSamples
 	})

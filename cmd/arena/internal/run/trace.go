@@ -37,7 +37,7 @@ func (r *Runner) Trace(ctx context.Context, scenario scenarios.Scenario) (report
 	verdict := reports.Pass
 	for _, c := range report.Errors {
 		kind := measure.Kind(c.Kind)
-		if kind == measure.JoinFailure && strings.HasPrefix(c.Cause, "cannot connect to ") {
+		if kind == measure.JoinFailure && strings.HasPrefix(c.Cause, measure.CannotConnect) {
 			return "", fmt.Errorf("%s; start your server, or one with \"arena serve\", and point --addr at it", c.Cause)
 		}
 		line := c.Kind + ": " + c.Cause
