@@ -2,13 +2,17 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
-const headingAnnotation = "heading"
+const (
+	headingAnnotation = "heading"
+	helpWidth         = 120 // where there is no terminal to ask
+)
 
 // groupFlags puts the flags that were added since its last call under a heading in the help.
 func groupFlags(cmd *cobra.Command, heading string) {
@@ -20,16 +24,17 @@ func groupFlags(cmd *cobra.Command, heading string) {
 	})
 }
 
-// useGroupedHelp makes every verb of root list its flags under their headings.
-func useGroupedHelp(root *cobra.Command) {
+// useGroupedHelp makes every verb of root list its flags under their headings, within a terminal's columns.
+func useGroupedHelp(root *cobra.Command, columns int) {
 	const flat = "Flags:\n{{.LocalFlags.FlagUsages | trimTrailingWhitespaces}}"
-	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), flat, "{{groupedFlags .}}", 1))
+	grouped := fmt.Sprintf("{{groupedFlags . %d}}", cmp.Or(columns, helpWidth))
+	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), flat, grouped, 1))
 }
 
 func init() { cobra.AddTemplateFunc("groupedFlags", groupedFlags) }
 
 // groupedFlags lists each flag once. Those that got no heading come under one of their own.
-func groupedFlags(cmd *cobra.Command) string {
+func groupedFlags(cmd *cobra.Command, columns int) string {
 	var headings []string
 	groups := map[string]*pflag.FlagSet{}
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
@@ -41,11 +46,11 @@ func groupedFlags(cmd *cobra.Command) string {
 		groups[heading].AddFlag(flag)
 	})
 	if len(headings) == 1 {
-		return "Flags:\n" + strings.TrimRight(cmd.LocalFlags().FlagUsages(), "\n")
+		return "Flags:\n" + strings.TrimRight(cmd.LocalFlags().FlagUsagesWrapped(columns), "\n")
 	}
 	var sections []string
 	for _, heading := range headings {
-		sections = append(sections, heading+":\n"+strings.TrimRight(groups[heading].FlagUsages(), "\n"))
+		sections = append(sections, heading+":\n"+strings.TrimRight(groups[heading].FlagUsagesWrapped(columns), "\n"))
 	}
 	return strings.Join(sections, "\n\n")
 }

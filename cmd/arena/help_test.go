@@ -3,6 +3,7 @@ package main
 import (
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/spf13/pflag"
 
@@ -13,6 +14,11 @@ func TestHelpShowsEachFlagOnceAndGroupsLongLists(t *testing.T) {
 	const longList = 12
 	for _, verb := range (&process{&console.Console{}}).rootCommand().Commands() {
 		help := wantCommand(t, exitPass, "Usage:", verb.Name(), "--help")
+		for line := range strings.SplitSeq(help, "\n") {
+			if utf8.RuneCountInString(line) > helpWidth {
+				t.Errorf("%s has a line that is too long: %s", verb.Name(), line)
+			}
+		}
 		var shown, ungrouped []string
 		verb.Flags().VisitAll(func(flag *pflag.Flag) {
 			if flag.Hidden {

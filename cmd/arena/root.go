@@ -48,7 +48,7 @@ func (p *process) rootCommand() *cobra.Command {
 	root.SetOut(p.Stdout)
 	root.SetErr(p.Stderr)
 	root.SetFlagErrorFunc(withUsage)
-	useGroupedHelp(root)
+	useGroupedHelp(root, p.Width(p.Stdout))
 	addGroup := func(title string, verbs ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, verb := range verbs {
