@@ -9,6 +9,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/arena/arena/cmd/arena/internal/console"
@@ -18,6 +19,7 @@ import (
 type process struct{ *console.Console }
 
 func main() {
+	runtime.MemProfileRate = 0 // sampling allocations costs a scripted bot 1%; "serve --pprof" turns it back on
 	p := &process{console.System()}
 	os.Exit(p.execute(untilSignal(), os.Args[1:]))
 }

@@ -13,6 +13,7 @@ import (
 	"net/http/pprof"
 	"os"
 	"os/signal"
+	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -140,6 +141,7 @@ func withProfiles(handler http.Handler, on bool) http.Handler {
 	if !on {
 		return handler
 	}
+	runtime.MemProfileRate = 512 << 10 // Go's default, which main turned off
 	mux := http.NewServeMux()
 	mux.Handle("/", handler)
 	mux.HandleFunc("/debug/pprof/", pprof.Index)
