@@ -1,6 +1,7 @@
 package scenarios_test
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -62,4 +63,23 @@ func TestABadNetworkIsNamed(t *testing.T) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
+}
+
+// Workers get a network as text, so that must mean the same.
+func FuzzNetwork(f *testing.F) {
+	f.Add("4g, loss=.5%")
+	f.Add("delay=75ms,jitter=1.5us,loss=2%,rate=1.1Mbps")
+	f.Fuzz(func(t *testing.T, text string) {
+		var network, again scenarios.Network
+		if network.UnmarshalText([]byte(text)) != nil {
+			return
+		}
+		err := again.UnmarshalText([]byte(network.String()))
+		if math.Abs(again.Rate-network.Rate) < 1e-9*network.Rate {
+			again.Rate = network.Rate // its unit is rounded in and out
+		}
+		if err != nil || again != network {
+			t.Fatalf("%q is written as %q, and read as %q, %v", text, network, again, err)
+		}
+	})
 }

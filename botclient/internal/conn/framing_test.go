@@ -55,3 +55,28 @@ func TestAnOverlongMessageIsRefusedBeforeItsEnd(t *testing.T) {
 		}
 	}
 }
+
+// Any bytes, read in any parts, give the messages and the error that they give in one read.
+func FuzzFraming(f *testing.F) {
+	f.Add([]byte("\x00\x03hi\n\x02ab"), uint8(2))
+	f.Fuzz(func(t *testing.T, stream []byte, size uint8) {
+		for _, options := range allFramings() {
+			whole, wholeErr := readInParts(framingOf(options), stream, len(stream)+1)
+			split, splitErr := readInParts(framingOf(options), stream, int(size)+1)
+			if !slices.Equal(whole, split) || !errors.Is(wholeErr, splitErr) {
+				t.Fatalf("%s: in one read %q, %v; in several %q, %v", options.Framing, whole, wholeErr, split, splitErr)
+			}
+		}
+	})
+}
+
+func readInParts(f framing, stream []byte, size int) (messages []string, err error) {
+	var partial []byte
+	for part := range slices.Chunk(stream, size) {
+		partial, err = f.feed(partial, part, func(m []byte) { messages = append(messages, string(m)) })
+		if err != nil {
+			break
+		}
+	}
+	return messages, err
+}

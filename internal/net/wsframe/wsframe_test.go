@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/gobwas/ws"
+	"github.com/gobwas/ws/wsflate"
 	"pgregory.net/rapid"
 )
 
@@ -176,6 +177,33 @@ func FuzzFeed(f *testing.F) {
 			if !slices.Equal(whole, split) || !errors.Is(wholeErr, splitErr) {
 				t.Fatalf("in one read %q, %v; in several %q, %v", whole, wholeErr, split, splitErr)
 			}
+		}
+	})
+}
+
+// Whatever the server has sent before, a sound message inflates to itself, and nothing inflates past the limit.
+func FuzzInflate(f *testing.F) {
+	const limit = 300
+	f.Add([]byte("\xf2\x48\xcd\xc9\xc9\x07\x00"), []byte("\xf2\x00\x11\x00\x00"), []byte("Hello")) // from RFC 7692
+	f.Fuzz(func(t *testing.T, first, second, sound []byte) {
+		d, err := ParseDeflate("permessage-deflate; server_max_window_bits=9")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, data := range [][]byte{first, second} {
+			_ = d.Inflate(Message{Data: data}, limit, func(m Message) {
+				if len(m.Data) > limit {
+					t.Fatalf("%x inflated to %d bytes", data, len(m.Data))
+				}
+			})
+		}
+		var got []byte
+		compressed, err := wsflate.DefaultHelper.Compress(sound)
+		if err == nil {
+			err = d.Inflate(Message{Data: compressed}, len(sound), func(m Message) { got = bytes.Clone(m.Data) })
+		}
+		if err != nil || !bytes.Equal(got, sound) {
+			t.Fatalf("got %x and %v, want %x", got, err, sound)
 		}
 	})
 }

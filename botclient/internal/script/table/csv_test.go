@@ -2,6 +2,7 @@ package table_test
 
 import (
 	"fmt"
+	"reflect"
 	"runtime"
 	"strings"
 	"testing"
@@ -96,4 +97,26 @@ func TestARuntimeBuildsOnlyTheRowsThatItReads(t *testing.T) {
 	if used := after.TotalAlloc - before.TotalAlloc; got != "true,100000,user99999,true,password8" || used > 300_000 {
 		t.Errorf("got %s with %d bytes", got, used)
 	}
+}
+
+// A file is either refused with its name, or gives whole rows that do not depend on its line ends.
+func FuzzCSV(f *testing.F) {
+	f.Add("sep=;\nuser;password\nzoë;\"a;\"\"b\n\"\nbo\n")
+	f.Add(",user, pin,\n\n,bo, 1,\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		text = strings.ReplaceAll(text, "\r", "")
+		rows, err := table.Parse("a.csv", text)
+		if err != nil {
+			if !strings.HasPrefix(err.Error(), "a.csv") {
+				t.Fatalf("an error without its file: %v", err)
+			}
+			return
+		}
+		if len(rows.Ends)%len(rows.Header) != 0 || int(rows.Ends[len(rows.Ends)-1]) != len(rows.Cells) {
+			t.Fatalf("the rows are not whole: %+v", rows)
+		}
+		if saved, err := table.Parse("a.csv", strings.ReplaceAll(text, "\n", "\r\n")); !reflect.DeepEqual(saved, rows) {
+			t.Fatalf("with CRLF: got %+v and %v, want %+v", saved, err, rows)
+		}
+	})
 }
