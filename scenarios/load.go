@@ -43,7 +43,7 @@ func Load(name string, ownBehaviors ...string) (Scenario, error) {
 		}
 		return parse(name, text, ownBehaviors)
 	}
-	if slices.Contains([]string{".js", ".mjs", ".ts", ".mts"}, strings.ToLower(filepath.Ext(name))) {
+	if slices.Contains([]string{".js", ".mjs", ".cjs", ".ts", ".mts", ".cts"}, strings.ToLower(filepath.Ext(name))) {
 		return Scenario{}, fmt.Errorf("%s is a script, not a scenario: give it to \"arena bots\" or \"arena client\" with --script", name)
 	}
 	text, err := textfile.Read(name, maxFileMiB)

@@ -12,6 +12,7 @@
 //   MessageEvent Request Response TextDecoder TextEncoder URL URLSearchParams WeakRef WebSocket XMLHttpRequest
 //   atob btoa clearInterval clearTimeout console crypto fetch performance queueMicrotask self setInterval setTimeout
 
+/// <reference lib="es2022" />
 /// <reference lib="dom" />
 /// <reference lib="dom.iterable" />
 

@@ -15,7 +15,7 @@ import (
 	"github.com/arena/arena/botclient/internal/script/bundle"
 )
 
-const bundleRemedy = `use import and export, as in: import { io } from "socket.io-client"`
+const bundleRemedy = `use import and export, as in: import { io } from "socket.io-client", or end the file's name in .cjs`
 
 // hookNames are the functions of a script that arena calls.
 var hookNames = []string{"onStart", "onInput", "onState", "onMessage", "onClose", "onStop"}

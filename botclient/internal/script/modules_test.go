@@ -79,7 +79,10 @@ func TestHooksAreExportsOrTopLevelFunctions(t *testing.T) {
 			"bot.js": `/* no import */ function onStart() { console.log("plain", typeof globalThis.other); } function other() {}`,
 		},
 		"0: hashbang": {"bot.ts": "#!/usr/bin/env arena\nexport function onStart() { console.log('hashbang'); } // no line end"},
-		"0: named":    {"bot.js": `export default function onStart() { console.log("named"); }`},
+		"0: common 1": {
+			"bot.cjs": `const { n } = require("./lib"); module.exports = { onStart() { console.log("common", n); } };`, "lib.js": `exports.n = 1;`,
+		},
+		"0: named": {"bot.js": `export default function onStart() { console.log("named"); }`},
 		`refused: game/bot.js: arena never calls a default export: write "export async function onStart(bot)"`: {
 			"bot.js": `export default async function (bot) {} export function onInput() {}`,
 		},

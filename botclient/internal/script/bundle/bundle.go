@@ -78,7 +78,7 @@ func hasExtension(file string, extensions ...string) bool {
 
 // isModule reports whether a script needs bundling. goja takes neither import nor export, so what it can parse has none.
 func isModule(file, source string) bool {
-	if hasExtension(file, ".ts", ".mts", ".cts", ".tsx") {
+	if hasExtension(file, ".ts", ".mts", ".cts", ".tsx", ".cjs") {
 		return true
 	}
 	if !moduleKeyword.MatchString(source) {
