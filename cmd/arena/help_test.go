@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -12,7 +13,7 @@ import (
 
 func TestHelpShowsEachFlagOnceAndGroupsLongLists(t *testing.T) {
 	const longList = 12
-	for _, verb := range (&process{&console.Console{}}).rootCommand().Commands() {
+	for _, verb := range (&process{&console.Console{Getenv: os.Getenv}}).rootCommand().Commands() {
 		help := wantCommand(t, exitPass, "Usage:", verb.Name(), "--help")
 		for line := range strings.SplitSeq(help, "\n") {
 			if utf8.RuneCountInString(line) > helpWidth {

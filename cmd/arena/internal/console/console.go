@@ -38,7 +38,7 @@ func (c *Console) Logger() *slog.Logger { return slog.New(slog.NewTextHandler(c.
 // Width returns the columns of w, or 0 unless w is a terminal that can redraw a line.
 func (c *Console) Width(w io.Writer) int {
 	s, ok := w.(*stream)
-	if !ok || c.Getenv("TERM") == "dumb" || !enableEscapes(s.file) {
+	if c.Getenv("TERM") == "dumb" || !ok || !enableEscapes(s.file) {
 		return 0
 	}
 	width, _, _ := term.GetSize(int(s.file.Fd()))
