@@ -53,7 +53,7 @@ func playOnFakeClock(t *testing.T, game servergen.Game, changes ...change) (repo
 		}
 		listener, socket := pipenet.Listen(), pipenet.ListenPacket()
 		dial := listener.Dial
-		if strings.HasPrefix(scenario.Addr, "udp") {
+		if !strings.HasPrefix(scenario.Addr, "tcp") {
 			dial = socket.Dial
 		}
 		options.Dial = dial
@@ -70,7 +70,11 @@ func playOnFakeClock(t *testing.T, game servergen.Game, changes ...change) (repo
 		}
 		server := servergen.Start(game)
 		server.ServeStreams(listener)
-		server.ServeDatagrams(socket)
+		if strings.HasPrefix(scenario.Addr, "kcp2k") {
+			server.ServeKCP(socket)
+		} else {
+			server.ServeDatagrams(socket)
+		}
 		var err error
 		report, err = botclient.Run(t.Context(), scenario, options)
 		truth = server.Close()

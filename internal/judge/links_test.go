@@ -22,15 +22,12 @@ func TestASimulatedLinkFailsNoHealthyServerAndHidesNoFault(t *testing.T) {
 			if err := s.Groups[0].Network.UnmarshalText([]byte(link.Network)); err != nil {
 				t.Error(err)
 			}
-			s.Seed = seed
-			if link.UDP {
-				s.Addr = "udp://127.0.0.1:7777"
-			}
+			s.Seed, s.Addr = seed, link.Scheme+"://127.0.0.1:7777"
 		})
 		counts[fmt.Sprint(truth.Grade, " ", report.Verdict)]++
-		// Only a lost hello or welcome may leave a run without a verdict.
-		blamesLink := report.Verdict == reports.Invalid && link.UDP && report.Bots.Joined < game.Bots &&
-			strings.HasPrefix(report.Findings[0], "A link that arena simulates")
+		// Only a lost hello or welcome, or what might have been a game's start, may leave a run without a verdict.
+		lostStart := link.Scheme == "udp" && report.Bots.Joined < game.Bots || link.Scheme == "kcp2k" && game.Fault.Kind == servergen.NeverStart
+		blamesLink := report.Verdict == reports.Invalid && lostStart && strings.HasPrefix(report.Findings[0], "A link that arena simulates")
 		switch {
 		case blamesLink:
 		case truth.Grade == servergen.Healthy && report.Verdict != reports.Pass,

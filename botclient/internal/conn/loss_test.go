@@ -178,6 +178,16 @@ func TestAnEarlierOrLaterLossExcusesNoFreezeAtTheStartOfARound(t *testing.T) {
 	}
 }
 
+func TestLossesThatOverlapANewRoundFailNoHealthyServer(t *testing.T) {
+	const waits = `
+		const connect = onStart;
+		onStart = async (bot) => { await connect(bot); bot.after(2000, () => bot.waiting()); bot.after(2500, () => bot.joined("b")); };`
+	tr := (&udpGame{scheme: "kcp2k", reliable: true, period: period}).trial("delay=150ms,jitter=60ms,loss=4%")
+	tr.source += waits + nextRoomAt100
+	tr.group.Count, tr.duration = 40, 7*time.Second
+	tr.run(t).is(reports.Pass)
+}
+
 func TestTheServerIsNotBlamedForMessagesThatTheLinkLost(t *testing.T) {
 	tr := (&udpGame{scheme: "udp", period: period}).trial("loss=10%")
 	tr.require = []string{"down_messages_per_s >= 19.5"}

@@ -52,8 +52,14 @@ func (m *Meter) acknowledged(ack int64, strict bool, at time.Duration) {
 		r.stats.Counting.AckBits = max(r.stats.Counting.AckBits, bits)
 	}
 	in.lastAck, in.highestAck = ack, max(in.highestAck, ack)
+	if in.acked >= seq {
+		return
+	}
 	for in.acked < seq {
 		m.countNextAck(at)
+	}
+	if m.link != nil {
+		m.link.resending = false
 	}
 }
 

@@ -22,7 +22,11 @@ func (l *Link) mayFailJoin(elapsed, now time.Duration) bool {
 }
 
 // mayStrand reports whether the network may be why a bot that got in has not begun to play.
-func (l *Link) mayStrand(now time.Duration) bool {
+func (m *Meter) mayStrand(now time.Duration) bool {
+	l := m.link
+	if m.round.active && l.carrier == ReliableDatagrams { // acks go on being lost, long after the first state was due
+		return l.start.lost || l.mayEndSessions(now)
+	}
 	return l.lostHello || l.lostDown > 0 || l.mayEndSessions(now)
 }
 
@@ -59,7 +63,7 @@ func (m *Meter) RecordRoundTrip(name string, value, now time.Duration) error {
 // noteStranded counts a session that ends before its play, if the simulated network may be why.
 func (m *Meter) noteStranded(now time.Duration) {
 	b := m.bot
-	if m.link != nil && (b.wait.open || b.needsStates && !b.played) && m.link.mayStrand(now) {
+	if m.link != nil && (b.wait.open || b.needsStates && !b.played) && m.mayStrand(now) {
 		m.group().Stranded++
 	}
 }

@@ -62,7 +62,7 @@ func (m *Meter) excuseBeforeHeld(at time.Duration) {
 // excuseResend returns when a reliable state was first sent. One lost datagram explains one late state, and those that come with it.
 func (m *Meter) excuseResend(at time.Duration, inBurst bool) time.Duration {
 	l, period := m.link, m.recorder.period
-	due := m.lastState + period
+	due := max(m.lastState, l.lastSent) + period // the latest state may not count until a restart of the tick is sure
 	if l.heldUp && inBurst {
 		return min(at, due)
 	}

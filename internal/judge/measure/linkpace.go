@@ -8,10 +8,12 @@ type linkMeter struct {
 	Link
 	felt felt
 
-	connectedAt  time.Duration // when the latest connection brought its first state
+	acksFrom     time.Duration // inputs before it waited for a connection, or their acks for the first states
+	lastSent     time.Duration // when the latest state was first sent, on ReliableDatagrams
 	heldUp       bool          // that state had waited for a lost datagram to be sent again
+	heldAtStart  int           // datagrams that were lost before the pace was followed, each of which may hold up one state
 	excused      int64         // states just before the one in hand
-	resending    bool          // the ack in hand covers a lost input, and so those that waited for it
+	resending    bool          // an input was lost, and those up to the next ack waited for it
 	suspended    bool          // the pace has not been followed since lastState
 	wasSaturated bool          // the session is counted among the saturated ones
 }
@@ -29,7 +31,7 @@ func (m *Meter) Link() *Link {
 func (m *Meter) tickedBehindLink(state State, feltAt time.Duration) (at, ackAt time.Duration, known bool) {
 	l := m.link
 	isNew := m.feelState(state, feltAt)
-	l.excused, l.resending = 0, false
+	l.excused = 0
 	if l.saturated {
 		l.start.open = false
 		m.suspendPace()
@@ -41,26 +43,26 @@ func (m *Meter) tickedBehindLink(state State, feltAt time.Duration) (at, ackAt t
 	if !isNew {
 		return at, at, true
 	}
-	m.excuseStart(at)
-	if l.dialled {
-		l.connectedAt = feltAt
-	}
-	l.dialled, l.start.open, l.handshakesSeen = false, false, l.handshakes
+	m.endStart(at)
 	if l.carrier == Stream {
 		return at, at, true
 	}
-	inBurst := at-l.lastArrival < m.recorder.period/2
-	l.lastArrival = at
-	if l.carrier == ReliableDatagrams && l.discarded > 0 && inBurst && m.round.gotState && m.round.states.Events == 0 {
-		m.restartRound(at) // the first states were held up together, and nothing tells for how long
+	inBurst := m.inBurst(at)
+	if l.carrier == ReliableDatagrams && m.round.gotState && m.round.states.Events == 0 {
+		m.excuseFirstStates(at, inBurst)
 	}
+	l.lastArrival = at
 	missing, sure := m.missingBefore(state, at)
 	ackAt = m.excuseDiscards(missing, sure, at)
 	if l.carrier == ReliableDatagrams {
 		at = m.excuseResend(at, inBurst)
+		l.lastSent = at
 	}
 	return at, min(at, ackAt), true
 }
+
+// inBurst reports whether something came from the server right behind the latest state.
+func (m *Meter) inBurst(at time.Duration) bool { return at-m.link.lastArrival < m.recorder.period/2 }
 
 // restartRound follows the pace afresh from a moment, as if nothing had been due since the latest state.
 func (m *Meter) restartRound(at time.Duration) {
@@ -114,13 +116,17 @@ func (m *Meter) countWithoutPace(state State, isNew bool) {
 // roundBeginsBehindLink returns the server's time for a round that the bot begins now.
 func (m *Meter) roundBeginsBehindLink(now time.Duration) time.Duration {
 	l := m.link
-	l.felt.now, l.felt.ticking = now, false
-	l.resending = false
+	l.felt.now, l.felt.ticking, l.heldAtStart = now, false, 0
 	if !m.round.active {
+		for seq := max(m.inputs.acked+1, l.seq-inputMemory+1); seq <= l.seq; seq++ { // the new inputs may wait for one of these
+			l.resending = l.resending || l.carrier == ReliableDatagrams && l.inputs[seq%inputMemory].lost
+		}
 		l.felt.lastState, l.felt.hadState = now, false
 		l.handshakesSeen, l.start.open = l.handshakes, false
 		l.beginStart(now)
-		return l.serverTime(now)
+		began := l.serverTime(now)
+		l.heldAtStart = l.discardsBetween(max(m.lastState, began-longestResend), began-1)
+		return began
 	}
 	m.resumePace(l.serverTime(now))
 	began := m.lastState
@@ -135,7 +141,6 @@ func (m *Meter) roundBeginsBehindLink(now time.Duration) time.Duration {
 func (m *Meter) playEndsBehindLink(now time.Duration) time.Duration {
 	l := m.link
 	m.feelEnd(now)
-	l.resending = false
 	if l.saturated {
 		l.suspended = true
 		m.countSaturated()
@@ -155,7 +160,7 @@ func (m *Meter) silentUntil(now time.Duration) time.Duration {
 	switch {
 	case l == nil:
 		return now
-	case l.saturated || l.suspended || !m.bot.played && l.mayStrand(now):
+	case l.saturated || l.suspended || !m.bot.played && m.mayStrand(now):
 		return m.lastState
 	default:
 		return m.lastKnown(now)
@@ -164,6 +169,9 @@ func (m *Meter) silentUntil(now time.Duration) time.Duration {
 
 func (m *Meter) lessDiscards(end time.Duration) time.Duration {
 	l := m.link
+	if l.heldUp && m.inBurst(end) {
+		return m.lastState // what ends the round was held up with the latest state
+	}
 	lost := l.discardsBetween(m.lastState, end)
 	if l.carrier == ReliableDatagrams && lost > 0 && end-l.discards[0] < longestResend {
 		return l.discards[0]
@@ -178,7 +186,6 @@ func (m *Meter) inputReached(planned, ackAt time.Duration) (at time.Duration, kn
 	if l.carrier == ReliableDatagrams && (path.lost || l.inputs[(seq-1)%inputMemory].lost) {
 		l.resending = true
 	}
-	unconnected := l.dialled || planned < l.connectedAt
-	lost := (path.lost || l.resending || unconnected) && ackAt-planned < longestResend
+	lost := (path.lost || l.resending || l.dialled || planned < l.acksFrom) && ackAt-planned < longestResend
 	return planned + time.Duration(path.delayMs)*time.Millisecond, !lost && !l.suspended && planned >= l.unsaturated
 }

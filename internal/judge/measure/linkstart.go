@@ -41,10 +41,33 @@ func (l *Link) startAllowance() time.Duration {
 	return allowed
 }
 
-// excuseStart shortens the wait for the first state of a round or of a connection, though not to less than a period.
-func (m *Meter) excuseStart(at time.Duration) {
-	m.lastState += max(0, min(m.link.startAllowance(), at-m.lastState-m.recorder.period))
+// endStart shortens the wait for the first state of a round or of a connection, though not to less than a period.
+func (m *Meter) endStart(at time.Duration) {
+	l := m.link
+	if l.start.open || l.dialled {
+		l.heldAtStart += l.discardsBetween(m.lastState, at)
+		if l.dialled || l.carrier == ReliableDatagrams && (l.heldAtStart > 0 || l.heldUp) {
+			l.acksFrom = l.felt.now
+		}
+	}
+	m.lastState += max(0, min(l.startAllowance(), at-m.lastState-m.recorder.period))
 	if !m.round.gotState {
 		m.round.began = max(m.round.began, m.lastState)
 	}
+	l.dialled, l.start.open, l.handshakesSeen = false, false, l.handshakes
+}
+
+// excuseFirstStates follows the pace afresh from a reliable state that a loss at the start may have held up, since nothing tells for how long.
+func (m *Meter) excuseFirstStates(at time.Duration, inBurst bool) {
+	l := m.link
+	switch {
+	case inBurst && l.discarded > 0:
+	case l.heldAtStart > 0:
+		l.heldAtStart--
+	default:
+		return
+	}
+	l.heldAtStart += l.discardsBetween(m.lastState, at-1) // the restart forgets them
+	m.restartRound(at)
+	l.acksFrom = l.felt.now
 }

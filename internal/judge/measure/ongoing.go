@@ -56,13 +56,13 @@ func (r *Recorder) ongoing(now time.Duration) (all Ongoing) {
 
 // openWait has the bot's wait if that is past its limit, and neither the generator nor a simulated network may be why.
 func (b *Bot) openWait(now time.Duration) Ongoing {
-	until, limit, link := now, b.recorder.cohort.Limits.Wait, b.meter.link
+	until, limit := now, b.recorder.cohort.Limits.Wait
 	if b.wait.offered {
 		until = b.wait.offeredAt
 	}
 	w := b.waitUntil(until)
 	switch {
-	case limit == 0, w.Corrected <= limit, link != nil && link.mayStrand(now):
+	case limit == 0, w.Corrected <= limit, b.meter.link != nil && b.meter.mayStrand(now):
 		return Ongoing{}
 	case b.wait.inRoom:
 		w.Room = b.lastRoom

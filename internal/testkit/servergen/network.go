@@ -7,9 +7,11 @@ import (
 	"net"
 	"strconv"
 	"strings"
+
+	"github.com/arena/arena/internal/testkit/kcp2kserver"
 )
 
-// Script is the bot for these servers. The run's address must be a tcp:// or udp:// URL.
+// Script is the bot for these servers. The run's address must be a tcp://, udp:// or kcp2k:// URL.
 //
 //go:embed bot.js
 var Script string
@@ -66,9 +68,50 @@ func (s *Server) ServeDatagrams(socket net.PacketConn) {
 	})
 }
 
+// ServeKCP takes kcp2k players from a UDP socket until Close. All messages are reliable, and it hangs up on nobody.
+func (s *Server) ServeKCP(socket net.PacketConn) {
+	context.AfterFunc(s.ctx, func() { _ = socket.Close() })
+	s.running.Go(func() {
+		clients, buf := map[string]*kcp2kserver.Peer{}, make([]byte, 1500)
+		for {
+			n, from, err := socket.ReadFrom(buf)
+			if err != nil {
+				return
+			}
+			s.mu.Lock()
+			if clients[from.String()] == nil {
+				clients[from.String()] = s.admitKCP(func(datagram []byte) { _, _ = socket.WriteTo(datagram, from) })
+			}
+			clients[from.String()].Receive(buf[:n])
+			s.mu.Unlock()
+		}
+	})
+}
+
+func (s *Server) admitKCP(transmit func(datagram []byte)) *kcp2kserver.Peer {
+	p := &peer{}
+	client := kcp2kserver.NewPeer([4]byte{1}, transmit, func(line []byte, _ bool) { s.handle(p, string(line)) })
+	p.send = func(line string) { client.Send([]byte(line), true) }
+	s.running.Go(func() {
+		for open := true; open && s.sleepUntil(s.now()+kcp2kserver.Frame); {
+			s.mu.Lock()
+			client.Update()
+			if open = client.Err == nil; !open {
+				s.unseat(p.player)
+			}
+			s.mu.Unlock()
+		}
+	})
+	return client
+}
+
 func (s *Server) receive(p *peer, line string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.handle(p, line)
+}
+
+func (s *Server) handle(p *peer, line string) {
 	number, hello := strings.CutPrefix(line, "hello ")
 	n, _ := strconv.Atoi(number)
 	switch {
