@@ -144,7 +144,8 @@ func (h *harness) reportOn(port int, verb string) (*reports.Report, error) {
 }
 
 func (h *harness) reportOf(build string, port int, verb string) (*reports.Report, error) {
-	bots, err := h.start(program{name: build, command: "{bin}/" + build + " " + verb + " --addr 127.0.0.1:{port} --json -"}, h.botsCore, port, 0)
+	command := "{bin}/" + build + " " + verb + " --addr 127.0.0.1:{port} --json -"
+	bots, err := h.start(program{name: build, command: command}, h.botsCore, port, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -154,7 +154,8 @@ func (t pairing) between(from, to reading) result {
 
 func (r result) keptUp() error {
 	if r.segments < minSegments {
-		return fmt.Errorf("%s: only %.2f of a bot-tick's 2 segments were sent, so a side fell behind; is the machine idle?", r.pairing, r.segments)
+		return fmt.Errorf("%s: only %.2f of a bot-tick's 2 segments were sent, so a side fell behind; is the machine idle?",
+			r.pairing, r.segments)
 	}
 	return nil
 }

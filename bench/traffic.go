@@ -78,5 +78,6 @@ func largeRoom(h *harness) ([]target, error) {
 		return nil, err
 	}
 	measured := fmt.Sprintf("%s, tick.p99 %.1f ms", report.Verdict, report.Metrics["tick"].P99Ms)
-	return []target{{"one room of 500 with a view radius", string(reports.Pass), measured, report.Verdict == reports.Pass && report.Rooms.Count == 1}}, nil
+	met := report.Verdict == reports.Pass && report.Rooms.Count == 1
+	return []target{{"one room of 500 with a view radius", string(reports.Pass), measured, met}}, nil
 }

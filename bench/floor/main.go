@@ -59,7 +59,8 @@ func everySlot(work func(tick uint32, slot int)) {
 
 // receive returns what has arrived, which may be nothing.
 func receive(fd int, buf []byte) []byte {
-	n, _, errno := unix.RawSyscall6(unix.SYS_RECVFROM, uintptr(fd), uintptr(unsafe.Pointer(&buf[0])), uintptr(len(buf)), unix.MSG_DONTWAIT, 0, 0)
+	n, _, errno := unix.RawSyscall6(unix.SYS_RECVFROM, uintptr(fd),
+		uintptr(unsafe.Pointer(&buf[0])), uintptr(len(buf)), unix.MSG_DONTWAIT, 0, 0)
 	if errno != 0 {
 		return nil
 	}
@@ -68,7 +69,8 @@ func receive(fd int, buf []byte) []byte {
 
 // send ignores failure: the benchmark counts the segments that were really sent.
 func send(fd int, frame []byte) {
-	_, _, _ = unix.RawSyscall6(unix.SYS_SENDTO, uintptr(fd), uintptr(unsafe.Pointer(&frame[0])), uintptr(len(frame)), unix.MSG_DONTWAIT|unix.MSG_NOSIGNAL, 0, 0)
+	_, _, _ = unix.RawSyscall6(unix.SYS_SENDTO, uintptr(fd),
+		uintptr(unsafe.Pointer(&frame[0])), uintptr(len(frame)), unix.MSG_DONTWAIT|unix.MSG_NOSIGNAL, 0, 0)
 }
 
 func newSocket() int {
