@@ -71,7 +71,7 @@ func TestMessagePackDecodes(t *testing.T) {
 		"81 90 01":    "a map's key is neither a string nor a number",
 		"d4 ff 00":    "a timestamp has neither 4, 8 nor 12 bytes",
 
-		strings.Repeat("91", 1001) + "00": "it is nested over 1000 deep",
+		strings.Repeat("91", 10_001) + "00": "it is nested over 10000 deep",
 	} {
 		same(t, encoded, own.read(t, encoded, "show(v)"), want)
 	}
@@ -90,7 +90,7 @@ func TestMessagePackEncodes(t *testing.T) {
 		"2n ** 64n":                                      "MessagePack has no integers of over 64 bits",
 		"{f() {}}":                                       "MessagePack has no functions",
 		"new Date(NaN)":                                  "a Date in it is invalid",
-		"(a => (a[0] = a))([])":                          "it is nested over 1000 deep: does it hold itself?",
+		"(a => (a[0] = a))([])":                          "it is nested over 10000 deep: does it hold itself?",
 		"Array(99).fill(new Uint8Array(1e6))":            "it takes over 16 MiB",
 	} {
 		same(t, value, own.write(t, value), want)

@@ -7,7 +7,7 @@ import (
 )
 
 // MaxDepth bounds the nesting of a Document, and so the stack of whatever reads it.
-const MaxDepth = 1000
+const MaxDepth = 10_000
 
 // Kind says what a Token is.
 type Kind uint8
@@ -43,7 +43,10 @@ type container struct {
 }
 
 // Index collects the containers of some data while a format checks it. It can be used again and again.
-type Index struct{ containers []container }
+type Index struct {
+	containers []container
+	tooDeep    bool // the check stopped at MaxDepth
+}
 
 // Open adds a container whose members begin at first, and returns its place.
 func (x *Index) Open(first int) (place int) {
@@ -60,7 +63,7 @@ func (x *Index) Close(place, members, end int) {
 // Reset empties x. It lets go of the room that a huge message took.
 func (x *Index) Reset() {
 	const mostKept = 1 << 16
-	x.containers = x.containers[:0]
+	x.containers, x.tooDeep = x.containers[:0], false
 	if cap(x.containers) > mostKept {
 		x.containers = nil
 	}

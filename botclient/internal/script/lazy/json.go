@@ -14,29 +14,24 @@ func (b *Builder) ReplaceJSONParse() {
 	eager := builtIn(holder, "parse")
 	var index Index
 	parse := b.VM.ToValue(func(call goja.FunctionCall) goja.Value {
-		if text := call.Argument(0); goja.IsString(text) && goja.IsUndefined(call.Argument(1)) {
-			if document, ok := scanJSON(&index, text.String()); ok {
-				return document.Value(b)
-			}
+		text := call.Argument(0)
+		if !goja.IsString(text) {
+			return eager(call)
 		}
-		if text := call.Argument(0); goja.IsString(text) && isTooDeep(text.String()) {
-			panic(b.VM.NewTypeError("the JSON is nested over 10,000 deep"))
+		document, ok := scanJSON(&index, text.String())
+		switch {
+		case index.tooDeep: // goja's parser has no limit, and would overflow the stack
+			panic(b.VM.NewTypeError("the JSON is nested over %d deep", MaxDepth))
+		case ok && goja.IsUndefined(call.Argument(1)):
+			return document.Value(b)
+		default:
+			return eager(call)
 		}
-		return eager(call)
 	}).ToObject(b.VM)
 	// These properties are all configurable or writable, so none of this fails.
 	_ = parse.DefineDataProperty("name", b.VM.ToValue("parse"), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE)
 	_ = parse.DefineDataProperty("length", b.VM.ToValue(2), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE)
 	_ = holder.Set("parse", parse)
-}
-
-// isTooDeep finds JSON that would overflow the stack of goja's parser, which has no limit. That of encoding/json is 10,000.
-func isTooDeep(text string) bool {
-	if strings.Count(text, "[")+strings.Count(text, "{") <= 10_000 {
-		return false
-	}
-	err := json.Unmarshal([]byte(text), new(json.RawMessage))
-	return err != nil && strings.Contains(err.Error(), "exceeded max depth")
 }
 
 type jsonFormat struct{}

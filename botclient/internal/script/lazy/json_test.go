@@ -139,16 +139,18 @@ func FuzzJSON(f *testing.F) {
 		"", " ", "[1,]", "[,1]", `{"a"}`, `{"a":1,}`, `{,}`, "[1 2]", "01", "-", "1.", "1e", ".5", "+1", "tru", "nulll",
 		`"\u12"`, `"\x"`, `"a`, `"\`,
 		"\"\n\"", "[}", "{]", "1 2", `{1:2}`, "\ufeff1", `{"a":[1,{"b":"\ud800"}],"a":-0}`, "[" + strings.Repeat("[1.5e3],", 30) + "{}]",
-		strings.Repeat("[", lazy.MaxDepth+1) + strings.Repeat("]", lazy.MaxDepth+1),
+		strings.Repeat("[", 1001) + strings.Repeat("]", 1001),
 	} {
 		f.Add(seed)
 	}
 	own, lazily := newInterpreter(f, false), newInterpreter(f, true)
 	f.Fuzz(func(t *testing.T, text string) {
-		if _, ok := lazy.ScanJSON(text); ok != json.Valid([]byte(text)) && len(text) <= lazy.MaxDepth {
+		if _, ok := lazy.ScanJSON(text); ok != json.Valid([]byte(text)) {
 			t.Errorf("ScanJSON(%q) = %v", text, ok)
 		}
-		compare(t, own, lazily, strings.ToValidUTF8(text, "?"), false, nil)
+		if len(text) <= lazy.MaxDepth { // goja's own has no limit on nesting
+			compare(t, own, lazily, strings.ToValidUTF8(text, "?"), false, nil)
+		}
 	})
 }
 

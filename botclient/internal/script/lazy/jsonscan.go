@@ -61,6 +61,7 @@ func skipValue(index *Index, text string, at, depth int) int {
 
 func skipContainer(index *Index, text string, at, depth int, closer byte) int {
 	if depth == MaxDepth {
+		index.tooDeep = true
 		return invalid
 	}
 	place, members := index.Open(at+1), 0
