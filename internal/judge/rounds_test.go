@@ -93,8 +93,9 @@ func TestFailFastSeesAWaitThatIsStillOpen(t *testing.T) {
 		return servergen.Game{Duration: 20 * time.Second, Bots: bots, Fault: fault(servergen.NeverStart, room, all, 0, forever, 0)}
 	}
 	limit, early := []string{"wait.max <= 3s", "tick_rate off", "arrival off", "tick off", "input_ack off"}, []string{"ended early"}
+	nobodyPlayed := []string{"state_rate", "wait.max", "played"} // all but the wait in doubt
 	runTrials(t, map[string]trial{
-		"of all bots":         {game: stuck(4, all), require: limit, failFast: true, failed: []string{"state_rate", "wait.max", "played"}, says: early},
+		"of all bots":         {game: stuck(4, all), require: limit, failFast: true, failed: nobodyPlayed, says: early},
 		"of a room's worth":   {game: stuck(6, 1), require: limit, failFast: true, failed: []string{"wait.max", "played"}, says: early},
 		"but not of one over": {game: stuck(5, 2), require: limit, failFast: true, says: []string{"all excused"}},
 	})

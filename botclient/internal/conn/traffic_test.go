@@ -58,3 +58,11 @@ func TestTrafficIsWhatAPlayingBotsSocketCarries(t *testing.T) {
 		trial{server: stream, source: plays("tcp://a:1"), require: []string{limit}}.run(t).is(want)
 	}
 }
+
+func TestARunThatAScriptCutsShortFailsNoLimitOnTraffic(t *testing.T) {
+	world := lineGame(func(tick int) int { return 100_000 * (1 / tick) })
+	tr := trial{server: world, source: lineBot("tcp"), require: []string{"down_bytes_per_s <= 20kB"}, duration: 10 * time.Second}
+	tr.run(t).is(reports.Pass)
+	tr.source += `function onInput(bot, seq) { bot.send("" + seq); if (seq > 20) throw new Error("a typo"); }`
+	tr.run(t).is(reports.Invalid, "a typo")
+}

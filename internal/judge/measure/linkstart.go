@@ -57,7 +57,8 @@ func (m *Meter) endStart(at time.Duration) {
 	l.dialled, l.start.open, l.handshakesSeen = false, false, l.handshakes
 }
 
-// excuseFirstStates follows the pace afresh from a reliable state that a loss at the start may have held up, since nothing tells for how long.
+// excuseFirstStates follows the pace afresh from a reliable state that a loss at the start may have held up.
+// Nothing tells for how long.
 func (m *Meter) excuseFirstStates(at time.Duration, inBurst bool) {
 	l := m.link
 	switch {

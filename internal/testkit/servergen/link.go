@@ -11,7 +11,8 @@ type Link struct {
 	Scheme  string // tcp, udp or kcp2k
 }
 
-// GenerateBehindLink draws a game and a link. Over plain UDP nobody waits or leaves, since the bot would not know if such a message were lost.
+// GenerateBehindLink draws a game and a link.
+// Over plain UDP nobody waits or leaves, since the bot would not know if such a message were lost.
 func GenerateBehindLink(seed uint64) (Game, Link) {
 	g, d := Generate(seed), dice{rand.New(rand.NewPCG(seed, 1))}
 	link := Link{Scheme: pick(d, "tcp", "udp", "kcp2k"), Network: pick(d, "wifi", "4g", "3g", "", "", "")}
