@@ -12,6 +12,7 @@ linters:
     - errorlint
     - funlen
     - gocritic
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -29,6 +30,8 @@ linters:
     funlen:
       lines: 70 # a function fits on a screen
       statements: 50
+    lll:
+      line-length: 140
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -92,7 +95,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - { path: _test\.go, linters: [funlen] }
+      - { path: _test\.go, linters: [funlen, lll] } # a table of cases reads best with one on a line
 
 formatters:
   enable: [gofmt, goimports]

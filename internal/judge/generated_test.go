@@ -163,7 +163,8 @@ func TestBurstsThatMoveARateAreNamedAsBursts(t *testing.T) {
 	}
 }
 
-// The fake network never meets the poller. On real sockets the machine may hold either side up, but the oracle sees what the server really sent.
+// The fake network never meets the poller. On real sockets the machine may hold either side up,
+// but the oracle sees what the server really sent.
 func TestTheMainCasesOnRealSockets(t *testing.T) {
 	everyone := servergen.Fault{Room: servergen.All, Bot: servergen.All, From: time.Second, To: 4 * time.Second, Size: 0.9}
 	fault := func(kind servergen.Kind, bot int) servergen.Fault {
@@ -212,7 +213,8 @@ func playOnSockets(t *testing.T, game servergen.Game, network string) {
 		t.Fatal(err)
 	}
 	planted := game.Fault.Kind != servergen.None
-	if report.Bots.Joined != game.Bots || (planted && report.Verdict == reports.Pass) || (truth.Grade == servergen.Healthy && report.Verdict == reports.Fail) {
+	if report.Bots.Joined != game.Bots || (planted && report.Verdict == reports.Pass) ||
+		(truth.Grade == servergen.Healthy && report.Verdict == reports.Fail) {
 		t.Error(describe(game, report, truth))
 	}
 }

@@ -90,7 +90,8 @@ func TestTheWorstPartOfALongRun(t *testing.T) {
 	pause := long(fault(servergen.Stall, all, all, 40*time.Second, 41*time.Second, 0))
 	deaf := long(fault(servergen.LateAcks, 0, 1, 40*time.Second, 42*time.Second, 0))
 	runTrials(t, map[string]trial{
-		"a slow spell":                  {game: spell, failed: []string{"tick_rate", "state_rate"}, says: []string{"fell to 16.00/s from 4", "A slow spell"}},
+		"a slow spell": {game: spell, failed: []string{"tick_rate", "state_rate"},
+			says: []string{"fell to 16.00/s from 4", "A slow spell"}},
 		"a slight one":                  {game: long(fault(servergen.Slow, all, all, 40*time.Second, 46*time.Second, 0.3))},
 		"under rates that are loosened": {game: spell, require: []string{"tick_rate >= 17", "state_rate >= 17"}},
 		"or off":                        {game: spell, require: []string{"tick_rate off", "state_rate off"}},
@@ -109,14 +110,16 @@ func TestNeitherShortRoundsNorSharedNamesHideAFault(t *testing.T) {
 	}
 	runTrials(t, map[string]trial{
 		"rounds of a second": {
-			game:   servergen.Game{Duration: 20 * time.Second, Ending: servergen.ToResults, Round: time.Second, Results: time.Second / 2, Fault: slow},
+			game: servergen.Game{Duration: 20 * time.Second, Ending: servergen.ToResults, Round: time.Second, Results: time.Second / 2,
+				Fault: slow},
 			failed: []string{"tick_rate", "state_rate"},
 		},
 		"long ticks in a room without a name": {
 			game: crowd(servergen.NoNames, fault(servergen.LongTicks, 7, all, time.Second, 2*time.Second, 1)), failed: []string{"tick.p99"},
 		},
 		"slow ticks in one of many rooms of one name": {
-			game: crowd(servergen.OneName, fault(servergen.Slow, 7, all, 0, forever, 0.25)), require: []string{"state_rate off"}, failed: []string{"tick_rate"},
+			game: crowd(servergen.OneName, fault(servergen.Slow, 7, all, 0, forever, 0.25)), require: []string{"state_rate off"},
+			failed: []string{"tick_rate"},
 		},
 		"but one late state in a last round of half a second is none": {
 			game: servergen.Game{
@@ -133,7 +136,8 @@ func TestNeitherShortRoundsNorSharedNamesHideAFault(t *testing.T) {
 
 func TestTheReportMentionsWrapsAndRestarts(t *testing.T) {
 	runTrials(t, map[string]trial{
-		"wraps":    {game: servergen.Game{Duration: 15 * time.Second, TickBits: 8, AckBits: 8}, says: []string{"tick wraps at 8 bits", "ack wraps at 8 bits"}},
+		"wraps": {game: servergen.Game{Duration: 15 * time.Second, TickBits: 8, AckBits: 8},
+			says: []string{"tick wraps at 8 bits", "ack wraps at 8 bits"}},
 		"restarts": {game: servergen.Game{Ending: servergen.ToNextMap, Round: 6 * time.Second}, says: []string{"tick restarted, as it may"}},
 		"too often": {
 			game: servergen.Game{Ending: servergen.ToNextMap, Round: 3 * time.Second}, require: []string{"tick_rate off", "arrival off"},

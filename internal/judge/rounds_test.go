@@ -39,7 +39,8 @@ func TestRoundsHideNoFault(t *testing.T) {
 func TestWaits(t *testing.T) {
 	never := func(room int) servergen.Fault { return fault(servergen.NeverStart, room, all, 0, forever, 0) }
 	runTrials(t, map[string]trial{
-		"a queue is no gap": {game: servergen.Game{Duration: 20 * time.Second, Queue: 15 * time.Second}, says: []string{"wait.max │ <= 30s │ 15"}},
+		"a queue is no gap": {game: servergen.Game{Duration: 20 * time.Second, Queue: 15 * time.Second},
+			says: []string{"wait.max │ <= 30s │ 15"}},
 		"but it has a limit": {
 			game: servergen.Game{Duration: 40 * time.Second, Queue: 31 * time.Second}, failed: []string{"wait.max"}, says: []string{"kept waiting"},
 		},
@@ -48,9 +49,11 @@ func TestWaits(t *testing.T) {
 			hooks:   "\nconst first = onMessage; onMessage = (bot, line) => { first(bot, line); if (line == 'wait' && performance.now() < 3500) bot.after(1000, () => { bot.waiting(); bot.finished(); }); };",
 			require: []string{"wait.max <= 5s"}, failed: []string{"wait.max"},
 		},
-		"a room that never starts": {game: servergen.Game{Bots: 6, Fault: never(1)}, failed: []string{"played"}, says: []string{"4 of 6", "bot 2"}},
+		"a room that never starts": {game: servergen.Game{Bots: 6, Fault: never(1)}, failed: []string{"played"},
+			says: []string{"4 of 6", "bot 2"}},
 		"even if its bots come and go": {
-			game: servergen.Game{Bots: 50, RoomSize: 25, Stay: 2 * time.Second, Fault: never(1)}, failed: []string{"played"}, says: []string{"25 of 50"},
+			game: servergen.Game{Bots: 50, RoomSize: 25, Stay: 2 * time.Second, Fault: never(1)}, failed: []string{"played"},
+			says: []string{"25 of 50"},
 		},
 		"with state_rate off": {game: servergen.Game{Bots: 6, Fault: never(1)}, require: []string{"state_rate off"}},
 		"one bot too many": {
@@ -76,13 +79,16 @@ func TestAClosedConnection(t *testing.T) {
 	runTrials(t, map[string]trial{
 		"is no drop if the bot connects again": {game: closing, require: []string{"reconnects == 4"}},
 		"even as the run ends": {
-			game: atTheEnd, hooks: "\nfunction onClose(bot) { bot.waiting(); bot.after(2000, () => dial(bot)); }", require: []string{"reconnects == 2"},
+			game: atTheEnd, hooks: "\nfunction onClose(bot) { bot.waiting(); bot.after(2000, () => dial(bot)); }",
+			require: []string{"reconnects == 2"},
 		},
 		"is one if it does not": {
-			game: atTheEnd, hooks: "\nfunction onClose(bot) { bot.waiting(); }", failed: []string{"dropped"}, says: []string{"did not connect again within 10 s"},
+			game: atTheEnd, hooks: "\nfunction onClose(bot) { bot.waiting(); }", failed: []string{"dropped"},
+			says: []string{"did not connect again within 10 s"},
 		},
 		"finished before getting in is a failed join": {
-			game: servergen.Game{Bots: 4}, hooks: "\nconst usual = onMessage; onMessage = (bot, line) => bot.index == 3 ? bot.finished() : usual(bot, line);",
+			game:   servergen.Game{Bots: 4},
+			hooks:  "\nconst usual = onMessage; onMessage = (bot, line) => bot.index == 3 ? bot.finished() : usual(bot, line);",
 			failed: []string{"joined"}, says: []string{"finished before it got in"},
 		},
 	})
