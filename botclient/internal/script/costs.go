@@ -25,7 +25,7 @@ const (
 
 const (
 	readLess  = "it is cheaper to read only the fields that the bot needs, decoded by JSON.parse, msgpack or an imported .proto"
-	setUpOnce = "it is cheaper to do what all bots share once, at the top level, and to spread the joins with --ramp"
+	setUpOnce = "it is cheaper to do what all bots share once, at the top level, and to spread the joins with a scenario's ramp"
 )
 
 // costPhrases end the verdict's sentence on where the generator's time went. Each takes the script's name.
