@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net"
 	"os"
+	"slices"
 	"syscall"
 	"time"
 	"unsafe"
@@ -55,6 +56,7 @@ func (k *kernel) adopt(conn net.Conn, s *Socket) (socketIO, error) {
 	k.count++
 	if len(k.events) < k.count {
 		k.events = append(k.events, unix.EpollEvent{})
+		k.busy = slices.Grow(k.busy, k.count-len(k.busy)) // so that no Poll allocates
 	}
 	s.descriptor = descriptor{kernel: k, fd: fd}
 	return &s.descriptor, nil

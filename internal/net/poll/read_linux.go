@@ -53,6 +53,7 @@ type read struct {
 func (b *readBuffers) allocate() {
 	if b.data == nil {
 		b.data = make([]byte, 2*maxReadSize)
+		b.batch = make([]read, 0, maxBatch)
 		b.vector.SetLen(maxReadSize)
 		b.message = unix.Msghdr{Iov: &b.vector, Iovlen: 1, Control: (*byte)(unsafe.Pointer(&b.control))}
 	}
