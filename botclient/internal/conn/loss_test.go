@@ -163,15 +163,18 @@ const nextRoomAt100 = `
 	};`
 
 func TestAnEarlierOrLaterLossExcusesNoFreezeAtTheStartOfARound(t *testing.T) {
+	// In the long freeze, every bot loses a datagram sooner or later.
+	verdicts := map[time.Duration]reports.Verdict{0: reports.Pass, 700 * time.Millisecond: reports.Fail, 4 * time.Second: reports.Fail}
 	for _, scheme := range []string{"tcp", "udp", "kcp2k"} {
-		for freeze, want := range map[time.Duration]reports.Verdict{0: reports.Pass, 700 * time.Millisecond: reports.Fail} {
+		for freeze, want := range verdicts {
 			t.Run(fmt.Sprint(scheme, " ", freeze), func(t *testing.T) {
 				tr := (&udpGame{scheme: scheme, reliable: true, period: period, freeze: freeze}).trial("delay=20ms,loss=5%")
 				if scheme == "tcp" {
 					tr.udp, tr.server = nil, freezing(101, freeze, func(int) int { return 0 })
 				}
 				tr.source += nextRoomAt100
-				tr.group.Count, tr.require = 4, []string{"input_ack off", "tick_rate off"}
+				// A bot that loses a datagram just as the round begins is excused, which is nearly every other one.
+				tr.group.Count, tr.require = 16, []string{"input_ack off", "tick_rate off"}
 				tr.run(t).is(want)
 			})
 		}
