@@ -20,7 +20,7 @@ var statesBots = []statesBot{
 	{"MessagePack", "msgpack", "msgpack", 300, 0.6},
 	{"protobuf", "protobuf", "protobuf", 300, 0.8},
 	{"JSON with every field read", "reads-all", "json", 100, 0},
-	{"the socket.io SDK", "socket.io", "socket.io", 100, 0},
+	{"the socket.io SDK", "socket.io", "socket.io", 50, 0},
 }
 
 // states measures scripted bots on a game whose states have an ordinary size.
