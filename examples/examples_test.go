@@ -88,8 +88,9 @@ func (r result) played(bots, rooms int, acks bool) result {
 	if len(r.Errors) > 0 || r.Bots.Joined != bots || r.Rooms.Count < rooms || r.Generator.Inputs == 0 {
 		r.t.Errorf("want %d bots in %d rooms or more, and no errors:\n%s", bots, rooms, r.text)
 	}
-	// A misread tick stands still, goes back, or is far too fast.
-	if rate := r.Rates["tick_rate"].Mean; rate == 0 || rate > 100 || r.Counters["stale_ticks"] > 0 {
+	// A misread tick stands still, goes back, or is far too fast. Each bot may rightly see one tick twice:
+	// if it joins a Colyseus room between a step and its patch, it gets the whole state and then that patch.
+	if rate := r.Rates["tick_rate"].Mean; rate == 0 || rate > 100 || r.Counters["stale_ticks"] > int64(bots) {
 		r.t.Errorf("%v ticks a second, and %d stale:\n%s", rate, r.Counters["stale_ticks"], r.text)
 	}
 	if acks && r.Metrics["input_ack"].P50Ms > 1000 || acks != (r.Metrics["input_ack"].Count > 0) {
