@@ -64,8 +64,9 @@ func inRoom(group scenarios.Group, room string) scenarios.Group {
 
 type result struct {
 	*reports.Report
-	t    *testing.T
-	text string
+	t             *testing.T
+	text          string
+	repeatsPerBot int // ticks that the server may rightly send twice
 }
 
 func run(t *testing.T, scenario scenarios.Scenario, env map[string]string) result {
@@ -75,7 +76,7 @@ func run(t *testing.T, scenario scenarios.Scenario, env map[string]string) resul
 	}
 	var text strings.Builder
 	_ = report.WriteText(&text, false)
-	return result{report, t, strings.Join(strings.Fields(text.String()), " ")}
+	return result{Report: report, t: t, text: strings.Join(strings.Fields(text.String()), " ")}
 }
 
 func load(addr string, group scenarios.Group) scenarios.Scenario {
@@ -88,9 +89,8 @@ func (r result) played(bots, rooms int, acks bool) result {
 	if len(r.Errors) > 0 || r.Bots.Joined != bots || r.Rooms.Count < rooms || r.Generator.Inputs == 0 {
 		r.t.Errorf("want %d bots in %d rooms or more, and no errors:\n%s", bots, rooms, r.text)
 	}
-	// A misread tick stands still, goes back, or is far too fast. Each bot may rightly see one tick twice:
-	// if it joins a Colyseus room between a step and its patch, it gets the whole state and then that patch.
-	if rate := r.Rates["tick_rate"].Mean; rate == 0 || rate > 100 || r.Counters["stale_ticks"] > int64(bots) {
+	// A misread tick stands still, goes back, or is far too fast.
+	if rate := r.Rates["tick_rate"].Mean; rate == 0 || rate > 100 || r.Counters["stale_ticks"] > int64(bots*r.repeatsPerBot) {
 		r.t.Errorf("%v ticks a second, and %d stale:\n%s", rate, r.Counters["stale_ticks"], r.text)
 	}
 	if acks && r.Metrics["input_ack"].P50Ms > 1000 || acks != (r.Metrics["input_ack"].Count > 0) {
@@ -139,21 +139,28 @@ func TestOneSlowSocketIOMatchFailsTheRun(t *testing.T) {
 
 func TestColyseus(t *testing.T) {
 	for version, c := range map[string]struct {
-		server []string
-		bot    string
-		acks   bool
+		server        []string
+		bot           string
+		acks          bool
+		repeatsPerBot int
 	}{
-		"0.16": {[]string{"../bench/colyseus/server.js", "0"}, "colyseus/bot-0.16.ts", false},
-		"0.18": {[]string{"colyseus/server.js", "--port", "0"}, "colyseus/bot.ts", true},
+		// This server's patches have their own timer. A bot that joins between a step and its patch gets that tick twice.
+		"0.16": {[]string{"../bench/colyseus/server.js", "0"}, "colyseus/bot-0.16.ts", false, 1},
+		"0.18": {[]string{"colyseus/server.js", "--port", "0"}, "colyseus/bot.ts", true, 0},
 	} {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			addr := serve(t, c.server...)
+			play := func(group scenarios.Group) result {
+				r := run(t, load(addr, group), nil)
+				r.repeatsPerBot = c.repeatsPerBot
+				return r
+			}
 			// A room disconnects a client whose input it cannot read, so no drop means that the inputs are right too.
-			run(t, load(addr, script(t, c.bot)), nil).played(4, 1, c.acks)
-			run(t, load(addr, builtIn(t, "arena")), nil).played(25, 2, false)
-			run(t, load(addr, builtIn(t, "nowhere")), nil).refused(`"nowhere" not defined`)
-			run(t, load(addr, inRoom(script(t, c.bot), "nowhere")), nil).refused(`"nowhere" not defined`)
+			play(script(t, c.bot)).played(4, 1, c.acks)
+			play(builtIn(t, "arena")).played(25, 2, false)
+			play(builtIn(t, "nowhere")).refused(`"nowhere" not defined`)
+			play(inRoom(script(t, c.bot), "nowhere")).refused(`"nowhere" not defined`)
 		})
 	}
 }
