@@ -48,7 +48,7 @@ func TestRampAndStages(t *testing.T) {
 		r.near("bots", r.Timeline[second].Bots, want, 0.2)
 	}
 	r.near("seconds", r.took.Seconds(), 11, 0.05)
-	if r.Bots != (reports.Bots{Requested: 20, Joined: 20}) {
+	if b := r.Bots; b.Requested != 20 || b.Joined != 20 || b.Dropped > 0 {
 		t.Errorf("bots: %+v", r.Bots)
 	}
 }

@@ -41,7 +41,7 @@ func TestBuiltinScenariosPassOnTheReferenceServer(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := trial{serve: serveArena, scenario: builtin(t, name).WithPeak(count)}.run(t).is(reports.Pass)
-			if r.Bots != (reports.Bots{Requested: count, Joined: count}) {
+			if b := r.Bots; b.Requested != count || b.Joined != count || b.Dropped > 0 {
 				t.Errorf("bots: %+v", r.Bots)
 			}
 			for _, check := range r.Checks {

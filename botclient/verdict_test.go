@@ -23,7 +23,7 @@ func TestHealthyServerPassesWithTrueFigures(t *testing.T) {
 	r.near("ticks, once for each of two rooms", float64(work.Count), 2*199, 2).near("tick.p99", work.P99Ms, 3, 0.01)
 	r.near("input_ack.p50, with inputs spread over the tick", ack.P50Ms, 25, 5).near("input_ack.max", ack.MaxMs, 50, 4)
 	r.near("tick_rate", r.Rates["tick_rate"].Worst, 20, 0.01).near("seconds", r.took.Seconds(), 10, 0.02)
-	if r.Bots != (reports.Bots{Requested: 20, Joined: 20}) || r.Rooms.Count != 2 {
+	if r.Bots != (reports.Bots{Requested: 20, Joined: 20, Played: 20}) || r.Rooms.Count != 2 {
 		t.Errorf("bots %+v in %d rooms", r.Bots, r.Rooms.Count)
 	}
 }

@@ -66,7 +66,7 @@ func TestWorkersGiveOneReportThatCountsEachTickOnce(t *testing.T) {
 	withFleet(t, 3, faultserver.Config{}, func(f *fleet) {
 		r := f.run(f.t.Context(), 3, bots(10, 10*time.Second)).is(reports.Pass).says("w0", "w1", "w2")
 		r.near("ticks", float64(r.Metrics["tick"].Count), 199, 1).near("arrivals", float64(r.Metrics["arrival"].Count), 10*199, 10)
-		if r.Bots != (reports.Bots{Requested: 10, Joined: 10}) || r.Rooms.Count != 1 {
+		if r.Bots != (reports.Bots{Requested: 10, Joined: 10, Played: 10}) || r.Rooms.Count != 1 {
 			f.t.Errorf("bots %+v in %d rooms", r.Bots, r.Rooms.Count)
 		}
 		for i, w := range r.Workers {

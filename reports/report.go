@@ -84,6 +84,10 @@ type Bots struct {
 	Requested int `json:"requested"`
 	Joined    int `json:"joined"`  // those that got in each time they tried
 	Dropped   int `json:"dropped"` // connections lost; a planned leave is none
+	// Played is the most bots that played at once. Those in a queue or a lobby do not count.
+	Played int `json:"played,omitempty"`
+	// Leftover counts the bots that were left in no room, and were too few to fill one.
+	Leftover int `json:"leftover,omitempty"`
 }
 
 // Metric sums up the samples of one timed measure.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -42,7 +43,9 @@ func (r *Rules) figures(run reports.Run, totals *measure.Totals, all evidence, i
 	run.DurationS = totals.Length.Seconds()
 	report := &reports.Report{
 		Format: reports.Format, Run: run,
-		Bots:    reports.Bots{Dropped: int(all.Count(measure.Drop))},
+		Bots: reports.Bots{
+			Dropped: int(all.Count(measure.Drop)), Played: min(all.Played, mostPlaying(totals)), Leftover: len(all.queue.leftover),
+		},
 		Metrics: all.metrics(), Rates: all.rates(), LostShare: all.LostShare(), Counters: all.Counters, Notes: all.notes(),
 		Generator: reports.Generator{Inputs: all.Inputs, LateInputs: all.LateInputs, LongestStallMs: display.Milliseconds(all.stall.Value)},
 		Rooms:     listRooms(totals, all.Summary), Timeline: timeline(totals, inTimeline), Traffic: trafficReport(all.Traffic),
@@ -58,6 +61,14 @@ func (r *Rules) figures(run reports.Run, totals *measure.Totals, all evidence, i
 		}
 	}
 	return report
+}
+
+// mostPlaying returns the bots that played in the busiest step of the timeline.
+func mostPlaying(totals *measure.Totals) (most int) {
+	for _, step := range totals.Timeline {
+		most = max(most, int(math.Round(step.Playing/min(totals.Step, totals.Length).Seconds())))
+	}
+	return most
 }
 
 func (r *Rules) evidence(run reports.Run, totals *measure.Totals, stopped error) evidence {
