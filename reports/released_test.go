@@ -12,8 +12,8 @@ import (
 // Released versions of arena wrote these files, so they must never be edited or made anew.
 func TestEveryReleasedReportOpensWhole(t *testing.T) {
 	paths := must(filepath.Glob("testdata/format*.json"))(t)
-	if len(paths) < 5 {
-		t.Fatalf("want a plain run, a soak, a search, a run on workers and a dead server; have %v", paths)
+	if len(paths) < 8 {
+		t.Fatalf("want a plain run, a soak, two searches, workers, a dead server, simulated networks and real loss; have %v", paths)
 	}
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {

@@ -61,6 +61,21 @@ func TestFormat1(t *testing.T) {
 	}
 }
 
+func TestFormat1WithNetworks(t *testing.T) {
+	want := Scenario{
+		Name: "three-links", Description: "the keys and limits for simulated networks and traffic", Seed: 7, Duration: 6 * time.Second,
+		Groups: []Group{
+			{Name: "cable", Count: 3},
+			{Name: "mobile", Count: 3, Network: Network{Delay: 35 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 1, Rate: 10e6}},
+			{Name: "far away", Count: 2, Network: Network{Delay: 150 * time.Millisecond, Jitter: 30 * time.Millisecond, Loss: 2, Rate: 1e6}},
+		},
+		Require: []string{"input_ack.p90 <= 60ms in mobile", "down_bytes_per_s <= 50kB"},
+	}
+	if got := mustLoad(t, "testdata/format1-networks.yaml"); !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
 func TestFilesAsEditorsSaveThem(t *testing.T) {
 	utf16 := func(order unicode.Endianness) func(string) string {
 		return func(text string) string {

@@ -20,7 +20,9 @@ import (
 
 	"github.com/arena/arena/cmd/arena/internal/console"
 	"github.com/arena/arena/cmd/arena/internal/natsconn"
+	"github.com/arena/arena/cmd/arena/internal/run/live"
 	"github.com/arena/arena/proto"
+	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )
 
@@ -123,7 +125,24 @@ func TestReleasedRoutesAndMetrics(t *testing.T) {
 	wantReleased(t, "routes.txt", routes)
 
 	_, _, metrics := get(t, "http://"+s.http+"/metrics")
-	wantReleased(t, "metrics.txt", regexp.MustCompile(`(?m)^(# TYPE .*|\w+\{.*\})`).FindAllString(metrics, -1))
+	wantReleased(t, "metrics.txt", metricNames.FindAllString(metrics, -1))
+}
+
+var metricNames = regexp.MustCompile(`(?m)^(# TYPE .*|\w+\{.*\})`)
+
+func TestReleasedLiveMetrics(t *testing.T) {
+	report, err := reports.ReadFile("../../reports/testdata/format1-networks.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	report.Verdict = "" // the run goes on
+	s, err := live.Start("127.0.0.1:0", report)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	_, _, metrics := get(t, s.URL+"metrics")
+	wantReleased(t, "live-metrics.txt", metricNames.FindAllString(metrics, -1))
 }
 
 func TestReleasedScriptAPI(t *testing.T) {
