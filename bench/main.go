@@ -26,7 +26,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/internal/text/display"
-	"github.com/arena/arena/internal/text/table"
+	"github.com/arena/arena/internal/text/page"
 )
 
 // options are the flags that every section follows.
@@ -127,13 +127,12 @@ func run(chosen []section, o options) error {
 }
 
 func printResults(w io.Writer, h *harness, outcomes []outcome) error {
-	var costs, verdicts [][]string
+	costs := page.NewTable("llrrrrrr", "server", "generator", "bots", "server µs", "generator µs", "server MB", "generator MB", "segments")
+	verdicts := page.NewTable("lrrlr", "figure", "target", "measured", "result", "steal")
 	for _, r := range h.results {
-		costs = append(costs, []string{
-			r.server.name, r.bots.name, fmt.Sprint(r.count),
+		costs.Add(page.Plain, r.server.name, r.bots.name, fmt.Sprint(r.count),
 			fmt.Sprintf("%.1f", r.serverMicros), fmt.Sprintf("%.1f", r.botsMicros),
-			fmt.Sprintf("%.1f", r.serverMB), fmt.Sprintf("%.1f", r.botsMB), fmt.Sprintf("%.2f", r.segments),
-		})
+			fmt.Sprintf("%.1f", r.serverMB), fmt.Sprintf("%.1f", r.botsMB), fmt.Sprintf("%.2f", r.segments))
 	}
 	for _, t := range outcomes {
 		result := "MISSED"
@@ -142,18 +141,17 @@ func printResults(w io.Writer, h *harness, outcomes []outcome) error {
 		} else if t.measured == "" {
 			result = "NOT MEASURED"
 		}
-		verdicts = append(verdicts, []string{t.what, t.goal, t.measured, result, fmt.Sprintf("%.0f%%", 100*t.stolen)})
+		verdicts.Add(page.Plain, t.what, t.goal, t.measured, result, fmt.Sprintf("%.0f%%", 100*t.stolen))
 	}
 	fmt.Fprintf(w, "%s, one core a side. Medians of %s of %s.\n", h.machine, display.Plural(h.runs, "run"), h.window)
 	if slices.ContainsFunc(h.results, func(r result) bool { return r.segments > maxSegments }) {
 		fmt.Fprintln(w, "Other programs sent TCP traffic meanwhile, so do not rely on these figures.")
 	}
-	if len(costs) > 0 {
+	if len(costs.Rows) > 0 {
 		fmt.Fprintln(w, "CPU time and TCP segments are for one bot-tick: an input up and a state down.")
-		header := []string{"server", "generator", "bots", "server µs", "generator µs", "server MB", "generator MB", "segments"}
-		if err := table.Write(w, "llrrrrrr", header, costs); err != nil {
+		if err := costs.WriteText(w, false); err != nil {
 			return err
 		}
 	}
-	return table.Write(w, "lrrlr", []string{"figure", "target", "measured", "result", "steal"}, verdicts)
+	return verdicts.WriteText(w, false)
 }

@@ -125,7 +125,7 @@ func TestCompare(t *testing.T) {
 		c.after(after)
 		comparison := must(Compare(before, after, c.thresholds))(t)
 		out := drawn(t, comparison.WriteMarkdown)
-		if len(comparison.Regressions) > 0 != c.regressed || !strings.Contains(out, c.says) {
+		if len(comparison.Regressions) > 0 != c.regressed || !strings.Contains(strings.Join(strings.Fields(out), " "), c.says) {
 			t.Errorf("%s: want regressed=%v and %q in\n%s", name, c.regressed, c.says, out)
 		}
 	}

@@ -30,15 +30,18 @@ func (p Page) WriteMarkdown(w io.Writer) error {
 	}
 	fmt.Fprintf(&out, "%s\n\n", escape(p.Subject))
 	for _, s := range p.Sections {
-		if s.hasText() {
-			s.writeMarkdown(&out)
+		if err := s.writeMarkdown(&out); err != nil {
+			return err
 		}
 	}
 	_, err := out.WriteTo(w)
 	return err
 }
 
-func (s Section) writeMarkdown(out *bytes.Buffer) {
+func (s Section) writeMarkdown(out *bytes.Buffer) error {
+	if !s.hasText() {
+		return nil
+	}
 	if s.Detail {
 		fmt.Fprintf(out, "<details><summary>%s</summary>\n\n", escape(s.Title))
 		defer out.WriteString("</details>\n\n")
@@ -46,7 +49,10 @@ func (s Section) writeMarkdown(out *bytes.Buffer) {
 		fmt.Fprintf(out, "### %s\n\n", escape(s.Title))
 	}
 	if len(s.Table.Rows) > 0 {
-		s.Table.writeMarkdown(out)
+		if err := s.Table.writeMarkdown(out); err != nil {
+			return err
+		}
+		fmt.Fprintln(out)
 	}
 	if s.Text != "" {
 		fmt.Fprintf(out, "%s\n\n", escape(s.Text))
@@ -55,17 +61,7 @@ func (s Section) writeMarkdown(out *bytes.Buffer) {
 		// An indented block has no fence that its own text could close.
 		fmt.Fprintf(out, "    %s\n\n", strings.Join(each(s.Lines, display.Printable), "\n    "))
 	}
-}
-
-func (t Table) writeMarkdown(out *bytes.Buffer) {
-	fmt.Fprintf(out, "| %s |\n|", strings.Join(each(t.Header, escape), " | "))
-	fmt.Fprintln(out, strings.NewReplacer("l", " --- |", "r", " --: |").Replace(t.Align))
-	for _, row := range t.Rows {
-		cells := each(row.Cells, escape)
-		cells[len(cells)-1] = signs[row.Tone] + cells[len(cells)-1]
-		fmt.Fprintf(out, "| %s |\n", strings.Join(cells, " | "))
-	}
-	fmt.Fprintln(out)
+	return nil
 }
 
 // markup matches what could start a tag, link, mention, emoji, formula, list or

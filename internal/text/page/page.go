@@ -49,25 +49,6 @@ type Section struct {
 
 func (s Section) hasText() bool { return len(s.Table.Rows) > 0 || s.Text != "" || len(s.Lines) > 0 }
 
-// Table is left out if it has no rows.
-type Table struct {
-	Align  string // a letter for each column: l or r
-	Header []string
-	Rows   []Row
-}
-
-// Row is a line of a table. Its tone colours the last cell, and in HTML marks the whole row.
-type Row struct {
-	Cells []string
-	Tone  Tone
-}
-
-// NewTable returns a table without rows.
-func NewTable(align string, header ...string) Table { return Table{Align: align, Header: header} }
-
-// Add appends a row.
-func (t *Table) Add(tone Tone, cells ...string) { t.Rows = append(t.Rows, Row{cells, tone}) }
-
 func each(texts []string, escape func(string) string) []string {
 	escaped := make([]string, len(texts))
 	for i, text := range texts {

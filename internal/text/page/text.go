@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"github.com/arena/arena/internal/text/display"
-	"github.com/arena/arena/internal/text/table"
 )
 
 // WriteText writes the page for a terminal, where the verdict comes last.
@@ -17,7 +16,7 @@ func (p Page) WriteText(w io.Writer, colour bool) error {
 		if s.Detail {
 			continue
 		}
-		if err := s.Table.writeText(&out, colour); err != nil {
+		if err := s.Table.WriteText(&out, colour); err != nil {
 			return err
 		}
 		if s.Text != "" {
@@ -43,19 +42,6 @@ func indent(out *bytes.Buffer, lines ...string) {
 	for _, line := range lines {
 		fmt.Fprintf(out, "  %s\n", display.Printable(line))
 	}
-}
-
-func (t Table) writeText(w io.Writer, colour bool) error {
-	if len(t.Rows) == 0 {
-		return nil
-	}
-	rows := make([][]string, len(t.Rows))
-	for i, row := range t.Rows {
-		rows[i] = each(row.Cells, display.Printable)
-		last := &rows[i][len(row.Cells)-1]
-		*last = colours[row.Tone].Paint(*last, colour)
-	}
-	return table.Write(w, t.Align, each(t.Header, display.Printable), rows)
 }
 
 var colours = map[Tone]display.Colour{Good: display.Green, Bad: display.Red, Unsure: display.Yellow}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/arena/arena/cmd/arena/internal/console"
 	"github.com/arena/arena/internal/text/display"
-	"github.com/arena/arena/internal/text/table"
+	"github.com/arena/arena/internal/text/page"
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/server"
@@ -29,18 +29,16 @@ func List(ctx context.Context, c *console.Console, db string, limit int) error {
 		fmt.Fprintln(c.Stdout, "No match has finished yet.")
 		return nil
 	}
-	var rows [][]string
+	table := page.NewTable("rllrrrlr", "id", "ended (UTC)", "room", "seconds", "coins", "players", "first", "score")
 	for _, m := range stored {
 		var first, score string
 		if len(m.Standings) > 0 {
 			first, score = winner(m.Standings), fmt.Sprint(m.Standings[0].Score)
 		}
-		rows = append(rows, []string{
-			fmt.Sprint(m.ID), m.Ended.Format(time.DateTime), display.Printable(m.Room),
-			fmt.Sprint(m.Setup.Settings.Seconds), fmt.Sprint(m.Setup.Settings.Coins), strconv.Itoa(len(m.Standings)), first, score,
-		})
+		table.Add(page.Plain, fmt.Sprint(m.ID), m.Ended.Format(time.DateTime), m.Room,
+			fmt.Sprint(m.Setup.Settings.Seconds), fmt.Sprint(m.Setup.Settings.Coins), strconv.Itoa(len(m.Standings)), first, score)
 	}
-	return table.Write(c.Stdout, "rllrrrlr", []string{"id", "ended (UTC)", "room", "seconds", "coins", "players", "first", "score"}, rows)
+	return table.WriteText(c.Stdout, false)
 }
 
 func isDraw(standings []proto.Standing) bool {
@@ -51,7 +49,7 @@ func winner(standings []proto.Standing) string {
 	if isDraw(standings) {
 		return "(a draw)"
 	}
-	return display.Printable(standings[0].Name)
+	return standings[0].Name
 }
 
 // places numbers the standings from 1. Equal scores share a place.
@@ -73,12 +71,12 @@ func Replay(ctx context.Context, c *console.Console, db string, id uint32) (repo
 		return "", difference
 	}
 	fmt.Fprintf(c.Stdout, "Match %d in %s, as stored:\n", m.ID, display.Printable(m.Room))
-	var rows [][]string
+	table := page.NewTable("rlr", "place", "player", "score")
 	for i, place := range places(m.Standings) {
 		s := m.Standings[i]
-		rows = append(rows, []string{strconv.Itoa(place), display.Printable(s.Name), fmt.Sprint(s.Score)})
+		table.Add(page.Plain, strconv.Itoa(place), s.Name, fmt.Sprint(s.Score))
 	}
-	if err := table.Write(c.Stdout, "rlr", []string{"place", "player", "score"}, rows); err != nil {
+	if err := table.WriteText(c.Stdout, false); err != nil {
 		return "", err
 	}
 	if isDraw(m.Standings) {
