@@ -31,11 +31,14 @@ func Handler(server Server) http.Handler {
 		w.Header().Set("Content-Security-Policy", policy)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-cache")
-		if r.URL.Path != "/server.js" {
+		switch r.URL.Path {
+		case "/server.js":
+			w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
+			fmt.Fprintf(w, "export const { games, needsToken } = %s;\n", facts)
+		case "/favicon.ico": // a browser asks for this on a page that names no icon, such as /healthz
+			http.ServeFileFS(w, r, assets, "icon.svg")
+		default:
 			files.ServeHTTP(w, r)
-			return
 		}
-		w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
-		fmt.Fprintf(w, "export const { games, needsToken } = %s;\n", facts)
 	})
 }

@@ -29,6 +29,7 @@ const hostile = `<img src=x onerror=alert(1)>"&שם`
 func TestFilesComeWithAStrictPolicy(t *testing.T) {
 	for path, kind := range map[string]string{
 		"/": "text/html", "/main.js": "text/javascript", "/server.js": "text/javascript", "/style.css": "text/css",
+		"/favicon.ico": "image/svg+xml",
 	} {
 		got := httptest.NewRecorder()
 		web.Handler(web.Server{}).ServeHTTP(got, httptest.NewRequest(http.MethodGet, path, nil))
