@@ -52,9 +52,9 @@ interface Bot {
   /** Sets the keys that arena's protocol sends. */
   press(keys?: { up?: boolean; down?: boolean; left?: boolean; right?: boolean }): void;
   /** Makes an HTTP request. Any status is an answer; it rejects if none comes. */
-  fetch(url: string, options?: FetchOptions): Promise<FetchAnswer>;
+  fetch(url: string | URL, options?: FetchOptions): Promise<FetchAnswer>;
   /** Opens a connection: ws://, wss://, tcp://, tls://, udp://, enet:// or kcp2k://. A bot may hold several. */
-  connect(url: string, options?: ConnectOptions): Promise<Connection>;
+  connect(url: string | URL, options?: ConnectOptions): Promise<Connection>;
   /** Sends one message on the newest open connection. */
   send(data: string | Bytes, options?: SendOptions): void;
   /** Closes the newest open connection. The session goes on. */
@@ -96,7 +96,7 @@ interface SendOptions {
 }
 
 interface CloseStatus {
-  /** A WebSocket's close code, or ENet's disconnect data. 1006 if the connection ended without one. */
+  /** A WebSocket's close code, or ENet's disconnect data. 1005 for a close frame without a code, and 1006 if the connection just ended. */
   code: number;
   reason: string;
 }

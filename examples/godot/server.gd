@@ -42,6 +42,8 @@ func _initialize():
 	var port = int(OS.get_environment("PORT"))
 	var peer = NetworkedMultiplayerENet.new()
 	peer.server_relay = false
+	# Godot compresses by default since 3.4, and arena cannot read compressed ENet.
+	peer.compression_mode = NetworkedMultiplayerENet.COMPRESS_NONE
 	peer.set_bind_ip("127.0.0.1")
 	if peer.create_server(port, 1000) != OK:
 		quit(1)

@@ -1,6 +1,7 @@
 package conn
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"net/http/cookiejar"
@@ -20,8 +21,30 @@ type jar struct {
 	names   map[string]struct{} // of those that are set
 }
 
-func (j *jar) store(u *url.URL, cookies []*http.Cookie) {
-	for _, cookie := range cookies {
+// parseCookie reads the value of a Set-Cookie by RFC 6265, section 5.2, and returns nil for one to ignore.
+// net/http gets only the attributes, because it drops or rewrites a name or value such as user[id] or {"id":7}.
+func parseCookie(line string) *http.Cookie {
+	pair, attributes, _ := strings.Cut(line, ";")
+	name, value, hasValue := strings.Cut(pair, "=")
+	name, value = strings.Trim(name, " \t"), strings.Trim(value, " \t")
+	cookie, err := http.ParseSetCookie("name=;" + attributes)
+	if err != nil || !hasValue || name == "" {
+		return nil
+	}
+	cookie.Name, cookie.Value = name, value
+	if cookie.Expires.IsZero() {
+		cookie.Expires, _ = http.ParseTime(cookie.RawExpires) // it knows HTTP's older dates too
+	}
+	return cookie
+}
+
+// store takes the values of a response's Set-Cookie.
+func (j *jar) store(u *url.URL, lines []string) {
+	for _, line := range lines {
+		cookie := parseCookie(line)
+		if cookie == nil {
+			continue
+		}
 		if j.cookies == nil {
 			j.cookies, _ = cookiejar.New(nil) // never fails
 			j.names = map[string]struct{}{}
@@ -43,14 +66,19 @@ func (j *jar) addTo(header http.Header, u *url.URL) http.Header {
 	if _, own := header["Cookie"]; own || j.cookies == nil {
 		return header
 	}
-	request := http.Request{Header: http.Header{}}
-	maps.Copy(request.Header, header)
+	var pairs []string
 	for _, cookie := range j.cookies.Cookies(asHTTP(u)) {
-		request.AddCookie(cookie)
+		pairs = append(pairs, cookie.Name+"="+cookie.Value)
 	}
-	return request.Header
+	if len(pairs) == 0 {
+		return header
+	}
+	withCookies := http.Header{"Cookie": {strings.Join(pairs, "; ")}}
+	maps.Copy(withCookies, header)
+	return withCookies
 }
 
+// asHTTP is a URL as cookiejar needs it. A cookie's Path is matched against the path as it is sent.
 func asHTTP(u *url.URL) *url.URL {
-	return &url.URL{Scheme: strings.Replace(u.Scheme, "ws", "http", 1), Host: u.Host, Path: u.Path}
+	return &url.URL{Scheme: strings.Replace(u.Scheme, "ws", "http", 1), Host: u.Host, Path: cmp.Or(u.RawPath, u.Path)}
 }

@@ -12,7 +12,23 @@ import (
 	"github.com/arena/arena/internal/net/prefetch"
 )
 
+const ignoredHint = "The ENet server finished the handshake, and then ignored the bot. Godot does that unless the data option of " +
+	"bot.connect is the player's id: a number from 2 to 2147483647 that no other player has."
+
 type enetClient struct{ *enet.Client }
+
+// enetLayer adds a hint to the report when a connection ends that the server never took up.
+type enetLayer struct {
+	*reliableUDP
+	peer *enet.Client
+}
+
+func (l enetLayer) Close(code int, reason string) {
+	if l.peer.Ignored(l.session.Now()) {
+		l.session.Meter.Hint(ignoredHint)
+	}
+	l.reliableUDP.Close(code, reason)
+}
 
 // newENet asks for every channel by default. A server cannot send on one that its client lacks, and would seem silent.
 func newENet(r *request) layer {
@@ -20,7 +36,7 @@ func newENet(r *request) layer {
 	client := enet.NewClient(enet.Config{Channels: cmp.Or(r.Channels, enet.MaxChannels), Data: r.Data, ID: rand.Uint32()}, l)
 	l.client = enetClient{client}
 	prefetch.Add(&r.session.Hot, client)
-	return l
+	return enetLayer{l, client}
 }
 
 func (c enetClient) check(m Message) error {
@@ -47,6 +63,8 @@ func (enetClient) explain(err error) error {
 	case errors.Is(err, enet.ErrCompressed):
 		const remedy = "for the test, leave out enet_host_compress or, in Godot, set the compression mode to none"
 		return swarm.GeneratorError{Cause: err.Error(), Remedy: remedy}
+	case errors.Is(err, enet.ErrFork):
+		return swarm.GeneratorError{Cause: err.Error(), Remedy: "run the game's own client as the bots, with --exec"}
 	case errors.Is(err, enet.ErrChecksum):
 		return swarm.GeneratorError{Cause: err.Error(), Remedy: "for the test, leave the host's checksum unset"}
 	}

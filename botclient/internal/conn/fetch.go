@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/net/dial"
 )
 
 const maxRedirects = 10
@@ -83,9 +84,9 @@ func (f *fetch) answered(response Response) {
 		f.finish(response, nil)
 		return
 	}
-	next, err := f.request.URL.Parse(location)
+	next, err := dial.ParseWeb(location, f.request.URL)
 	switch {
-	case err != nil || (next.Scheme != "http" && next.Scheme != "https") || next.Hostname() == "":
+	case err != nil || (next.Scheme != "http" && next.Scheme != "https"):
 		f.finish(Response{}, fmt.Errorf("a redirect (%d) to something that is no HTTP URL", response.Status))
 	case f.redirects == maxRedirects:
 		f.finish(Response{}, errRedirects)
@@ -107,13 +108,22 @@ func isRedirect(status int) bool {
 	return false
 }
 
+// becomesGet is the Fetch standard's rule for a request that is redirected.
+func becomesGet(method string, status int) bool {
+	if status == http.StatusSeeOther {
+		return method != http.MethodGet && method != http.MethodHead
+	}
+	return method == http.MethodPost && (status == http.StatusMovedPermanently || status == http.StatusFound)
+}
+
 // redirected returns the request that follows a redirect. Secrets go only to the same host and its subdomains.
 func (r Request) redirected(status int, next *url.URL) Request {
 	r.Header = r.Header.Clone()
-	if status < http.StatusTemporaryRedirect && r.Method != http.MethodHead {
+	if becomesGet(r.Method, status) {
 		r.Method, r.Body = http.MethodGet, nil
-		r.Header.Del("Content-Type")
-		r.Header.Del("Content-Encoding")
+		for _, name := range []string{"Content-Encoding", "Content-Language", "Content-Location", "Content-Type"} {
+			r.Header.Del(name)
+		}
 	}
 	if next.Host != r.URL.Host {
 		r.Header.Del("Host")

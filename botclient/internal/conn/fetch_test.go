@@ -2,7 +2,10 @@ package conn_test
 
 import (
 	"bufio"
+	"bytes"
+	"compress/flate"
 	"compress/gzip"
+	"compress/zlib"
 	"crypto/tls"
 	"fmt"
 	"io"
@@ -13,8 +16,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/andybalholm/brotli"
 	"github.com/gobwas/ws"
 	"github.com/gobwas/ws/wsutil"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
@@ -74,6 +79,10 @@ func TestWhatARedirectKeeps(t *testing.T) {
 		for (const path of ["/303?/", "/307?/", "/308?//eu.game.test/", "/307?//notgame.test/"])
 			await get(path, {method: "POST", body: "b", headers: {authorization: "key"}});`),
 	}.run(t).logs("GET game.test [] [key]", "POST game.test [b] [key]", "POST eu.game.test [b] [key]", "POST notgame.test [b] []")
+	trial{server: redirect, source: fetches(`
+		for (const method of ["POST", "PUT"]) for (const status of [301, 302, 303]) await get("/" + status + "?/", {method, body: "b"});`),
+	}.run(t).logs("GET game.test [] []", "GET game.test [] []", "GET game.test [] []",
+		"PUT game.test [b] []", "PUT game.test [b] []", "GET game.test [] []")
 }
 
 func TestHTTPConnectionsAreReusedAndEndWithTheSession(t *testing.T) {
@@ -136,4 +145,67 @@ func TestEachWayToEndABody(t *testing.T) {
 func TestABodyOverArenasLimitIsNotTheServersFault(t *testing.T) {
 	huge := web(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, 4<<20+1)) })
 	trial{server: huge, source: fetches(`await get("/");`)}.run(t).is(reports.Invalid, "over the limit of 4 MiB")
+}
+
+func TestACookieReturnsAsItWasSet(t *testing.T) {
+	const at = "/café/x" // a cookie's path is matched in its encoded form
+	for lines, want := range map[string]string{
+		`json={"id":7}`: `json={"id":7}`, `user[id]=7`: `user[id]=7`, `list=a,b`: `list=a,b`, `q="a b"`: `q="a b"`,
+		"  a b = é=\\ ; HttpOnly":                           "a b=é=\\",
+		"none\n=1\nempty=":                                  "empty=",
+		"a=1; Path=/caf%C3%A9\nb=1; Path=/cafe":             "a=1",
+		"a[]=1\nb=1\na[]=; Max-Age=0":                       "b=1",
+		"a=1\na=; Expires=Thursday, 01-Jan-70 00:00:01 GMT": "",
+	} {
+		sets := web(func(w http.ResponseWriter, r *http.Request) {
+			w.Header()["Set-Cookie"] = strings.Split(lines, "\n")
+			_, _ = fmt.Fprintf(w, "[%s]", r.Header.Get("Cookie"))
+		})
+		trial{server: sets, source: fetches(`await get("` + at + `"); await get("` + at + `");`)}.run(t).logs("[]", "["+want+"]")
+	}
+}
+
+// compress applies one content coding, or raw deflate for any other name.
+func compress(coding string, data []byte) []byte {
+	var out bytes.Buffer
+	var w io.WriteCloser
+	switch coding {
+	case "gzip":
+		w = gzip.NewWriter(&out)
+	case "deflate":
+		w = zlib.NewWriter(&out)
+	case "br":
+		w = brotli.NewWriterLevel(&out, brotli.BestSpeed)
+	case "zstd":
+		w, _ = zstd.NewWriter(&out, zstd.WithEncoderConcurrency(1))
+	default:
+		w, _ = flate.NewWriter(&out, flate.BestSpeed)
+	}
+	_, _ = w.Write(data)
+	_ = w.Close()
+	return out.Bytes()
+}
+
+func TestABodyIsDecodedWhoeverAskedForTheCoding(t *testing.T) {
+	text := []byte("text")
+	answers := func(coding string, body []byte) result {
+		server := web(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Encoding", coding)
+			_, _ = w.Write(body)
+		})
+		const get = `await get("/", {headers: {"Accept-Encoding": "gzip, deflate, br, zstd"}});`
+		return trial{server: server, source: fetches(get + get)}.run(t)
+	}
+	for coding, body := range map[string][]byte{
+		"gzip": compress("gzip", text), "X-GZIP": compress("gzip", text), "br": compress("br", text), "zstd": compress("zstd", text),
+		"deflate": compress("deflate", text), "Deflate": compress("raw", text), "gzip, br": compress("br", compress("gzip", text)),
+		"identity": text, "gzip, unknown": text,
+	} {
+		answers(coding, body).logs("text", "text")
+	}
+	for _, coding := range []string{"gzip", "deflate", "br", "zstd"} {
+		whole := compress(coding, text)
+		answers(coding, whole[:len(whole)-3]).is(reports.Fail, "body is not "+coding)
+		answers(coding, compress(coding, make([]byte, 4<<20+1))).is(reports.Invalid, "over the limit of 4 MiB")
+	}
 }

@@ -2,9 +2,6 @@ package conn
 
 import (
 	"bufio"
-	"compress/gzip"
-	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -16,18 +13,10 @@ import (
 	"github.com/arena/arena/internal/net/dial"
 )
 
-// MaxBody is the longest body of a request or a response, in bytes.
-const MaxBody = 4 << 20
-
 const (
 	maxIdle     = 6 // HTTP connections that a session keeps, as a browser does for a host
 	idleTimeout = 30 * time.Second
 )
-
-var errBodyTooLong = swarm.GeneratorError{
-	Cause:  fmt.Sprintf("an HTTP response over the limit of %d MiB", MaxBody>>20),
-	Remedy: "that is arena's limit, and no fault of the server: ask for less at a time",
-}
 
 // httpConn is an HTTP/1.1 connection, which serves one fetch after another. While it is idle it has no goroutine.
 type httpConn struct {
@@ -125,7 +114,7 @@ func (h *httpConn) finished(got result) {
 		f.finish(Response{}, got.err)
 	default:
 		h.client.session.Meter.Received(0, 1)
-		h.client.jar.store(f.request.URL, got.cookies)
+		h.client.jar.store(f.request.URL, got.Header.Values("Set-Cookie"))
 		f.answered(got.Response)
 	}
 }
@@ -154,29 +143,26 @@ func (cl *Client) idleConns() (n int) {
 // result is what one request on one connection led to.
 type result struct {
 	Response
-	cookies  []*http.Cookie
 	reusable bool // the connection can take another request
 	err      error
 }
 
-// roundTrip blocks. Unless the request has a wish of its own, it asks for gzip and undoes that.
+// roundTrip blocks. Unless the request has a wish of its own, it asks for gzip.
 func roundTrip(stream io.ReadWriter, request *http.Request) result {
-	offerGzip := request.Header.Get("Accept-Encoding")+request.Header.Get("Range") == "" && request.Method != http.MethodHead
-	if offerGzip {
+	if request.Header.Get("Accept-Encoding")+request.Header.Get("Range") == "" && request.Method != http.MethodHead {
 		request.Header.Set("Accept-Encoding", "gzip")
 	}
 	response, reader, err := dial.RoundTrip(stream, request) //nolint:bodyclose // closing would read on, past the limit
 	if err != nil {
 		return result{err: err}
 	}
-	body, err := readBody(response, offerGzip)
+	body, err := readBody(response)
 	if err != nil {
 		return result{err: err}
 	}
 	_, statusText, _ := strings.Cut(response.Status, " ")
 	return result{
 		Response: Response{Status: response.StatusCode, StatusText: statusText, Header: response.Header, Body: body},
-		cookies:  response.Cookies(),
 		reusable: staysOpen(request, response, reader),
 	}
 }
@@ -184,25 +170,4 @@ func roundTrip(stream io.ReadWriter, request *http.Request) result {
 func staysOpen(request *http.Request, response *http.Response, reader *bufio.Reader) bool {
 	asksToClose := strings.EqualFold(request.Header.Get("Connection"), "close")
 	return !asksToClose && !response.Close && reader.Buffered() == 0 && response.StatusCode != http.StatusSwitchingProtocols
-}
-
-func readBody(response *http.Response, gunzip bool) ([]byte, error) {
-	var body io.Reader = response.Body
-	if gunzip && strings.EqualFold(response.Header.Get("Content-Encoding"), "gzip") {
-		response.Header.Del("Content-Encoding")
-		response.Header.Del("Content-Length")
-		unzipped, err := gzip.NewReader(body)
-		if errors.Is(err, io.EOF) {
-			return nil, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		body = unzipped
-	}
-	data, err := io.ReadAll(io.LimitReader(body, MaxBody+1))
-	if len(data) > MaxBody {
-		return nil, errBodyTooLong
-	}
-	return data, err
 }

@@ -53,9 +53,10 @@ type Options struct {
 	// OwnFraming is for a handler that cuts its own messages out of what it gets, and counts those as traffic.
 	OwnFraming bool
 
-	Header    http.Header
-	Protocols []string
-	Compress  bool // offer permessage-deflate
+	Header        http.Header
+	Protocols     []string
+	Compress      bool // offer permessage-deflate
+	NeedsProtocol bool // see dial.Handshake
 
 	Channels int    // how many to ask an ENet server for; 0 for the default
 	Data     uint32 // sent with ENet's connect

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/arena/arena/internal/testkit/testtool"
 	"github.com/arena/arena/reports"
 )
 
@@ -95,6 +96,7 @@ func TestAnEmptyDatagramIsAMessage(t *testing.T) {
 }
 
 func TestAClosedUDPPortRefusesTheConnection(t *testing.T) {
+	testtool.NeedUDPRefusals(t)
 	socket, err := net.ListenPacket("udp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)

@@ -1,6 +1,7 @@
 package conn
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/gobwas/ws"
@@ -17,6 +18,7 @@ type webSocket struct {
 	framer  wsframe.Framer
 	deflate *wsframe.Deflate // nil without compression
 	frame   []byte
+	answer  ws.StatusCode // to close with, after the server's close frame or its violation
 }
 
 func newWebSocket(r *request) layer {
@@ -28,7 +30,9 @@ func newWebSocket(r *request) layer {
 func (w *webSocket) Opened() {
 	r, c, stream := w.request, w.conn, new(buffers)
 	w.request = nil
-	offer := dial.Handshake{Header: c.client.jar.addTo(r.Header, r.url), Protocols: r.Protocols, Compress: r.Compress}
+	offer := dial.Handshake{
+		Header: c.client.jar.addTo(r.Header, r.url), Protocols: r.Protocols, NeedsProtocol: r.NeedsProtocol, Compress: r.Compress,
+	}
 	var agreed dial.Upgraded
 	var err error
 	w.shake(w, stream, func() { agreed, err = dial.Upgrade(stream, r.url, offer) }, func() ([]byte, error) {
@@ -64,11 +68,12 @@ func (w *webSocket) Received(m Message) {
 }
 
 func (w *webSocket) fail(err error, m Message) {
-	if closed, ok := errors.AsType[wsframe.Closed](err); ok {
-		err = CloseError{Code: int(closed.Code), Reason: closed.Reason, Cause: closed}
-	}
+	closed, isClose := errors.AsType[wsframe.Closed](err)
 	broken, isViolation := errors.AsType[wsframe.Violation](err)
+	w.answer = cmp.Or(closed.Code, broken.Code)
 	switch {
+	case isClose:
+		err = CloseError{Code: int(closed.Code), Reason: closed.Reason, Cause: closed}
 	case isViolation && broken.Code == ws.StatusMessageTooBig:
 		err = errTooLong
 	case isViolation:
@@ -98,7 +103,7 @@ func (w *webSocket) sendFrame(frame []byte) error {
 
 func (w *webSocket) Close(code int, reason string) {
 	if w.established {
-		w.below.Send(Message{Data: wsframe.Client.AppendClose(nil, ws.StatusCode(code), reason)})
+		w.below.Send(Message{Data: wsframe.Client.AppendClose(nil, cmp.Or(w.answer, ws.StatusCode(code)), reason)})
 	}
 	w.handshaker.Close(code, reason)
 }

@@ -157,3 +157,28 @@ func TestCompressionAgainstNodesWS(t *testing.T) {
 		_ = node.Wait()
 	}
 }
+
+func TestOnlyTheGlobalWebSocketNeedsTheServerToPickASubprotocol(t *testing.T) {
+	picksNone := upgrade(plainUpgrade, tells("Sec-WebSocket-Protocol"))
+	trial{server: picksNone, source: listens(`{protocols: "v1"}`)}.run(t).logs("v1")
+	const global = `function onStart(bot) { new WebSocket("ws://" + bot.addr, "v1").onopen = () => bot.joined(); }`
+	trial{server: picksNone, source: global}.run(t).is(reports.Fail, `chose no subprotocol, though "v1" was offered`)
+}
+
+func TestACloseFrameIsAnsweredWithItsCodeAndAViolationWithItsOwn(t *testing.T) {
+	for want, frame := range map[ws.StatusCode]ws.Frame{
+		4001:                             ws.NewCloseFrame(ws.NewCloseFrameBody(4001, "kicked")),
+		0:                                ws.NewCloseFrame(nil),
+		ws.StatusInvalidFramePayloadData: ws.NewTextFrame([]byte{0xff}),
+	} {
+		var answer ws.Frame
+		trial{source: listens("{}"), server: raw(func(conn net.Conn) {
+			_, _ = ws.Upgrade(conn)
+			_ = ws.WriteFrame(conn, frame)
+			answer, _ = ws.ReadFrame(conn)
+		})}.run(t)
+		if got, _ := ws.ParseCloseFrameData(ws.UnmaskFrame(answer).Payload); got != want || answer.Header.OpCode != ws.OpClose {
+			t.Errorf("want a close frame with the code %d, got %d in %+v", want, got, answer.Header)
+		}
+	}
+}

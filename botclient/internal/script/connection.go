@@ -45,6 +45,7 @@ func (c *connection) dial(b *bot, r receiver, address, given goja.Value) {
 	u := rt.url(address, "bot.connect's URL", conn.SchemeNames()...)
 	scheme := conn.Lookup(u.Scheme)
 	options := rt.connectOptions(scheme, given)
+	_, options.NeedsProtocol = r.(*webSocket)
 	if err := scheme.Check(u, options); err != nil {
 		rt.throw("%s", err)
 	}

@@ -66,6 +66,8 @@ func TestAScriptThatThrowsIsNamedAndTheServerIsNotBlamed(t *testing.T) {
 		`function onStart(bot) { bot.connect("tcp://" + bot.addr, {framing: "u8"}); }`:           "needs a framing",
 		`function onStart(bot) { bot.connect("ws://" + bot.addr, {protocol: "a"}); }`:            `did you mean "protocols"`,
 		`function onStart(bot) { bot.connect("ws://" + bot.addr, {headers: {A: "1\r\nB: 2"}}) }`: "HTTP forbids",
+		`function onStart(bot) { return fetch("http://ws://" + bot.addr); }`:                     "two schemes, http://ws://",
+		`function onStart(bot) { bot.connect("ws://game:70000"); }`:                              "a port from 1 to 65535",
 		`function onStart(bot) { bot.fetch("file:///no-such-file"); }`:                           "must be http:// or https://",
 		`function onStart(bot) { bot.fetch("http://" + bot.addr, {method: "a b"}); }`:            "no HTTP method",
 	} {

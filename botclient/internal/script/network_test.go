@@ -17,6 +17,7 @@ import (
 	"github.com/gobwas/ws"
 	"github.com/gobwas/ws/wsutil"
 
+	"github.com/arena/arena/internal/testkit/testtool"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )
@@ -167,8 +168,47 @@ func TestARefusedConnectionIsABotThatDidNotJoinUnlessItIsCaught(t *testing.T) {
 	closed.Close()
 	at := scenarios.Scenario{Addr: closed.Listener.Addr().String()}
 	for _, code := range []string{connect, `await bot.fetch("http://" + bot.addr);`, `await bot.connect("udp://" + bot.addr); bot.send("hi");`} {
-		runLive(t, "async function onStart(bot) {"+code+"}", at).is(reports.Fail, "0 of 1 bots got in: 1 × cannot connect to "+at.Addr)
+		t.Run(code, func(t *testing.T) {
+			if strings.Contains(code, "udp://") {
+				testtool.NeedUDPRefusals(t)
+			}
+			runLive(t, "async function onStart(bot) {"+code+"}", at).is(reports.Fail, "0 of 1 bots got in: 1 × cannot connect to "+at.Addr)
+		})
 	}
 	retries := `async function onStart(bot) { for (const n of [1, 2]) try {` + connect + `} catch (e) { console.log(n, e instanceof Error); } console.log("done"); }`
 	runLive(t, retries, at).logs("1 true", "2 true", "done")
+}
+
+func TestEveryWayToNameAURLSendsWhatABrowserWould(t *testing.T) {
+	tells := web(func(w http.ResponseWriter, r *http.Request) {
+		seen := r.Host + " " + r.RequestURI
+		switch {
+		case r.URL.Path == "/redirect":
+			w.Header().Set("Location", r.URL.Query().Get("to"))
+			w.WriteHeader(http.StatusFound)
+		case r.Header.Get("Upgrade") != "":
+			upgraded(w, r, func(conn net.Conn) { _ = wsutil.WriteServerText(conn, []byte(seen)); echo(conn) })
+		default:
+			fmt.Fprint(w, seen)
+		}
+	})
+	const source = `const url = %q;
+		async function onStart(bot) {
+			console.log((await bot.fetch("http" + url)).body);
+			console.log((await bot.fetch(new URL("http" + url))).body);
+			console.log((await bot.fetch("http://a/redirect?to=" + encodeURIComponent("http" + url))).body);
+			console.log(await (await fetch("http" + url)).text());
+			await bot.connect(" WS" + url);
+			new WebSocket("ws" + url).onmessage = ({data}) => console.log(data);
+		}
+		function onMessage(bot, text) { console.log(text); }`
+	for url, want := range map[string]string{
+		"://a/play?name=José&n=Bot 1#top": "a /play?name=Jos%C3%A9&n=Bot%201",
+		"://Bücher.test:80":               "xn--bcher-kva.test /",
+		`://a:81/x/../my room\é?`:         "a:81 /my%20room/%C3%A9?",
+		"://a/a|b%2Fc?100%":               "a /a|b%2Fc?100%",
+		"://a//b":                         "a //b",
+	} {
+		trial{server: tells, source: fmt.Sprintf(source, url), duration: time.Second}.run(t).logs(want, want, want, want, want, want)
+	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/arena/arena/internal/testkit/enetserver"
 	"github.com/arena/arena/internal/testkit/kcp2kserver"
+	"github.com/arena/arena/internal/testkit/testtool"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )
@@ -127,7 +128,10 @@ func TestAFailedUDPHandshakeNamesItsCause(t *testing.T) {
 	closed.Close()
 	silent := scenarios.Scenario{Addr: listenUDP(t).LocalAddr().String(), JoinTimeout: time.Second}
 	for scheme, name := range map[string]string{"enet": "ENet", "kcp2k": "kcp2k"} {
-		runLive(t, fmt.Sprintf(source, scheme), onePlayer(closed.LocalAddr().String())).says("refused")
+		t.Run(scheme+" to a closed port", func(t *testing.T) {
+			testtool.NeedUDPRefusals(t)
+			runLive(t, fmt.Sprintf(source, scheme), onePlayer(closed.LocalAddr().String())).says("refused")
+		})
 		runLive(t, fmt.Sprintf(source, scheme), silent).says("no answer to the " + name + " handshake")
 	}
 }

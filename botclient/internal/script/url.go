@@ -3,16 +3,42 @@ package script
 import (
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/dop251/goja"
 	whatwg "github.com/nlnwa/whatwg-url/url"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/arena/arena/botclient/internal/conn"
+	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/text/secret"
 )
 
-// The functions here serve web/url.js. net/url follows RFC 3986, and browsers do not.
+// url reads the URL of a request or a connection, from a string or a URL object.
+func (rt *Runtime) url(v goja.Value, what string, schemes ...string) *url.URL {
+	if object, ok := v.(*goja.Object); ok && goja.IsString(object.Get("href")) {
+		v = object.Get("href")
+	}
+	text := strings.TrimSpace(rt.text(v, what))
+	u, err := dial.ParseWeb(text, nil)
+	if err != nil || !dial.IsWeb(u.Scheme) {
+		u, err = url.Parse(text)
+		if err == nil && dial.IsWeb(u.Scheme) && u.Hostname() != "" {
+			rt.throw("%s needs a valid host, and a port from 1 to 65535 if it has one, not %.100q", what, secret.Redacted(text))
+		}
+	}
+	if err != nil || !slices.Contains(schemes, u.Scheme) || u.Hostname() == "" {
+		rt.throw("%s must be %s:// and a host, not %.100q", what, strings.Join(schemes, ":// or "), secret.Redacted(text))
+	}
+	// "http://" + "ws://host" parses, as the host "ws", and the server would be blamed for that.
+	if host := u.Hostname(); u.Port() == "" && strings.HasPrefix(u.Path, "//") && (dial.IsWeb(host) || conn.Lookup(host) != nil) {
+		rt.throw("%s starts with two schemes, %s://%s://: if the second is from bot.addr, give --addr as host:port", what, u.Scheme, host)
+	}
+	return u
+}
+
+// The rest of this file serves web/url.js. net/url follows RFC 3986, and browsers do not.
 
 var urlSetters = map[string]func(*whatwg.Url, string){
 	"protocol": (*whatwg.Url).SetProtocol, "username": (*whatwg.Url).SetUsername, "password": (*whatwg.Url).SetPassword,

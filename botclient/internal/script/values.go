@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/big"
 	"net/http"
-	"net/url"
 	"reflect"
 	"regexp"
 	"slices"
@@ -16,7 +15,6 @@ import (
 
 	"github.com/arena/arena/botclient/internal/script/lazy"
 	"github.com/arena/arena/internal/text/display"
-	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/internal/text/suggest"
 )
 
@@ -150,19 +148,6 @@ func flag(options goja.Value, name string) bool {
 	object, _ := options.(*goja.Object)
 	value := option(object, name)
 	return value != nil && value.ToBoolean()
-}
-
-func (rt *Runtime) url(v goja.Value, what string, schemes ...string) *url.URL {
-	text := rt.text(v, what)
-	u, err := url.Parse(text)
-	if err != nil || !slices.Contains(schemes, u.Scheme) || u.Hostname() == "" {
-		rt.throw("%s must be %s:// and a host, not %.100q", what, strings.Join(schemes, ":// or "), secret.Redacted(text))
-	}
-	// "http://" + "ws://host" parses, as the host "ws", and the server would be blamed for that.
-	if strings.HasSuffix(u.Host, ":") && strings.HasPrefix(u.Path, "//") {
-		rt.throw("%s starts with two schemes, %s://%s//: if the second is from bot.addr, give --addr as host:port", what, u.Scheme, u.Host)
-	}
-	return u
 }
 
 func (rt *Runtime) headers(v goja.Value) http.Header {

@@ -24,7 +24,11 @@ func Parse(address string) (*url.URL, error) {
 		if u.Path == "" {
 			u.Path = "/ws"
 		}
-		return u, nil
+		// Only the path and the query are a browser's, since it would refuse a host such as ":7777".
+		if web, err := ParseWeb("ws://host"+u.RequestURI(), nil); err == nil {
+			u.Path, u.RawPath, u.RawQuery = web.Path, web.RawPath, web.RawQuery
+			return u, nil
+		}
 	}
 	if err == nil && u.Scheme == "tcp" && strings.Trim(u.Path, "/") == "" {
 		if port, err := strconv.ParseUint(u.Port(), 10, 16); err == nil && port > 0 {

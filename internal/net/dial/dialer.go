@@ -33,6 +33,13 @@ func (d *Dialer) DialContext(ctx context.Context, network, address string) (net.
 			dialer.LocalAddr, dialer.Control = net.TCPAddrFromAddrPort(source), deferPortChoice
 		}
 	}
+	// A UDP dial succeeds whether or not anything listens, so it cannot try a name's addresses in turn as TCP does.
+	// Go would take IPv6, and most game servers, such as all on libenet, listen on IPv4 only.
+	if network == "udp" {
+		if conn, err := dialer.DialContext(ctx, "udp4", address); err == nil {
+			return conn, nil
+		}
+	}
 	return dialer.DialContext(ctx, network, address)
 }
 

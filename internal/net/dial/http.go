@@ -23,7 +23,7 @@ var (
 
 // NewRequest returns a request with a User-Agent and the URL's user and password, unless header has its own.
 func NewRequest(method string, u *url.URL, header http.Header, body []byte) *http.Request {
-	request := &http.Request{Method: method, URL: u, Host: header.Get("Host"), Header: http.Header{"User-Agent": {userAgent()}}}
+	request := &http.Request{Method: method, URL: verbatim(u), Host: header.Get("Host"), Header: http.Header{"User-Agent": {userAgent()}}}
 	if u.User != nil {
 		password, _ := u.User.Password()
 		request.SetBasicAuth(u.User.Username(), password)

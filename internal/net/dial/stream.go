@@ -76,7 +76,8 @@ func (s *webSocketStream) feed(data []byte) {
 		_, err := s.received.Write(m.Data)
 		return err
 	}, s.send)
-	if _, closed := errors.AsType[wsframe.Closed](s.ended); closed {
+	if closed, ok := errors.AsType[wsframe.Closed](s.ended); ok {
+		_ = s.send(wsframe.Client.AppendClose(nil, closed.Code, "")) // the server may be gone already
 		s.ended = io.EOF
 	}
 }

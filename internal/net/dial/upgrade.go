@@ -29,6 +29,8 @@ type Handshake struct {
 	Header    http.Header
 	Protocols []string
 	Compress  bool // offer permessage-deflate
+	// NeedsProtocol fails the handshake if the server picks none of Protocols. Browsers do that, though RFC 6455 does not.
+	NeedsProtocol bool
 }
 
 // Upgraded is what a WebSocket's handshake has agreed on.
@@ -36,8 +38,8 @@ type Upgraded struct {
 	Protocol   string
 	Extensions string
 	Deflate    *wsframe.Deflate // nil without compression
-	Cookies    []*http.Cookie
-	Early      []byte // what came after the response, in the same read
+	Cookies    []string         // the values of Set-Cookie
+	Early      []byte           // what came after the response, in the same read
 }
 
 // StatusError is an HTTP response that refuses a WebSocket.
@@ -58,8 +60,8 @@ func Upgrade(conn io.ReadWriter, u *url.URL, h Handshake) (Upgraded, error) {
 	var nonce [16]byte
 	_, _ = rand.Read(nonce[:]) // never fails
 	key := base64.StdEncoding.EncodeToString(nonce[:])
-	protocols := slices.Concat(h.Protocols, tokens(h.Header, protocolHeader))
-	extensions := tokens(h.Header, extensionsHeader)
+	protocols := slices.Concat(h.Protocols, Tokens(h.Header, protocolHeader))
+	extensions := Tokens(h.Header, extensionsHeader)
 	if h.Compress && len(extensions) == 0 {
 		extensions = []string{wsframe.DeflateOffer}
 	}
@@ -75,18 +77,21 @@ func Upgrade(conn io.ReadWriter, u *url.URL, h Handshake) (Upgraded, error) {
 	if err != nil {
 		return Upgraded{}, err
 	}
-	upgraded := Upgraded{Cookies: response.Cookies()}
+	upgraded := Upgraded{Cookies: response.Header.Values("Set-Cookie")}
 	if response.StatusCode != http.StatusSwitchingProtocols {
 		return upgraded, StatusError{response.StatusCode, startOfBody(response, reader)}
 	}
 	upgraded.Protocol = response.Header.Get(protocolHeader)
-	upgraded.Extensions = strings.Join(tokens(response.Header, extensionsHeader), ", ")
+	upgraded.Extensions = strings.Join(Tokens(response.Header, extensionsHeader), ", ")
 	upgraded.Early, _ = reader.Peek(reader.Buffered())
 	err = checkUpgrade(response.Header, key)
 	switch {
 	case err != nil:
 	case upgraded.Protocol != "" && !slices.Contains(protocols, upgraded.Protocol):
 		err = fmt.Errorf("the server chose the subprotocol %.40q, which was not offered", upgraded.Protocol)
+	case upgraded.Protocol == "" && h.NeedsProtocol && len(h.Protocols) > 0:
+		err = fmt.Errorf("the server chose no subprotocol, though %.80q was offered, and a browser fails such a connection",
+			strings.Join(h.Protocols, ", "))
 	case upgraded.Extensions != "" && len(extensions) == 0:
 		err = fmt.Errorf("the server chose the extension %.80q, which was not offered", upgraded.Extensions)
 	case upgraded.Extensions != "":
@@ -97,7 +102,7 @@ func Upgrade(conn io.ReadWriter, u *url.URL, h Handshake) (Upgraded, error) {
 
 func checkUpgrade(header http.Header, key string) error {
 	has := func(name, token string) bool {
-		return slices.ContainsFunc(tokens(header, name), func(t string) bool { return strings.EqualFold(t, token) })
+		return slices.ContainsFunc(Tokens(header, name), func(t string) bool { return strings.EqualFold(t, token) })
 	}
 	accept := sha1.Sum([]byte(key + acceptSuffix)) //nolint:gosec // as above
 	switch {
@@ -111,8 +116,8 @@ func checkUpgrade(header http.Header, key string) error {
 	return nil
 }
 
-// tokens splits a header that is a list.
-func tokens(header http.Header, name string) (list []string) {
+// Tokens splits a header that is a list.
+func Tokens(header http.Header, name string) (list []string) {
 	for token := range strings.SplitSeq(strings.Join(header.Values(name), ","), ",") {
 		if token := strings.TrimSpace(token); token != "" {
 			list = append(list, token)

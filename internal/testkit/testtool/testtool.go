@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"runtime"
 	"testing"
 	"time"
 
@@ -18,6 +19,14 @@ func Need(t *testing.T, tool string, found bool) {
 		t.Fatalf("%s is missing", tool)
 	} else if !found {
 		t.Skipf("%s is missing", tool)
+	}
+}
+
+// NeedUDPRefusals skips the test on Windows. Go turns SIO_UDP_CONNRESET off there, so a closed UDP port is only silent.
+func NeedUDPRefusals(t *testing.T) {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("Go does not report a closed UDP port on Windows")
 	}
 }
 

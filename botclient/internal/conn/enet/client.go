@@ -28,6 +28,7 @@ const (
 var (
 	ErrCompressed = errors.New("the server compresses its ENet datagrams, which arena cannot read")
 	ErrChecksum   = errors.New("the server wants a checksum in each ENet datagram, which arena does not send")
+	ErrFork       = errors.New("the server speaks ENet-CSharp's variant of ENet, whose header differs from ENet 1.3's")
 	ErrNoAnswer   = errors.New("no answer to the ENet handshake: check the port, " +
 		"and that the server has room for more peers and uses no DTLS or checksum")
 	ErrNotENet  = errors.New("the server answers, but not in ENet 1.3: check the URL's scheme and port")
@@ -84,6 +85,7 @@ type Client struct {
 	config           Config
 	handshakeTimeout time.Duration
 	stranger         bool // something that is not ENet answered the handshake
+	accepted         bool // the server has sent more than its terms
 
 	// small is where the slices begin. A simple bot never outgrows it, and so touches one object in memory and not five.
 	small struct {
@@ -110,6 +112,12 @@ func (c *Client) Channels() int { return c.in.granted }
 // Unacknowledged reports whether a reliable message has yet to be acknowledged.
 func (c *Client) Unacknowledged() bool { return c.out.hasMessages() }
 
+// Ignored reports whether the server finished the handshake and then sent nothing, not even the answer to a ping.
+// A game that turns a peer away with enet_peer_reset looks like that.
+func (c *Client) Ignored(now time.Duration) bool {
+	return c.state == connected && !c.accepted && now > c.heard+3*pingInterval
+}
+
 // Send sends a message at once, or as soon as the window has room. The client must be connected, and channel below Channels.
 func (c *Client) Send(message []byte, channel uint8, reliable bool, now time.Duration) error {
 	if c.state != connected {
@@ -133,6 +141,8 @@ func (c *Client) Receive(datagram []byte, at time.Duration) error {
 		return nil
 	case c.state == connected && h.session != c.session:
 		return nil
+	case c.state == connecting && c.answersForkProbe(datagram):
+		return ErrFork
 	case h.compressed:
 		return ErrCompressed
 	case c.state == connecting:
@@ -161,6 +171,7 @@ func (c *Client) handle(cmd command, sentTime uint16, at time.Duration) error {
 	if !c.in.hasRoomFor(cmd) {
 		return nil // without an acknowledgement, the server sends it again
 	}
+	c.accepted = c.accepted || cmd.kind() != kindVerifyConnect
 	if cmd.wantsAck() {
 		c.out.acknowledge(cmd, sentTime, at)
 	}

@@ -278,3 +278,30 @@ func FuzzReceive(f *testing.F) {
 		e.Disconnect(now)
 	})
 }
+
+// The stand-in follows ENet-CSharp's enet.h: it answers only a connect whose time flag is bit 14, and sets that bit itself.
+func TestENetCSharpIsNamed(t *testing.T) {
+	var answer []byte
+	e := newEnd(func(datagram []byte) {
+		if cmd, _ := cutCommand(datagram[headerSize:]); order.Uint16(datagram) == 0x4FFF && cmd != nil && cmd.kind() == kindConnect {
+			answer = append(appendUint16s(nil, 0x4000|ownPeerID, 0), verifyConnect(testConfig.ID)...)
+		}
+	})
+	e.Connect(0, handshakeTimeout)
+	for answer == nil {
+		must(t, e.Wake(e.Deadline()))
+	}
+	if err := e.Receive(answer, 2*time.Second); !errors.Is(err, ErrFork) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOnlyAServerThatSendsNothingAfterItsTermsHasIgnoredTheClient(t *testing.T) {
+	e := connectedEnd(t, discard)
+	if e.Ignored(time.Second) || !e.Ignored(2*time.Second) {
+		t.Error("want it ignored once a ping has gone unanswered, and no sooner")
+	}
+	if must(t, e.Receive(fromServer(reliable(1, "a")), ms)); e.Ignored(time.Minute) {
+		t.Error("a server that fell silent later had taken the client up")
+	}
+}

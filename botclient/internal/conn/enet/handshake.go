@@ -22,8 +22,8 @@ const (
 	throttleDeceleration = 0
 )
 
-// checksumProbeAfter is how long a server may be silent before the client asks whether it wants checksums.
-const checksumProbeAfter = time.Second
+// probeAfter is how long a server may be silent before the client tries the connects that other kinds of server answer.
+const probeAfter = time.Second
 
 // Connect begins the handshake, for which the server has until the timeout.
 func (c *Client) Connect(now, timeout time.Duration) {
@@ -51,8 +51,9 @@ func (c *Client) retryHandshake(now time.Duration) error {
 	}
 	c.out.resend(now)
 	c.out.flush(now)
-	if waited >= checksumProbeAfter {
+	if waited >= probeAfter {
 		c.probeChecksum(now)
+		c.probeFork(now)
 	}
 	return nil
 }
@@ -64,6 +65,17 @@ func (c *Client) probeChecksum(now time.Duration) {
 	datagram = c.appendConnect(order.AppendUint32(datagram, 0))
 	order.PutUint32(datagram[headerSize:], crc32.ChecksumIEEE(datagram))
 	c.handler.Transmit(datagram)
+}
+
+// probeFork sends the connect with ENet-CSharp's header. That library drops ENet 1.3's connect in silence.
+// ENet 1.3 takes this one for a compressed datagram that it cannot read, and ignores it.
+func (c *Client) probeFork(now time.Duration) {
+	c.handler.Transmit(c.appendConnect(appendUint16s(nil, forkSentTime|noPeer, wireTime(now))))
+}
+
+func (c *Client) answersForkProbe(datagram []byte) bool {
+	_, hasTerms := c.findTerms(datagram[headerSize:])
+	return hasTerms && order.Uint16(datagram)&(flagSentTime|forkSentTime) == forkSentTime
 }
 
 // handshake takes the server's terms, if they are among the commands.

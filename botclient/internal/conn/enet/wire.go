@@ -10,6 +10,7 @@ var order = binary.BigEndian
 const (
 	flagSentTime   = 1 << 15
 	flagCompressed = 1 << 14
+	forkSentTime   = 1 << 14 // ENet-CSharp's flagSentTime
 	sessionShift   = 12
 	sessionMask    = 3
 	peerMask       = 0xFFF
