@@ -8,9 +8,9 @@
 // A script has these of a browser's globals, and no others. TypeScript's own library declares them, as SDKs' types expect,
 // along with a page's, such as document, which tsc therefore accepts and arena refuses.
 //
-//   AbortController AbortSignal Blob CloseEvent CustomEvent DOMException Event EventTarget FinalizationRegistry Headers
-//   MessageEvent Request Response TextDecoder TextEncoder URL URLSearchParams WeakRef WebSocket XMLHttpRequest
-//   atob btoa clearInterval clearTimeout console crypto fetch performance queueMicrotask self setInterval setTimeout
+//   AbortController AbortSignal Blob CloseEvent CryptoKey CustomEvent DOMException Event EventTarget File FinalizationRegistry
+//   FormData Headers MessageEvent Request Response TextDecoder TextEncoder URL URLSearchParams WeakRef WebSocket XMLHttpRequest
+//   atob btoa clearInterval clearTimeout console crypto fetch performance queueMicrotask self setInterval setTimeout structuredClone
 
 /// <reference lib="es2022" />
 /// <reference lib="dom" />
@@ -185,6 +185,8 @@ declare module "*.csv" {
 }
 
 declare module "arena" {
+  /** Decompresses gzip, zlib or raw deflate, whichever the bytes are. */
+  export function inflate(bytes: Bytes): Uint8Array<ArrayBuffer>;
   /** MessagePack. An integer past 2^53 is a bigint. */
   export const msgpack: {
     decode<Value = any>(bytes: Bytes): Value;

@@ -17,7 +17,9 @@ var webFiles embed.FS
 // webProgram is a function of host and globals. The files in web/ are its body, so each sees the names of those before it.
 var webProgram = sync.OnceValue(func() *goja.Program {
 	source := []byte("(function (host, globals) {")
-	for _, name := range []string{"events", "bytes", "url", "fetch", "xhr", "websocket", "weak", "memory", "recursion"} {
+	for _, name := range []string{
+		"events", "bytes", "subtle", "url", "form", "fetch", "xhr", "websocket", "clone", "weak", "memory", "recursion",
+	} {
 		file, _ := webFiles.ReadFile("web/" + name + ".js") // embedded
 		source = append(source, file...)
 	}
@@ -69,7 +71,7 @@ func (rt *Runtime) newHost() *goja.Object {
 		"fillRandom":   func(v goja.Value) { rand.Read(rt.bytes(v, "getRandomValues' array")) },
 
 		"parseURL": rt.parseURL, "changeURL": rt.changeURL, "throwBadURL": rt.throwBadURL,
-		"escapeQuery": escapeQuery, "unescapeQuery": unescapeQuery,
+		"escapeQuery": escapeQuery, "unescapeQuery": unescapeQuery, "digest": rt.digest, "hmac": rt.hmac,
 	} {
 		set(host, name, rt.vm.ToValue(function))
 	}

@@ -34,6 +34,7 @@ func compileData(data bundle.Data) (imported, error) {
 func (rt *Runtime) newImports() *goja.Object {
 	host, codec := rt.vm.NewObject(), msgpack.NewCodec(rt.builder)
 	set(host, "msgpack", rt.newCodec("MessagePack", codec.Decode, codec.Encode))
+	set(host, "inflate", rt.vm.ToValue(rt.inflate))
 	set(host, "env", rt.env)
 	set(host, "data", rt.vm.ToValue(func(name string) goja.Value { return rt.data[name](rt) }))
 	return host

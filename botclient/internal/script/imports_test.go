@@ -1,6 +1,8 @@
 package script_test
 
 import (
+	"bytes"
+	"compress/flate"
 	"fmt"
 	"net"
 	"strings"
@@ -66,6 +68,59 @@ func TestAProtoFileIsImportedWithItsOwnImports(t *testing.T) {
 
 		"cycle found": {"bot.js": imports, state: head + `import "b.proto";`, "proto/game/b.proto": head + `import "state.proto";`},
 	})
+}
+
+func TestAProtoFilesImportsAreFoundBesideTheScriptsOtherProtoFiles(t *testing.T) {
+	const (
+		head    = "syntax = \"proto3\";\n"
+		imports = `import schema from "./battle/state.proto"; import "./a/shared/other.proto";`
+		point   = head + "message Point { int32 x = 1; }"
+	)
+	state := func(path string) string { return head + `import "` + path + `"; message State { Point at = 1; }` }
+	logs := func(word string) string { return logging(`"` + word + `", schema.type("State").decode([10, 2, 8, 7])`) }
+	checkProjects(t, map[string]project{
+		`0: beside {"at":{"x":7}}`: {
+			"bot.ts": imports + logs("beside"), "battle/state.proto": state("point.proto"), "a/shared/other.proto": head, "a/shared/point.proto": point,
+		},
+		`0: above {"at":{"x":7}}`: {
+			"bot.js": imports + logs("above"), "battle/state.proto": state("shared/other.proto"), "a/shared/other.proto": point,
+		},
+		`game/battle/state.proto:2: "point.proto" may be game/a/shared/point.proto or game/b/point.proto`: {
+			"bot.js": imports + `import "./b/point.proto";`, "battle/state.proto": state("point.proto"),
+			"a/shared/other.proto": head, "a/shared/point.proto": point, "b/point.proto": point,
+		},
+	})
+}
+
+func TestEdition2023IsReadAndALaterOneIsRefusedByName(t *testing.T) {
+	script := `import schema from "./a.proto"; const A = schema.type("A");` + logging("A.encode({n: 0, list: [1, 2]})")
+	checkProjects(t, map[string]project{
+		"0: <08 00 12 02 01 02>": {"bot.js": script, "a.proto": `edition = "2023"; message A { int32 n = 1; repeated int32 list = 2; }`},
+		"game/a.proto is of edition 2024, and arena reads proto2, proto3 and edition 2023": {
+			"bot.js": script, "a.proto": "// new\nedition = '2024';\nexport message A {}",
+		},
+	})
+}
+
+func TestInflate(t *testing.T) {
+	// These are "hello", from Node's gzipSync, deflateSync and deflateRawSync.
+	const start = `import { inflate } from "arena";
+		const raw = "cb48cdc9c90700", packed = ["1f8b0800000000000003" + raw + "86a6103605000000", "789c" + raw + "062c0215", raw];
+		const open = (hex) => new TextDecoder().decode(inflate(Uint8Array.fromHex(hex)));`
+	trial{source: start + logging("...packed.map(open), ...packed.map(open)")}.run(t).logs("hello hello hello hello hello hello")
+
+	const plays = `export async function onStart(bot) { await bot.connect("tcp://" + bot.addr, {framing: "u16be"}); bot.joined(); }
+		export function onMessage(bot, data) { bot.ticked(); %s; }`
+	var bomb bytes.Buffer
+	w, _ := flate.NewWriter(&bomb, flate.BestSpeed)
+	_, _ = w.Write(make([]byte, 16<<20+1))
+	_ = w.Close()
+	run := func(code string) result {
+		return trial{source: start + fmt.Sprintf(plays, code), server: packing, duration: time.Second}.run(t)
+	}
+	run(`open(packed[1].slice(0, -4))`).is(reports.Fail, "not valid gzip, zlib or raw deflate: it ends in the middle")
+	run(`open(packed[1].replace(/15$/, "16"))`).is(reports.Fail, "it is corrupt")
+	run(fmt.Sprintf(`open("%x")`, bomb.Bytes())).is(reports.Invalid, "over arena's limit of 16 MiB")
 }
 
 // packing sends ticks as MessagePack in lines, and garbage before the fortieth.

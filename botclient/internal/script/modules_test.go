@@ -138,8 +138,13 @@ func TestErrorsNameTheOriginalFileAndLine(t *testing.T) {
 		"game/bot.js:3, in game/node_modules/sdk/index.js:2: Error": {
 			"bot.js": usesSDK, "node_modules/sdk/index.js": "\nmodule.exports = () => { throw Error() };",
 		},
-		`sdk/index.js:1:9: this package needs Node's "net"`: {
-			"bot.js": usesSDK, "node_modules/sdk/index.js": `require("net");`,
+		`refused: game/bot.js: the import "sdk" needs Node's "net", at game/node_modules/@deep/er/index.js:1:9, and scripts run as in a browser: ` +
+			"import a build for browsers or only the network code, or run the whole client on Node with --exec": {
+			"bot.js": usesSDK, "node_modules/sdk/index.js": `require("./lib");`, "node_modules/sdk/lib.js": `require("@deep/er");`,
+			"node_modules/@deep/er/index.js": `require("net"); require("sdk");`,
+		},
+		`refused: game/bot.js: the import "sdk" brings in over 48 MiB of files, which is arena's limit, most of them from maps`: {
+			"bot.js": usesSDK, "node_modules/sdk/index.js": `require("maps/all.json");`, "node_modules/maps/all.json": strings.Repeat(" ", 49<<20),
 		},
 		`cannot find the package "sdk": run "npm install"`: {"bot.js": usesSDK},
 

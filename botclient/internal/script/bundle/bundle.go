@@ -2,6 +2,7 @@
 package bundle
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -12,6 +13,8 @@ import (
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/parser"
 	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/arena/arena/internal/text/display"
 )
 
 const maxCodeMiB = 16
@@ -57,10 +60,15 @@ func Build(file, source string, hooks []string) (*Bundle, error) {
 	result := b.build(source + captureTopLevel(hooks))
 	if len(result.Errors) > 0 {
 		// A statement that the script leaves open would be reported in the lines added to it.
-		if bare := b.build(source); len(bare.Errors) > 0 {
-			result = bare
+		if slices.ContainsFunc(result.Errors, b.isInScript) {
+			if bare := b.build(source); len(bare.Errors) > 0 {
+				result = bare
+			}
 		}
 		return nil, b.explain(result.Errors)
+	}
+	if err := b.compileProtos(); err != nil {
+		return nil, errors.New(display.Printable(err.Error()))
 	}
 	return b.collect(source, result)
 }
@@ -109,11 +117,12 @@ func captureExports(hooks []string) string {
 
 // builder holds what one script's build needs.
 type builder struct {
-	file   string // as the user named it
-	entry  string // absolute, and without symbolic links
-	onDisk bool
-	hooks  []string
-	data   dataFiles
+	file     string // as the user named it
+	entry    string // absolute, and without symbolic links
+	onDisk   bool
+	hooks    []string
+	data     dataFiles
+	packages *packageGraph
 }
 
 func newBuilder(file string, hooks []string) (*builder, error) {
@@ -131,6 +140,7 @@ func newBuilder(file string, hooks []string) (*builder, error) {
 }
 
 func (b *builder) build(source string) api.BuildResult {
+	b.packages = newPackageGraph()
 	return api.Build(api.BuildOptions{
 		EntryPoints:   []string{b.entry},
 		AbsWorkingDir: filepath.Dir(b.entry),

@@ -27,7 +27,7 @@ const (
 )
 
 // arenaModule is the code of "arena". It and the modules of data files get their values from the host object.
-const arenaModule = "export const msgpack = __arena.msgpack;"
+const arenaModule = "export const msgpack = __arena.msgpack, inflate = __arena.inflate;"
 
 // Data is an imported file that is no code. It stays out of the bundle's code, so that runtimes can share it. One field is set.
 type Data struct {
@@ -48,6 +48,7 @@ type dataFiles struct {
 	mu     sync.Mutex
 	byName map[string]Data
 	size   int
+	protos []string // the paths of the .proto files, which are compiled once all are known
 }
 
 func (f *dataFiles) add(name string, data Data) error {
@@ -61,6 +62,12 @@ func (f *dataFiles) add(name string, data Data) error {
 		return fmt.Errorf("with %s, the script's data is over the limit of %d MiB: import only what the bots need", name, maxDataMiB)
 	}
 	return nil
+}
+
+func (f *dataFiles) addProto(path string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.protos = append(f.protos, path)
 }
 
 // resolving marks the question that the data plugin itself puts to esbuild.
@@ -104,12 +111,18 @@ func resolveData(build api.PluginBuild, args api.OnResolveArgs) api.OnResolveRes
 
 func (b *builder) loadData(args api.OnLoadArgs) (api.OnLoadResult, error) {
 	name := b.shown(args.Path)
-	data, keys, err := b.readData(args.Path, name)
-	if err == nil {
-		err = b.data.add(name, data)
-	}
-	if err != nil {
-		return api.OnLoadResult{}, err
+	var keys []string
+	if hasExtension(args.Path, ".proto") {
+		b.data.addProto(args.Path)
+	} else {
+		data, dataKeys, err := readData(args.Path, name)
+		if err == nil {
+			err = b.data.add(name, data)
+		}
+		if err != nil {
+			return api.OnLoadResult{}, err
+		}
+		keys = dataKeys
 	}
 	value := "__arena.data(" + quote(name) + ")"
 	if args.Namespace == requiredData {
@@ -139,11 +152,7 @@ func exportAll(value string, keys []string) string {
 }
 
 // readData also returns the keys of a JSON object.
-func (b *builder) readData(path, name string) (data Data, keys []string, err error) {
-	if hasExtension(path, ".proto") {
-		data.Descriptors, err = b.compileProto(path)
-		return data, nil, err
-	}
+func readData(path, name string) (data Data, keys []string, err error) {
 	text, err := textfile.Read(path, maxDataMiB)
 	if err != nil {
 		return data, nil, err

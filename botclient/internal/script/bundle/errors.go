@@ -28,7 +28,8 @@ var nodeRemedies = map[string]string{
 	"net":        `use bot.connect("tcp://…")`,
 	"tls":        `use bot.connect("tls://…")`,
 	"dgram":      `use bot.connect("udp://…")`,
-	"crypto":     "use crypto.getRandomValues, or a package for browsers, such as @noble/hashes",
+	"crypto":     "use crypto.subtle and crypto.getRandomValues, or a package for browsers, such as @noble/hashes",
+	"zlib":       `import { inflate } from "arena"`,
 	"process":    "give values with --env, and read them from bot.env",
 	"url":        "URL and URLSearchParams are globals",
 	"timers":     "setTimeout and setInterval are globals",
@@ -37,27 +38,71 @@ var nodeRemedies = map[string]string{
 	"events":     `run "npm install events" and import "events"`,
 }
 
-// explain words esbuild's errors, one to a line.
+const clientRemedy = "import a build for browsers or only the network code, or run the whole client on Node with --exec"
+
+// explain words esbuild's errors, one to a line. A package that cannot run here gets one line, for the user's own import of it.
 func (b *builder) explain(messages []api.Message) error {
 	var lines []string
-	for _, m := range messages[:min(len(messages), maxErrorsShown)] {
-		place := b.file
-		if at := m.Location; at != nil {
-			place = fmt.Sprintf("%s:%d:%d", b.shown(at.File), at.Line, at.Column+1)
+	refused := map[importer]bool{}
+	refuse := func(packageName, why string) {
+		own, found := b.packages.ownImport(packageName)
+		if !found {
+			own = importer{file: b.entry, path: packageName}
 		}
-		lines = append(lines, display.Printable(place+": "+problem(m)))
+		if !refused[own] {
+			refused[own] = true
+			lines = append(lines, fmt.Sprintf("%s: the import %q %s: %s", b.shown(own.file), own.path, why, clientRemedy))
+		}
 	}
-	if more := len(messages) - maxErrorsShown; more > 0 {
-		lines = append(lines, "and "+display.Plural(more, "more error"))
+	tooLarge := false
+	for _, m := range messages {
+		module, ofNode := nodeModule(m)
+		switch {
+		case m.Text == errPackagesTooLarge.Error():
+			tooLarge = true
+		case ofNode && m.Location != nil && InPackage(m.Location.File):
+			refuse(packageOf(m.Location.File), fmt.Sprintf("needs Node's %q, at %s, and scripts run as in a browser", module, b.place(m)))
+		default:
+			lines = append(lines, b.place(m)+": "+problem(m))
+		}
+	}
+	if largest := b.packages.largest(); tooLarge {
+		refuse(largest, fmt.Sprintf("%s, most of them from %s", errPackagesTooLarge, largest))
+	}
+	if more := len(lines) - maxErrorsShown; more > 0 {
+		lines = append(lines[:maxErrorsShown], "and "+display.Plural(more, "more error"))
+	}
+	for i, line := range lines {
+		lines[i] = display.Printable(line)
 	}
 	return errors.New(strings.Join(lines, "\n"))
 }
 
-func problem(m api.Message) string {
-	if match := unresolved.FindStringSubmatch(m.Text); match != nil {
-		return importProblem(match[1], m)
+func (b *builder) place(m api.Message) string {
+	if at := m.Location; at != nil {
+		return fmt.Sprintf("%s:%d:%d", b.shown(at.File), at.Line, at.Column+1)
 	}
-	switch {
+	return b.file
+}
+
+func (b *builder) isInScript(m api.Message) bool {
+	return m.Location != nil && b.shown(m.Location.File) == b.file
+}
+
+// nodeModule returns the path that a message could not resolve, and whether that is one of Node's own modules.
+func nodeModule(m api.Message) (path string, ofNode bool) {
+	match := unresolved.FindStringSubmatch(m.Text)
+	if match == nil {
+		return "", false
+	}
+	saysSo := func(n api.Note) bool { return strings.Contains(n.Text, "built into node") }
+	return match[1], strings.HasPrefix(match[1], "node:") || slices.ContainsFunc(m.Notes, saysSo)
+}
+
+func problem(m api.Message) string {
+	switch path, ofNode := nodeModule(m); {
+	case path != "":
+		return importProblem(path, ofNode)
 	case strings.HasPrefix(m.Text, "Top-level await"), strings.HasPrefix(m.Text, `"await" can only be used`):
 		return AwaitRemedy
 	case strings.HasPrefix(m.Text, "No loader is configured"):
@@ -67,14 +112,9 @@ func problem(m api.Message) string {
 	}
 }
 
-func importProblem(path string, m api.Message) string {
-	name, hasPrefix := strings.CutPrefix(path, "node:")
-	name, _, _ = strings.Cut(name, "/")
-	ofNode := hasPrefix || slices.ContainsFunc(m.Notes, func(n api.Note) bool { return strings.Contains(n.Text, "built into node") })
+func importProblem(path string, ofNode bool) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(path, "node:"), "/")
 	switch {
-	case ofNode && m.Location != nil && InPackage(m.Location.File):
-		const remedy = "use its build for browsers, or another package"
-		return fmt.Sprintf("this package needs Node's %q, and scripts run as in a browser: %s", path, remedy)
 	case ofNode:
 		remedy := cmp.Or(nodeRemedies[name], "use the web's globals, or a package for browsers")
 		return fmt.Sprintf("%q is part of Node, and scripts run as in a browser: %s", path, remedy)

@@ -1,10 +1,6 @@
 package bundle
 
 import (
-	"path/filepath"
-	"slices"
-	"strings"
-
 	"github.com/evanw/esbuild/pkg/api"
 
 	"github.com/arena/arena/internal/text/textfile"
@@ -13,7 +9,7 @@ import (
 // scriptPlugin gives esbuild the script from memory, and the user's other files in whatever encoding they were saved.
 func (b *builder) scriptPlugin(source string) api.Plugin {
 	return api.Plugin{Name: "script", Setup: func(build api.PluginBuild) {
-		build.OnResolve(api.OnResolveOptions{Filter: "."}, b.resolveEntry)
+		build.OnResolve(api.OnResolveOptions{Filter: "."}, b.resolve)
 		build.OnLoad(api.OnLoadOptions{Filter: ".", Namespace: "file"}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
 			if args.Path == b.entry {
 				return api.OnLoadResult{Contents: &source, Loader: loaderFor(args.Path)}, nil
@@ -23,16 +19,21 @@ func (b *builder) scriptPlugin(source string) api.Plugin {
 	}}
 }
 
-// resolveEntry leaves a script that is on the disk to esbuild, which then applies its tsconfig.json.
-func (b *builder) resolveEntry(args api.OnResolveArgs) (api.OnResolveResult, error) {
-	if args.Kind == api.ResolveEntryPoint && !b.onDisk {
+// resolve only takes note of imports. It leaves a script that is on the disk to esbuild too, which then applies its tsconfig.json.
+func (b *builder) resolve(args api.OnResolveArgs) (api.OnResolveResult, error) {
+	if args.Kind != api.ResolveEntryPoint {
+		b.packages.noteImport(args.Importer, args.Path)
+	} else if !b.onDisk {
 		return api.OnResolveResult{Path: b.entry}, nil
 	}
 	return api.OnResolveResult{}, nil
 }
 
 func (b *builder) loadCode(path string) (api.OnLoadResult, error) {
-	if InPackage(path) || !hasExtension(path, ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx") {
+	if InPackage(path) {
+		return api.OnLoadResult{}, b.packages.admit(path)
+	}
+	if !hasExtension(path, ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx") {
 		return api.OnLoadResult{}, nil
 	}
 	text, err := textfile.Read(path, maxCodeMiB)
@@ -55,6 +56,4 @@ func loaderFor(path string) api.Loader {
 }
 
 // InPackage reports whether a file is part of an npm package, and so not the user's own.
-func InPackage(path string) bool {
-	return slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "node_modules")
-}
+func InPackage(path string) bool { return packageOf(path) != "" }

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bufbuild/protocompile"
@@ -20,7 +22,12 @@ import (
 	"github.com/arena/arena/internal/text/textfile"
 )
 
-const maxProtoMiB = 4
+const (
+	maxProtoMiB   = 4
+	newestEdition = "2023" // that protocompile reads
+)
+
+var edition = regexp.MustCompile(`(?m)^\s*edition\s*=\s*["'](\d{4})["']`)
 
 // wellKnown has the files that come with protoc, such as google/protobuf/timestamp.proto.
 var wellKnown = protocompile.WithStandardImports(protocompile.CompositeResolver{})
@@ -30,6 +37,21 @@ type protoFiles struct {
 	builder *builder
 	root    string
 	parsed  map[string]parser.Result
+}
+
+// compileProtos compiles the .proto files that the script imports.
+func (b *builder) compileProtos() error {
+	slices.Sort(b.data.protos)
+	for _, path := range b.data.protos {
+		descriptors, err := b.compileProto(path)
+		if err == nil {
+			err = b.data.add(b.shown(path), Data{Descriptors: descriptors})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // compileProto returns a FileDescriptorSet.
@@ -77,6 +99,10 @@ func (f *protoFiles) read(path string) (name string, err error) {
 	if err != nil {
 		return "", err
 	}
+	if match := edition.FindStringSubmatch(text); match != nil && match[1] > newestEdition {
+		return "", fmt.Errorf(`%s is of edition %s, and arena reads proto2, proto3 and edition %s: import a copy with edition = "%[3]s", `+
+			`and without what is newer, such as "export", "local" and "import option"`, name, match[1], newestEdition)
+	}
 	problems := reporter.NewHandler(nil)
 	tree, err := parser.Parse(name, strings.NewReader(text), problems)
 	if err != nil {
@@ -92,10 +118,9 @@ func (f *protoFiles) read(path string) (name string, err error) {
 		if _, err := wellKnown.FindFileByPath(imported); err == nil {
 			continue
 		}
-		found, ok := f.find(imported, path)
-		if !ok {
-			const remedy = "put it, by that path, in this file's folder or one above it"
-			return "", fmt.Errorf("%s:%d: cannot find %q: %s", name, importLine(tree, imported), imported, remedy)
+		found, err := f.find(imported, path)
+		if err != nil {
+			return "", fmt.Errorf("%s:%d: %w", name, importLine(tree, imported), err)
 		}
 		imports[i], err = f.read(found)
 		if err != nil {
@@ -105,15 +130,39 @@ func (f *protoFiles) read(path string) (name string, err error) {
 	return name, nil
 }
 
-// find stands in for protoc's --proto_path, which is nearly always a folder at or above one of these files.
-func (f *protoFiles) find(imported, importer string) (path string, ok bool) {
+// find stands in for protoc's --proto_path. That is nearly always a folder at or above the importer, the script,
+// or another .proto file that the script imports.
+func (f *protoFiles) find(imported, importer string) (string, error) {
 	for _, file := range []string{importer, f.root, f.builder.entry} {
-		for below := file; filepath.Dir(below) != below; below = filepath.Dir(below) {
-			path, err := filepath.EvalSymlinks(filepath.Join(filepath.Dir(below), filepath.FromSlash(imported)))
-			// "a/common.proto" may well import the "common.proto" above it.
-			if err == nil && path != importer && isFile(path) {
-				return path, true
-			}
+		if path, ok := findAbove(file, imported, importer); ok {
+			return path, nil
+		}
+	}
+	var found []string
+	for _, file := range f.builder.data.protos {
+		if path, ok := findAbove(file, imported, importer); ok && !slices.Contains(found, path) {
+			found = append(found, path)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return "", fmt.Errorf(`cannot find %q: put it in this file's folder or one above it, `+
+			`or name its folder by importing it in the script, as in: import "./shared/%s"`, imported, imported)
+	case 1:
+		return found[0], nil
+	default:
+		return "", fmt.Errorf("%q may be %s or %s: import it by a path that tells them apart",
+			imported, f.builder.shown(found[0]), f.builder.shown(found[1]))
+	}
+}
+
+// findAbove looks for an import in a file's folder, and then in those above it.
+func findAbove(file, imported, importer string) (path string, ok bool) {
+	for below := file; filepath.Dir(below) != below; below = filepath.Dir(below) {
+		path, err := filepath.EvalSymlinks(filepath.Join(filepath.Dir(below), filepath.FromSlash(imported)))
+		// "a/common.proto" may well import the "common.proto" above it.
+		if err == nil && path != importer && isFile(path) {
+			return path, true
 		}
 	}
 	return "", false

@@ -22,6 +22,20 @@ const talk = (url, protocols, onopen) => new Promise((done) => {
   socket.onclose = (event) => done([...seen, socket.readyState, event.code, event.reason, event.wasClean]);
 });
 
+const hex = (buffer) => [...new Uint8Array(buffer)].map((n) => n.toString(16)).join();
+const hmacKey = (hash, usages = ["sign"], key = bytes(1, 2)) => crypto.subtle.importKey("raw", key, { name: "hmac", hash }, false, usages);
+
+function form() {
+  const f = new FormData();
+  f.append("a", 1);
+  f.append('b"\n', "é\nz\r");
+  f.append("a", 2);
+  f.append("blob", new Blob([bytes(97)]));
+  f.append("file", new File(["x"], "old"), 'n"é.txt');
+  f.set("typed", new File(["y"], "y.json", { type: "application/json" }));
+  return f;
+}
+
 const cases = (base) => [
   () => parts(new URL("WSS://me:p w@Bücher.test:443/a/../b c?x=é y#f")),
   () => parts(new URL("../x?y", "http://[::1]:8080/a/b/c")),
@@ -106,6 +120,47 @@ const cases = (base) => [
   () => crypto.getRandomValues(new Float32Array(1)),
   () => crypto.getRandomValues(new Uint8Array(65537)),
   () => /^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$/.test(crypto.randomUUID()),
+
+  async () => (await Promise.all(["sha-1", "SHA-256", { name: "SHA-384" }, "SHA-512"].map((h) => crypto.subtle.digest(h, bytes(0, 97).subarray(1))))).map(hex),
+  async () => hex(await crypto.subtle.digest("SHA-256", new ArrayBuffer(0))),
+  () => crypto.subtle.digest("MD5", bytes()),
+  () => crypto.subtle.digest("SHA-256", "text"),
+  () => Promise.all(["SHA-256", "SHA-384", "SHA-512"].map(async (h) => hex(await crypto.subtle.sign("HMAC", await hmacKey(h), bytes(3))))),
+  async () => ((k) => [k instanceof CryptoKey, k.type, k.extractable, k.usages, k.algorithm.name, k.algorithm.hash, k.algorithm.length])(await hmacKey("sha-256")),
+  async () => {
+    const key = await crypto.subtle.importKey("jwk", { kty: "oct", k: "-_8" }, { name: "HMAC", hash: "SHA-256" }, true, ["sign", "verify"]);
+    const mac = await crypto.subtle.sign({ name: "HMAC" }, key, new DataView(bytes(1).buffer));
+    return [hex(mac), await crypto.subtle.verify("HMAC", key, mac, bytes(1)), await crypto.subtle.verify("HMAC", key, mac, bytes(2))];
+  },
+  async () => crypto.subtle.sign("HMAC", await hmacKey("SHA-256", ["verify"]), bytes()),
+  () => crypto.subtle.sign("HMAC", bytes(1), bytes()),
+  () => hmacKey(undefined),
+  () => hmacKey("SHA-256", []),
+  () => hmacKey("SHA-256", ["sign"], bytes()),
+
+  () => ((f) => (f.set("a", 3), f.delete("file"), [[...f].map(([k, v]) => [k, v.name ?? v]), f.getAll("a"), f.get("z"), f.has("blob")]))(form()),
+  async () => {
+    const text = await (await fetch(base + "/echo", { method: "POST", body: form() })).text();
+    return text.replaceAll(/boundary=(.*?) /.exec(text)[1], "B").trim();
+  },
+
+  () => {
+    const value = { list: [1, , { n: -0 }], map: new Map(), set: new Set([7n]), when: new Date(5), re: /a/gi, own: new (class { x = 1; get y() { return 2; } })() };
+    value.map.set(value, value.list);
+    const copy = structuredClone(value);
+    const same = [copy === value, copy.list === value.list, copy.map.get(copy) === copy.list, 1 in copy.list, Object.is(copy.list[2].n, -0)];
+    return [same, copy.set.has(7n), copy.when.getTime(), String(copy.re), copy.own, copy.own.y];
+  },
+  () => {
+    const all = new Uint16Array([1, 2, 3]), [a, b, view] = structuredClone([all, all.subarray(1), new DataView(all.buffer, 2, 2)]);
+    b[0] = 9;
+    return [[...all], [...a], b instanceof Uint16Array, b.length, view.getUint8(0), view.byteLength];
+  },
+  () => ((e) => [e instanceof RangeError, e.message, e.cause, Object.keys(e)])(structuredClone(new RangeError("m", { cause: [1] }))),
+  () => structuredClone(JSON.parse(JSON.stringify({ players: Array(40).fill({ name: "long enough to be built lazily", at: [1, 2] }) }))),
+  () => Object.keys(structuredClone(JSON.parse('{"__proto__": {"a": 1}}'))),
+  () => [structuredClone(new String("a")) instanceof String, structuredClone(null), structuredClone({ [Symbol.toStringTag]: "Own", a: 1 })],
+  ...[() => {}, Symbol(), Promise.resolve(), new WeakMap()].map((value) => () => structuredClone({ value })),
 ];
 
 async function runCases(base) {

@@ -50,6 +50,7 @@ class Headers extends Pairs {
 // encodeBody returns a body's bytes, or null for none. It gives the headers the body's content type, unless they have one.
 function encodeBody(body, headers) {
   if (body === undefined || body === null) return null;
+  if (body instanceof FormData) body = multipart(body);
   const bytes = asBytes(body);
   let type = "text/plain;charset=UTF-8";
   if (bytes) type = body.type;
