@@ -9,6 +9,7 @@ import (
 	"github.com/arena/arena/botclient/internal/script/lazy"
 	"github.com/arena/arena/botclient/internal/script/msgpack"
 	"github.com/arena/arena/botclient/internal/script/protobuf"
+	"github.com/arena/arena/botclient/internal/script/protoscan"
 )
 
 // maxTracedBytes keeps the wording of a decoded message well within the time that a call may take.
@@ -22,7 +23,7 @@ func compileData(data bundle.Data) (imported, error) {
 	case data.Table != nil:
 		return func(rt *Runtime) goja.Value { return data.Table.Rows(rt.builder, rt.output.mask) }, nil
 	case data.Descriptors != nil:
-		schema, err := protobuf.NewSchema(data.Descriptors)
+		schema, err := protoscan.NewSchema(data.Descriptors)
 		return func(rt *Runtime) goja.Value { return rt.newSchema(schema) }, err
 	default:
 		document, _ := lazy.ScanJSON(data.JSON) // the bundler has checked it
@@ -40,9 +41,9 @@ func (rt *Runtime) newImports() *goja.Object {
 	return host
 }
 
-func (rt *Runtime) newSchema(schema *protobuf.Schema) *goja.Object {
+func (rt *Runtime) newSchema(schema *protoscan.Schema) *goja.Object {
 	object, codec := rt.vm.NewObject(), protobuf.NewCodec(rt.builder)
-	types := map[*protobuf.Type]*goja.Object{} // a script may ask for one in every message
+	types := map[*protoscan.Type]*goja.Object{} // a script may ask for one in every message
 	set(object, "type", rt.vm.ToValue(func(call goja.FunctionCall) goja.Value {
 		t, err := schema.Type(rt.text(call.Argument(0), "the name of a message type"))
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/evanw/esbuild/pkg/api"
 
 	"github.com/arena/arena/botclient/internal/script/lazy"
+	"github.com/arena/arena/botclient/internal/script/scan"
 	"github.com/arena/arena/botclient/internal/script/table"
 	"github.com/arena/arena/internal/text/textfile"
 )
@@ -174,7 +175,7 @@ func explainJSON(name, text string) error {
 	}
 	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage)))
 	if !ok {
-		return fmt.Errorf("%s is nested over the limit of %d deep", name, lazy.MaxDepth)
+		return fmt.Errorf("%s is nested over the limit of %d deep", name, scan.MaxDepth)
 	}
 	line := 1 + strings.Count(text[:max(0, syntax.Offset-1)], "\n")
 	return fmt.Errorf("%s:%d: %w: JSON has double quotes, no comments and no trailing commas", name, line, syntax)

@@ -60,6 +60,8 @@ func TestMessagePackDecodes(t *testing.T) {
 		"83 01 02 c3 03 01 04":        "{1:4,true:3}",
 		"81 a9 5f5f70726f746f5f5f c0": "{__proto__:null}",
 		"a3 61 ff 62":                 "\"a\ufffdb\"",
+		"82 c4026964 07 c402ff00 08":  "{ff00:8,id:7}",
+		"82 920102 9103 d405aa 9104":  "{920102:[3],d405aa:[4]}",
 		"d5 05 0102":                  "{data:<1 2>,type:5}",
 		"c7 00 03":                    "{data:<>,type:3}",
 
@@ -68,7 +70,6 @@ func TestMessagePackDecodes(t *testing.T) {
 		"db ffffffff": "it ends in the middle of a value",
 		"91 c1":       "it has the type c1, which is never used",
 		"01 02":       "more bytes follow its value",
-		"81 90 01":    "a map's key is neither a string nor a number",
 		"d4 ff 00":    "a timestamp has neither 4, 8 nor 12 bytes",
 
 		strings.Repeat("91", 10_001) + "00": "it is nested over 10000 deep",

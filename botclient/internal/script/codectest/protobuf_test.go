@@ -18,6 +18,7 @@ import (
 
 	"github.com/arena/arena/botclient/internal/script/bundle"
 	"github.com/arena/arena/botclient/internal/script/protobuf"
+	"github.com/arena/arena/botclient/internal/script/protoscan"
 )
 
 func must[T any](value T, err error) T {
@@ -38,7 +39,7 @@ func newProtobuf(t testing.TB, file string, name protoreflect.FullName) (codec, 
 		t.Fatal(err)
 	}
 	b := newBuilder(t)
-	c, messageType := protobuf.NewCodec(b), must(must(protobuf.NewSchema(descriptors)).Type(string(name)))
+	c, messageType := protobuf.NewCodec(b), must(must(protoscan.NewSchema(descriptors)).Type(string(name)))
 	decode := func(data []byte) (goja.Value, error) { return c.Decode(messageType, data) }
 	encode := func(value goja.Value) ([]byte, error) { return c.Encode(messageType, value) }
 	return codec{b, decode, encode}, must(must(protodesc.NewFiles(&set)).FindDescriptorByName(name)).(protoreflect.MessageDescriptor)

@@ -8,11 +8,14 @@
 package lazy
 
 import (
+	"math"
 	"math/big"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/dop251/goja"
+
+	"github.com/arena/arena/botclient/internal/script/scan"
 )
 
 const (
@@ -127,18 +130,22 @@ func (b *Builder) Date(milliseconds float64) goja.Value {
 	return b.construct(b.date, b.VM.ToValue(milliseconds))
 }
 
-// Int returns a number where that is exact, and a BigInt beyond.
-func (b *Builder) Int(n int64) goja.Value {
-	if n < -MaxSafeInteger || n > MaxSafeInteger {
-		return b.VM.ToValue(big.NewInt(n))
+// Scalar returns null, a boolean, a number, a string or a Uint8Array. An exact integer that a number would round is a BigInt.
+func (b *Builder) Scalar(v scan.Value) goja.Value {
+	switch {
+	case v.Kind == scan.Null:
+		return goja.Null()
+	case v.Kind == scan.Bool:
+		return b.VM.ToValue(v.Int != 0)
+	case v.Kind == scan.String:
+		return b.String(v.Text)
+	case v.Kind == scan.Binary:
+		return b.Bytes([]byte(v.Text))
+	case !v.Exact || math.Abs(v.Float) <= MaxSafeInteger:
+		return b.VM.ToValue(v.Float)
+	case v.Float < 0:
+		return b.VM.ToValue(big.NewInt(v.Int))
+	default:
+		return b.VM.ToValue(new(big.Int).SetUint64(uint64(v.Int)))
 	}
-	return b.VM.ToValue(n)
-}
-
-// Uint is as Int.
-func (b *Builder) Uint(n uint64) goja.Value {
-	if n > MaxSafeInteger {
-		return b.VM.ToValue(new(big.Int).SetUint64(n))
-	}
-	return b.VM.ToValue(n)
 }

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/arena/arena/botclient/internal/script/lazy"
+	"github.com/arena/arena/botclient/internal/script/scan"
 )
 
 func init() { _ = flag.Set("rapid.seed", "1") }
@@ -148,7 +149,7 @@ func FuzzJSON(f *testing.F) {
 		if _, ok := lazy.ScanJSON(text); ok != json.Valid([]byte(text)) {
 			t.Errorf("ScanJSON(%q) = %v", text, ok)
 		}
-		if len(text) <= lazy.MaxDepth { // goja's own has no limit on nesting
+		if len(text) <= scan.MaxDepth { // goja's own has no limit on nesting
 			compare(t, own, lazily, strings.ToValidUTF8(text, "?"), false, nil)
 		}
 	})

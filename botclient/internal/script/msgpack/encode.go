@@ -12,6 +12,7 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/arena/arena/botclient/internal/script/lazy"
+	"github.com/arena/arena/botclient/internal/script/scan"
 )
 
 // Encode returns value as MessagePack. It can run the script's getters, and so panic with their exceptions.
@@ -65,8 +66,8 @@ func appendBigInt(out []byte, n *big.Int) ([]byte, error) {
 }
 
 func (c *Codec) appendObject(out []byte, object *goja.Object, depth int) ([]byte, error) {
-	if depth == lazy.MaxDepth {
-		return nil, fmt.Errorf("%w: does it hold itself?", errTooDeep)
+	if depth == scan.MaxDepth {
+		return nil, fmt.Errorf("%w: does it hold itself?", scan.ErrTooDeep)
 	}
 	if lazy.IsArray(object) {
 		return c.appendArray(out, object, depth)

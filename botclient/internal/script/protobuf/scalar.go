@@ -11,29 +11,30 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/arena/arena/botclient/internal/script/lazy"
+	"github.com/arena/arena/botclient/internal/script/protoscan"
 	"github.com/arena/arena/internal/text/suggest"
 )
 
 // appendScalar adds one value that is no message, without a tag.
-func (c *Codec) appendScalar(out []byte, f *field, value goja.Value) ([]byte, error) {
+func (c *Codec) appendScalar(out []byte, f *protoscan.Field, value goja.Value) ([]byte, error) {
 	if len(out) > lazy.MaxEncoded {
 		return nil, lazy.ErrTooLarge
 	}
-	switch f.kind {
+	switch f.Kind {
 	case protoreflect.StringKind:
 		if !goja.IsString(value) {
-			return nil, f.wants("a string", value)
+			return nil, wants(f, "a string", value)
 		}
 		return protowire.AppendString(out, value.String()), nil
 	case protoreflect.BytesKind:
 		data, ok := c.builder.AsBytes(value)
 		if !ok {
-			return nil, f.wants("a Uint8Array", value)
+			return nil, wants(f, "a Uint8Array", value)
 		}
 		return protowire.AppendBytes(out, data), nil
 	}
-	n, err := f.numberBits(value)
-	switch f.wire {
+	n, err := numberBits(f, value)
+	switch f.Wire {
 	case protowire.Fixed32Type:
 		return protowire.AppendFixed32(out, uint32(n)), err
 	case protowire.Fixed64Type:
@@ -43,32 +44,32 @@ func (c *Codec) appendScalar(out []byte, f *field, value goja.Value) ([]byte, er
 	}
 }
 
-func (f *field) numberBits(value goja.Value) (uint64, error) {
-	switch f.kind {
+func numberBits(f *protoscan.Field, value goja.Value) (uint64, error) {
+	switch f.Kind {
 	case protoreflect.BoolKind:
 		if value == nil || value.ExportType() != reflect.TypeFor[bool]() {
-			return 0, f.wants("true or false", value)
+			return 0, wants(f, "true or false", value)
 		}
 		return protowire.EncodeBool(value.ToBoolean()), nil
 	case protoreflect.FloatKind, protoreflect.DoubleKind:
 		if !goja.IsNumber(value) {
-			return 0, f.wants("a number", value)
+			return 0, wants(f, "a number", value)
 		}
-		if f.kind == protoreflect.FloatKind {
+		if f.Kind == protoreflect.FloatKind {
 			return uint64(math.Float32bits(float32(value.ToFloat()))), nil
 		}
 		return math.Float64bits(value.ToFloat()), nil
 	case protoreflect.EnumKind:
 		if goja.IsString(value) {
-			return f.enumNumber(value.String())
+			return enumNumber(f, value.String())
 		}
 	}
 	n, ok := integer(value)
-	if !ok || !fits(n, f.kind) {
-		return 0, f.wants("a whole number that fits its type, "+f.kind.String(), value)
+	if !ok || !fits(n, f.Kind) {
+		return 0, wants(f, "a whole number that fits its type, "+f.Kind.String(), value)
 	}
 	switch {
-	case f.kind == protoreflect.Sint32Kind || f.kind == protoreflect.Sint64Kind:
+	case f.Kind == protoreflect.Sint32Kind || f.Kind == protoreflect.Sint64Kind:
 		return protowire.EncodeZigZag(n.Int64()), nil
 	case n.Sign() < 0:
 		return uint64(n.Int64()), nil
@@ -77,8 +78,8 @@ func (f *field) numberBits(value goja.Value) (uint64, error) {
 	}
 }
 
-func (f *field) enumNumber(name string) (uint64, error) {
-	values := f.descriptor.Enum().Values()
+func enumNumber(f *protoscan.Field, name string) (uint64, error) {
+	values := f.Descriptor.Enum().Values()
 	if value := values.ByName(protoreflect.Name(name)); value != nil {
 		return uint64(value.Number()), nil
 	}
@@ -86,7 +87,7 @@ func (f *field) enumNumber(name string) (uint64, error) {
 	for i := range names {
 		names[i] = string(values.Get(i).Name())
 	}
-	return 0, fmt.Errorf("%s has no value %.40q: %.300s", f.descriptor.Enum().FullName(), name, suggest.Among(name, names))
+	return 0, fmt.Errorf("%s has no value %.40q: %.300s", f.Descriptor.Enum().FullName(), name, suggest.Among(name, names))
 }
 
 // integer also takes digits in a string, which is how an id comes from a CSV file or is a map's key.
@@ -125,8 +126,8 @@ func fits(n *big.Int, kind protoreflect.Kind) bool {
 	}
 }
 
-func (f *field) wants(what string, got goja.Value) error {
-	return fmt.Errorf("%s.%s must be %s, not %s", f.descriptor.ContainingMessage().FullName(), f.name, what, describe(got))
+func wants(f *protoscan.Field, what string, got goja.Value) error {
+	return fmt.Errorf("%s.%s must be %s, not %s", f.Descriptor.ContainingMessage().FullName(), f.Name, what, describe(got))
 }
 
 // describe names a wrong value. It shows no string, which could be a secret.

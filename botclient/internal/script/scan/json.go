@@ -1,23 +1,81 @@
-package lazy
+package scan
 
 import (
+	"encoding/json"
+	"errors"
 	"math"
+	"strconv"
 	"strings"
 )
 
-// ScanJSON reports whether text is JSON that is nested no deeper than MaxDepth.
-func ScanJSON(text string) (*Document, bool) { return scanJSON(new(Index), text) }
+var errNotJSON = errors.New("it is cut short, or breaks the grammar")
 
-func scanJSON(index *Index, text string) (*Document, bool) {
+// ScanJSON checks the value that text begins with, and returns what follows it and its white space.
+func (d *Document) ScanJSON(text string) (rest string, err error) {
 	if uint64(len(text)) > math.MaxUint32 {
-		return nil, false
+		return "", errTooLong
 	}
-	index.Reset()
-	end := skipSpace(text, skipValue(index, text, skipSpace(text, 0), 0))
-	if end != len(text) {
-		return nil, false
+	d.reset(text, true)
+	end := skipSpace(text, skipValue(d, text, skipSpace(text, 0), 0))
+	switch {
+	case d.tooDeep:
+		return "", ErrTooDeep
+	case end == invalid:
+		return "", errNotJSON
+	default:
+		return text[end:], nil
 	}
-	return index.Document(text, jsonFormat{}), true
+}
+
+// nextJSON returns the first token from a position on, and where it ends. Of an array or object it knows only the start.
+func nextJSON(text string, from uint32) (token Token, end uint32) {
+	at := skipSpace(text, int(from))
+	if text[at] == ',' || text[at] == ':' {
+		at = skipSpace(text, at+1)
+	}
+	start := uint32(at)
+	switch text[at] {
+	case '[':
+		return Token{Kind: Array, Start: start}, 0
+	case '{':
+		return Token{Kind: Object, Start: start}, 0
+	}
+	end = uint32(skipValue(nil, text, at, 0))
+	if text[at] == '"' && strings.IndexByte(text[start:end], '\\') < 0 {
+		return Token{Kind: String, Start: start + 1, End: end - 1}, end
+	}
+	return Token{Kind: Encoded, Start: start, End: end}, end
+}
+
+func jsonValue(scalar string) Value {
+	switch scalar[0] {
+	case '"':
+		var text string
+		_ = json.Unmarshal([]byte(scalar), &text) // the scan has checked it
+		return Text(text)
+	case 't', 'f':
+		return Truth(scalar[0] == 't')
+	case 'n':
+		return Value{Kind: Null}
+	default:
+		return jsonNumber(scalar)
+	}
+}
+
+func jsonNumber(scalar string) Value {
+	digits, negative := strings.CutPrefix(scalar, "-")
+	if skipDigits(digits, 0) == len(digits) {
+		n, err := strconv.ParseUint(digits, 10, 64)
+		switch {
+		case err != nil:
+		case !negative:
+			return Uint(n)
+		case n > 0 && n <= 1<<63: // only a float can hold -0
+			return Int(-int64(n))
+		}
+	}
+	n, _ := strconv.ParseFloat(scalar, 64) // out of range is infinite, as in JavaScript
+	return Float(n)
 }
 
 // The functions below check the grammar of RFC 8259. Each takes a position, and returns the one after what it read.
@@ -40,14 +98,14 @@ func skipSpace(text string, at int) int {
 	return at
 }
 
-func skipValue(index *Index, text string, at, depth int) int {
+func skipValue(d *Document, text string, at, depth int) int {
 	switch peek(text, at) {
 	case '"':
 		return skipString(text, at)
 	case '{':
-		return skipContainer(index, text, at, depth, '}')
+		return skipContainer(d, text, at, depth, '}')
 	case '[':
-		return skipContainer(index, text, at, depth, ']')
+		return skipContainer(d, text, at, depth, ']')
 	case 't':
 		return skipWord(text, at, "true")
 	case 'f':
@@ -59,12 +117,12 @@ func skipValue(index *Index, text string, at, depth int) int {
 	}
 }
 
-func skipContainer(index *Index, text string, at, depth int, closer byte) int {
+func skipContainer(d *Document, text string, at, depth int, closer byte) int {
 	if depth == MaxDepth {
-		index.tooDeep = true
+		d.tooDeep = true
 		return invalid
 	}
-	place, members := index.Open(at+1), 0
+	place, members := d.open(at+1), 0
 	for at = skipSpace(text, at+1); peek(text, at) != closer; members++ {
 		if members > 0 {
 			if peek(text, at) != ',' {
@@ -79,9 +137,9 @@ func skipContainer(index *Index, text string, at, depth int, closer byte) int {
 			}
 			at = skipSpace(text, at+1)
 		}
-		at = skipSpace(text, skipValue(index, text, at, depth+1))
+		at = skipSpace(text, skipValue(d, text, at, depth+1))
 	}
-	index.Close(place, members, at+1)
+	d.close(place, members, at+1)
 	return at + 1
 }
 

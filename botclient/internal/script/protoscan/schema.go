@@ -1,5 +1,5 @@
-// Package protobuf converts between Protocol Buffers and JavaScript values, by a schema that is read at run time.
-package protobuf
+// Package protoscan checks Protocol Buffers by a schema that is read at run time, and finds the values in them.
+package protoscan
 
 import (
 	"cmp"
@@ -15,11 +15,12 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
+	"github.com/arena/arena/botclient/internal/script/scan"
 	"github.com/arena/arena/internal/text/suggest"
 )
 
-// maxDepth is the nesting that Google's C++ and Java parsers allow.
-const maxDepth = 100
+// MaxDepth is the nesting that Google's C++ and Java parsers allow.
+const MaxDepth = 100
 
 // Schema is the message types of a .proto file and its imports. Runtimes can share one.
 type Schema struct {
@@ -29,30 +30,33 @@ type Schema struct {
 // Type is a message type. It holds what the descriptors say in a form that is quick to read.
 type Type struct {
 	Name     string
-	fields   []*field // by rising number
-	small    []*field // at their numbers, for those that nearly all fields have
-	byName   map[string]*field
-	oneofs   []oneof
-	required []*field
+	Fields   []*Field // by rising number
+	small    []*Field // at their numbers, for those that nearly all fields have
+	ByName   map[string]*Field
+	Oneofs   []Oneof
+	Required []*Field
 }
 
-type oneof struct {
-	name    string
-	members []*field
+// Oneof is a set of fields of which a message has at most one.
+type Oneof struct {
+	Name    string
+	Members []*Field
 }
 
-type field struct {
-	name       string // in camelCase
-	index      int    // in Type.fields
-	number     protowire.Number
-	kind       protoreflect.Kind
-	wire       protowire.Type // of one value
-	message    *Type          // nil for a scalar; for a map, its entry
-	oneof      int            // from 1; 0 for none
-	repeated   bool
-	isMap      bool
-	presence   bool // unset differs from the default
-	descriptor protoreflect.FieldDescriptor
+// Field is a field of a Type.
+type Field struct {
+	Name       string // in camelCase
+	index      int    // in Type.Fields
+	Number     protowire.Number
+	Kind       protoreflect.Kind
+	Wire       protowire.Type // of one value
+	Message    *Type          // nil for a scalar; for a map, its entry
+	Oneof      int            // from 1; 0 for none
+	Repeated   bool
+	IsMap      bool
+	Presence   bool // unset differs from the default
+	Default    scan.Value
+	Descriptor protoreflect.FieldDescriptor
 }
 
 // NewSchema reads a FileDescriptorSet.
@@ -99,79 +103,88 @@ func (s *Schema) add(message protoreflect.MessageDescriptor) *Type {
 	if known := s.types[name]; known != nil {
 		return known
 	}
-	t := &Type{Name: name, byName: map[string]*field{}}
+	t := &Type{Name: name, ByName: map[string]*Field{}}
 	s.types[name] = t // before its fields, which may lead back to it
 	for i := range message.Fields().Len() {
-		t.fields = append(t.fields, s.newField(message.Fields().Get(i)))
+		t.Fields = append(t.Fields, s.newField(message.Fields().Get(i)))
 	}
-	slices.SortFunc(t.fields, func(a, b *field) int { return cmp.Compare(a.number, b.number) })
-	for i, f := range t.fields {
+	slices.SortFunc(t.Fields, func(a, b *Field) int { return cmp.Compare(a.Number, b.Number) })
+	for i, f := range t.Fields {
 		f.index = i
 		t.index(f)
 	}
 	return t
 }
 
-func (t *Type) index(f *field) {
+func (t *Type) index(f *Field) {
 	const smallNumbers = 256
-	t.byName[f.name] = f
-	if f.number < smallNumbers {
-		t.small = append(t.small, make([]*field, int(f.number)-len(t.small))...)
+	t.ByName[f.Name] = f
+	if f.Number < smallNumbers {
+		t.small = append(t.small, make([]*Field, int(f.Number)-len(t.small))...)
 		t.small = append(t.small, f)
 	}
-	if f.descriptor.Cardinality() == protoreflect.Required {
-		t.required = append(t.required, f)
+	if f.Descriptor.Cardinality() == protoreflect.Required {
+		t.Required = append(t.Required, f)
 	}
-	if group := f.descriptor.ContainingOneof(); group != nil && !group.IsSynthetic() {
+	if group := f.Descriptor.ContainingOneof(); group != nil && !group.IsSynthetic() {
 		name := camelCase(string(group.Name()))
-		if !t.hasOneof(name) {
-			t.oneofs = append(t.oneofs, oneof{name: name})
+		if !t.HasOneof(name) {
+			t.Oneofs = append(t.Oneofs, Oneof{Name: name})
 		}
-		i := slices.IndexFunc(t.oneofs, func(o oneof) bool { return o.name == name })
-		t.oneofs[i].members = append(t.oneofs[i].members, f)
-		f.oneof = i + 1
+		i := slices.IndexFunc(t.Oneofs, func(o Oneof) bool { return o.Name == name })
+		t.Oneofs[i].Members = append(t.Oneofs[i].Members, f)
+		f.Oneof = i + 1
 	}
 }
 
-func (t *Type) hasOneof(name string) bool {
-	return slices.ContainsFunc(t.oneofs, func(o oneof) bool { return o.name == name })
+// NoField is the error for a name that no field of t has.
+func (t *Type) NoField(name string) error {
+	if len(t.Fields) == 0 {
+		return fmt.Errorf("%s has no field %.40q, nor any other", t.Name, name)
+	}
+	return fmt.Errorf("%s has no field %.40q: %.300s", t.Name, name, suggest.Among(name, slices.Sorted(maps.Keys(t.ByName))))
 }
 
-func (s *Schema) newField(d protoreflect.FieldDescriptor) *field {
-	f := &field{
-		name: camelCase(string(d.Name())), number: d.Number(), kind: d.Kind(), wire: wireType(d.Kind()), descriptor: d,
-		repeated: d.Cardinality() == protoreflect.Repeated, isMap: d.IsMap(), presence: d.HasPresence(),
+// HasOneof reports whether one of t's oneofs has this name.
+func (t *Type) HasOneof(name string) bool {
+	return slices.ContainsFunc(t.Oneofs, func(o Oneof) bool { return o.Name == name })
+}
+
+func (s *Schema) newField(d protoreflect.FieldDescriptor) *Field {
+	f := &Field{
+		Name: camelCase(string(d.Name())), Number: d.Number(), Kind: d.Kind(), Wire: wireType(d.Kind()), Descriptor: d,
+		Repeated: d.Cardinality() == protoreflect.Repeated, IsMap: d.IsMap(), Presence: d.HasPresence(), Default: defaultOf(d),
 	}
 	if d.Message() != nil {
-		f.message = s.add(d.Message())
+		f.Message = s.add(d.Message())
 	}
 	return f
 }
 
 // find returns the field that a tag stands for, or nil. A known number with another wire type is an unknown field.
-func (t *Type) find(number protowire.Number, wire protowire.Type) (f *field) {
+func (t *Type) find(number protowire.Number, wire protowire.Type) (f *Field) {
 	if int(number) < len(t.small) {
 		f = t.small[number]
 	} else {
 		f = t.search(number)
 	}
-	if f == nil || (wire != f.wire && !f.packedIn(wire)) {
+	if f == nil || (wire != f.Wire && !f.packedIn(wire)) {
 		return nil
 	}
 	return f
 }
 
-func (t *Type) search(number protowire.Number) *field {
-	i, found := slices.BinarySearchFunc(t.fields, number, func(f *field, n protowire.Number) int { return cmp.Compare(f.number, n) })
+func (t *Type) search(number protowire.Number) *Field {
+	i, found := slices.BinarySearchFunc(t.Fields, number, func(f *Field, n protowire.Number) int { return cmp.Compare(f.Number, n) })
 	if !found {
 		return nil
 	}
-	return t.fields[i]
+	return t.Fields[i]
 }
 
 // packedIn reports whether a record of this wire type holds several values of f.
-func (f *field) packedIn(wire protowire.Type) bool {
-	return wire == protowire.BytesType && f.repeated && f.wire != protowire.BytesType && f.message == nil
+func (f *Field) packedIn(wire protowire.Type) bool {
+	return wire == protowire.BytesType && f.Repeated && f.Wire != protowire.BytesType && f.Message == nil
 }
 
 func wireType(kind protoreflect.Kind) protowire.Type {

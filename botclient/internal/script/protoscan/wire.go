@@ -1,21 +1,25 @@
-package protobuf
+package protoscan
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
 var (
-	errBroken  = errors.New("a field is cut short or badly encoded")
-	errTooDeep = fmt.Errorf("it is nested over %d deep", maxDepth)
+	errBroken = errors.New("a field is cut short or badly encoded")
+	// ErrTooDeep is the error past MaxDepth.
+	ErrTooDeep = fmt.Errorf("it is nested over %d deep", MaxDepth)
 )
 
 // record is a tag and the value after it.
 type record struct {
-	field   *field // nil if unknown
-	payload span   // without its length, or a group's end
+	field   *Field // nil if unknown
+	payload Span   // without its length, or a group's end
 	packed  bool
 }
 
@@ -28,7 +32,7 @@ func (t *Type) next(data []byte, at int) (r record, end int) {
 	}
 	r.payload, end = payload(data, at, number, wire)
 	r.field = t.find(number, wire)
-	r.packed = r.field != nil && wire != r.field.wire
+	r.packed = r.field != nil && wire != r.field.Wire
 	return r, end
 }
 
@@ -45,18 +49,18 @@ func varint(data []byte, at int) (n uint64, end int) {
 }
 
 // payload finds the value that follows a tag, and the end of its record, as next does.
-func payload(data []byte, at int, number protowire.Number, wire protowire.Type) (value span, end int) {
+func payload(data []byte, at int, number protowire.Number, wire protowire.Type) (value Span, end int) {
 	var length uint64
 	switch wire {
 	case protowire.VarintType:
 		_, end = varint(data, at)
-		return span{uint32(at), uint32(end)}, end
+		return Span{uint32(at), uint32(end)}, end
 	case protowire.StartGroupType:
 		group, size := protowire.ConsumeGroup(number, data[at:])
 		if size < 0 {
-			return span{}, -1
+			return Span{}, -1
 		}
-		return span{uint32(at), uint32(at + len(group))}, at + size
+		return Span{uint32(at), uint32(at + len(group))}, at + size
 	case protowire.BytesType:
 		length, at = varint(data, at)
 	case protowire.Fixed32Type:
@@ -64,27 +68,34 @@ func payload(data []byte, at int, number protowire.Number, wire protowire.Type) 
 	case protowire.Fixed64Type:
 		length = 8
 	default:
-		return span{}, -1
+		return Span{}, -1
 	}
 	if at < 0 || length > uint64(len(data)-at) {
-		return span{}, -1
+		return Span{}, -1
 	}
-	return span{uint32(at), uint32(at) + uint32(length)}, at + int(length)
+	return Span{uint32(at), uint32(at) + uint32(length)}, at + int(length)
 }
 
-// check goes through all of a message, so that no later read of it can fail.
+// Check goes through all of a message, so that no later read of it can fail.
+func (t *Type) Check(data []byte) error {
+	if len(data) > math.MaxInt32 {
+		return errors.New("it is over 2 GiB")
+	}
+	return t.check(data, 0)
+}
+
 func (t *Type) check(data []byte, depth int) error {
-	if depth > maxDepth {
-		return errTooDeep
+	if depth > MaxDepth {
+		return ErrTooDeep
 	}
 	for at := 0; at < len(data); {
 		var r record
 		r, at = t.next(data, at)
 		switch {
-		case at < 0 || (r.packed && !wholeValues(r.payload.of(data), r.field)):
+		case at < 0 || (r.packed && !wholeValues(r.payload.Of(data), r.field)):
 			return errBroken
-		case r.field != nil && r.field.message != nil:
-			if err := r.field.message.check(r.payload.of(data), depth+1); err != nil {
+		case r.field != nil && r.field.Message != nil:
+			if err := r.field.Message.check(r.payload.Of(data), depth+1); err != nil {
 				return err
 			}
 		}
@@ -92,9 +103,9 @@ func (t *Type) check(data []byte, depth int) error {
 	return t.checkRequired(data)
 }
 
-func wholeValues(packed []byte, f *field) bool {
+func wholeValues(packed []byte, f *Field) bool {
 	for len(packed) > 0 {
-		size := protowire.ConsumeFieldValue(f.number, f.wire, packed)
+		size := protowire.ConsumeFieldValue(f.Number, f.Wire, packed)
 		if size < 0 {
 			return false
 		}
@@ -104,21 +115,19 @@ func wholeValues(packed []byte, f *field) bool {
 }
 
 func (t *Type) checkRequired(data []byte) error {
-	if len(t.required) == 0 {
+	if len(t.Required) == 0 {
 		return nil
 	}
-	seen := make([]bool, len(t.fields))
-	for at := 0; at < len(data); {
+	missing := append(make([]*Field, 0, 32), t.Required...) // on the stack
+	for at := 0; at < len(data) && len(missing) > 0; {
 		var r record
 		r, at = t.next(data, at)
-		if r.field != nil {
-			seen[r.field.index] = true
+		if i := slices.Index(missing, r.field); i >= 0 {
+			missing = slices.Delete(missing, i, i+1)
 		}
 	}
-	for _, f := range t.required {
-		if !seen[f.index] {
-			return fmt.Errorf("the required field %s is missing", f.descriptor.FullName())
-		}
+	if len(missing) > 0 {
+		return fmt.Errorf("the required field %s is missing", missing[0].Descriptor.FullName())
 	}
 	return nil
 }
@@ -135,4 +144,10 @@ func bits(payload []byte, wire protowire.Type) (n uint64) {
 		n, _ = protowire.ConsumeVarint(payload)
 	}
 	return n
+}
+
+// PrefixLength puts the length of out[start:] before it.
+func PrefixLength(out []byte, start int) []byte {
+	var room [binary.MaxVarintLen64]byte
+	return slices.Insert(out, start, protowire.AppendVarint(room[:0], uint64(len(out)-start))...)
 }
