@@ -46,7 +46,7 @@ type chart struct {
 
 func timeCharts(views ...view) []chart {
 	last := views[len(views)-1]
-	bots := page.Chart{Title: "Bots", X: page.Seconds, Y: page.Count}
+	bots := page.Chart{Title: "Bots", X: page.Seconds, Y: page.Count, Marks: last.exitMarks()}
 	for _, v := range views {
 		bots.Series = append(bots.Series, v.overTime("in a room", 0, func(i Interval) (float64, bool) { return i.Bots, true }))
 	}

@@ -55,6 +55,8 @@ type Report struct {
 	Workers  []Worker  `json:"workers,omitempty"`  // of a run on several machines
 	Watch    *Watch    `json:"watch,omitempty"`    // of a run that watched the server itself
 	Capacity *Capacity `json:"capacity,omitempty"` // of a search; the rest is then one of its steps
+
+	ServerExit *ServerExit `json:"server_exit,omitempty"` // nil unless the server is known to have exited
 }
 
 // Run says what was run, where and when.

@@ -22,11 +22,25 @@ func serverCharts(views []view) []chart {
 			gc.Series = append(gc.Series, v.scraped("of the time paused", v.Watch.GC, 100))
 		}
 	}
-	charts := []chart{{Chart: cpu, isLoad: true}, {Chart: gc, isLoad: true}}
+	cpu.Marks = last.exitMarks()
+	limits := last.checksOn(serverCPUName)
+	for _, check := range limits {
+		limit, _ := quantityOf(check.Limit)
+		cpu.Limits = append(cpu.Limits, page.Limit{Label: "limit of the mean " + wordCPU(limit.value), Y: page.Value(limit.value)})
+	}
+	charts := []chart{{Chart: cpu, checks: limits, isLoad: true}, {Chart: gc, isLoad: true}}
 	for _, trend := range last.Watch.Trends {
 		charts = append(charts, chart{Chart: trendChart(trend, views), checks: last.checksOn("leak." + trend.Name)})
 	}
 	return charts
+}
+
+// exitMarks points out, on the time axis, when the server exited.
+func (r *Report) exitMarks() []page.Mark {
+	if r.ServerExit == nil {
+		return nil
+	}
+	return []page.Mark{{Label: "the server exited at " + display.MomentS(r.ServerExit.AtS), X: page.Value(r.ServerExit.AtS), Tone: page.Bad}}
 }
 
 // scraped draws points as a line that breaks where scrapes failed.

@@ -42,6 +42,7 @@ func (r *Report) checkTable() page.Table {
 		result, tone := r.result(c)
 		t.Add(tone, c.title(), c.Limit, c.Value, result)
 	}
+	r.addServerCPU(&t)
 	for _, name := range r.Off {
 		t.Add(page.Plain, name, "off", "not checked", none)
 	}

@@ -76,7 +76,7 @@ func (c *Comparison) compareTraffic() {
 		case after == nil:
 		case before == nil:
 			c.table.Add(page.Plain, f.name, "not measured", f.word(f.of(after)), none, none, none)
-		case f.name == measure.DownBytes && len(c.loadCaveats()) == 0:
+		case f.name == measure.DownBytes && len(c.loadCaveats()) == 0 && !c.after.isOff(f.name):
 			c.judge(f.name, f.of(before), f.of(after), max(leastBytesPerS, f.of(before)*c.thresholds.Percent/100), f.word)
 		default:
 			c.show(f.name, f.of(before), f.of(after), f.word)

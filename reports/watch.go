@@ -14,10 +14,19 @@ type Watch struct {
 	CPU []Point `json:"cpu,omitempty"`
 	GC  []Point `json:"gc,omitempty"`
 
+	// ServerCPU is the mean CPU use under the run's level load, in percent of one core. It is nil if that load was too short.
+	ServerCPU *float64 `json:"server_cpu,omitempty"`
+
 	// The part of the run that was judged: the longest level load, less its
 	// warm-up. Both are 0 if the run was too short.
 	FromS float64 `json:"from_s"`
 	ToS   float64 `json:"to_s"`
+}
+
+// ServerExit says that a server which arena started or watched ended during the run.
+type ServerExit struct {
+	AtS float64 `json:"at_s"`
+	How string  `json:"how"` // as in "signal: killed"
 }
 
 // Trend follows one thing that can leak.

@@ -17,7 +17,8 @@ func (p *process) compareCommand() *cobra.Command {
 		Use:   "compare OLD.json NEW.json",
 		Short: "Tell whether a run is worse than an earlier one",
 		Long: `Set two runs' measures side by side, and exit with 1 on a regression: a figure that
-got worse by more than both thresholds, or a check that fails now and did not before.`,
+got worse by more than both thresholds, a check that fails now and did not before, or more
+CPU or traffic under the same load.`,
 		Example: `  arena compare last-night.json tonight.json
   arena compare old.json new.json --percent 10 --absolute 500us --html diff.html`,
 		Args: reportFiles(2),

@@ -126,7 +126,7 @@ func TestAServerThatDiesIsAFailWithItsLog(t *testing.T) {
 	r := startLongRun(t, path)
 	_ = syscall.Kill(r.server, syscall.SIGKILL)
 	r.ends(exitFail)
-	for _, want := range []string{"The server died during the run (signal: killed)", "msg=listening"} {
+	for _, want := range []string{"The server exited at ", "s: signal: killed.", "msg=listening"} {
 		if !strings.Contains(r.stdout.String(), want) {
 			t.Errorf("no %q in:\n%s", want, &r.stdout)
 		}

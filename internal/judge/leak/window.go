@@ -23,6 +23,7 @@ const (
 // Window is the part of a run that is judged.
 type Window struct {
 	FromS, ToS float64
+	LevelFromS float64 // when the level load began, and with it the warm-up
 	botGrowth  float64 // over the window, as a share
 }
 
@@ -48,6 +49,7 @@ func WindowOf(timeline []reports.Interval) (Window, bool) {
 	if longest.lengthS() < shortestS {
 		return Window{}, false
 	}
+	longest.LevelFromS = longest.FromS
 	longest.FromS += warmUp * longest.lengthS()
 	return longest, true
 }

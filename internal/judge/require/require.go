@@ -17,7 +17,7 @@ import (
 
 var measureNames = slices.Concat(measure.TimedNames[:], measure.TrafficNames[:], []string{
 	measure.TickRate, measure.StateRate, measure.Joined, measure.Played, measure.Dropped, measure.Violations,
-	measure.StaleTicks, measure.Reconnects,
+	measure.StaleTicks, measure.Reconnects, ServerCPU,
 })
 
 // The statistics of a timed measure, besides percentiles.
@@ -134,6 +134,9 @@ func (r *Requirement) setLimit(text string) error {
 		}
 		r.Limit = float64(limit)
 		return nil
+	}
+	if r.Measure == ServerCPU {
+		return r.setPercentOfCore(text)
 	}
 	if r.isBytes() {
 		return r.setBytes(text)

@@ -33,7 +33,7 @@ func advice(s scenarios.Scenario, report *reports.Report) []string {
 		return c.Name == "state_rate" && c.Value == measure.NoSamples
 	})
 	switch {
-	case report.Verdict != reports.Fail:
+	case report.Verdict != reports.Fail, report.ServerExit != nil:
 		return nil
 	case !isScripted(s) && !answered:
 		return []string{"These bots speak arena's protocol. For a server with its own, give --script."}

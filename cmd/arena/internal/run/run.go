@@ -5,6 +5,7 @@ package run
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"net/http"
 	"slices"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 	"github.com/arena/arena/cmd/arena/internal/natsconn"
 	"github.com/arena/arena/cmd/arena/internal/run/live"
 	"github.com/arena/arena/cmd/arena/internal/run/watch"
+	"github.com/arena/arena/internal/judge/require"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )
@@ -58,19 +60,28 @@ func (r *Runner) runOnce(ctx context.Context, scenario scenarios.Scenario) (*rep
 	}
 	defer target.close()
 	options := r.watchOptions(target, scenario)
-	if options.Target == "" || options.Target == WatchOff {
-		target.options.Interim = r.interim(nil)
-		return target.run(ctx, scenario)
+	if options.Target != "" && options.Target != WatchOff {
+		return r.runWatched(ctx, target, scenario, options)
 	}
+	if options.LimitsCPU() {
+		return nil, errors.New("server_cpu is measured in the server: give --watch its process id or its Prometheus endpoint")
+	}
+	target.options.Interim = r.interim(nil)
+	return target.run(ctx, scenario)
+}
+
+func (r *Runner) runWatched(ctx context.Context, t *target, scenario scenarios.Scenario, options watch.Options) (*reports.Report, error) {
 	watcher, err := watch.Start(ctx, options)
 	if err != nil {
 		return nil, watchError{err}
 	}
-	target.options.Interim = r.interim(watcher)
-	report, err := target.run(ctx, scenario)
-	watcher.Stop()
+	defer watcher.Stop()
+	t.options.Interim = r.interim(watcher)
+	alive, cancel := whileAlive(ctx, watcher.Gone())
+	defer cancel()
+	report, err := t.run(alive, scenario)
 	if err == nil {
-		watcher.Amend(report)
+		watcher.Conclude(alive, report)
 	}
 	return report, err
 }
@@ -81,6 +92,7 @@ type watchError struct{ error }
 // watchOptions watches a server of arena's own unasked: its load always, and its leaks if the run can show any.
 func (r *Runner) watchOptions(t *target, scenario scenarios.Scenario) watch.Options {
 	options := watch.Options{Target: r.Watch, Metrics: r.WatchMetrics, Client: r.watchClient()}
+	options.CPU, _ = require.CutServerCPU(scenario.Require)
 	switch {
 	case r.Watch != "" || t.own == nil:
 	case r.Soak || len(r.WatchMetrics) > 0 || (r.search == nil && longEnoughToWatch(scenario)):

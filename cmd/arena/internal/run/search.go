@@ -9,6 +9,7 @@ import (
 
 	"github.com/arena/arena/botclient"
 	"github.com/arena/arena/cmd/arena/internal/run/capacity"
+	"github.com/arena/arena/internal/judge/require"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
@@ -58,6 +59,7 @@ func (r *Runner) stepper(ctx context.Context, scenario scenarios.Scenario, drain
 func (r *Runner) runIfDead(ctx context.Context, scenario scenarios.Scenario, watchErr error) (*reports.Report, error) {
 	unwatched := *r
 	unwatched.Watch = WatchOff
+	_, scenario.Require = require.CutServerCPU(scenario.Require)
 	report, err := unwatched.runOnce(ctx, scenario)
 	if err == nil && report.Bots.Joined > 0 {
 		return nil, watchErr

@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"strconv"
@@ -12,14 +13,16 @@ import (
 	"github.com/arena/arena/botclient"
 	"github.com/arena/arena/cmd/arena/internal/console"
 	"github.com/arena/arena/cmd/arena/internal/run/child"
+	"github.com/arena/arena/cmd/arena/internal/run/watch"
 	"github.com/arena/arena/internal/conformance"
 	"github.com/arena/arena/internal/judge"
+	"github.com/arena/arena/internal/judge/require"
 	"github.com/arena/arena/internal/net/client"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )
 
-// dropDelay is how long a run goes on after its own server has died, so that the bots see their drops.
+// dropDelay is how long a run goes on after its server has exited, so that the bots see their drops.
 const dropDelay = 250 * time.Millisecond
 
 // ownSeats is the most that the server allows, so that its seats do not limit a run.
@@ -101,26 +104,43 @@ func (t *target) run(ctx context.Context, scenario scenarios.Scenario) (*reports
 	if t.own != nil {
 		return t.runOnOwn(ctx, scenario, options)
 	}
-	report, err := botclient.Run(ctx, scenario, options)
+	report, err := runBots(ctx, scenario, options)
 	return report, withRemedy(err)
 }
 
-func (t *target) runOnOwn(ctx context.Context, scenario scenarios.Scenario, options botclient.Options) (*reports.Report, error) {
-	whileAlive, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
+// runBots leaves the requirements on server_cpu to the watcher. They stay in the scenario that repeats the run.
+func runBots(ctx context.Context, scenario scenarios.Scenario, options botclient.Options) (*reports.Report, error) {
+	forBots := scenario
+	_, forBots.Require = require.CutServerCPU(scenario.Require)
+	report, err := botclient.Run(ctx, forBots, options)
+	if err == nil {
+		report.Run.Scenario = scenario.WithDefaults().YAML()
+	}
+	return report, err
+}
+
+// whileAlive returns a context that ends a run soon after its server is gone.
+func whileAlive(ctx context.Context, gone <-chan struct{}) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
 		select {
-		case <-t.own.Exited():
+		case <-gone:
 			time.AfterFunc(dropDelay, func() { cancel(judge.ErrEndedEarly) })
-		case <-whileAlive.Done():
+		case <-ctx.Done():
 		}
 	}()
+	return ctx, func() { cancel(nil) }
+}
+
+func (t *target) runOnOwn(ctx context.Context, scenario scenarios.Scenario, options botclient.Options) (*reports.Report, error) {
+	alive, cancel := whileAlive(ctx, t.own.Exited())
+	defer cancel()
 	scenario.Addr = t.own.Addr
-	report, err := botclient.Run(whileAlive, scenario, options)
+	report, err := runBots(alive, scenario, options)
 	if err != nil && t.own.DiesWithin(0) {
 		return nil, fmt.Errorf("the server died before the run began (%s):\n%s", t.own.Exit(), strings.Join(t.own.LastLines(), "\n"))
 	}
-	if err != nil || ctx.Err() != nil {
+	if interrupted := ctx.Err() != nil && !errors.Is(context.Cause(ctx), judge.ErrEndedEarly); err != nil || interrupted {
 		return report, err
 	}
 	// Bots that all dropped can end the run before the process's death is known.
@@ -130,8 +150,7 @@ func (t *target) runOnOwn(ctx context.Context, scenario scenarios.Scenario, opti
 	}
 	if t.own.DiesWithin(wait) {
 		report.ServerLog = t.own.LastLines()
-		judge.Amend(report, reports.Check{Name: "server", Limit: "keeps running", Value: t.own.Exit()},
-			fmt.Sprintf("The server died during the run (%s).", t.own.Exit()))
+		watch.AddExit(report, reports.ServerExit{AtS: t.own.Ended().Sub(report.Run.Started).Seconds(), How: t.own.Exit()})
 	}
 	return report, nil
 }

@@ -27,6 +27,7 @@ type Server struct {
 	stop   context.CancelFunc
 	log    tail
 	exited chan struct{}
+	ended  time.Time
 }
 
 // Start runs "arena serve" with the given flags on free loopback ports, and waits until it listens.
@@ -54,6 +55,7 @@ func Start(flags ...string) (*Server, error) {
 	listening := s.readAddresses(stdout)
 	go func() {
 		_ = s.cmd.Wait() // Exit tells how it went
+		s.ended = time.Now()
 		close(s.exited)
 	}()
 	if !listening {
@@ -84,6 +86,9 @@ func (s *Server) Exited() <-chan struct{} { return s.exited }
 
 // Exit says how the process ended, as in "signal: killed". Call it only after that.
 func (s *Server) Exit() string { return s.cmd.ProcessState.String() }
+
+// Ended is when the process ended. Call it only after that.
+func (s *Server) Ended() time.Time { return s.ended }
 
 // LastLines returns the end of the server's log. Call it only after the process has ended.
 func (s *Server) LastLines() []string { return s.log.lines() }

@@ -23,13 +23,35 @@ const Shortest = leak.Shortest
 func (w *Watcher) Amend(report *reports.Report) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	window, longEnough := leak.WindowOf(report.Timeline)
-	v := view{Watcher: w, startS: report.Run.Started.Sub(w.started).Seconds(), lengthS: report.Run.DurationS, window: window}
-	report.Watch = &reports.Watch{URL: w.url, PID: w.pid, Scrapes: w.scrapes, FailedScrapes: w.failures, CPU: v.cpu(), GC: v.points(gc)}
-	report.Diagnosis = append(report.Diagnosis, explainLoad(report)...)
+	v := view{Watcher: w, startS: report.Run.Started.Sub(w.started).Seconds(), lengthS: report.Run.DurationS}
+	if report.ServerExit == nil {
+		v.findExit(report)
+	}
+	timeline := whileRunning(report)
+	report.Watch = &reports.Watch{
+		URL: w.url, PID: w.pid, Scrapes: w.scrapes, FailedScrapes: w.failures,
+		CPU: v.cpu(), GC: v.points(gc), ServerCPU: v.serverCPU(timeline),
+	}
+	w.judgeCPU(report)
+	if report.ServerExit == nil {
+		report.Diagnosis = append(report.Diagnosis, explainLoad(report)...)
+	}
+	v.judgeLeaks(report, timeline)
+}
 
-	judged := longEnough && !w.options.LoadOnly
-	for _, role := range w.leakRoles() {
+// whileRunning returns the timeline up to the server's exit.
+func whileRunning(report *reports.Report) []reports.Interval {
+	return slices.DeleteFunc(slices.Clone(report.Timeline), func(i reports.Interval) bool {
+		return report.ServerExit != nil && i.StartS+i.LengthS > report.ServerExit.AtS
+	})
+}
+
+// judgeLeaks adds the trends, and their checks unless only the load is watched.
+func (v view) judgeLeaks(report *reports.Report, timeline []reports.Interval) {
+	window, longEnough := leak.WindowOf(timeline)
+	v.window = window
+	judged := longEnough && !v.options.LoadOnly
+	for _, role := range v.leakRoles() {
 		t := v.best(role)
 		trend := reports.Trend{Name: role, Source: t.name, Bytes: t.bytes, Points: v.of(t)}
 		if judged {
@@ -38,17 +60,17 @@ func (w *Watcher) Amend(report *reports.Report) {
 		}
 		report.Watch.Trends = append(report.Watch.Trends, trend)
 	}
-	if w.options.LoadOnly {
+	if v.options.LoadOnly {
 		return
 	}
 	if longEnough {
 		report.Watch.FromS, report.Watch.ToS = window.FromS, window.ToS
-		w.amendMissing(report)
+		v.amendMissing(report)
 	} else {
 		judge.Amend(report, unjudged("leak", "too short to tell: needs 1m of level load"), "")
 	}
-	if w.failures > 0 {
-		w.amendFailures(report)
+	if v.failures > 0 && report.ServerExit == nil {
+		v.amendFailures(report)
 	}
 }
 
@@ -95,7 +117,9 @@ func (v view) check(t *track, trend *reports.Trend) (check reports.Check, findin
 		return reports.Check{Name: name, Limit: noGrowth, Value: fromTo, OK: true}, ""
 	case result.Outcome == leak.TwoSteps:
 		return unjudged(name, fromTo+" in two steps, too short to tell"), ""
-	case result.To.Value-result.From.Value <= v.slack(t):
+	case v.pid > 0 && v.mayBeFilling(t, result):
+		return unjudged(name, "+"+rate+", which may be a heap that is still filling: watch its Prometheus endpoint to tell"), ""
+	case v.mayBeFilling(t, result):
 		return unjudged(name, "+"+rate+", too short to tell from a heap that is still filling"), ""
 	case result.Outcome == leak.MaybeGarbage:
 		return unjudged(name, "+"+rate+", too short to tell from garbage: needs 5m"), ""

@@ -17,6 +17,23 @@ const (
 	dotnet runtime = "dotnet"
 )
 
+// headroom returns how much resident memory a process which has rss now can gain with garbage alone.
+func (r runtime) headroom(rss float64) float64 {
+	const (
+		idleNode = 45e6 // what Node holds before it has any heap to speak of
+		youngV8  = 64e6 // a young generation at its full size, and the least that the old one grows by
+		growthV8 = 4    // V8 lets the old generation grow to this many times what survived its last collection
+	)
+	switch r {
+	case node:
+		return youngV8 + (growthV8-1)*max(0, rss-idleNode)
+	case jvm, dotnet: // these size their heaps by the machine's memory
+		return math.Inf(1)
+	default:
+		return 0
+	}
+}
+
 // enoughCollections is how many must fall in the window for a floor to be what survives them.
 const enoughCollections = 2
 
@@ -61,19 +78,30 @@ func (v view) best(role string) *track {
 	return tracks[max(0, i)]
 }
 
-// slack returns how much a track can grow with no leak, because the runtime has not yet had to collect.
-func (v view) slack(t *track) float64 {
-	uncollected := !v.wasCollected(v.points(collections))
+// mayBeFilling reports whether a track's growth could be garbage that the runtime has not yet had to collect.
+func (v view) mayBeFilling(t *track, growth leak.Result) bool {
 	switch {
 	case !t.garbage, t.isNamed && t.role == heap: // the user knows best what survives
-		return 0
+		return false
+	case v.pid > 0: // a process id shows no collections
+		room := v.atLevelStart(v.points(headroom))
+		return room > 0 && growth.To.Value <= v.atLevelStart(v.of(t))+room
 	case v.runtime == jvm && t.role == memory && len(v.inRole(committed)) > 0:
-		return v.inRole(committed)[0].last.Value // a JVM touches its heap bit by bit, and gives none of it back
-	case v.runtime == jvm,
-		v.runtime == node && t.role == heap && uncollected,
-		v.runtime == dotnet && uncollected && len(v.inRole(collections)) > 0:
-		return math.Inf(1)
+		// A JVM touches its heap bit by bit, and gives none of it back.
+		return growth.To.Value-growth.From.Value <= v.inRole(committed)[0].last.Value
+	case v.runtime == node, v.runtime == dotnet:
+		return !v.wasCollected(v.points(collections))
 	default:
-		return 0
+		return v.runtime == jvm
 	}
+}
+
+// atLevelStart returns the first value under the level load, or 0.
+func (v view) atLevelStart(points []reports.Point) float64 {
+	for _, p := range points {
+		if p.AtS >= v.window.LevelFromS {
+			return p.Value
+		}
+	}
+	return 0
 }

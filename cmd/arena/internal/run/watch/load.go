@@ -11,18 +11,6 @@ import (
 	"github.com/arena/arena/reports"
 )
 
-// cpu returns the cores in use. An older Micrometer has only a share of the machine.
-func (v view) cpu() []reports.Point {
-	if len(v.inRole(cpu)) > 0 || len(v.inRole(cores)) == 0 {
-		return v.points(cpu)
-	}
-	points := v.points(cpuShare)
-	for i := range points {
-		points[i].Value *= v.inRole(cores)[0].last.Value
-	}
-	return points
-}
-
 func median(points []reports.Point) float64 {
 	values := make([]float64, len(points))
 	for i, p := range points {

@@ -20,10 +20,20 @@ const (
 	cores       = "cores"
 	collections = "collections"
 	committed   = "committed" // the heap that a JVM has taken, used or not
+	headroom    = "headroom"  // how far a process's memory may grow before its runtime must have collected
+)
+
+// The metrics that a local process offers.
+const (
+	processMemory   = "process_resident_memory_bytes"
+	processCPU      = "process_cpu_seconds_total"
+	processFDs      = "process_open_fds"
+	processThreads  = "process_num_threads"
+	processHeadroom = "memory headroom" // no endpoint's metric has a space in its name
 )
 
 func canLeak(role string) bool {
-	return !slices.Contains([]string{cpu, gc, cpuShare, cores, collections, committed}, role)
+	return !slices.Contains([]string{cpu, gc, cpuShare, cores, collections, committed, headroom}, role)
 }
 
 // metric is a Prometheus metric that arena knows. Its value is the sum of the series whose labels match.
@@ -41,13 +51,14 @@ type metric struct {
 }
 
 var (
-	young = regexp.MustCompile(`(?i)eden|survivor|young|nursery`)
+	young       = regexp.MustCompile(`(?i)eden|survivor|young|nursery`)
+	youngDotnet = regexp.MustCompile(`generation="(gen)?[01]"`) // only a collection of generation 2 frees old objects
 )
 
 // known lists the metrics of each role, the best first: those of Prometheus's
 // own clients, Micrometer, prom-client, prometheus-net and OpenTelemetry.
 var known = []metric{
-	{role: memory, name: "process_resident_memory_bytes", least: 8e6, bytes: true, garbage: true},
+	{role: memory, name: processMemory, least: 8e6, bytes: true, garbage: true},
 	{role: memory, name: "process_working_set_bytes", least: 8e6, bytes: true, garbage: true},
 	{role: memory, name: "dotnet_process_memory_working_set_bytes", least: 8e6, bytes: true, garbage: true},
 	{role: memory, name: "process_memory_usage_bytes", least: 8e6, bytes: true, garbage: true},
@@ -69,12 +80,12 @@ var known = []metric{
 	{role: "goroutines", name: "go_goroutines", least: 5},
 	{role: "threads", name: "jvm_threads_live_threads", least: 5},
 	{role: "threads", name: "jvm_threads_current", least: 5},
-	{role: "threads", name: "process_num_threads", least: 5},
-	{role: "descriptors", name: "process_open_fds", least: 5},
+	{role: "threads", name: processThreads, least: 5},
+	{role: "descriptors", name: processFDs, least: 5},
 	{role: "descriptors", name: "process_files_open_files", least: 5},
 	{role: "descriptors", name: "process_open_handles", least: 5},
 
-	{role: cpu, name: "process_cpu_seconds_total"},
+	{role: cpu, name: processCPU},
 	{role: cpu, name: "process_cpu_time_ns_total", divisor: 1e9},
 	{role: cpu, name: "jvm_cpu_time_seconds_total"},
 	{role: cpu, name: "dotnet_process_cpu_time_seconds_total"},
@@ -91,11 +102,12 @@ var known = []metric{
 	{role: gc, name: "process_runtime_dotnet_gc_duration_nanoseconds_total", divisor: 1e9},
 
 	{role: collections, name: "nodejs_gc_duration_seconds_count", with: []string{`kind="major"`}},
-	{role: collections, name: "dotnet_collection_count_total"},
-	{role: collections, name: "dotnet_gc_collections_total"},
-	{role: collections, name: "process_runtime_dotnet_gc_collections_count_total"},
+	{role: collections, name: "dotnet_collection_count_total", without: youngDotnet},
+	{role: collections, name: "dotnet_gc_collections_total", without: youngDotnet},
+	{role: collections, name: "process_runtime_dotnet_gc_collections_count_total", without: youngDotnet},
 	{role: committed, name: "jvm_memory_committed_bytes", without: noHeap},
 	{role: committed, name: "jvm_memory_bytes_committed", without: noHeap},
+	{role: headroom, name: processHeadroom},
 }
 
 const noHeapLabels = `non_?heap|metaspace|code ?(heap|cache)|class space`
@@ -125,7 +137,7 @@ func withNamed(named []string) ([]metric, error) {
 	metrics := slices.Clone(known)
 	for _, text := range named {
 		match := userMetric.FindStringSubmatch(strings.TrimSpace(text))
-		if match == nil || slices.Contains([]string{cores, collections, committed, "scrapes"}, match[1]) {
+		if match == nil || slices.Contains([]string{cores, collections, committed, headroom, "scrapes"}, match[1]) {
 			return nil, fmt.Errorf(`--watch-metric %.80q: give NAME=METRIC, as in memory=my_rss_bytes or 'rooms=game_rooms{state="open"}'`, text)
 		}
 		m := metric{role: match[1], name: match[2], with: userLabel.FindAllString(match[3], -1), least: 5, isNamed: true}

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"net/http"
@@ -8,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/arena/arena/reports"
@@ -35,7 +37,8 @@ func TestRuntimes(t *testing.T) {
 	const eden, old = `jvm_memory_used_bytes{area="heap",id="G1 Eden Space",}`, `jvm_memory_used_bytes{area="heap",id="G1 Old Gen",}`
 	const rss, live, committed = "process_resident_memory_bytes", "jvm_gc_live_data_size_bytes", `jvm_memory_committed_bytes{area="heap"}`
 	const nodeHeap, majors = "nodejs_heap_size_used_bytes", `nodejs_gc_duration_seconds_count{kind="major"}`
-	const workingSet, dotnetGCs = "process_working_set_bytes", `dotnet_collection_count_total{generation="0"}`
+	const workingSet, dotnetGCs = "process_working_set_bytes", `dotnet_collection_count_total{generation="2"}`
+	const gen0, otelGen1 = `dotnet_collection_count_total{generation="0"}`, `dotnet_gc_collections_total{gc_heap_generation="gen1"}`
 	type metrics = map[string]curve
 	for name, c := range map[string]struct {
 		metrics metrics
@@ -50,9 +53,10 @@ func TestRuntimes(t *testing.T) {
 		"a JVM's live data grows":     {metrics{old: level(900e6), live: collected(rising)}, nil, "heap failed"},
 		"a JVM leaks off its heap":    {metrics{rss: rising, old: level(9e6), committed: level(32e6)}, nil, "memory failed, heap held"},
 		"no collection to go by":      {metrics{live: level(0)}, nil, "heap open"},
-		"Node before a collection":    {metrics{nodeHeap: rising}, nil, "heap open"},
-		"Node leaks":                  {metrics{nodeHeap: rising, majors: count}, nil, "heap failed"},
-		".NET before a collection":    {metrics{workingSet: rising, dotnetGCs: level(0)}, nil, "memory open"},
+		"Node before a collection":    {metrics{rss: rising, nodeHeap: rising}, nil, "memory open, heap open"},
+		"Node leaks":                  {metrics{rss: rising, nodeHeap: rising, majors: count}, nil, "memory failed, heap failed"},
+		".NET before a collection":    {metrics{workingSet: rising, gen0: count, dotnetGCs: level(0)}, nil, "memory open"},
+		".NET with OpenTelemetry":     {metrics{workingSet: rising, otelGen1: count}, nil, "memory open"},
 		".NET leaks":                  {metrics{workingSet: rising, dotnetGCs: count}, nil, "memory failed"},
 		"a name of the user's": {
 			metrics{`rooms{state="open"}`: level(3), `rooms{state="closed"}`: count, "my_rss": rising, rss: level(1)},
@@ -67,6 +71,52 @@ func TestRuntimes(t *testing.T) {
 			}, c.named...)
 			if got := results(report); !strings.Contains(got, c.want) || strings.Contains(got, "failed") != strings.Contains(c.want, "failed") {
 				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+// fakeProcess is a process of some runtime, whose memory follows a curve.
+type fakeProcess struct {
+	runtime runtime
+	rss     curve
+	started time.Time
+}
+
+func (p fakeProcess) read(_ context.Context, metrics []metric) (sample, error) {
+	rss := p.rss(time.Since(p.started).Seconds())
+	return sample{values: valuesOf(map[string]float64{processMemory: rss, processHeadroom: p.runtime.headroom(rss)}, metrics)}, nil
+}
+
+func TestAProcessWhoseHeapMayBeFilling(t *testing.T) {
+	growing := func(from, perS float64) curve { return func(s float64) float64 { return from + perS*s } }
+	for name, c := range map[string]struct {
+		fakeProcess
+		length time.Duration
+		want   string
+	}{
+		"a small Node heap fills": {fakeProcess{runtime: node, rss: growing(45e6, 80e3)}, 10 * time.Minute, "memory open"},
+		"a large Node heap fills": {fakeProcess{runtime: node, rss: growing(200e6, 500e3)}, 10 * time.Minute, "memory open"},
+		"Node leaks fast":         {fakeProcess{runtime: node, rss: growing(48e6, 2e6)}, 65 * time.Second, "memory failed"},
+		"Node leaks for an hour":  {fakeProcess{runtime: node, rss: growing(45e6, 80e3)}, time.Hour, "memory failed"},
+		".NET":                    {fakeProcess{runtime: dotnet, rss: growing(80e6, 500e3)}, 10 * time.Minute, "memory open"},
+		"no collector":            {fakeProcess{rss: growing(45e6, 80e3)}, 10 * time.Minute, "memory failed"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			c.started = time.Now()
+			w := newWatcher(Options{Client: &http.Client{}}, known)
+			w.source, w.pid, w.period = c.fakeProcess, 1, time.Second
+			if err := w.readFirst(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+			for range int(c.length.Seconds()) {
+				time.Sleep(time.Second)
+				w.record(w.source.read(t.Context(), known))
+			}
+			report := passedRun(c.started, c.length, level(20))
+			w.Amend(report)
+			if got := results(report); !strings.HasPrefix(got, c.want) {
+				t.Errorf("%s: got %q, want %q", name, got, c.want)
 			}
 		})
 	}

@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -25,34 +27,42 @@ const (
 
 // endpoint is a server's Prometheus endpoint.
 type endpoint struct {
-	client *http.Client
-	url    *url.URL
+	client    *http.Client
+	url       *url.URL
+	listening bool // at the last scrape
 }
 
 // openEndpoint accepts a URL, or host:port for its /metrics.
-func openEndpoint(client *http.Client, text string) (endpoint, error) {
+func openEndpoint(client *http.Client, text string) (*endpoint, error) {
 	if !strings.Contains(text, "://") {
 		text = "http://" + text
 	}
 	u, err := url.Parse(text)
 	if err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
-		return endpoint{}, errors.New("an endpoint must be a URL such as http://127.0.0.1:9090/metrics")
+		return nil, errors.New("an endpoint must be a URL such as http://127.0.0.1:9090/metrics")
 	}
 	if u.Path == "" {
 		u.Path = "/metrics"
 	}
-	return endpoint{client, u}, nil
+	return &endpoint{client: client, url: u}, nil
 }
 
-func (e endpoint) read(ctx context.Context, metrics []metric) (sample, error) {
+func (e *endpoint) read(ctx context.Context, metrics []metric) (sample, error) {
 	body, err := e.fetch(ctx)
-	if err != nil {
+	wasListening := e.listening
+	failed, isNetwork := errors.AsType[*net.OpError](err)
+	e.listening = !isNetwork || failed.Op != "dial" || failed.Timeout() || ctx.Err() != nil
+	switch {
+	case wasListening && !e.listening:
+		return sample{endings: []ending{{what: "nothing listened at its metrics endpoint any more"}}}, err
+	case err != nil:
 		return sample{}, err
+	default:
+		return parse(body, metrics)
 	}
-	return parse(body, metrics)
 }
 
-func (e endpoint) fetch(ctx context.Context) ([]byte, error) {
+func (e *endpoint) fetch(ctx context.Context) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, scrapeTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, e.url.String(), nil)
@@ -78,6 +88,9 @@ func (e endpoint) fetch(ctx context.Context) ([]byte, error) {
 	return body, nil
 }
 
+// upToValue matches a line's name, labels and value. What may follow in OpenMetrics, a time in seconds and an exemplar, trips the parser.
+var upToValue = regexp.MustCompile(`^[^{\s]+(\s*\{([^"}]|"([^"\\]|\\.)*")*\}\s*|\s+)\S+`)
+
 // parse hands the parser only the lines that matter: the rest would cost the
 // bots CPU time, and one flaw among them would cost the whole scrape.
 func parse(body []byte, metrics []metric) (sample, error) {
@@ -86,7 +99,7 @@ func parse(body []byte, metrics []metric) (sample, error) {
 		line = bytes.TrimSpace(line)
 		name := line[:max(0, bytes.IndexAny(line, "{ \t"))]
 		if slices.ContainsFunc(metrics, func(m metric) bool { return m.name == string(name) }) {
-			wanted.Write(line)
+			wanted.Write(line[:cmp.Or(len(upToValue.Find(line)), len(line))])
 			wanted.WriteByte('\n')
 		}
 	}

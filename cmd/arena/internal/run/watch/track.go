@@ -11,16 +11,31 @@ type track struct {
 	points   []reports.Point
 	required bool          // the first scrape had it
 	last     reports.Point // as it was scraped
+	total    *track        // of CPU use: the seconds used so far. Points hold peaks, so they cannot give a mean.
+}
+
+func newTrack(m metric, step float64, first reports.Point) *track {
+	t := &track{metric: m, step: step, last: first}
+	if m.role == cpu || m.role == cpuShare {
+		t.total = &track{step: step}
+	}
+	return t
 }
 
 // record takes a scraped value. Of a time that adds up, it keeps the rate since the last one.
 func (t *track) record(p reports.Point) {
 	previous := t.last
 	t.last = p
-	if t.role != cpu && t.role != gc {
-		t.add(p)
-	} else if p.AtS > previous.AtS && p.Value >= previous.Value { // it falls when the server restarts
-		t.add(reports.Point{AtS: (previous.AtS + p.AtS) / 2, Value: (p.Value - previous.Value) / (p.AtS - previous.AtS)})
+	since := p.AtS - previous.AtS
+	if t.role == cpu || t.role == gc {
+		if since <= 0 || p.Value < previous.Value { // it falls when the server restarts
+			return
+		}
+		p = reports.Point{AtS: p.AtS - since/2, Value: (p.Value - previous.Value) / since}
+	}
+	t.add(p)
+	if t.total != nil {
+		t.total.record(reports.Point{AtS: t.last.AtS, Value: t.total.last.Value + p.Value*since})
 	}
 }
 

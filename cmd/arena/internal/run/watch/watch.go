@@ -1,5 +1,5 @@
 // Package watch follows the server itself during a run, through its Prometheus
-// endpoint or its process: how busy it is, and whether it leaks.
+// endpoint or its processes: how busy it is, whether it leaks, and whether it exits.
 package watch
 
 import (
@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/arena/arena/internal/judge"
+	"github.com/arena/arena/internal/judge/require"
 	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/reports"
 )
@@ -21,7 +23,13 @@ type Options struct {
 	Target   string   // a URL, host:port, or the id of a local process
 	Metrics  []string // further ones, as ROLE=METRIC
 	Client   *http.Client
-	LoadOnly bool // add no checks on leaks
+	LoadOnly bool                  // add no checks on leaks
+	CPU      []require.Requirement // the user's, on server_cpu
+}
+
+// LimitsCPU reports whether the user has set a limit on server_cpu.
+func (o Options) LimitsCPU() bool {
+	return slices.ContainsFunc(o.CPU, func(r require.Requirement) bool { return r.Op != require.Off })
 }
 
 // source is an endpoint or a process.
@@ -33,6 +41,7 @@ type source interface {
 type sample struct {
 	values  map[int]float64 // by the index of their metric
 	runtime runtime
+	endings []ending // since the last scrape
 }
 
 // Watcher follows one server from Start to Stop.
@@ -47,12 +56,16 @@ type Watcher struct {
 	started time.Time
 	stop    context.CancelFunc
 	stopped chan struct{}
+	gone    chan struct{}
 
 	mu        sync.Mutex
 	tracks    []*track // one for each of the metrics, or nil until it is offered
 	scrapes   int
 	failures  int
 	lastError error
+	lastS     float64 // when the last scrape ended
+	endings   []ending
+	endedRun  bool // the run was cut short, because Gone was closed
 }
 
 // Start scrapes once, so that a wrong target costs no run, and then goes on in the background.
@@ -61,7 +74,7 @@ func Start(ctx context.Context, options Options) (*Watcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Watcher{options: options, metrics: metrics, tracks: make([]*track, len(metrics)), stopped: make(chan struct{})}
+	w := newWatcher(options, metrics)
 	if err := w.open(ctx); err != nil {
 		return nil, fmt.Errorf("cannot watch %s: %w; give --watch the server's Prometheus endpoint, its process id, or \"off\"", w.name(), err)
 	}
@@ -70,19 +83,29 @@ func Start(ctx context.Context, options Options) (*Watcher, error) {
 			return nil, fmt.Errorf("cannot watch %s: it does not offer %s, or not with those labels: correct --watch-metric", w.name(), m.name)
 		}
 	}
+	if t, _ := w.cpuTrack(); t == nil && options.LimitsCPU() {
+		return nil, fmt.Errorf("cannot require server_cpu: %s offers no CPU metric that arena knows; "+
+			"name its counter of seconds with --watch-metric cpu=METRIC", w.name())
+	}
 	ctx, w.stop = context.WithCancel(ctx)
 	go w.run(ctx)
 	return w, nil
+}
+
+func newWatcher(options Options, metrics []metric) *Watcher {
+	return &Watcher{
+		options: options, metrics: metrics, tracks: make([]*track, len(metrics)), stopped: make(chan struct{}), gone: make(chan struct{}),
+	}
 }
 
 func (w *Watcher) open(ctx context.Context) error {
 	pid, err := strconv.ParseInt(w.options.Target, 10, 32)
 	if err == nil && pid > 0 {
 		w.pid, w.period = int(pid), time.Second
-		w.source, err = openProcess(ctx, int32(pid))
+		w.source, err = openTree(ctx, int32(pid))
 	} else {
 		w.period = 2 * time.Second // a scrape costs the server something
-		var e endpoint
+		var e *endpoint
 		e, err = openEndpoint(w.options.Client, w.options.Target)
 		if err == nil {
 			w.source, w.url = e, secret.Redacted(e.url.String())
@@ -91,6 +114,10 @@ func (w *Watcher) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	return w.readFirst(ctx)
+}
+
+func (w *Watcher) readFirst(ctx context.Context) error {
 	first, err := w.source.read(ctx, w.metrics)
 	if err != nil {
 		return err
@@ -118,7 +145,38 @@ func (w *Watcher) name() string {
 }
 
 func (w *Watcher) newTrack(i int, value float64) *track {
-	return &track{metric: w.metrics[i], step: w.period.Seconds() / 2, last: reports.Point{AtS: time.Since(w.started).Seconds(), Value: value}}
+	return newTrack(w.metrics[i], w.period.Seconds()/2, reports.Point{AtS: time.Since(w.started).Seconds(), Value: value})
+}
+
+// Gone is closed once every watched process has ended.
+func (w *Watcher) Gone() <-chan struct{} { return w.gone }
+
+// Conclude stops the watcher, and amends the final report of the run whose context is given.
+func (w *Watcher) Conclude(run context.Context, report *reports.Report) {
+	w.Stop()
+	w.endedRun = errors.Is(context.Cause(run), judge.ErrEndedEarly)
+	// Bots that are all dropped can end a run before a scrape has seen the server's exit.
+	if report.Verdict == reports.Fail && run.Err() == nil {
+		ctx, cancel := context.WithTimeout(run, w.period)
+		defer cancel()
+		s, _ := w.source.read(ctx, w.metrics) // only its endings count
+		w.addEndings(s.endings)
+	}
+	w.Amend(report)
+}
+
+func (w *Watcher) addEndings(endings []ending) {
+	nowS := time.Since(w.started).Seconds()
+	for _, e := range endings {
+		e.fromS, e.toS = w.lastS, nowS
+		if len(w.endings) < maxEndings || e.scope != part {
+			w.endings = append(w.endings, e)
+		}
+		if e.scope == whole {
+			close(w.gone)
+		}
+	}
+	w.lastS = nowS
 }
 
 // Stop ends the scraping. It may be called more than once.
@@ -139,7 +197,7 @@ func (w *Watcher) run(ctx context.Context) {
 		case <-ticker.C:
 		}
 		s, err := w.source.read(ctx, w.metrics)
-		if ctx.Err() != nil {
+		if ctx.Err() != nil && len(s.endings) == 0 {
 			return
 		}
 		w.record(s, err)
@@ -149,6 +207,12 @@ func (w *Watcher) run(ctx context.Context) {
 func (w *Watcher) record(s sample, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if t, _ := w.cpuTrack(); t != nil && t.role == cpu {
+		if used, offered := s.values[slices.Index(w.tracks, t)]; offered && used < t.last.Value {
+			s.endings = append(s.endings, ending{what: "its count of CPU time started again, so it was restarted"})
+		}
+	}
+	w.addEndings(s.endings)
 	for i, t := range w.tracks {
 		value, offered := s.values[i]
 		switch {

@@ -5,10 +5,12 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -29,31 +31,48 @@ func level(v float64) curve { return func(float64) float64 { return v } }
 // fakeEndpoint answers scrapes without a socket, so that it runs on a fake clock.
 type fakeEndpoint func(w http.ResponseWriter)
 
+// refuses, as the status of a fakeEndpoint, stands for a port on which nothing listens.
+const refuses = 999
+
 func (e fakeEndpoint) RoundTrip(*http.Request) (*http.Response, error) {
 	recorder := httptest.NewRecorder()
 	e(recorder)
+	if recorder.Code == refuses {
+		return nil, &net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}
+	}
 	return recorder.Result(), nil
 }
 
 // answers writes the answer to a scrape at some second of a run.
 type answers func(w http.ResponseWriter, s float64)
 
+// passedRun returns the report of a run that passed.
+func passedRun(started time.Time, length time.Duration, bots curve) *reports.Report {
+	report := &reports.Report{Verdict: reports.Pass, Run: reports.Run{Started: started, DurationS: length.Seconds()}}
+	step := max(1, length.Seconds()/100)
+	for s := 0.0; s < length.Seconds(); s += step {
+		report.Timeline = append(report.Timeline, reports.Interval{StartS: s, LengthS: step, Bots: bots(s + step/2)})
+	}
+	return report
+}
+
 // watched returns the report of a run that passed but for what the watcher finds.
-func watched(t *testing.T, length time.Duration, bots curve, answer answers, named ...string) (report *reports.Report) {
+func watched(t *testing.T, length time.Duration, bots curve, answer answers, named ...string) *reports.Report {
+	return watchedWith(t, Options{Metrics: named}, passedRun(time.Time{}, length, bots), answer)
+}
+
+// watchedWith watches for as long as the report's run lasted, and amends the report.
+func watchedWith(t *testing.T, options Options, report *reports.Report, answer answers) *reports.Report {
 	synctest.Test(t, func(t *testing.T) {
-		report = &reports.Report{Verdict: reports.Pass, Run: reports.Run{Started: time.Now(), DurationS: length.Seconds()}}
-		client := &http.Client{Transport: fakeEndpoint(func(w http.ResponseWriter) { answer(w, time.Since(report.Run.Started).Seconds()) })}
-		watcher, err := Start(t.Context(), Options{Client: client, Target: "user:secret@server:9090/metrics?token=secret", Metrics: named})
+		report.Run.Started = time.Now()
+		options.Target = "user:secret@server:9090/metrics?token=secret"
+		options.Client = &http.Client{Transport: fakeEndpoint(func(w http.ResponseWriter) { answer(w, time.Since(report.Run.Started).Seconds()) })}
+		watcher, err := Start(t.Context(), options)
 		if err != nil {
 			t.Fatal(err)
 		}
-		time.Sleep(length)
-		watcher.Stop()
-		step := max(1, length.Seconds()/100)
-		for s := 0.0; s < length.Seconds(); s += step {
-			report.Timeline = append(report.Timeline, reports.Interval{StartS: s, LengthS: step, Bots: bots(s + step/2)})
-		}
-		watcher.Amend(report)
+		time.Sleep(time.Duration(report.Run.DurationS * float64(time.Second)))
+		watcher.Conclude(t.Context(), report)
 	})
 	return report
 }
@@ -164,6 +183,17 @@ func TestParseSumsLabelsAndSkipsTheRest(t *testing.T) {
 		"process_open_fds{pid=\"a b}\"} 3 1700000000000\r\nprocess_open_fds{pid=\"2\"} 4e0\r\nprocess_open_fds_max 9"
 	s, err := parse([]byte(body), []metric{{name: "process_open_fds"}})
 	if err != nil || s.values[0] != 7 {
+		t.Errorf("got %v, %v", s, err)
+	}
+}
+
+func TestParseReadsOpenMetrics(t *testing.T) {
+	const body = `process_cpu_seconds_total{mode="a # {b} \" c"} 1.5 # {trace_id="7"} 0.5 1700000000.25
+process_cpu_seconds_total{mode="user"} 2 1700000000.5
+process_cpu_seconds_total 4 # {} 1
+# EOF`
+	s, err := parse([]byte(body), []metric{{name: processCPU}})
+	if err != nil || s.values[0] != 7.5 {
 		t.Errorf("got %v, %v", s, err)
 	}
 }

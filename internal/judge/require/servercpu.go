@@ -1,0 +1,33 @@
+package require
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// ServerCPU is the watched server's mean CPU use, in percent of one core. The bots cannot see it, so the watcher judges it.
+const ServerCPU = "server_cpu"
+
+// setPercentOfCore insists on the percent sign, since 0.5 could mean half a core.
+func (r *Requirement) setPercentOfCore(text string) error {
+	text, r.Percent = strings.CutSuffix(text, "%")
+	if !r.Percent || !numberForm.MatchString(text) {
+		return errors.New("the limit of server_cpu is in percent of one core, as in 50% for half a core or 200% for two")
+	}
+	r.Limit, _ = strconv.ParseFloat(text, 64)
+	return nil
+}
+
+// CutServerCPU returns the requirements on server_cpu that are in force, and the texts of all the others.
+func CutServerCPU(texts []string) (onCPU []Requirement, others []string) {
+	for _, text := range texts {
+		if r, err := Parse(text); err == nil && r.Measure == ServerCPU {
+			onCPU = append(slices.DeleteFunc(onCPU, r.Replaces), r)
+		} else {
+			others = append(others, text)
+		}
+	}
+	return onCPU, others
+}

@@ -1,0 +1,52 @@
+package reports
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/arena/arena/internal/text/page"
+)
+
+const serverCPUName = "server_cpu"
+
+// serverCPU returns the watched server's mean CPU use, in percent of one core. An older report has only points, whose median stands in.
+func (r *Report) serverCPU() (percent float64, known bool) {
+	const fewestPoints = 3
+	switch {
+	case r.Watch == nil:
+		return 0, false
+	case r.Watch.ServerCPU != nil:
+		return *r.Watch.ServerCPU, true
+	case len(r.Watch.CPU) < fewestPoints:
+		return 0, false
+	}
+	cores := each(r.Watch.CPU, func(p Point) float64 { return p.Value })
+	slices.Sort(cores)
+	return 100 * cores[len(cores)/2], true
+}
+
+func wordCPU(percent float64) string { return fmt.Sprintf("%g%%", math.Round(10*percent)/10) }
+
+// addServerCPU gives server_cpu a row among the checks even if it has no limit.
+func (r *Report) addServerCPU(checks *page.Table) {
+	if r.Watch != nil && r.Watch.ServerCPU != nil && len(r.checksOn(serverCPUName)) == 0 && !r.isOff(serverCPUName) {
+		checks.Add(page.Plain, serverCPUName, "none", wordCPU(*r.Watch.ServerCPU)+" of a core", none)
+	}
+}
+
+// compareServerCPU judges the server's CPU use if the loads were the same. It is the earliest warning of a server that reports no tick times.
+func (c *Comparison) compareServerCPU() {
+	const leastPoints = 5
+	before, wasKnown := c.before.serverCPU()
+	after, known := c.after.serverCPU()
+	switch {
+	case !known:
+	case !wasKnown:
+		c.table.Add(page.Plain, serverCPUName, "not measured", wordCPU(after), none, none, none)
+	case len(c.loadCaveats()) > 0 || c.after.isOff(serverCPUName):
+		c.show(serverCPUName, before, after, wordCPU)
+	default:
+		c.judge(serverCPUName, before, after, max(leastPoints, before*c.thresholds.Percent/100), wordCPU)
+	}
+}
