@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/examples/internal/sharedmachine"
 	"github.com/arena/arena/internal/testkit/testtool"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
@@ -80,12 +81,17 @@ func run(t *testing.T, scenario scenarios.Scenario, env map[string]string) resul
 }
 
 func load(addr string, group scenarios.Group) scenarios.Scenario {
-	return scenarios.Scenario{Addr: addr, Duration: 4 * time.Second, Groups: []scenarios.Group{group}}
+	scenario := scenarios.Scenario{Addr: addr, Duration: 4 * time.Second, Groups: []scenarios.Group{group}}
+	reportsAcks := strings.Contains(group.Source, " ack: ") // a limit on acks would fail a bot that has none
+	return sharedmachine.Relax(scenario, reportsAcks)
 }
 
-// played checks what holds on any machine, however busy. The pace is the machine's.
+// played checks that the run passed, and that the bot read the ticks and acks rightly.
 func (r result) played(bots, rooms int, acks bool) result {
 	r.t.Helper()
+	if r.Verdict != reports.Pass {
+		r.t.Errorf("want a PASS:\n%s", r.text)
+	}
 	if len(r.Errors) > 0 || r.Bots.Joined != bots || r.Rooms.Count < rooms || r.Generator.Inputs == 0 {
 		r.t.Errorf("want %d bots in %d rooms or more, and no errors:\n%s", bots, rooms, r.text)
 	}
@@ -130,9 +136,8 @@ func TestOneSlowSocketIOMatchFailsTheRun(t *testing.T) {
 	t.Parallel()
 	scenario := load(serve(t, "socketio/server.js", "--port", "0", "--ticks", "40", "--slow-match", "3"), script(t, "socketio/bot.ts"))
 	scenario.Duration = 9 * time.Second
-	r := run(t, scenario, nil).played(4, 5, true)
-	busy := r.Verdict == reports.Invalid && r.Generator.LateInputs > 0
-	if r.Verdict != reports.Fail && !busy || r.Rates["tick_rate"].Worst > 12 || !strings.Contains(r.text, `room "3"`) && !busy {
+	r := run(t, scenario, nil)
+	if r.Verdict != reports.Fail || len(r.Errors) > 0 || r.Rates["tick_rate"].Worst > 12 || !strings.Contains(r.text, `room "3"`) {
 		t.Errorf("want a FAIL for match 3:\n%s", r.text)
 	}
 }

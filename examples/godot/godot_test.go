@@ -1,6 +1,7 @@
 package godot_test
 
 import (
+	_ "embed"
 	"net"
 	"os"
 	"os/exec"
@@ -11,12 +12,16 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/examples/internal/sharedmachine"
 	"github.com/arena/arena/internal/testkit/testtool"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )
 
 const bots = 10
+
+//go:embed bot.js
+var script string
 
 // startGodot runs server.gd until the test ends, and returns its address.
 func startGodot(t *testing.T, workMs int) string {
@@ -30,11 +35,11 @@ func startGodot(t *testing.T, workMs int) string {
 	probe.Close()
 	_, port, _ := net.SplitHostPort(addr)
 
-	script, err := filepath.Abs("server.gd")
+	server, err := filepath.Abs("server.gd")
 	if err != nil {
 		t.Fatal(err)
 	}
-	godot := exec.CommandContext(t.Context(), "godot3-server", "-s", script)
+	godot := exec.CommandContext(t.Context(), "godot3-server", "-s", server)
 	godot.Dir = t.TempDir() // it writes its logs there
 	godot.Env = append(os.Environ(), "HOME="+godot.Dir, "PORT="+port, "WORK_MS="+strconv.Itoa(workMs))
 	godot.Stderr = t.Output()
@@ -63,44 +68,41 @@ func awaitListener(t *testing.T, addr string) {
 	t.Fatal("Godot did not start listening")
 }
 
-// expect runs bot.js until a report is as wanted. It tries again because a busy machine can spoil any one run.
-func expect(t *testing.T, addr string, require []string, wanted func(*reports.Report, string) bool) {
-	source, err := scenarios.ReadScript("bot.js")
+// play runs bot.js once, and returns the report and its text.
+func play(t *testing.T, addr, source string, require ...string) (*reports.Report, string) {
+	group := scenarios.Group{Count: bots, Script: "bot.js", Source: source}
+	scenario := scenarios.Scenario{
+		Addr: addr, Duration: 4 * time.Second, JoinTimeout: 4 * time.Second, Groups: []scenarios.Group{group}, Require: require,
+	}
+	report, err := botclient.Run(t.Context(), sharedmachine.Relax(scenario, true), botclient.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	group := scenarios.Group{Count: bots, Script: "bot.js", Source: source}
-	scenario := scenarios.Scenario{Addr: addr, Duration: 3 * time.Second, Groups: []scenarios.Group{group}, Require: require}
-	for range 5 {
-		report, err := botclient.Run(t.Context(), scenario, botclient.Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		var text strings.Builder
-		_ = report.WriteText(&text, false)
-		if report.Bots.Joined == bots && wanted(report, text.String()) {
-			return
-		}
-		t.Log(text.String())
-	}
-	t.Error("no report was as wanted")
+	var text strings.Builder
+	_ = report.WriteText(&text, false)
+	return report, strings.Join(strings.Fields(text.String()), " ")
 }
 
 func TestAHealthyServerPasses(t *testing.T) {
 	t.Parallel()
-	// The gaps are this machine's. The rates and the acks show that both sides read each other's calls.
-	require := []string{"arrival off", "tick.p99 <= 1s", "input_ack.p99 <= 1s"}
-	expect(t, startGodot(t, 0), require, func(report *reports.Report, text string) bool {
-		return report.Verdict == reports.Pass && !strings.Contains(text, "not reported")
-	})
+	report, text := play(t, startGodot(t, 0), script, "tick.p99 <= 500ms")
+	if report.Verdict != reports.Pass || report.Bots.Joined != bots || strings.Contains(text, "not reported") {
+		t.Errorf("want a PASS, with every measure:\n%s", text)
+	}
 }
 
 func TestASlowedServerFails(t *testing.T) {
 	t.Parallel()
-	expect(t, startGodot(t, 60), nil, func(report *reports.Report, text string) bool {
-		if report.Verdict == reports.Pass {
-			t.Fatalf("it passed:\n%s", text)
-		}
-		return report.Verdict == reports.Fail && report.Rates["tick_rate"].Mean < 17 && strings.Contains(text, "Ticks take too long")
-	})
+	report, text := play(t, startGodot(t, 80), script)
+	if report.Verdict != reports.Fail || report.Rates["tick_rate"].Mean > 14 || !strings.Contains(text, "Ticks take too long") {
+		t.Errorf("want a FAIL for ticks of 80 ms:\n%s", text)
+	}
+}
+
+func TestABotWithoutAnIDIsToldWhatGodotNeeds(t *testing.T) {
+	t.Parallel()
+	report, text := play(t, startGodot(t, 0), strings.Replace(script, ", data: id", "", 1))
+	if report.Bots.Joined > 0 || !strings.Contains(text, "Godot does that unless the data option") {
+		t.Errorf("want advice on the data option:\n%s", text)
+	}
 }

@@ -212,9 +212,13 @@ func playOnSockets(t *testing.T, game servergen.Game, network string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	planted := game.Fault.Kind != servergen.None
-	if report.Bots.Joined != game.Bots || (planted && report.Verdict == reports.Pass) ||
-		(truth.Grade == servergen.Healthy && report.Verdict == reports.Fail) {
+	want := reports.Pass
+	if game.Fault.Kind != servergen.None {
+		want = reports.Fail
+	} else if truth.Grade != servergen.Healthy && report.Bots.Joined == game.Bots {
+		t.Skipf("the machine held the server up: %s", truth.Why)
+	}
+	if report.Bots.Joined != game.Bots || report.Verdict != want {
 		t.Error(describe(game, report, truth))
 	}
 }
