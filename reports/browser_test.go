@@ -103,7 +103,7 @@ func TestPagesInChromium(t *testing.T) {
 		"crowded":    {crowded(t).WriteHTML, "FAIL", "Arrival", "p99.9 limit 400ms", "arrival.max"},
 		"leak":       {leaking(t, 290e6).WriteHTML, "FAIL", "Server memory", "judged", "leak.memory"},
 		"search":     {search.WriteHTML, "PASS", "Arrival", "", ""},
-		"comparison": {must(Compare(sample(t), failing(t, Fail), usual))(t).WriteHTML, "REGRESSION", "Bots", "", "arrival.max"},
+		"comparison": {must(Compare(sample(t), failing(t, Fail), usual))(t).WriteHTML, "REGRESSION", "Arrival", "", "arrival.max"},
 		"hostile":    {hostileReport(t).WriteHTML, "FAIL", "Tick", "", "arrival.max"},
 		"no samples": {nothing.WriteHTML, "INVALID", "", "", ""},
 	} {

@@ -37,11 +37,11 @@ func (r *Report) chartedMeasures() []string {
 	})
 }
 
-// chart is a chart over time, and the checks that it explains.
+// chart is a chart over time.
 type chart struct {
 	page.Chart
-	checks []Check
-	isLoad bool // it shows how busy the server was
+	shows  func(Check) bool // whether it shows the figure that a check is on
+	isLoad bool             // it shows how busy the server was
 }
 
 func timeCharts(views ...view) []chart {
@@ -50,49 +50,47 @@ func timeCharts(views ...view) []chart {
 	for _, v := range views {
 		bots.Series = append(bots.Series, v.overTime("in a room", 0, func(i Interval) (float64, bool) { return i.Bots, true }))
 	}
-	charts := []chart{{Chart: bots, checks: last.checksOn("joined", "played", "dropped", "server")}, rateChart(views)}
+	charts := []chart{{Chart: bots, shows: last.isOn("joined", "played", "dropped", "server")}, rateChart(views)}
 	for _, name := range last.chartedMeasures() {
 		charts = append(charts, measureCharts(name, views)...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(last.Counters)) {
 		if len(last.checksOn(name)) > 0 && last.Counters[name] > 0 {
-			charts = append(charts, chart{Chart: counterChart(name, views), checks: last.checksOn(name)})
+			charts = append(charts, chart{Chart: counterChart(name, views), shows: last.isOn(name)})
 		}
 	}
 	charts = append(charts, trafficCharts(views)...)
 	if len(views) == 1 {
 		for i := range charts {
-			charts[i].Bands = last.worstStretch(charts[i].checks)
+			charts[i].Bands = last.worstStretch(last.checksThat(charts[i].shows))
 		}
 	}
 	return slices.Concat(charts, serverCharts(views))
 }
 
-// failedFirst takes out the charts of the checks that failed, and puts the server's load beside them.
-func failedFirst(charts []chart) (failed []page.Chart, others []chart) {
-	rank := func(c chart) int { // what is certain, then what is doubtful
-		switch {
-		case slices.ContainsFunc(c.checks, Check.blamesServer):
-			return 0
-		case slices.ContainsFunc(c.checks, Check.Failed):
-			return 1
-		case c.isLoad:
-			return 2
-		default:
-			return 3
+// chartsOf takes out the charts of some checks, the most telling list first, and puts the server's load beside them.
+func chartsOf(charts []chart, lists ...[]Check) (taken []page.Chart, others []chart) {
+	others = slices.Clone(charts)
+	take := func(match func(chart) bool) {
+		for _, c := range others {
+			if match(c) {
+				taken = append(taken, c.Chart)
+			}
 		}
+		others = slices.DeleteFunc(others, match)
 	}
-	hasFailure := slices.ContainsFunc(charts, func(c chart) bool { return rank(c) < 2 })
-	if !hasFailure {
-		return nil, charts
+	for _, checks := range lists {
+		take(func(c chart) bool { return slices.ContainsFunc(checks, c.shows) })
 	}
-	slices.SortStableFunc(charts, func(a, b chart) int { return rank(a) - rank(b) })
-	for _, c := range charts {
-		if rank(c) < 3 {
-			failed = append(failed, c.Chart)
-		}
+	if len(taken) > 0 {
+		take(func(c chart) bool { return c.isLoad })
 	}
-	return withData(failed), charts[len(failed):]
+	return withData(taken), others
+}
+
+// failedFirst takes out the charts of the checks that failed: those that are certain, and then the doubtful ones.
+func (r *Report) failedFirst() (failed []page.Chart, others []chart) {
+	return chartsOf(timeCharts(view{Report: r}), r.checksThatAre(missed, missedAsFelt), r.checksThatAre(doubtful))
 }
 
 func overTime(charts []chart) page.Section {
@@ -110,7 +108,7 @@ func each[T, U any](all []T, convert func(T) U) []U {
 
 func rateChart(views []view) chart {
 	last := views[len(views)-1]
-	c := chart{Chart: page.Chart{Title: "State rate", X: page.Seconds, Y: page.Count}, checks: last.checksOn("tick_rate", "state_rate")}
+	c := chart{Chart: page.Chart{Title: "State rate", X: page.Seconds, Y: page.Count}, shows: last.isOn("tick_rate", "state_rate")}
 	for _, v := range views {
 		if !v.isOff("state_rate") {
 			c.Series = append(c.Series, v.overTime("states/s", 1, func(i Interval) (float64, bool) { return i.StateRate, i.Bots > 0 }))
@@ -121,7 +119,7 @@ func rateChart(views []view) chart {
 		}
 	}
 	var targets levels
-	for _, check := range c.checks {
+	for _, check := range last.checksThat(c.shows) {
 		limit, known := quantityOf(check.Limit)
 		if known && !check.NotReported {
 			targets.add("target "+display.Number(limit.value), limit.value, check.Group)
@@ -162,13 +160,14 @@ func (v view) overTime(label string, colour int, value func(Interval) (y float64
 func measureChart(name string, views []view) page.Chart {
 	last := views[len(views)-1]
 	chart := page.Chart{Title: cmp.Or(measureTitles[name], name), X: page.Seconds, Y: page.Milliseconds, Limits: last.limits(name, "")}
+	failsOnMax := slices.ContainsFunc(last.Checks, func(c Check) bool { return c.Name == name+".max" && c.Failed() })
 	for _, v := range views {
 		add := func(label string, colour int, pick func(Metric) float64) {
 			chart.Series = append(chart.Series, v.overTime(label, colour, func(i Interval) (float64, bool) {
 				return pick(i.Metrics[name]), i.Metrics[name].Count > 0
 			}))
 		}
-		if len(views) == 1 {
+		if len(views) == 1 || failsOnMax { // two runs have enough lines without it
 			add("max", 2, func(m Metric) float64 { return m.MaxMs })
 		}
 		add("p99", 1, func(m Metric) float64 { return m.P99Ms })
@@ -185,6 +184,9 @@ func percentileCharts(views ...view) []page.Section {
 	var charts []page.Chart
 	for _, name := range last.metricNames() {
 		chart := page.Chart{Title: name, X: page.Nines, Y: page.Milliseconds, Limits: last.limits(name, "")}
+		if hasOwnPace(name, views) {
+			chart.Title += ", as felt"
+		}
 		for _, v := range views {
 			s := v.series("time", 0)
 			for nines, ms := range v.Metrics[name].curve() {

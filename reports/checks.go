@@ -20,14 +20,8 @@ func (c Check) title() string {
 	return c.Name + " (" + c.Group + ")"
 }
 
-// titles returns those of the checks that match.
-func (r *Report) titles(match func(Check) bool) (titles []string) {
-	for _, c := range r.Checks {
-		if match(c) {
-			titles = append(titles, c.title())
-		}
-	}
-	return titles
+func (r *Report) checksThat(match func(Check) bool) []Check {
+	return slices.DeleteFunc(slices.Clone(r.Checks), func(c Check) bool { return !match(c) })
 }
 
 // measureOf splits a check's name into its measure and its statistic. Either may hold a dot, as in custom.a.b.p99.9.
@@ -42,13 +36,16 @@ func (r *Report) measureOf(c Check) (name, statistic string) {
 	}
 }
 
-// checksOn returns the checks of some measures.
-func (r *Report) checksOn(measures ...string) []Check {
-	return slices.DeleteFunc(slices.Clone(r.Checks), func(c Check) bool {
+// isOn returns a test for the checks of some measures.
+func (r *Report) isOn(measures ...string) func(Check) bool {
+	return func(c Check) bool {
 		name, _ := r.measureOf(c)
-		return !slices.Contains(measures, name)
-	})
+		return slices.Contains(measures, name)
+	}
 }
+
+// checksOn returns the checks of some measures.
+func (r *Report) checksOn(measures ...string) []Check { return r.checksThat(r.isOn(measures...)) }
 
 func (r *Report) failedOn(measure string) bool {
 	return slices.ContainsFunc(r.checksOn(measure), Check.Failed)

@@ -19,7 +19,7 @@ type Comparison struct {
 
 	before, after *Report
 	thresholds    Thresholds
-	table         page.Table
+	rows          []comparedRow
 }
 
 // Compare judges after against before. It refuses a run that is INVALID or
@@ -31,10 +31,7 @@ func Compare(before, after *Report, thresholds Thresholds) (*Comparison, error) 
 	if !after.Verdict.conclusive() {
 		return nil, fmt.Errorf("the new run is %s, so its figures do not describe the server: repeat it", after.Verdict)
 	}
-	c := &Comparison{
-		before: before, after: after, thresholds: thresholds,
-		table: page.NewTable("lrrrrl", "measure", "old", "new", "change", "allowed", "result"),
-	}
+	c := &Comparison{before: before, after: after, thresholds: thresholds}
 	// Each search shows its own last good step, so only their answers can be compared.
 	if c.ofSearches() {
 		c.compareCapacity()
@@ -43,11 +40,16 @@ func Compare(before, after *Report, thresholds Thresholds) (*Comparison, error) 
 		c.compareGroups()
 		c.compareRates()
 		c.compareServerCPU()
+		c.comparePlayed()
 		c.compareCounts()
 		c.compareLeaks()
 		c.compareTraffic()
 	}
 	c.compareChecks()
+	worsened, _ := c.splitRows()
+	for _, row := range worsened {
+		c.Regressions = append(c.Regressions, row.regression)
+	}
 	return c, nil
 }
 
@@ -64,8 +66,11 @@ func (c *Comparison) WriteMarkdown(w io.Writer) error { return c.page().WriteMar
 // WriteHTML writes the same with charts, on which the new run lies over the old.
 func (c *Comparison) WriteHTML(w io.Writer) error {
 	views := []view{{Report: c.before, prefix: "old ", before: true}, {Report: c.after, prefix: "new "}}
+	worsened, _ := c.splitRows()
+	first, others := chartsOf(timeCharts(views...), each(worsened, func(row comparedRow) Check { return row.of }))
 	p := c.page()
-	p.Sections = slices.Concat(p.Sections, []page.Section{overTime(timeCharts(views...))}, percentileCharts(views...))
+	p.Sections = slices.Insert(p.Sections, 1, page.Section{Title: "What got worse, over time", Charts: first})
+	p.Sections = slices.Concat(p.Sections, []page.Section{overTime(others)}, percentileCharts(views...))
 	return p.WriteHTML(w)
 }
 
@@ -75,21 +80,35 @@ func (c *Comparison) page() page.Page {
 		started := r.Run.Started.UTC().Format(time.DateTime)
 		runs.Add(r.Verdict.tone(), []string{"old", "new"}[i], started, r.load(), r.Run.Version, string(r.Verdict))
 	}
+	worsened, others := c.splitRows()
 	p := page.Page{
 		Title:   c.after.Run.title() + ", against " + c.before.Run.title(),
 		Verdict: "NO REGRESSION", Tone: page.Good,
-		Reasons: c.caveats(), Points: c.Regressions,
-		Subject: fmt.Sprintf("A regression is a change for the worse of over %s%% and over %s.",
+		Points: c.Regressions, Notes: c.caveats(),
+		Subject: fmt.Sprintf("A regression is a check that now fails, or a change for the worse of over %s%% and over %s.",
 			display.Number(c.thresholds.Percent), display.Duration(c.thresholds.Absolute)),
-		Sections: []page.Section{{Title: "Side by side", Table: c.table}, {Title: "The runs", Table: runs}},
+		Sections: []page.Section{
+			{Title: "What got worse", Table: c.table("got worse", worsened)},
+			{Title: "What did not get worse", Table: c.table("measure", others)},
+			{Title: "The runs", Table: runs},
+		},
 	}
-	if len(c.Regressions) > 0 {
+	switch {
+	case len(worsened) > 0:
 		p.Verdict, p.Tone = "REGRESSION", page.Bad
-		p.Answer = "The new run is worse than the old one."
-	} else if len(p.Reasons) > 0 {
-		p.Tone = page.Unsure
+		p.Reasons = append(c.cause(), "The new run is worse than the old one in "+display.Plural(len(worsened), "measure")+".")
+	case len(p.Notes) > 0:
+		p.Tone, p.Reasons = page.Unsure, []string{"No measure that is judged got worse."}
 	}
 	return p
+}
+
+// cause returns the diagnosis of the new run, if only that run failed.
+func (c *Comparison) cause() []string {
+	if c.before.Verdict != Pass || c.after.Verdict != Fail {
+		return nil
+	}
+	return slices.Clone(c.after.Diagnosis)
 }
 
 func (r *Report) load() string {
@@ -100,18 +119,24 @@ func (r *Report) load() string {
 }
 
 // notLoad matches the lines of a scenario that differ between two runs of the same load.
-var notLoad = regexp.MustCompile(`(?m)^(name|addr|seed):.*\n?`)
+var notLoad = regexp.MustCompile(`(?m)^(name|addr|seed| +network):.*\n?`)
 
 // caveats says what else than the server may have made the runs differ.
 func (c *Comparison) caveats() []string {
+	const samePlayers = 0.9
 	caveats := c.loadCaveats()
+	if old, now := c.before.Bots.Played, c.after.Bots.Played; len(caveats) == 0 && !c.ofSearches() && min(old, now) > 0 &&
+		float64(min(old, now)) < samePlayers*float64(max(old, now)) {
+		caveats = append(caveats, fmt.Sprintf("The server had different loads: %s played at once, then %d.", display.Plural(old, "bot"), now))
+	}
 	before, after := c.before.Run, c.after.Run
 	if before.Machine.OS != after.Machine.OS || before.Machine.Arch != after.Machine.Arch || before.Machine.CPUs != after.Machine.CPUs {
 		caveats = append(caveats, fmt.Sprintf("The bots ran on different machines: %s, then %s.",
 			before.Machine.describe(), after.Machine.describe()))
 	}
 	if c.before.networks() != c.after.networks() {
-		caveats = append(caveats, fmt.Sprintf("The runs simulated different networks: %s, then %s.", c.before.networks(), c.after.networks()))
+		caveats = append(caveats, fmt.Sprintf("The runs simulated different networks: %s, then %s. Times that include a network are not judged.",
+			c.before.networks(), c.after.networks()))
 	}
 	if c.before.Verdict == Fail && c.after.Verdict == Fail {
 		caveats = append(caveats, "Both runs are a FAIL.")

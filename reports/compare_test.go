@@ -59,6 +59,7 @@ func TestCompare(t *testing.T) {
 			}
 		}
 	}
+	playing := func(bots int) edit { return func(r *Report) { r.Bots.Played = bots } }
 	on3G := behind("3g", 300)
 	fullerRooms := func(r *Report) { r.Traffic, r.Bots.Requested = &Traffic{DownBytesPerS: 4000}, 40 }
 	joins := func(value string) edit { return missing("joined", "== 100%", value) }
@@ -117,8 +118,12 @@ func TestCompare(t *testing.T) {
 		"no traffic before":        {same, down(2000), usual, false, "not measured"},
 		"only the network's luck":  {behind("3g", 300), behind("3g", 900), usual, false, "| arrival.p99 (felt by all) | 300ms | 900ms |"},
 		"another network":          {same, behind("4g", 900), usual, false, "different networks: none, then 4g."},
-		"a far faster leak":        {leaks(29e6), leaks(2900e6), usual, true, "| leak.memory | 29MB/h | 2.9GB/h |"},
-		"much the same leak":       {leaks(290e6), leaks(350e6), usual, false, "leak.memory"},
+		"a far faster leak":        {leaks(29e6), leaks(2900e6), usual, true, "| leak.memory | +29MB an hour | +2.9GB an hour |"},
+		"much the same leak":       {leaks(290e6), leaks(350e6), usual, false, "| check: no steady growth | ⚠️ still fails |"},
+		"a check holds again":      {fails, same, usual, false, "| check: <= 250ms | ✅ better |"},
+		"fewer bots play":          {playing(20), playing(16), usual, false, "| played at once | 20 | 16 | -4 |"},
+		"and that is less load":    {playing(20), playing(16), usual, false, "different loads: 20 bots played at once, then 16."},
+		"an older report":          {same, playing(16), usual, false, "| played at once | not measured | 16 |"},
 	} {
 		before, after := sample(t), sample(t)
 		c.before(before)

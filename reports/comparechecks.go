@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/display"
-	"github.com/arena/arena/internal/text/page"
 )
 
 // farWorse is how many times further a failing check must miss its limit than before, to be a regression.
@@ -37,6 +37,27 @@ func (c *Comparison) compareCounts() {
 	}
 }
 
+// played returns the most bots that played at once. An older report does not say.
+func (r *Report) played() (bots int, known bool) {
+	return r.Bots.Played, r.Bots.Played > 0 || r.Rates[measure.StateRate].Mean == 0
+}
+
+func (c *Comparison) comparePlayed() {
+	before, oldKnown := c.before.played()
+	after, newKnown := c.after.played()
+	switch {
+	case before+after == 0:
+	case !oldKnown:
+		c.add(playedAtOnce, "not measured", whole(after))
+	case !newKnown:
+		c.add(playedAtOnce, whole(before), "not measured")
+	default:
+		c.show(playedAtOnce, float64(before), float64(after), display.Number)
+	}
+}
+
+const playedAtOnce = "played at once"
+
 func (c *Comparison) compareLeaks() {
 	if c.after.Watch == nil || c.after.Watch.ToS == 0 {
 		return
@@ -47,7 +68,7 @@ func (c *Comparison) compareLeaks() {
 		if watched && c.before.Watch.ToS > 0 {
 			c.show(name, before.PerHour, after.PerHour, perHour)
 		} else {
-			c.table.Add(page.Plain, name, "not judged", perHour(after.PerHour), none, none, none)
+			c.add(name, "not measured", perHour(after.PerHour))
 		}
 	}
 }
@@ -55,31 +76,39 @@ func (c *Comparison) compareLeaks() {
 // compareChecks finds the checks that fail now and did not before, however small the change, and those that fail far worse.
 func (c *Comparison) compareChecks() {
 	for _, check := range c.after.Checks {
-		if !check.blamesServer() {
-			continue
+		var old Check
+		if i := slices.IndexFunc(c.before.Checks, func(old Check) bool { return old.title() == check.title() }); i >= 0 {
+			old = c.before.Checks[i]
 		}
-		i := slices.IndexFunc(c.before.Checks, func(old Check) bool { return old.title() == check.title() && old.blamesServer() })
-		switch {
-		case i < 0:
-			c.worsen(check, fmt.Sprintf("%s now fails: %s, limit %s.", check.title(), check.Value, check.Limit))
-		case c.isFarWorse(c.before.Checks[i], check):
-			c.worsen(check, fmt.Sprintf("%s fails far worse: %s, where it was %s.", check.title(), check.Value, c.before.Checks[i].Value))
+		rule, isMiss, wasMiss := "check: "+check.Limit, c.after.outcome(check).isMiss(), old.Name != "" && old.blamesServer()
+		switch row := c.rowOf(check); {
+		case isMiss && !wasMiss:
+			c.worsenCheck(old, check, rule, fmt.Sprintf("%s now fails: %s, limit %s.", check.title(), check.Value, check.Limit))
+		case isMiss && c.isFarWorse(old, check):
+			c.worsenCheck(old, check, rule+", missed by over twice as much",
+				fmt.Sprintf("%s fails far worse: %s, where it was %s.", check.title(), check.Value, old.Value))
+		case row == nil || row.result != notJudged:
+		case isMiss:
+			row.rule, row.result = rule, stillFails
+		case check.OK && wasMiss:
+			row.rule, row.result = rule, better
+		case check.OK:
+			row.rule, row.result = rule, within
 		}
 	}
-	if len(c.Regressions) == 0 && c.before.Verdict == Pass && c.after.Verdict == Fail {
-		c.Regressions = append(c.Regressions, "The verdict went from PASS to FAIL.")
+	if worsened, _ := c.splitRows(); len(worsened) == 0 && c.before.Verdict == Pass && c.after.Verdict == Fail {
+		c.add("verdict", string(Pass), string(Fail)).worsen("must stay PASS", "The verdict went from PASS to FAIL.")
 	}
 }
 
-// worsen adds a regression, and marks the check's row if it has one.
-func (c *Comparison) worsen(check Check, sentence string) {
-	c.Regressions = append(c.Regressions, sentence)
-	for i := range c.table.Rows {
-		row := &c.table.Rows[i]
-		if row.Cells[0] == check.title() || (row.Cells[0] == check.Name && !check.Felt) {
-			row.Tone, row.Cells[len(row.Cells)-1] = page.Bad, "WORSE"
-		}
+// worsenCheck marks the row of a check, and gives it the check's own words, which also name a part of the run that failed.
+func (c *Comparison) worsenCheck(before, after Check, rule, sentence string) {
+	row := c.rowOf(after)
+	if row == nil {
+		row = c.add(after.Name, none, none)
 	}
+	row.of, row.old, row.new = after, cmp.Or(before.Value, row.old), after.Value
+	row.worsen(rule, sentence)
 }
 
 // isFarWorse compares two failures of one check. The change must also pass the thresholds, and for a count be more than chance.

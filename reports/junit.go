@@ -50,14 +50,14 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 	why := display.Printable(strings.Join(slices.Concat(r.Diagnosis, r.Findings), " "))
 	for _, c := range r.Checks {
 		measured := display.Printable(fmt.Sprintf("measured %s, limit %s", c.Value, c.Limit))
-		switch {
+		switch outcome := r.outcome(c); {
 		case !r.Verdict.conclusive():
 			suite.add(c.title(), junitCase{Skipped: &junitOutcome{Message: "the run is " + string(r.Verdict), Text: measured}})
-		case c.OK:
+		case outcome == held:
 			suite.add(c.title(), junitCase{Output: measured})
-		case c.Failed() && c.Doubtful:
+		case outcome == doubtful:
 			suite.add(c.title(), junitCase{Skipped: &junitOutcome{Message: "doubtful: the generator may have caused this", Text: measured}})
-		case c.Failed():
+		case outcome.isMiss():
 			suite.add(c.title(), junitCase{Failure: &junitOutcome{Message: measured, Text: why}})
 		default:
 			suite.add(c.title(), junitCase{Skipped: &junitOutcome{Message: display.Printable(c.Value)}})
@@ -73,7 +73,7 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 	case r.Verdict == Fail && suite.Failures == 0:
 		suite.add("verdict", junitCase{Failure: verdict})
 	case r.Capacity != nil:
-		suite.add("capacity", junitCase{Output: r.answer()})
+		suite.add("capacity", junitCase{Output: r.Capacity.answer(r.Verdict)})
 	}
 
 	body, err := xml.MarshalIndent(suite, "  ", "  ")

@@ -2,7 +2,6 @@ package reports
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -54,19 +53,10 @@ func (m Metric) cell(ms float64) string {
 	return display.Ms(ms)
 }
 
-// missedOnlyAsFelt reports whether every check that failed for certain includes a simulated network.
-func (r *Report) missedOnlyAsFelt() bool {
-	return r.Pace != nil && !slices.ContainsFunc(r.Checks, func(c Check) bool { return c.blamesServer() && !c.Felt })
-}
-
-func (r *Report) feltAnswer(missed []string) string {
-	count := display.Plural(len(missed), "check")
-	answer := fmt.Sprintf("What players felt, a simulated network included, missed %s: %s.", count, list(missed))
-	judged := slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Name == measure.StateRate })
-	if judged && !slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Failed() && !c.Felt }) {
-		return "The server kept its pace. " + answer
-	}
-	return answer
+// includesNetwork reports whether a check is on a figure that has a simulated network in it.
+func (r *Report) includesNetwork(c Check) bool {
+	hasNone := slices.ContainsFunc(r.Groups, func(g Group) bool { return g.Name == c.Group && g.Network == "" })
+	return c.Felt && r.Pace != nil && !hasNone
 }
 
 // isOnPace reports whether a check is on a figure in Pace, which differs from the one of that name in Metrics.
@@ -99,35 +89,50 @@ func (r *Report) atServersPace() *Report {
 	return &own
 }
 
+// hasOwnPace reports whether a run has a measure both with a simulated network and without.
+func hasOwnPace(name string, views []view) bool {
+	return slices.ContainsFunc(views, func(v view) bool { return v.isOnPace(Check{Name: name}) })
+}
+
 // measureCharts returns the chart of a timed measure or, where a simulated network changes it, one with that and one without.
 func measureCharts(name string, views []view) []chart {
-	last := views[len(views)-1]
-	felt := chart{Chart: measureChart(name, views), checks: last.checksOn(name)}
-	if _, differs := last.Pace[name]; !differs {
-		return []chart{felt}
+	isOn := views[len(views)-1].isOn(name)
+	if !hasOwnPace(name, views) {
+		return []chart{{Chart: measureChart(name, views), shows: isOn}}
 	}
+	felt := chart{Chart: measureChart(name, views), shows: func(c Check) bool { return isOn(c) && c.Felt }}
 	views = each(views, func(v view) view {
 		v.Report = v.atServersPace()
 		return v
 	})
-	own := chart{Chart: measureChart(name, views), checks: views[len(views)-1].checksOn(name)}
+	own := chart{Chart: measureChart(name, views), shows: func(c Check) bool { return isOn(c) && !c.Felt }}
 	own.Title += ", at the server's own pace"
 	felt.Title += ", as felt"
-	felt.checks = slices.DeleteFunc(felt.checks, last.isOnPace)
 	return []chart{own, felt}
 }
 
 // compareGroups shows what each group felt. That moves with every packet that happens to be lost, so only its checks judge it.
 func (c *Comparison) compareGroups() {
-	for _, after := range c.after.Groups {
-		i := slices.IndexFunc(c.before.Groups, func(g Group) bool { return g.Name == after.Name })
+	for _, group := range c.after.Groups {
+		before := c.before.feltBy(group.Name)
 		for _, name := range measure.FeltNames {
-			if i >= 0 && after.Metrics[name].Count > 0 {
-				row := Check{Name: name + ".p99", Group: after.Name, Felt: true}.title()
-				c.show(row, c.before.Groups[i].Metrics[name].P99Ms, after.Metrics[name].P99Ms, display.Ms)
+			if before[name].Count > 0 && group.Metrics[name].Count > 0 {
+				row := c.show(name+".p99", before[name].P99Ms, group.Metrics[name].P99Ms, display.Ms)
+				row.of.Group, row.of.Felt = group.Name, true
 			}
 		}
 	}
+}
+
+// feltBy returns what a group felt. A run that does not tell its groups apart had no simulated network, so all felt the same.
+func (r *Report) feltBy(group string) map[string]Metric {
+	if len(r.Groups) == 0 {
+		return r.Metrics
+	}
+	if i := slices.IndexFunc(r.Groups, func(g Group) bool { return g.Name == group }); i >= 0 {
+		return r.Groups[i].Metrics
+	}
+	return nil
 }
 
 // networks names those that a run simulated.

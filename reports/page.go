@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/internal/text/page"
 )
@@ -22,7 +21,7 @@ func (r *Report) WriteMarkdown(w io.Writer) error { return r.page().WriteMarkdow
 
 // WriteHTML writes the verdict, the charts and the tables as one file that works offline.
 func (r *Report) WriteHTML(w io.Writer) error {
-	failed, others := failedFirst(timeCharts(view{Report: r}))
+	failed, others := r.failedFirst()
 	p := r.page()
 	p.Sections = slices.Concat(
 		r.search(),
@@ -36,13 +35,14 @@ func (r *Report) WriteHTML(w io.Writer) error {
 }
 
 func (r *Report) page() page.Page {
+	word, tone := r.headline()
+	reasons, points := r.explanation()
 	return page.Page{
 		Title:    r.Run.title(),
-		Verdict:  cmp.Or(string(r.Verdict), "RUNNING"),
-		Tone:     r.Verdict.tone(),
-		Answer:   r.answer(),
-		Reasons:  r.Diagnosis,
-		Points:   r.Findings,
+		Verdict:  word,
+		Tone:     tone,
+		Reasons:  reasons,
+		Points:   points,
 		Notes:    slices.Concat(r.Capacity.cost(), r.Notes),
 		Subject:  r.subject(),
 		Sections: slices.Concat(r.mainTables(false), r.detailTables(), r.search()),
@@ -72,10 +72,12 @@ func (r *Report) detailTables() []page.Section {
 }
 
 func (r *Report) failedTitle() string {
-	switch r.Verdict {
-	case Fail:
+	switch {
+	case len(r.checksThatAre(missed, missedAsFelt)) == 0:
+		return "What is in doubt"
+	case r.Verdict == Fail:
 		return "What failed"
-	case running:
+	case r.Verdict == running:
 		return "What is failing"
 	default:
 		return "What fell short"
@@ -116,36 +118,6 @@ func (r *Report) subject() string {
 		return subject
 	}
 	return subject + ", against " + display.Number(r.Run.TickRate) + " ticks a second"
-}
-
-func (r *Report) answer() string {
-	if r.Capacity != nil {
-		return r.Capacity.answer(r.Verdict)
-	}
-	held := display.Plural(len(r.titles(func(c Check) bool { return c.OK })), "check") + " held"
-	open := r.titles(func(c Check) bool { return !c.OK && c.NotReported })
-	missed := r.titles(func(c Check) bool {
-		// With nobody in, the checks without samples would bury the one that says why.
-		return c.blamesServer() && (r.Bots.Joined > 0 || c.Value != measure.NoSamples)
-	})
-	switch {
-	case r.Verdict == running && len(missed) > 0:
-		return fmt.Sprintf("So far, the server misses %s: %s.", display.Plural(len(missed), "check"), list(missed))
-	case r.Verdict == running:
-		return "So far, " + held + ". The verdict comes when the run ends."
-	case !r.Verdict.conclusive():
-		return "This run neither passes nor fails the server."
-	case len(missed) > 0 && r.missedOnlyAsFelt():
-		return r.feltAnswer(missed)
-	case len(missed) > 0:
-		return fmt.Sprintf("The server missed %s: %s.", display.Plural(len(missed), "check"), list(missed))
-	case r.Verdict == Fail:
-		return ""
-	case len(open) > 0:
-		return fmt.Sprintf("%s, and %d could not be judged: %s.", held, len(open), list(open))
-	default:
-		return held + "."
-	}
 }
 
 // byWeight orders measures: the built-in ones first, by their weight in a verdict.

@@ -29,7 +29,7 @@ func TestHeadHasANameADateAndSentences(t *testing.T) {
 			t.Errorf("%s lacks the note", format)
 		}
 	}
-	if got := failing(t, Fail).answer(); got != "The server missed 1 check: arrival.max." {
+	if got := failing(t, Fail).tally(); got != "The server missed 1 check: arrival.max." {
 		t.Errorf("got %q", got)
 	}
 }
@@ -43,7 +43,7 @@ func TestChartsShowWhatWasJudged(t *testing.T) {
 	for _, name := range []string{"custom.a", "custom.a.b"} {
 		r.Metrics[name], r.Timeline[0].Metrics[name] = r.Metrics["tick"], r.Metrics["tick"]
 	}
-	failed, others := failedFirst(timeCharts(view{Report: r}))
+	failed, others := r.failedFirst()
 	got := chartTitles(failed)
 	if !slices.Equal(got, []string{"custom.a.b", "custom.errors"}) || failed[0].Limits[0].Label != "p99.9 limit 1s" {
 		t.Errorf("the first charts are %q, with the limits %v", got, failed[0].Limits)
@@ -64,7 +64,7 @@ func TestChartsShowWhatWasJudged(t *testing.T) {
 func TestPaceHasItsOwnChartBehindANetwork(t *testing.T) {
 	r := failing(t, Fail)
 	behind("3g", 900)(r)
-	failed, _ := failedFirst(timeCharts(view{Report: r}))
+	failed, _ := r.failedFirst()
 	if len(failed) != 1 || !strings.HasSuffix(failed[0].Title, "own pace") || len(failed[0].Limits) != 2 {
 		t.Errorf("got %+v", failed)
 	}
@@ -72,7 +72,7 @@ func TestPaceHasItsOwnChartBehindANetwork(t *testing.T) {
 
 func TestLeakHasItsTrendAndItsOutage(t *testing.T) {
 	r := leaking(t, 290e6)
-	failed, _ := failedFirst(timeCharts(view{Report: r}))
+	failed, _ := r.failedFirst()
 	if got := chartTitles(failed); !slices.Equal(got, []string{"Server memory", "Server CPU"}) {
 		t.Fatalf("the first charts are %q", got)
 	}
@@ -93,7 +93,7 @@ func TestTrafficIsShown(t *testing.T) {
 	}
 	r.Timeline[0].Traffic = r.Traffic
 	r.Checks = []Check{{Name: "down_bytes_per_s", Limit: "<= 1kB/s", Value: "2.04kB/s"}}
-	failed, _ := failedFirst(timeCharts(view{Report: r}))
+	failed, _ := r.failedFirst()
 	if len(failed) != 1 || failed[0].Series[0].Y[0] != 2040 || failed[0].Limits[0].Y != 1000 {
 		t.Errorf("got %+v", failed)
 	}

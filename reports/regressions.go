@@ -2,13 +2,11 @@ package reports
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"time"
 
 	"github.com/arena/arena/internal/text/display"
-	"github.com/arena/arena/internal/text/page"
 )
 
 // Thresholds says how much worse a figure must get to be a regression. It must
@@ -47,12 +45,11 @@ func (c *Comparison) compareTimes() {
 		case name == "generator_lag", before.Count > 0 && after.Count > 0 && c.includesNetwork(name): // says nothing about the server
 			c.show(name+".p99", before.P99Ms, after.P99Ms, display.Ms)
 		case before.Count == 0:
-			c.table.Add(page.Plain, name+".p99", "no samples", display.Ms(after.P99Ms), none, none, none)
+			c.add(name+".p99", "no samples", display.Ms(after.P99Ms))
 		case after.Count == 0 && name == "wait": // nobody had to
-			c.table.Add(page.Plain, name+".p99", display.Ms(before.P99Ms), "no samples", none, none, none)
+			c.add(name+".p99", display.Ms(before.P99Ms), "no samples")
 		case after.Count == 0:
-			c.table.Add(page.Bad, name+".p99", display.Ms(before.P99Ms), "no samples", none, none, "WORSE")
-			c.Regressions = append(c.Regressions, name+" has no samples any more.")
+			c.add(name+".p99", display.Ms(before.P99Ms), "no samples").worsen("must have samples", name+" has no samples any more.")
 		default:
 			for _, p := range percentiles {
 				c.judge(name+"."+p.name, p.of(before), p.of(after), c.allowedMs(name, p.of(before), p.beyond), display.Ms)
@@ -65,7 +62,7 @@ func (c *Comparison) compareTimes() {
 // includesNetwork reports whether a measure is known only with a simulated network in it, and so moves with every lost packet.
 func (c *Comparison) includesNetwork(name string) bool {
 	isSimulated := c.before.Pace != nil || c.after.Pace != nil
-	return isSimulated && !slices.Contains([]string{"arrival", "input_ack", "tick"}, name)
+	return isSimulated && !slices.Contains([]string{"arrival", "input_ack", "tick", "generator_lag"}, name)
 }
 
 // allowedMs is how much a percentile of a measure may rise from beforeMs.
@@ -109,25 +106,26 @@ func (c *Comparison) compareRates() {
 		}
 		// The absolute threshold applies to the period.
 		slower := 1 / (1/before + c.thresholds.Absolute.Seconds())
-		c.judge(name, before, after, -max(before*c.thresholds.Percent/100, before-slower), display.Number)
+		c.judge(name, before, after, -max(before*c.thresholds.Percent/100, before-slower), perSecond)
 	}
 }
 
+func perSecond(rate float64) string { return display.Number(rate) + "/s" }
+
 func (c *Comparison) compareCapacity() {
 	before, after := c.before.Capacity, c.after.Capacity
-	if after.isLowerBound() {
-		c.show("capacity", float64(before.Bots), float64(after.Bots), display.Number)
+	old, now := float64(before.Bots), float64(after.Bots)
+	var row *comparedRow
+	if after.isLowerBound() || before.isLowerBound() && now >= old { // either server may have held as many as the other
+		row = c.show("capacity", old, now, display.Number)
 	} else {
-		c.judge("capacity", float64(before.Bots), float64(after.Bots), -max(1, float64(before.Bots)*c.thresholds.Percent/100), display.Number)
+		row = c.judge("capacity", old, now, -max(1, old*c.thresholds.Percent/100), display.Number)
 	}
-	row := &c.table.Rows[len(c.table.Rows)-1]
-	for i, answer := range []*Capacity{before, after} {
-		if answer.isLowerBound() {
-			row.Cells[1+i] = "at least " + row.Cells[1+i]
-		}
+	if before.isLowerBound() {
+		row.old = "at least " + row.old
 	}
-	if before.isLowerBound() && after.Bots >= before.Bots { // the old server may have held as many
-		row.Tone, row.Cells[len(row.Cells)-1] = page.Plain, none
+	if after.isLowerBound() {
+		row.new = "at least " + row.new
 	}
 	if before.CoresPerBot > 0 && after.CoresPerBot > 0 {
 		c.show("CPU for each bot", before.CoresPerBot, after.CoresPerBot, percent)
@@ -135,32 +133,4 @@ func (c *Comparison) compareCapacity() {
 	if before.BytesPerBot > 0 && after.BytesPerBot > 0 {
 		c.show("memory for each bot", before.BytesPerBot, after.BytesPerBot, display.Bytes)
 	}
-}
-
-// judge adds a figure that may change by allowed, whose sign says which way is worse.
-func (c *Comparison) judge(name string, before, after, allowed float64, word func(float64) string) {
-	change := after - before
-	if math.Signbit(allowed) {
-		change = -change
-	}
-	result, tone := "within", page.Plain
-	if change > math.Abs(allowed) {
-		result, tone = "WORSE", page.Bad
-		c.Regressions = append(c.Regressions, fmt.Sprintf("%s went from %s to %s.", name, word(before), word(after)))
-	} else if -change > math.Abs(allowed) {
-		result, tone = "better", page.Good
-	}
-	c.table.Add(tone, name, word(before), word(after), signed(after-before, word), signed(allowed, word), result)
-}
-
-// show adds a figure that is not judged.
-func (c *Comparison) show(name string, before, after float64, word func(float64) string) {
-	c.table.Add(page.Plain, name, word(before), word(after), signed(after-before, word), none, none)
-}
-
-func signed(change float64, word func(float64) string) string {
-	if change < 0 {
-		return "-" + word(-change)
-	}
-	return "+" + word(math.Abs(change))
 }

@@ -23,14 +23,13 @@ func serverCharts(views []view) []chart {
 		}
 	}
 	cpu.Marks = last.exitMarks()
-	limits := last.checksOn(serverCPUName)
-	for _, check := range limits {
+	for _, check := range last.checksOn(serverCPUName) {
 		limit, _ := quantityOf(check.Limit)
 		cpu.Limits = append(cpu.Limits, page.Limit{Label: "limit of the mean " + wordCPU(limit.value), Y: page.Value(limit.value)})
 	}
-	charts := []chart{{Chart: cpu, checks: limits, isLoad: true}, {Chart: gc, isLoad: true}}
+	charts := []chart{{Chart: cpu, shows: last.isOn(serverCPUName), isLoad: true}, {Chart: gc, shows: last.isOn(), isLoad: true}}
 	for _, trend := range last.Watch.Trends {
-		charts = append(charts, chart{Chart: trendChart(trend, views), checks: last.checksOn("leak." + trend.Name)})
+		charts = append(charts, chart{Chart: trendChart(trend, views), shows: last.isOn("leak." + trend.Name)})
 	}
 	return charts
 }

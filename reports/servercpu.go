@@ -43,7 +43,7 @@ func (c *Comparison) compareServerCPU() {
 	switch {
 	case !known:
 	case !wasKnown:
-		c.table.Add(page.Plain, serverCPUName, "not measured", wordCPU(after), none, none, none)
+		c.add(serverCPUName, "not measured", wordCPU(after))
 	case len(c.loadCaveats()) > 0 || c.after.isOff(serverCPUName):
 		c.show(serverCPUName, before, after, wordCPU)
 	default:

@@ -49,28 +49,6 @@ func (r *Report) checkTable() page.Table {
 	return t
 }
 
-// result words a check's outcome. Only a conclusive run can pass or fail one.
-func (r *Report) result(c Check) (string, page.Tone) {
-	switch {
-	case !c.OK && !c.Failed():
-		return none, page.Plain
-	case c.Failed() && c.Doubtful:
-		return "doubtful", page.Unsure
-	case r.Verdict.conclusive() && c.OK:
-		return string(Pass), page.Good
-	case r.Verdict.conclusive():
-		return string(Fail), page.Bad
-	case r.Verdict == running && c.OK:
-		return "holds", page.Plain
-	case r.Verdict == running:
-		return "misses", page.Bad
-	case c.OK:
-		return "held", page.Plain
-	default:
-		return "missed", page.Unsure
-	}
-}
-
 func (r *Report) workerTable() page.Table {
 	t := page.NewTable("lrrrrrl", "worker", "bots", "inputs", "late", "lag p99", "longest stall", "state")
 	for _, w := range r.Workers {

@@ -48,7 +48,8 @@ func trafficCharts(views []view) []chart {
 }
 
 func trafficChart(title string, figures []trafficFigure, views []view) chart {
-	c := chart{Chart: page.Chart{Title: title, X: page.Seconds, Y: figures[0].unit}}
+	last := views[len(views)-1]
+	c := chart{Chart: page.Chart{Title: title, X: page.Seconds, Y: figures[0].unit}, shows: last.isOn(figures[0].name, figures[1].name)}
 	for colour, f := range figures {
 		for _, v := range views {
 			c.Series = append(c.Series, v.overTime(f.direction, colour, func(i Interval) (float64, bool) {
@@ -58,8 +59,7 @@ func trafficChart(title string, figures []trafficFigure, views []view) chart {
 				return f.of(i.Traffic), true
 			}))
 		}
-		for _, check := range views[len(views)-1].checksOn(f.name) {
-			c.checks = append(c.checks, check)
+		for _, check := range last.checksOn(f.name) {
 			limit, _ := quantityOf(check.Limit)
 			c.Limits = append(c.Limits, page.Limit{Label: f.direction + " limit " + f.word(limit.value), Y: page.Value(limit.value)})
 		}
@@ -75,8 +75,8 @@ func (c *Comparison) compareTraffic() {
 		switch {
 		case after == nil:
 		case before == nil:
-			c.table.Add(page.Plain, f.name, "not measured", f.word(f.of(after)), none, none, none)
-		case f.name == measure.DownBytes && len(c.loadCaveats()) == 0 && !c.after.isOff(f.name):
+			c.add(f.name, "not measured", f.word(f.of(after)))
+		case f.name == measure.DownBytes && len(c.loadCaveats()) == 0 && c.before.networks() == c.after.networks() && !c.after.isOff(f.name):
 			c.judge(f.name, f.of(before), f.of(after), max(leastBytesPerS, f.of(before)*c.thresholds.Percent/100), f.word)
 		default:
 			c.show(f.name, f.of(before), f.of(after), f.word)

@@ -84,7 +84,7 @@ func (r *Result) WriteText(w io.Writer, colour bool) error {
 	}
 	return page.Page{
 		Subject: "The core protocol, at " + r.Addr, Sections: []page.Section{{Table: table}},
-		Verdict: string(r.Verdict), Tone: r.Verdict.tone(), Answer: answer,
+		Verdict: string(r.Verdict), Tone: r.Verdict.tone(), Reasons: []string{answer},
 	}.WriteText(w, colour)
 }
 

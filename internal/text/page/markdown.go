@@ -16,11 +16,11 @@ var signs = map[Tone]string{Good: "✅ ", Bad: "❌ ", Unsure: "⚠️ "}
 func (p Page) WriteMarkdown(w io.Writer) error {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "## %s%s\n\n", signs[p.Tone], escape(p.Heading()))
-	if p.Answer != "" {
-		fmt.Fprintf(&out, "**%s**\n\n", escape(p.Answer))
-	}
-	for _, paragraph := range p.Reasons {
-		fmt.Fprintf(&out, "%s\n\n", escape(paragraph))
+	for i, paragraph := range each(p.Reasons, escape) {
+		if i == 0 {
+			paragraph = "**" + paragraph + "**"
+		}
+		fmt.Fprintf(&out, "%s\n\n", paragraph)
 	}
 	if len(p.Points) > 0 {
 		fmt.Fprintf(&out, "- %s\n\n", strings.Join(each(p.Points, escape), "\n- "))

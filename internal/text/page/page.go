@@ -7,8 +7,7 @@ type Page struct {
 	Title    string // the name of what was run, and when; a terminal does without
 	Verdict  string
 	Tone     Tone
-	Answer   string   // a sentence that goes with the verdict
-	Reasons  []string // paragraphs on why
+	Reasons  []string // paragraphs on why; the first is the one to read
 	Points   []string // a list of the particulars
 	Notes    []string // what is worth knowing, but is no part of the verdict
 	Subject  string   // what was run

@@ -28,11 +28,8 @@ func (p Page) WriteText(w io.Writer, colour bool) error {
 		}
 	}
 	fmt.Fprintf(&out, "\nVerdict: %s\n", colours[p.Tone].Paint(display.Printable(p.Verdict), colour))
-	if p.Answer != "" {
-		indent(&out, p.Answer)
-	}
 	indent(&out, p.Reasons...)
-	indent(&out, p.Points...)
+	indent(&out, each(p.Points, func(point string) string { return "- " + point })...)
 	indent(&out, p.Notes...)
 	_, err := out.WriteTo(w)
 	return err

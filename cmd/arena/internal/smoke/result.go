@@ -43,6 +43,6 @@ func (r *Result) WriteText(w io.Writer, colour bool) error {
 	}
 	return page.Page{
 		Subject: r.subject, Sections: []page.Section{{Table: table}, {Title: "The end of the server's log", Lines: r.serverLog}},
-		Verdict: string(r.Verdict), Tone: tones[r.Verdict], Answer: r.answer,
+		Verdict: string(r.Verdict), Tone: tones[r.Verdict], Reasons: []string{r.answer},
 	}.WriteText(w, colour)
 }

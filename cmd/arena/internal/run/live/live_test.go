@@ -93,7 +93,7 @@ func TestPageGrowsAndShowsTheVerdict(t *testing.T) {
 	failing := sample(t, "")
 	failing.Checks[0].OK, failing.Rooms.Worst[0].Name = false, "<img src=x>"
 	s.Publish(failing)
-	await(t, visible, "the server misses 1 check: tick_rate.", "What is failing", "<img src=x>")
+	await(t, visible, "The server missed 1 check so far: tick_rate.", "What is failing", "<img src=x>")
 
 	s.Publish(sample(t, reports.Pass))
 	s.Close()

@@ -1,0 +1,89 @@
+package reports
+
+// This file words the head of a report, which is the same in every format: the verdict, the cause, a count of the checks,
+// and then a line for each one that was missed.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/internal/text/page"
+)
+
+// headline returns the verdict or, while the run goes on, how it stands.
+func (r *Report) headline() (string, page.Tone) {
+	isOneRun := r.Capacity == nil // a search is meant to fail some of its steps
+	switch {
+	case r.Verdict != running:
+		return string(r.Verdict), r.Verdict.tone()
+	case isOneRun && len(r.checksThatAre(missed, missedAsFelt)) > 0:
+		return "FAILING", page.Bad
+	case isOneRun && len(r.checksThatAre(doubtful))+len(r.Findings) > 0:
+		return "IN DOUBT", page.Unsure
+	default:
+		return "RUNNING", page.Plain
+	}
+}
+
+// explanation returns the paragraphs under the verdict, the cause first, and the findings to list below them.
+func (r *Report) explanation() (paragraphs, findings []string) {
+	if r.Capacity != nil {
+		return slices.Concat([]string{r.Capacity.answer(r.Verdict)}, r.Diagnosis), r.Findings
+	}
+	cause, findings := r.Diagnosis, r.Findings
+	if (r.Verdict == Invalid || r.Verdict == Interrupted) && len(cause) == 0 && len(findings) > 0 {
+		cause, findings = findings[:1], findings[1:] // the first says why the run has no result
+	}
+	if tally := r.tally(); tally != "" {
+		return slices.Concat(cause, []string{tally}), findings
+	}
+	return cause, findings
+}
+
+// tally counts the rows of the table of checks.
+func (r *Report) tally() string {
+	holding := display.Plural(len(r.checksThatAre(held)), "check") + " held"
+	open := r.checksThatAre(unjudged)
+	switch misses := r.misses(); {
+	case r.Verdict == running && misses != "":
+		return misses + " The verdict comes when the run ends."
+	case r.Verdict == running:
+		return "So far, " + holding + ". The verdict comes when the run ends."
+	case !r.Verdict.conclusive():
+		return "This run neither passes nor fails the server."
+	case r.Verdict == Fail:
+		return misses
+	case len(open) > 0:
+		return fmt.Sprintf("%s, and %d could not be judged: %s.", holding, len(open), list(each(open, Check.title)))
+	default:
+		return holding + "."
+	}
+}
+
+// misses says who missed which checks, and how many are doubtful. It is empty if all held.
+func (r *Report) misses() string {
+	soFar := ""
+	if r.Verdict == running {
+		soFar = " so far"
+	}
+	named := func(checks []Check) string {
+		return display.Plural(len(checks), "check") + soFar + ": " + list(each(checks, Check.title)) + "."
+	}
+	var sentences []string
+	own, felt, unsure := r.checksThatAre(missed), r.checksThatAre(missedAsFelt), len(r.checksThatAre(doubtful))
+	if len(own) > 0 {
+		sentences = append(sentences, "The server missed "+named(own))
+	} else if len(felt) > 0 && unsure == 0 && len(r.checksOn(measure.StateRate)) > 0 {
+		sentences = append(sentences, "The server kept its pace.")
+	}
+	if len(felt) > 0 {
+		sentences = append(sentences, "Behind their simulated network, the players missed "+named(felt))
+	}
+	if unsure > 0 {
+		sentences = append(sentences, fmt.Sprintf("arena cannot tell whether the server missed %s, marked doubtful.", display.Plural(unsure, "check")))
+	}
+	return strings.Join(sentences, " ")
+}
