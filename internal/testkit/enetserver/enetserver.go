@@ -1,4 +1,5 @@
-// Package enetserver builds and runs a small server on the real libenet. testdata/server.c describes its modes.
+// Package enetserver has two ENet servers for tests. [Start] builds and runs one on the real libenet, whose modes
+// testdata/server.c describes. [Peer] is one in Go, for the fake clock.
 package enetserver
 
 import (

@@ -54,6 +54,9 @@ func NewPeer(cookie [4]byte, transmit func(datagram []byte), onMessage func(mess
 	return p
 }
 
+// SetSendWindow sets how many segments may be unacknowledged. kcp2k's default is 32, and Mirror's 4,096.
+func (p *Peer) SetSendWindow(segments int) { p.core.WndSize(segments, 0) }
+
 // Connected reports whether the handshake is done and the connection not yet over.
 func (p *Peer) Connected() bool { return p.greeted && p.Err == nil }
 

@@ -1,100 +1,151 @@
-// Package servergen makes game servers that nobody chose, to test the judge on.
+// Package servergen makes random game servers, to test the judge on.
 //
-// [Generate] draws a [Game] from a seed: a mix of healthy traits, and at most one fault. A [Server]
-// plays it, and keeps every sample. The oracle reads from those what the players
-// suffered. It shares no code with the judge, and needs no tricks to save memory.
+// [Generate] draws a [Game] from a seed: a transport, a link, a mix of healthy traits, and at most one [Fault]. A [Server]
+// plays it against the bots of [Game.Script], and keeps every sample. The oracle then grades those samples by the rules
+// in docs/verdict.md. It shares no code with the judge.
 package servergen
 
 import (
+	"cmp"
 	"fmt"
-	"math/rand/v2"
+	"reflect"
+	"strings"
 	"time"
 )
 
-// Game describes a server and the run against it.
+// Game describes a server and the run against it. The zero value of each trait is the plain case.
 type Game struct {
+	Transport           Transport
+	Link                Link
 	Duration            time.Duration
 	Bots, RoomSize      int
 	TickRate, StateRate float64       // one is a multiple of the other
-	Stay                time.Duration // of a bot with churn; 0 for none
+	Stay                time.Duration // of a bot with churn
 	Workers             int
+	// The generator stalls for Pause, from PauseAt. A game with workers has no pause: see [Server.Log].
+	PauseAt, Pause time.Duration
 
-	Names       Names
-	Queue       time.Duration // before the first round
-	Ending      Ending
-	Round       time.Duration // how long each one lasts, if they end
-	Results     time.Duration // between two rounds, where the players wait
-	FirstTick   int64
-	TickBits    int // at which the tick wraps; 0 for never
-	AckBits     int
-	Signed      bool
-	Copies      int     // of each state, as when it is split or sent twice
-	Echo        int     // a copy of each state comes again after this many newer ones
-	Chatter     int     // other messages before each state
+	Side    Side
+	Names   Names
+	Queue   time.Duration // before the first round
+	Ending  Ending
+	Round   time.Duration // how long each one lasts, if they end
+	Results time.Duration // between two rounds, where the players wait
+
+	WholeMs     bool    // the period is cut to whole milliseconds
 	Jitter      float64 // of a tick's start, as a share of its period
 	VariedTicks bool    // each tick reports another time
+	NoTicks     bool    // states have no tick number
+	Acks        Acks
+	FirstTick   int64
+	TickBits    int // at which the tick wraps
+	AckBits     int
+	Signed      bool
+	History     int // past states that a player gets at once, before a round's first
+	Copies      int // of each state, as when it is split or sent twice
+	Echo        int // a copy of each state comes again after this many newer ones
+	Chatter     int // other messages before each state
 
 	Fault Fault
 }
+
+// Transport carries a game's states and inputs.
+type Transport struct {
+	Scheme   string // tcp, udp, enet or kcp2k; tcp if empty
+	Reliable bool   // for enet and kcp2k. Their other messages are always reliable.
+}
+
+// The transports.
+var (
+	TCP           = Transport{}
+	UDP           = Transport{Scheme: "udp"}
+	ENet          = Transport{Scheme: "enet"}
+	ReliableENet  = Transport{Scheme: "enet", Reliable: true}
+	KCP2K         = Transport{Scheme: "kcp2k"}
+	ReliableKCP2K = Transport{Scheme: "kcp2k", Reliable: true}
+)
+
+// URL returns the address for a run.
+func (t Transport) URL(hostAndPort string) string {
+	return cmp.Or(t.Scheme, "tcp") + "://" + hostAndPort
+}
+
+func (t Transport) String() string {
+	if t.Reliable {
+		return t.Scheme + " reliable"
+	}
+	return cmp.Or(t.Scheme, "tcp")
+}
+
+// Link is the network that arena simulates. The oracle knows only these settings, and not what the link did.
+type Link struct {
+	Preset        string // wifi, 4g or 3g, if it is one
+	Delay, Jitter time.Duration
+	Loss, Kbit    int // in tenths of a percent, and a second
+}
+
+// String gives the link as --network takes it.
+func (l Link) String() string {
+	if l == (Link{}) {
+		return "none"
+	}
+	return cmp.Or(l.Preset, fmt.Sprintf("delay=%v,jitter=%v,loss=%v%%,rate=%dkbit", l.Delay, l.Jitter, float64(l.Loss)/10, l.Kbit))
+}
+
+// Side is a second socket that each bot holds.
+type Side string
+
+// The second sockets.
+const (
+	Voice Side = "voice" // plain UDP, with twice as many datagrams as the game has states
+	Chat  Side = "chat"  // a stream
+	Lobby Side = "lobby" // a stream on which the bot waits before it connects to the game, and which stays open
+)
+
+// Acks is where a server puts its acks.
+type Acks string
+
+// The places for acks.
+const (
+	AcksInStates Acks = ""
+	AcksAlone    Acks = "alone" // in a message of their own, after each state
+	NoAcks       Acks = "none"
+)
 
 // Names is how rooms are called.
 type Names string
 
 // The ways to call rooms.
 const (
-	FreshNames Names = "a new one for each round"
-	FixedNames Names = "one for each room"
-	OneName    Names = "the same for all"
+	FreshNames Names = "fresh" // a new one for each round
+	FixedNames Names = "fixed" // one for each room
+	OneName    Names = "shared"
 	NoNames    Names = "none"
 )
 
-// Ending is how a round ends.
+// Ending is what happens after each Round.
 type Ending string
 
-// The ways to end a round.
+// The endings. After the last three, the same round goes on for the judge.
 const (
 	Endless    Ending = ""
-	ToResults  Ending = "the players wait, and play again"
-	ToFinish   Ending = "the server closes, and the session is finished"
-	ToNextRoom Ending = "the players go straight to another room"
-	ToNextMap  Ending = "the tick restarts unannounced"
-	ToRedial   Ending = "the server closes, and the players connect again"
+	ToResults  Ending = "results"   // the players wait, and play again
+	ToFinish   Ending = "finish"    // the session is finished
+	ToNextRoom Ending = "next-room" // the players go straight to another room
+	ToNextMap  Ending = "next-map"  // the tick restarts unannounced
+	ToRedial   Ending = "redial"    // the server closes, and the players connect again
+	ToNextZone Ending = "next-zone" // the players open a second connection, the states move to it, and the first is closed
 )
-
-// Fault is what is wrong with a server, for whom and when.
-type Fault struct {
-	Kind     Kind
-	Room     int // or All
-	Bot      int // or All
-	From, To time.Duration
-	Size     float64 // from 0 to 1
-}
-
-// All stands for every room, or every bot.
-const All = -1
-
-// Kind is a kind of fault.
-type Kind string
-
-// The kinds of fault.
-const (
-	None       Kind = ""
-	Freeze     Kind = "freeze"                  // ticks are lost
-	Stall      Kind = "freeze, then catch up"   // ticks are made up for
-	Repeat     Kind = "freeze, but keep saying" // the last state goes out again
-	Slow       Kind = "slow ticks"
-	LongTicks  Kind = "long ticks"
-	Skipped    Kind = "skipped states"
-	Bursts     Kind = "states in bursts"
-	LateAcks   Kind = "inputs not acked"
-	NeverStart Kind = "a room that never starts"
-)
-
-func (f Fault) hits(kind Kind, room, bot int, at time.Duration) bool {
-	return f.Kind == kind && (f.Room == All || f.Room == room) && (f.Bot == All || f.Bot == bot) && f.From <= at && at < f.To
-}
 
 func (g Game) rooms() int { return (g.Bots + g.RoomSize - 1) / g.RoomSize }
+
+// Undisturbed reports whether arena can know all that the server does: there is no link, and the generator does not stall.
+func (g Game) Undisturbed() bool { return g.Link == Link{} && g.Pause == 0 }
+
+// step is the time between two steps of a room, which steps at the greater of its two rates.
+func (g Game) step() time.Duration {
+	return time.Duration(float64(time.Second) / max(g.TickRate, g.StateRate))
+}
 
 // RoomName returns the name of a room's round.
 func (g Game) RoomName(room, round int) string {
@@ -110,89 +161,13 @@ func (g Game) RoomName(room, round int) string {
 	}
 }
 
-type dice struct{ *rand.Rand }
-
-func pick[T any](d dice, choices ...T) T { return choices[d.IntN(len(choices))] }
-func (d dice) oneIn(n int) bool          { return d.IntN(n) == 0 }
-
-func (d dice) seconds(least, most float64) time.Duration {
-	return time.Duration((least + d.Float64()*(most-least)) * float64(time.Second))
-}
-
-// Generate draws a game. Three in five have a fault.
-func Generate(seed uint64) Game {
-	d := dice{rand.New(rand.NewPCG(seed, 0))}
-	g := Game{Duration: d.seconds(8, 16), Bots: 1 + d.IntN(10), RoomSize: 1 + d.IntN(4)}
-	rates := pick(d, [][2]float64{{20, 20}, {20, 20}, {10, 10}, {5, 5}, {30, 30}, {60, 20}, {20, 10}, {128, 16}, {10, 20}}...)
-	g.TickRate, g.StateRate = rates[0], rates[1]
-	switch d.IntN(20) {
-	case 0: // long enough to hide a few seconds
-		g.Duration, g.Bots = d.seconds(100, 200), 1+d.IntN(2)
-	case 1: // large enough to hide a player
-		g.Duration, g.Bots, g.RoomSize = d.seconds(6, 8), 40+d.IntN(80), 25
-	}
-	if d.oneIn(5) {
-		g.Stay = d.seconds(1.5, 6)
-	}
-	if d.oneIn(12) {
-		g.Workers = 2 + d.IntN(2)
-	}
-	g.drawRounds(d)
-	g.drawWire(d)
-	if d.IntN(5) < 3 {
-		g.drawFault(d)
-	}
-	return g
-}
-
-func (g *Game) drawRounds(d dice) {
-	g.Names = pick(d, FreshNames, FreshNames, FixedNames, FixedNames, OneName, NoNames)
-	g.Ending = pick(d, Endless, Endless, Endless, ToResults, ToResults, ToFinish, ToNextRoom, ToNextMap, ToRedial)
-	g.Round = d.seconds(1.5, 8)
-	if d.oneIn(3) {
-		g.Queue = d.seconds(0.1, 2)
-	}
-	switch g.Ending {
-	case ToResults, ToFinish:
-		g.Results = d.seconds(0.3, 2)
-	case ToNextRoom:
-		g.Names = FreshNames
-	case ToNextMap:
-		g.Round = d.seconds(5.5, 15)
-	}
-}
-
-func (g *Game) drawWire(d dice) {
-	g.TickBits, g.AckBits, g.Signed = pick(d, 0, 0, 8, 16, 32), pick(d, 0, 0, 8), d.oneIn(4)
-	g.FirstTick = pick(d, 0, 1, d.Int64N(1e6))
-	if g.TickBits > 0 && g.Ending != ToNextMap {
-		g.FirstTick = 1<<g.TickBits - d.Int64N(int64(g.TickRate*5))
-		if g.Signed {
-			g.FirstTick -= 1 << (g.TickBits - 1)
+// String lists the traits that are set, on one line.
+func (g Game) String() string {
+	words := []string{g.Transport.String()}
+	for field, value := range reflect.ValueOf(g).Fields() {
+		if !value.IsZero() && field.Name != "Transport" {
+			words = append(words, fmt.Sprint(field.Name, "=", value))
 		}
 	}
-	g.Copies, g.Echo, g.Chatter = pick(d, 1, 1, 1, 2, 3), pick(d, 0, 0, 0, 1, 3), pick(d, 0, 0, 0, 0, 2)
-	g.Jitter, g.VariedTicks = pick(d, 0, 0.05, 0.25), d.oneIn(2)
-}
-
-func (g *Game) drawFault(d dice) {
-	f := Fault{Kind: pick(d, Freeze, Stall, Repeat, Slow, Slow, LongTicks, Skipped, Bursts, LateAcks, NeverStart), Room: All, Bot: All}
-	f.Size = d.Float64()
-	f.From = d.seconds(0, g.Duration.Seconds()-1)
-	f.To = f.From + d.seconds(0.1, 8)
-	const forever = time.Hour
-	switch {
-	case f.Kind == NeverStart, d.oneIn(3) && f.Kind != Freeze && f.Kind != Stall && f.Kind != Repeat:
-		f.From, f.To = 0, forever
-	case d.oneIn(8):
-		f.To = forever
-	}
-	bot := d.IntN(g.Bots)
-	if d.oneIn(2) || f.Kind == NeverStart {
-		f.Room = bot / g.RoomSize
-	}
-	if !d.oneIn(3) && (f.Kind == Skipped || f.Kind == Bursts || f.Kind == LateAcks) {
-		f.Room, f.Bot = bot/g.RoomSize, bot
-	}
-	g.Fault = f
+	return strings.Join(words, " ")
 }

@@ -3,24 +3,45 @@ package servergen
 import (
 	"bufio"
 	"context"
-	_ "embed" // for Script
 	"net"
-	"strconv"
 	"strings"
+	"time"
 
+	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/testkit/enetserver"
 	"github.com/arena/arena/internal/testkit/kcp2kserver"
+	"github.com/arena/arena/internal/testkit/pipenet"
 )
 
-// Script is the bot for these servers. The run's address must be a tcp://, udp:// or kcp2k:// URL.
-//
-//go:embed bot.js
-var Script string
+// ENet and kcp2k are updated once a frame. The offset keeps frames apart from the bots' turns, so that the order of the two is fixed.
+const frame, frameOffset = kcp2kserver.Frame, 777 * time.Microsecond
 
-// peer is the server's end of one connection.
+// peer is the server's end of one connection. Its functions are called with the server's lock held.
 type peer struct {
-	send   func(line string)
-	hangUp func()
-	player *player // nil before its hello
+	send    func(line string, reliable bool)
+	hangUp  func()
+	receive func(datagram []byte) // not for streams
+	update  func()                // only for ENet and kcp2k
+	player  *player               // nil before its hello, and for a second socket
+}
+
+// ServeInMemory serves the game and its second sockets on a network in memory, and returns how to dial that.
+func (s *Server) ServeInMemory() dial.Func {
+	streams, datagrams, voice := pipenet.Listen(), pipenet.ListenPacket(), pipenet.ListenPacket()
+	streams.Buffer = 16 << 20 // more than any game sends, as a write must not block
+	s.ServeStreams(streams)
+	s.ServeDatagrams(datagrams)
+	s.serveDatagrams(voice, UDP)
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		switch {
+		case network == "tcp":
+			return streams.Dial(ctx, network, address)
+		case strings.HasSuffix(address, sidePort):
+			return voice.Dial(ctx, network, address)
+		default:
+			return datagrams.Dial(ctx, network, address)
+		}
+	}
 }
 
 // ServeStreams takes players from a listener until Close.
@@ -41,83 +62,98 @@ func (s *Server) readStream(conn net.Conn) {
 	hangUp := func() { _ = conn.Close() }
 	defer hangUp()
 	defer context.AfterFunc(s.ctx, hangUp)()
-	p := &peer{hangUp: hangUp, send: func(line string) { _, _ = conn.Write([]byte(line + "\n")) }}
-	for lines := bufio.NewScanner(conn); lines.Scan(); {
-		s.receive(p, lines.Text())
+	p := &peer{hangUp: hangUp, send: func(line string, _ bool) { _, _ = conn.Write([]byte(line + "\n")) }}
+	for lines := bufio.NewScanner(conn); lines.Scan() && s.unblocked(); {
+		s.locked(func() { s.handle(p, lines.Text()) })
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.unseat(p.player)
 }
 
-// ServeDatagrams takes players from a UDP socket until Close. It suits games in which nobody leaves.
-func (s *Server) ServeDatagrams(socket net.PacketConn) {
+// ServeDatagrams takes players from a UDP socket until Close, and speaks the game's transport on it.
+func (s *Server) ServeDatagrams(socket net.PacketConn) { s.serveDatagrams(socket, s.game.Transport) }
+
+func (s *Server) serveDatagrams(socket net.PacketConn, transport Transport) {
 	context.AfterFunc(s.ctx, func() { _ = socket.Close() })
+	var peers []*peer
 	s.running.Go(func() {
-		peers, buf := map[string]*peer{}, make([]byte, 64)
-		for {
-			n, from, err := socket.ReadFrom(buf)
-			if err != nil {
-				return
-			}
-			if peers[from.String()] == nil {
-				peers[from.String()] = &peer{send: func(line string) { _, _ = socket.WriteTo([]byte(line), from) }}
-			}
-			s.receive(peers[from.String()], string(buf[:n]))
+		byAddress, buf := map[string]*peer{}, make([]byte, 1500)
+		for n, from, err := socket.ReadFrom(buf); err == nil && s.unblocked(); n, from, err = socket.ReadFrom(buf) {
+			s.locked(func() {
+				if byAddress[from.String()] == nil {
+					peers = append(peers, s.newPeer(transport, socket, from))
+					byAddress[from.String()] = peers[len(peers)-1]
+				}
+				byAddress[from.String()].receive(buf[:n])
+			})
+		}
+	})
+	if transport == UDP || transport == TCP {
+		return
+	}
+	s.running.Go(func() {
+		for s.sleepUntil(nextFrame(s.now())) && s.unblocked() {
+			s.locked(func() {
+				for _, p := range peers {
+					p.update()
+				}
+			})
 		}
 	})
 }
 
-// ServeKCP takes kcp2k players from a UDP socket until Close. All messages are reliable, and it hangs up on nobody.
-func (s *Server) ServeKCP(socket net.PacketConn) {
-	context.AfterFunc(s.ctx, func() { _ = socket.Close() })
-	s.running.Go(func() {
-		clients, buf := map[string]*kcp2kserver.Peer{}, make([]byte, 1500)
-		for {
-			n, from, err := socket.ReadFrom(buf)
-			if err != nil {
-				return
-			}
-			s.mu.Lock()
-			if clients[from.String()] == nil {
-				clients[from.String()] = s.admitKCP(func(datagram []byte) { _, _ = socket.WriteTo(datagram, from) })
-			}
-			clients[from.String()].Receive(buf[:n])
-			s.mu.Unlock()
-		}
-	})
+func nextFrame(now time.Duration) time.Duration {
+	return (now - frameOffset + frame).Truncate(frame) + frameOffset
 }
 
-func (s *Server) admitKCP(transmit func(datagram []byte)) *kcp2kserver.Peer {
+// departure is when a message that is sent now leaves the machine.
+func (s *Server) departure() time.Duration {
+	if s.game.Transport.Scheme == "kcp2k" {
+		return nextFrame(s.now())
+	}
+	return s.now()
+}
+
+func (s *Server) newPeer(transport Transport, socket net.PacketConn, address net.Addr) *peer {
+	transmit := func(datagram []byte) { _, _ = socket.WriteTo(datagram, address) }
 	p := &peer{}
-	client := kcp2kserver.NewPeer([4]byte{1}, transmit, func(line []byte, _ bool) { s.handle(p, string(line)) })
-	p.send = func(line string) { client.Send([]byte(line), true) }
-	s.running.Go(func() {
-		for open := true; open && s.sleepUntil(s.now()+kcp2kserver.Frame); {
-			s.mu.Lock()
-			client.Update()
-			if open = client.Err == nil; !open {
-				s.unseat(p.player)
-			}
-			s.mu.Unlock()
+	handle := func(line []byte) { s.handle(p, string(line)) }
+	switch transport.Scheme {
+	case "enet":
+		client := enetserver.NewPeer(transmit, handle)
+		p.send = func(line string, reliable bool) { client.Send([]byte(line), reliable) }
+		p.receive, p.update, p.hangUp = client.Receive, client.Update, client.Kick
+	case "kcp2k":
+		p.speakKCP2K(kcp2kserver.NewPeer([4]byte{1}, transmit, func(line []byte, _ bool) { handle(line) }))
+	default:
+		p.send = func(line string, _ bool) { transmit([]byte(line)) }
+		p.receive, p.hangUp = handle, func() {}
+	}
+	return p
+}
+
+// speakKCP2K sends all messages at the end of the frame, as Mirror does. The reliable ones go first, and a kick last.
+func (p *peer) speakKCP2K(client *kcp2kserver.Peer) {
+	client.SetSendWindow(4096)
+	var unreliable []string
+	kicked := false
+	p.receive, p.hangUp = client.Receive, func() { kicked = true }
+	p.send = func(line string, reliable bool) {
+		if reliable {
+			client.Send([]byte(line), true)
+		} else {
+			unreliable = append(unreliable, line)
 		}
-	})
-	return client
-}
-
-func (s *Server) receive(p *peer, line string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.handle(p, line)
-}
-
-func (s *Server) handle(p *peer, line string) {
-	number, hello := strings.CutPrefix(line, "hello ")
-	n, _ := strconv.Atoi(number)
-	switch {
-	case hello:
-		p.player = s.seat(n, p)
-	case p.player != nil:
-		p.player.received(int64(n), s.now())
+	}
+	p.update = func() {
+		client.Update()
+		if client.Err != nil {
+			return
+		}
+		for _, line := range unreliable {
+			client.Send([]byte(line), false)
+		}
+		unreliable = unreliable[:0]
+		if kicked {
+			client.Kick()
+		}
 	}
 }

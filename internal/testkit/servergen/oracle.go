@@ -3,6 +3,7 @@ package servergen
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 )
 
@@ -16,146 +17,161 @@ const (
 	Bad
 )
 
-func (g Grade) String() string { return [...]string{"healthy", "unclear", "bad"}[g] }
+func (g Grade) String() string { return [...]string{"healthy", "margin", "bad"}[g] }
 
-// Truth is the worst that any player suffered.
+// Truth is the worst that the server did to any player.
 type Truth struct {
 	Grade Grade
 	Why   string
+	// Unprovable marks a bad server for which the rules give INVALID, even with no link and no stall.
+	Unprovable bool
+	// LostBoundary marks a plain UDP game in which a bot missed a message that begins or ends a round.
+	LostBoundary bool
 }
 
 // oracle grades every sample against the limits in docs/verdict.md, with a margin on either side.
+//
+// It reads each session twice. A server is Healthy if all is well in everything that it sent before the bot left.
+// It is Bad only for what the bot surely got, which leaves out what may still have been on the link.
 type oracle struct {
-	game   Game
-	period float64 // between two states, in seconds
-	truth  Truth
+	game    Game
+	period  float64 // between two states, in seconds
+	ceiling Grade   // the worst that this reading can prove
+	truth   Truth
 }
 
-func consultOracle(game Game, players []*player) Truth {
+func consultOracle(game Game, sessions []*session) Truth {
 	o := &oracle{game: game, period: 1 / game.StateRate}
-	states, timeIn := map[int]int{}, map[int]time.Duration{}
-	for _, p := range players {
-		timeIn[p.bot] += max(0, p.went-p.came)
-		for _, play := range p.plays {
-			states[p.bot] += len(play.states)
-			o.gradeGaps(p.bot, play)
-			o.gradeRates(p.bot, play)
-			o.gradeAcks(p.bot, play)
-			o.gradeWork(p.bot, play)
+	for _, o.ceiling = range []Grade{Unclear, Bad} {
+		for bot := range game.Bots {
+			o.gradeBot(bot, slices.DeleteFunc(slices.Clone(sessions), func(s *session) bool { return s.bot != bot }))
 		}
 	}
-	for bot := range game.Bots {
-		if states[bot] == 0 {
-			o.gradeUnplayed(bot, timeIn[bot])
-		}
-	}
+	o.truth.LostBoundary = slices.ContainsFunc(sessions, o.lostBoundary)
+	o.truth.Unprovable = o.unprovable(sessions)
 	return o.truth
 }
 
+var never = math.Inf(1)
+
 // grade notes a figure that is healthy up to one bound, and bad past another.
 func (o *oracle) grade(bot int, what string, figure, healthy, bad float64) {
-	grade := Healthy
-	if figure > bad {
-		grade = Bad
-	} else if figure > healthy {
-		grade = Unclear
+	bound := healthy
+	if o.ceiling == Bad {
+		bound = bad
 	}
-	if grade > o.truth.Grade {
-		o.truth = Truth{grade, fmt.Sprintf("bot %d: %s: %.3g", bot, what, figure)}
+	if figure > bound && o.ceiling > o.truth.Grade {
+		o.truth = Truth{Grade: o.ceiling, Why: fmt.Sprintf("bot %d: %s: %.3g", bot, what, figure)}
 	}
 }
 
-// A bot that never played may have been one of too few to fill a room, or have stayed for less than a queue takes.
-func (o *oracle) gradeUnplayed(bot int, timeIn time.Duration) {
+func (o *oracle) gradeBot(bot int, sessions []*session) {
+	var all []*play
+	var timeIn time.Duration
+	for _, s := range sessions {
+		timeIn += s.left - s.came
+		if s.dropped > 0 {
+			o.grade(bot, "seconds in the run after a drop", (s.left - s.dropped).Seconds(), -never, o.game.Link.inFlight().Seconds())
+		}
+		plays := o.read(s)
+		for _, p := range plays {
+			o.gradeGaps(bot, p)
+			o.gradeWindows(bot, p)
+			o.gradeAcks(bot, p)
+		}
+		for _, round := range byRound(plays) {
+			o.gradeRate(bot, "a round", round, true)
+		}
+		all = append(all, plays...)
+	}
+	o.gradeRate(bot, "all rounds", all, false)
+	o.gradeWork(bot, all)
+	if !slices.ContainsFunc(all, func(p *play) bool { return len(p.states) > 0 }) {
+		o.gradeUnplayed(bot, timeIn, len(all) > 0)
+	}
+}
+
+// inFlight is how long a message may be on the link, with one resend.
+func (l Link) inFlight() time.Duration {
+	wait := l.Delay + l.Jitter
+	if l.Loss > 0 {
+		wait += 2*(l.Delay+l.Jitter) + 300*ms
+	}
+	if l.Kbit == narrow {
+		wait += 2 * time.Second
+	}
+	return wait
+}
+
+func (o *oracle) lostBoundary(s *session) bool {
+	delivered := s.left - o.game.Link.Delay - o.game.Link.Jitter - frame
+	return s.heard < len(s.announced) && s.announced[s.heard] < delivered
+}
+
+// read returns the part of a session's plays that counts in this reading.
+func (o *oracle) read(s *session) (plays []*play) {
+	for _, p := range s.plays {
+		from, to := p.from, min(p.to, s.left)
+		if o.ceiling == Bad {
+			to = min(to, s.left-o.game.Link.inFlight())
+			if o.lostBoundary(s) {
+				from += 2 * repeatInterval
+			}
+		}
+		if from < to {
+			plays = append(plays, p.cut(from, to))
+		}
+	}
+	return plays
+}
+
+func (p play) cut(from, to time.Duration) *play {
+	if from > p.from {
+		p.gapFrom = from
+	}
+	p.from, p.to = from, to
+	p.states = slices.DeleteFunc(slices.Clone(p.states), func(s state) bool { return s.at < from || s.at > to })
+	p.inputs = slices.DeleteFunc(slices.Clone(p.inputs), func(in input) bool { return in.at < from || in.at > to })
+	return &p
+}
+
+func byRound(plays []*play) (rounds [][]*play) {
+	for i, p := range plays {
+		if i == 0 || p.round != plays[i-1].round {
+			rounds = append(rounds, nil)
+		}
+		rounds[len(rounds)-1] = append(rounds[len(rounds)-1], p)
+	}
+	return rounds
+}
+
+// gradeUnplayed is for a bot without a state. It may be excused: as one of too few to fill a room, or as one that came too late.
+func (o *oracle) gradeUnplayed(bot int, timeIn time.Duration, wasInARoom bool) {
 	g := o.game
-	inFullRoom := (bot/g.RoomSize+1)*g.RoomSize <= g.Bots && g.Bots%g.RoomSize == 0
-	bad := math.Inf(1)
-	if inFullRoom && g.Names != OneName {
+	healthy, bad := -1.0, never
+	if g.Fault.Kind == None && g.Stay == 0 { // the run should have waited for the matchmaker
+		healthy = never
+	}
+	inFullRoom := (bot/g.RoomSize+1)*g.RoomSize <= g.Bots
+	if g.Fault.Kind == NeverStart && !wasInARoom && inFullRoom && (g.RoomSize > 1 || g.namesTellRoomsApart()) {
 		bad = max(g.Duration/2, 2*(g.Queue+g.Results)).Seconds()
 	}
-	o.grade(bot, "seconds without play", timeIn.Seconds(), -1, bad)
+	o.grade(bot, "seconds without play", timeIn.Seconds(), healthy, bad)
 }
 
-type sample struct{ at, value float64 }
+func (g Game) namesTellRoomsApart() bool { return g.Names == FreshNames || g.Names == FixedNames }
 
-func (o *oracle) gradeGaps(bot int, p *play) {
-	var gaps []sample
-	last := p.from
-	for _, s := range append(p.states[:len(p.states):len(p.states)], state{at: p.to}) {
-		gap := (s.at - last).Seconds() / o.period
-		o.grade(bot, "a gap, in periods", gap, 1.4, 5.5)
-		gaps, last = append(gaps, sample{last.Seconds(), gap}), s.at
+// unprovable reports whether the fault looks to arena like a mistake in the run's set-up.
+func (o *oracle) unprovable(sessions []*session) bool {
+	g := o.game
+	switch g.Fault.Kind {
+	case NeverStart: // or are they too few for the one large room that arena sees?
+		return !g.namesTellRoomsApart()
+	case Deaf: // or does the script read the wrong field?
+		return !slices.ContainsFunc(sessions, func(s *session) bool {
+			return !g.Fault.hits(Deaf, s.bot/g.RoomSize, s.bot, 0) && len(s.plays) > 0 && len(s.plays[0].states) > 0
+		})
+	default:
+		return false
 	}
-	o.gradeShareOver(bot, "gaps", gaps, 1.6)
-}
-
-func (o *oracle) gradeAcks(bot int, p *play) {
-	var waits []sample
-	rest := p.states
-	for _, in := range p.inputs {
-		for len(rest) > 0 && (rest[0].ack < in.seq || rest[0].at < in.at) {
-			rest = rest[1:]
-		}
-		acked := p.to
-		if len(rest) > 0 {
-			acked = rest[0].at
-		}
-		wait := (acked - in.at).Seconds() / o.period
-		o.grade(bot, "an ack, in periods", wait, 2.7, math.Inf(1))
-		waits = append(waits, sample{in.at.Seconds(), wait})
-	}
-	o.gradeShareOver(bot, "acks", waits, 3.3)
-}
-
-// gradeShareOver finds the 5 s with the most samples past a limit.
-func (o *oracle) gradeShareOver(bot int, what string, samples []sample, limit float64) {
-	for first := range samples {
-		count, over := 0.0, 0.0
-		for _, s := range samples[first:] {
-			if s.at >= samples[first].at+5 {
-				break
-			}
-			count++
-			if s.value > limit {
-				over++
-			}
-		}
-		if over >= 8 && count >= 4*o.game.StateRate {
-			o.grade(bot, "the share of "+what+" that were late in 5 s", over/count, 0, 0.25)
-		}
-	}
-}
-
-func (o *oracle) gradeRates(bot int, p *play) {
-	rate := o.game.StateRate
-	if n := len(p.states); n > 1 {
-		expected := (p.states[n-1].at - p.states[0].at).Seconds() * rate
-		missing, jitter := expected-float64(n-1), min(0.6, max(0.3, 0.005*expected))
-		o.grade(bot, "states missing in a round", missing, jitter, max(3, 0.015*expected))
-		o.grade(bot, "states too many in a round", -missing, jitter, math.Inf(1))
-	}
-	end := 0
-	for first, s := range p.states {
-		if s.at+5*time.Second > p.to {
-			break
-		}
-		for end < len(p.states) && p.states[end].at <= s.at+5*time.Second {
-			end++
-		}
-		missing := 5*rate - float64(end-first-1)
-		o.grade(bot, "states missing in 5 s", missing, 1, max(4, 0.125*5*rate+1))
-	}
-}
-
-func (o *oracle) gradeWork(bot int, p *play) {
-	over := 0
-	for _, s := range p.states {
-		share := s.work.Seconds() * o.game.TickRate
-		o.grade(bot, "a tick, in periods", share, 0.49, math.Inf(1))
-		if share > 0.51 {
-			over++
-		}
-	}
-	whole := o.game.Duration.Seconds() * o.game.StateRate
-	o.grade(bot, "the share of the run's ticks that were long", float64(over)/whole, 0, 0.15)
 }

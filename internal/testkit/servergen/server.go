@@ -2,6 +2,7 @@ package servergen
 
 import (
 	"context"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -18,13 +19,13 @@ type Server struct {
 
 	mu      sync.Mutex
 	rooms   []*room
-	players []*player // all that there have been
+	players map[playerID]*player // all that there have been
 }
 
 type room struct {
 	number  int
-	players []*player
-	round   int // or betweenRounds
+	players []*player // those that are connected
+	round   int       // or betweenRounds
 	steps   int64
 	work    time.Duration
 }
@@ -33,7 +34,7 @@ const betweenRounds = -1
 
 // Start starts the game's rooms.
 func Start(game Game) *Server {
-	s := &Server{game: game, started: time.Now()}
+	s := &Server{game: game, started: time.Now(), players: map[playerID]*player{}}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	for number := range game.rooms() {
 		r := &room{number: number}
@@ -46,17 +47,45 @@ func Start(game Game) *Server {
 	return s
 }
 
-// Close stops the server, and says what its players suffered.
+// Close stops the server, and says what its players got.
 func (s *Server) Close() Truth {
 	s.cancel()
 	s.running.Wait()
-	for _, p := range s.players {
-		p.stopPlay(s.now())
+	var sessions []*session
+	for _, id := range slices.SortedFunc(maps.Keys(s.players), playerID.compare) {
+		p := s.players[id]
+		s.leave(p)
+		sessions = append(sessions, &p.session)
 	}
-	return consultOracle(s.game, s.players)
+	return consultOracle(s.game, sessions)
 }
 
 func (s *Server) now() time.Duration { return time.Since(s.started) }
+
+func (s *Server) locked(action func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	action()
+}
+
+// sleepUntil returns false once the server is closed.
+func (s *Server) sleepUntil(at time.Duration) bool {
+	// Timers that are due at once, on many goroutines, crash the race detector under synctest (go.dev/issue/78156).
+	if at <= s.now() {
+		return s.ctx.Err() == nil
+	}
+	select {
+	case <-s.ctx.Done():
+		return false
+	case <-time.After(at - s.now()):
+		return true
+	}
+}
+
+// unblocked waits for the end of a Blocked fault, if it is on. It returns false once the server is closed.
+func (s *Server) unblocked() bool {
+	return !s.game.Fault.hits(Blocked, All, All, s.now()) || s.sleepUntil(s.game.Fault.To)
+}
 
 func (s *Server) roundAt(r *room, at time.Duration) int {
 	g := s.game
@@ -73,106 +102,63 @@ func (s *Server) roundAt(r *room, at time.Duration) int {
 	}
 }
 
-func (s *Server) seat(bot int, to *peer) *player {
-	r := s.rooms[bot/s.game.RoomSize]
-	p := &player{peer: to, bot: bot, room: r, came: s.now()}
-	r.players, s.players = append(r.players, p), append(s.players, p)
-	s.announce(p)
-	return p
-}
-
-func (s *Server) unseat(p *player) {
-	if p != nil && slices.Contains(p.room.players, p) {
-		p.stopPlay(s.now())
-		p.went = s.now()
-		p.room.players = slices.DeleteFunc(slices.Clone(p.room.players), func(other *player) bool { return other == p })
-	}
-}
-
-// announce tells a player whether its room plays.
-func (s *Server) announce(p *player) {
-	p.sent, p.held = nil, nil
-	if p.room.round == betweenRounds {
-		p.stopPlay(s.now())
-		p.send("wait")
-		return
-	}
-	p.startPlay(s.now())
-	round := p.room.round
-	if s.game.Ending == ToNextMap || s.game.Ending == ToRedial {
-		round = 0
-	}
-	p.send("room " + s.game.RoomName(p.room.number, round))
-}
-
-// run steps a room at the greater of its two rates.
 func (s *Server) run(r *room) {
-	g := s.game
+	g, fault := s.game, s.game.Fault
 	random := rand.New(rand.NewPCG(uint64(r.number), 1))
-	period := time.Duration(float64(time.Second) / max(g.TickRate, g.StateRate))
+	period := g.step()
+	if g.WholeMs {
+		period = period.Truncate(ms)
+	}
 	due := -time.Duration(random.Int64N(int64(period)))
 	for {
 		due += period
-		if g.Fault.hits(Slow, r.number, All, due) {
-			due += time.Duration(float64(period) * g.Fault.Size * g.Fault.Size)
+		if fault.hits(Slow, r.number, All, due) {
+			due += time.Duration(float64(period) * fault.Size * fault.Size)
+		} else if fault.hits(Fast, r.number, All, due) {
+			due -= time.Duration(float64(period) * fault.Size * fault.Size / 2)
 		}
 		start := due + time.Duration(random.Float64()*g.Jitter*float64(period))
-		if g.Fault.hits(Stall, r.number, All, due) {
-			start = g.Fault.To
+		if fault.hits(Stall, r.number, All, due) {
+			start = fault.To
 		}
-		if !s.sleepUntil(start) {
+		if !s.sleepUntil(start) || !s.unblocked() {
 			return
 		}
-		if !g.Fault.hits(Freeze, r.number, All, due) {
-			s.step(r, due, random)
-		}
-	}
-}
-
-func (s *Server) sleepUntil(at time.Duration) bool {
-	// Timers that are due at once, on many goroutines, crash the race detector under synctest (go.dev/issue/78156).
-	if at <= s.now() {
-		return s.ctx.Err() == nil
-	}
-	select {
-	case <-s.ctx.Done():
-		return false
-	case <-time.After(at - s.now()):
-		return true
+		s.locked(func() { s.step(r, due, random) })
 	}
 }
 
 func (s *Server) step(r *room, due time.Duration, random *rand.Rand) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	g := s.game
 	if g.Fault.hits(Repeat, r.number, All, due) {
 		for _, p := range r.players {
-			p.repeat()
+			s.repeatState(p)
 		}
 		return
 	}
-	if round := s.roundAt(r, due); round != r.round && (g.Ending != ToRedial || r.round == betweenRounds) {
+	if round := s.roundAt(r, due); round != r.round {
+		if g.Ending == ToRedial && r.round != betweenRounds {
+			defer s.hangUpOnAll(r) // just after a state, so that the players are back for the next
+		}
 		s.changeRound(r, round)
-	} else if round != r.round {
-		defer s.hangUpOnAll(r) // just after a state, so that the players are back for the next
-		r.round = round
 	}
-	if r.round == betweenRounds {
+	s.closeConnections(r, due)
+	if r.round == betweenRounds || g.Fault.hits(Freeze, r.number, All, due) {
 		return
 	}
-	stepRate := max(g.TickRate, g.StateRate)
-	stepsPerTick, stepsPerState := int64(stepRate/g.TickRate), int64(stepRate/g.StateRate)
-	if r.steps%stepsPerTick == 0 {
+	if r.steps%g.stepsPerTick() == 0 {
 		r.work = s.workOf(r, due, random)
 	}
-	if r.steps%stepsPerState == 0 {
+	if r.steps%g.stepsPerState() == 0 {
 		for _, p := range r.players {
-			s.sendState(p, r.steps/stepsPerTick, due)
+			s.sendState(p, due)
 		}
 	}
 	r.steps++
 }
+
+func (g Game) stepsPerTick() int64  { return int64(max(g.TickRate, g.StateRate) / g.TickRate) }
+func (g Game) stepsPerState() int64 { return int64(max(g.TickRate, g.StateRate) / g.StateRate) }
 
 func (s *Server) workOf(r *room, due time.Duration, random *rand.Rand) time.Duration {
 	share := 0.1
@@ -186,28 +172,46 @@ func (s *Server) workOf(r *room, due time.Duration, random *rand.Rand) time.Dura
 }
 
 func (s *Server) changeRound(r *room, round int) {
-	g := s.game
-	wasPlaying := r.round != betweenRounds
+	g, ending := s.game, s.game.Ending
+	if r.round == betweenRounds {
+		ending = ToResults // they end, and are announced like any other round
+	}
 	r.round = round
-	// A round's first state keeps to the beat of the last.
-	r.steps %= int64(max(g.TickRate, g.StateRate) / min(g.TickRate, g.StateRate))
+	if ending != ToRedial && ending != ToNextZone {
+		r.steps %= g.stepsPerTick() * g.stepsPerState() // the tick restarts, and the first state keeps to the beat of the last
+	}
 	for _, p := range r.players {
-		switch {
-		case wasPlaying && g.Ending == ToNextMap:
-		case wasPlaying && g.Ending == ToFinish:
-			p.send("bye")
+		switch ending {
+		case ToNextMap:
+			p.sent = nil
+		case ToRedial:
+		case ToNextZone:
+			p.peer.send("zone", true)
+		case ToFinish:
+			s.finish(p)
 		default:
 			s.announce(p)
 		}
-	}
-	if wasPlaying && g.Ending == ToFinish {
-		s.hangUpOnAll(r)
 	}
 }
 
 func (s *Server) hangUpOnAll(r *room) {
 	for _, p := range r.players {
-		s.unseat(p)
-		p.hangUp()
+		s.hangUp(p)
+	}
+}
+
+// closeConnections plays the faults that close one. It spares a session that may still be opening another, which would replace it.
+func (s *Server) closeConnections(r *room, due time.Duration) {
+	for _, p := range r.players {
+		switch {
+		case p.dropped > 0 || due < p.came+1500*ms:
+		case s.game.Fault.hits(Kick, r.number, p.bot, due):
+			p.dropped = s.now()
+			s.hangUp(p)
+		case s.game.Fault.hits(ChatClosed, r.number, p.bot, due) && p.side != nil:
+			p.dropped = s.now()
+			p.side.hangUp()
+		}
 	}
 }

@@ -1,0 +1,72 @@
+package judge_test
+
+import (
+	"fmt"
+	"sync"
+	"testing"
+	"testing/synctest"
+
+	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/internal/testkit/natspipe"
+	"github.com/arena/arena/internal/testkit/servergen"
+	"github.com/arena/arena/reports"
+	"github.com/arena/arena/scenarios"
+)
+
+func scenarioOf(t *testing.T, game servergen.Game, hostAndPort string) scenarios.Scenario {
+	group := scenarios.Group{Count: game.Bots, Source: game.Script(), InputRate: game.StateRate}
+	if game.Stay > 0 {
+		group.Churn = scenarios.Churn{Stay: game.Stay, Away: game.Stay / 5}
+	}
+	if err := group.Network.UnmarshalText([]byte(game.Link.String())); err != nil {
+		t.Fatal(err)
+	}
+	return scenarios.Scenario{
+		Addr: game.Transport.URL(hostAndPort), Duration: game.Duration, TickRate: game.TickRate, StateRate: game.StateRate,
+		Groups: []scenarios.Group{group},
+	}
+}
+
+// change adjusts a run.
+type change func(*scenarios.Scenario, *botclient.Options)
+
+// playOnFakeClock runs the real bots and the real judge against a game, and returns their report and the oracle's.
+func playOnFakeClock(t *testing.T, game servergen.Game, changes ...change) (report *reports.Report, truth servergen.Truth) {
+	synctest.Test(t, func(t *testing.T) {
+		server := servergen.Start(game)
+		defer func() { truth = server.Close() }()
+		scenario := scenarioOf(t, game, "127.0.0.1:7777")
+		options := botclient.Options{Dial: server.ServeInMemory(), Log: server.Log(), Workers: game.Workers}
+		for _, change := range changes {
+			change(&scenario, &options)
+		}
+		if game.Workers > 0 {
+			startWorkers(t, &options)
+		}
+		var err error
+		if report, err = botclient.Run(t.Context(), scenario, options); err != nil {
+			t.Fatalf("%v\n%v", err, game)
+		}
+	})
+	if report == nil {
+		t.FailNow()
+	}
+	return report, truth
+}
+
+func startWorkers(t *testing.T, options *botclient.Options) {
+	nats := natspipe.Start(t)
+	var working sync.WaitGroup
+	for i := range options.Workers {
+		conn, own := nats.Connect(), botclient.Options{Dial: options.Dial, Log: options.Log}
+		working.Go(func() { _ = botclient.Work(t.Context(), conn, fmt.Sprint(i), own) })
+	}
+	t.Cleanup(working.Wait)
+	options.NATS = nats.Connect()
+	synctest.Wait()
+}
+
+func describe(game servergen.Game, report *reports.Report, truth servergen.Truth) string {
+	return fmt.Sprintf("%s for a server graded %s (%s)\n%v\nfindings: %q\ndiagnosis: %q",
+		report.Verdict, truth.Grade, truth.Why, game, report.Findings, report.Diagnosis)
+}
