@@ -102,7 +102,7 @@ func TestPagesInChromium(t *testing.T) {
 		"pass":       {sample(t).WriteHTML, "PASS", "Bots", "p99 limit 75ms", ""},
 		"crowded":    {crowded(t).WriteHTML, "FAIL", "Arrival", "p99.9 limit 400ms", "arrival.max"},
 		"leak":       {leaking(t, 290e6).WriteHTML, "FAIL", "Server memory", "judged", "leak.memory"},
-		"search":     {search.WriteHTML, "PASS", "Arrival", "", ""},
+		"search":     {search.WriteHTML, "Capacity: at least 4 bots", "Arrival", "", ""},
 		"comparison": {must(Compare(sample(t), failing(t, Fail), usual))(t).WriteHTML, "REGRESSION", "Arrival", "", "arrival.max"},
 		"hostile":    {hostileReport(t).WriteHTML, "FAIL", "Tick", "", "arrival.max"},
 		"no samples": {nothing.WriteHTML, "INVALID", "", "", ""},

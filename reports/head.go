@@ -13,10 +13,12 @@ import (
 	"github.com/arena/arena/internal/text/page"
 )
 
-// headline returns the verdict or, while the run goes on, how it stands.
+// headline returns the verdict, a search's answer or, while the run goes on, how it stands.
 func (r *Report) headline() (string, page.Tone) {
 	isOneRun := r.Capacity == nil // a search is meant to fail some of its steps
 	switch {
+	case r.Capacity.hasAnswer(r.Verdict):
+		return r.Capacity.headline(), page.Good
 	case r.Verdict != running:
 		return string(r.Verdict), r.Verdict.tone()
 	case isOneRun && len(r.checksThatAre(missed, missedAsFelt)) > 0:

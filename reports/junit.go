@@ -72,8 +72,8 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 		suite.add("verdict", junitCase{Error: verdict})
 	case r.Verdict == Fail && suite.Failures == 0:
 		suite.add("verdict", junitCase{Failure: verdict})
-	case r.Capacity != nil:
-		suite.add("capacity", junitCase{Output: r.Capacity.answer(r.Verdict)})
+	case r.Capacity.hasAnswer(r.Verdict):
+		suite.add("capacity", junitCase{Output: r.Capacity.headline() + ". " + r.Capacity.answer(r.Verdict)})
 	}
 
 	body, err := xml.MarshalIndent(suite, "  ", "  ")

@@ -40,6 +40,7 @@ func (r *Report) page() page.Page {
 	return page.Page{
 		Title:    r.Run.title(),
 		Verdict:  word,
+		IsFigure: r.Capacity.hasAnswer(r.Verdict),
 		Tone:     tone,
 		Reasons:  reasons,
 		Points:   points,

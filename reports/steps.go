@@ -23,6 +23,11 @@ func p99Of(measure string) figure {
 func coresOf(s Step) (float64, bool) { return 100 * s.Cores, s.Cores > 0 }
 func bytesOf(s Step) (float64, bool) { return s.Bytes, s.Bytes > 0 }
 
+// playedOf is known only if, in some step, not all the bots played. Otherwise it would repeat their number.
+func (c *Capacity) playedOf(s Step) (float64, bool) {
+	return float64(s.Played), slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Played > 0 && s.Played != s.Bots })
+}
+
 // search shows the steps of a search, if the report is of one.
 func (r *Report) search() []page.Section {
 	if r.Capacity == nil {
@@ -104,6 +109,7 @@ func (r *Report) stepTable() page.Table {
 		word func(float64) string
 	}
 	columns := slices.DeleteFunc([]column{
+		{"played", r.Capacity.playedOf, display.Number},
 		{"arrival p99", p99Of("arrival"), display.Ms},
 		{"tick p99", p99Of("tick"), display.Ms},
 		{"CPU", coresOf, func(v float64) string { return percent(v / 100) }},

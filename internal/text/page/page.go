@@ -6,6 +6,7 @@ package page
 type Page struct {
 	Title    string // the name of what was run, and when; a terminal does without
 	Verdict  string
+	IsFigure bool // Verdict is a figure with its own label, as in "Capacity: 82 bots", and the first reason completes it
 	Tone     Tone
 	Reasons  []string // paragraphs on why; the first is the one to read
 	Points   []string // a list of the particulars
@@ -18,10 +19,14 @@ type Page struct {
 
 // Heading is the verdict with the title.
 func (p Page) Heading() string {
-	if p.Title == "" {
+	switch {
+	case p.Title == "":
 		return p.Verdict
+	case p.IsFigure:
+		return p.Verdict + " (" + p.Title + ")"
+	default:
+		return p.Verdict + ": " + p.Title
 	}
-	return p.Verdict + ": " + p.Title
 }
 
 // Tone is the colour of a result.

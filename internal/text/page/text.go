@@ -27,8 +27,14 @@ func (p Page) WriteText(w io.Writer, colour bool) error {
 			indent(&out, s.Lines...)
 		}
 	}
-	fmt.Fprintf(&out, "\nVerdict: %s\n", colours[p.Tone].Paint(display.Printable(p.Verdict), colour))
-	indent(&out, p.Reasons...)
+	verdict, reasons := colours[p.Tone].Paint(display.Printable(p.Verdict), colour), p.Reasons
+	if p.IsFigure {
+		fmt.Fprintf(&out, "\n%s. %s\n", verdict, display.Printable(reasons[0]))
+		reasons = reasons[1:]
+	} else {
+		fmt.Fprintf(&out, "\nVerdict: %s\n", verdict)
+	}
+	indent(&out, reasons...)
 	indent(&out, each(p.Points, func(point string) string { return "- " + point })...)
 	indent(&out, p.Notes...)
 	_, err := out.WriteTo(w)

@@ -20,7 +20,7 @@ func (r *Runner) Capacity(ctx context.Context, s scenarios.Scenario, bounds capa
 	return r.served(s, func() (*reports.Report, error) {
 		report, err := capacity.Search(bounds, r.stepper(ctx, s, drain))
 		if err == nil && r.Serve {
-			report.Findings = append(report.Findings, "The server shared this machine's CPUs with the bots. On its own it may hold more.")
+			report.Notes = append(report.Notes, "The server shared this machine's CPUs with the bots. On its own it may hold more.")
 		}
 		return report, err
 	})
@@ -48,7 +48,11 @@ func (r *Runner) stepper(ctx context.Context, scenario scenarios.Scenario, drain
 			report, err = &reports.Report{Format: reports.Format, Verdict: reports.Invalid, Findings: []string{err.Error() + "."}}, nil
 		}
 		if err == nil {
-			line := fmt.Sprintf("step %d: %s: %s  %s", steps, display.Plural(bots, "bot"), report.Verdict, capacity.Reason(report))
+			load := display.Plural(bots, "bot")
+			if played := report.Bots.Played; played > 0 && played != bots {
+				load += fmt.Sprintf(", of which %d played", played)
+			}
+			line := fmt.Sprintf("step %d: %s: %s  %s", steps, load, report.Verdict, capacity.Reason(report))
 			fmt.Fprintln(r.Console.Stderr, display.Printable(strings.TrimSpace(line)))
 		}
 		return report, err

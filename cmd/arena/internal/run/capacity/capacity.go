@@ -1,19 +1,12 @@
-// Package capacity searches for the most bots with which a run still passes.
+// Package capacity searches for the most bots that can play at once in a run that still passes.
 package capacity
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
 	"maps"
+	"math"
 	"slices"
-	"strings"
 
-	"github.com/arena/arena/botclient"
-	"github.com/arena/arena/internal/judge"
-	"github.com/arena/arena/internal/judge/measure"
-	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
 
@@ -66,25 +59,6 @@ type search struct {
 	fatal   *reports.Report // the first step that did not pass, from that one on
 }
 
-// trials sums up the runs with one number of bots.
-type trials struct {
-	passes, fails, invalids int
-	passed, failed, invalid *reports.Report // the latest of each
-}
-
-func (t trials) misses() int { return t.fails + t.invalids }
-
-// isSettled reports whether enough runs agree on why this number of bots does not pass.
-func (t trials) isSettled() bool { return max(t.fails, t.invalids) >= agreeing }
-
-// missed returns the run that stands for those that did not pass.
-func (t trials) missed() *reports.Report {
-	if t.fails >= t.invalids {
-		return t.failed
-	}
-	return t.invalid
-}
-
 func (s *search) record(bots int, report *reports.Report) {
 	s.steps, s.last = append(s.steps, stepOf(bots, report)), report
 	switch {
@@ -96,140 +70,94 @@ func (s *search) record(bots int, report *reports.Report) {
 	if s.fatal == nil && report.Verdict != reports.Pass {
 		s.fatal = report
 	}
-	t := s.tried[bots]
-	switch {
-	case report.Verdict == reports.Interrupted, s.shutOut >= agreeing:
-		return // neither says anything about this number of bots
-	case report.Verdict == reports.Pass:
-		t.passes, t.passed = t.passes+1, report
-	case report.Verdict == reports.Fail:
-		t.fails, t.failed = t.fails+1, report
-	default:
-		t.invalids, t.invalid = t.invalids+1, report
+	if report.Verdict != reports.Interrupted && s.shutOut < agreeing { // neither says anything about this number of bots
+		t, o := s.tried[bots], outcomeOf(report)
+		t[o] = append(t[o], report)
+		s.tried[bots] = t
 	}
-	s.tried[bots] = t
 }
 
-func anyGotIn(report *reports.Report) bool {
-	return report.Bots.Joined > 0 || report.Metrics[measure.Join].Count > 0
+// edge is what the steps so far show. Each number of bots in it is 0 if there is none.
+type edge struct {
+	bad   int // the fewest bots that mostly miss
+	good  int // the most below those that pass
+	reach int // the most below those that were tried, also in a step that decides nothing
+	// crowd is a run that showed the server to be full: it had twice the bots of another, and no more players. It is nil if none did.
+	crowd *reports.Report
 }
 
-// edge returns the fewest bots that mostly miss, and the most below them. Either is 0 if there is none.
-func (s *search) edge() (good, bad int) {
+func (s *search) edge() (e edge) {
+	var unharmed []*reports.Report // the runs so far that at worst kept bots waiting
 	for _, bots := range slices.Sorted(maps.Keys(s.tried)) {
-		if t := s.tried[bots]; t.misses() >= t.passes {
-			return good, bots
+		t := s.tried[bots]
+		for _, run := range slices.Concat(t[:]...) {
+			if onlyKeptBotsWaiting(run) {
+				if slices.ContainsFunc(unharmed, func(smaller *reports.Report) bool { return showsFull(smaller, run) }) {
+					e.crowd = run
+				}
+				unharmed = append(unharmed, run)
+			}
 		}
-		good = bots
+		switch {
+		case t.decidesNothing():
+			e.reach = bots
+		case t.misses() >= t.passes():
+			e.bad = bots
+			return e
+		default:
+			e.good, e.reach = bots, bots
+		}
 	}
-	return good, 0
+	return e
+}
+
+func showsFull(smaller, larger *reports.Report) bool {
+	before := float64(players(smaller))
+	return before > 0 && larger.Bots.Requested >= 2*smaller.Bots.Requested && math.Abs(float64(players(larger))-before) <= precision*before
+}
+
+func (s *search) playersAt(bots int) int {
+	if run := s.tried[bots].latest(passed); run != nil {
+		return players(run)
+	}
+	return 0
+}
+
+// wholeRooms returns a number of bots that is yet to be tried, and that played at once in a run in which others waited. It may be 0.
+func (s *search) wholeRooms(e edge) int {
+	run := cmp.Or(e.crowd, s.tried[e.reach].latest(undecided))
+	if run == nil {
+		return 0
+	}
+	bots := players(run)
+	if _, tried := s.tried[bots]; tried || bots < s.Least || bots <= s.playersAt(e.good) {
+		return 0
+	}
+	return bots
 }
 
 // next returns the bots of the next step, or 0 once the answer is known.
 func (s *search) next() int {
-	good, bad := s.edge()
+	e := s.edge()
+	good, bad, isFull := s.tried[e.good], s.tried[e.bad], e.crowd != nil
 	switch {
-	case good == 0 && bad == 0:
+	case len(s.tried) == 0:
 		return max(s.Least, min(s.Start, s.Most))
 	case s.shutOut > 0: // a load that it has carried tells a dead server from an overloaded one
-		return max(s.Least, good)
-	case bad > 0 && s.tried[bad].misses() == s.tried[bad].passes:
-		return bad
-	case bad == 0 && good < s.Most:
-		return min(2*good, s.Most)
-	case bad > s.Least && float64(bad-good) > max(1, precision*float64(good)):
-		return max(s.Least, (good+bad)/2)
-	case bad > 0 && !s.tried[bad].isSettled():
-		return bad
-	case good > 0 && s.tried[good].passes < agreeing:
-		return good
+		return max(s.Least, e.good)
+	case e.bad > 0 && bad.misses() == bad.passes():
+		return e.bad
+	case !isFull && e.bad == 0 && e.reach < s.Most:
+		return min(2*e.reach, s.Most)
+	case !isFull && e.bad > s.Least && float64(e.bad-e.reach) > max(1, precision*float64(e.reach)):
+		return max(s.Least, (e.reach+e.bad)/2)
+	case s.wholeRooms(e) > 0:
+		return s.wholeRooms(e)
+	case !isFull && e.bad > 0 && !bad.isSettled():
+		return e.bad
+	case e.good > 0 && good.passes() < agreeing:
+		return e.good
 	default:
 		return 0
 	}
-}
-
-func (s *search) answer() *reports.Report {
-	good, bad := s.edge()
-	report := *cmp.Or(s.tried[good].passed, s.tried[bad].missed())
-	report.Capacity = s.capacity()
-	if broke := s.tried[bad].missed(); good > 0 && broke != nil {
-		what := "the first check to break was " + Reason(broke) + "."
-		if broke.Verdict != reports.Fail {
-			what = "the run was INVALID. " + Reason(broke)
-		}
-		report.Findings = slices.Concat([]string{fmt.Sprintf("With %s, %s", display.Plural(bad, "bot"), what)}, broke.Diagnosis)
-	}
-	return &report
-}
-
-func (s *search) capacity() *reports.Capacity {
-	good, bad := s.edge()
-	return &reports.Capacity{
-		Bots: good, Limit: s.limit(bad), Steps: s.steps,
-		CoresPerBot: costPerBot(s.steps, func(step reports.Step) float64 { return step.Cores }),
-		BytesPerBot: costPerBot(s.steps, func(step reports.Step) float64 { return step.Bytes }),
-	}
-}
-
-// limit blames the server only if it failed again when the step was repeated.
-func (s *search) limit(bad int) reports.Limit {
-	switch t := s.tried[bad]; {
-	case t.misses() == 0:
-		return reports.MaxLimit
-	case t.fails >= min(agreeing, t.misses()):
-		return reports.ServerLimit
-	default:
-		return reports.GeneratorLimit
-	}
-}
-
-// ending is why a search has no answer.
-type ending int
-
-const (
-	interrupted ending = iota
-	serverGone
-	generatorFailed
-)
-
-// cannotGoOn reports a step that did not start. The server is to blame only if it has stopped listening.
-func (s *search) cannotGoOn(err error) *reports.Report {
-	if errors.Is(err, context.Canceled) {
-		return s.cutShort(interrupted)
-	}
-	end := generatorFailed
-	if _, gone := errors.AsType[*botclient.UnreachableError](err); gone {
-		end = serverGone
-	}
-	cause, _, _ := strings.Cut(err.Error(), "\n")
-	last := display.Plural(s.steps[len(s.steps)-1].Bots, "bot")
-	return s.cutShort(end, fmt.Sprintf("After the step with %s, the next could not start: %s.", last, cause))
-}
-
-// serverDied reports a server that lets nobody in any more, with the figures of the step that ended it.
-func (s *search) serverDied() *reports.Report {
-	why := fmt.Sprintf("No bot got in during the last %d steps: %s.", s.shutOut, Reason(s.last))
-	s.last = s.fatal
-	return s.cutShort(serverGone, why)
-}
-
-// cutShort reports a search that has no answer, with the figures of its last step.
-// The verdict is on the search itself, so it rests on the ending and not on that step's checks.
-func (s *search) cutShort(end ending, why ...string) *reports.Report {
-	report := *s.last
-	report.Capacity = s.capacity()
-	var own reports.Report
-	switch end {
-	case serverGone:
-		own.Checks = []reports.Check{{Name: "server", Limit: "keeps running", Value: "gone"}}
-		if s.fatal != nil {
-			report.Capacity.DiedAt = s.fatal.Bots.Requested
-		}
-	case generatorFailed:
-		own.Errors = []reports.Cause{{Kind: string(measure.GeneratorFault), Cause: "a step could not start", Count: 1}}
-	}
-	report.Verdict = judge.Decide(&own, end == interrupted)
-	report.Checks, report.Errors = slices.Concat(report.Checks, own.Checks), slices.Concat(report.Errors, own.Errors)
-	report.Findings = slices.Concat(why, report.Findings)
-	return &report
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/internal/judge"
 	"github.com/arena/arena/reports"
 )
 
@@ -20,16 +23,30 @@ func init() { _ = flag.Set("rapid.seed", "1") }
 func fake(verdict func(bots, earlier int) reports.Verdict) RunStep {
 	runs := map[int]int{}
 	return func(bots int, _ *reports.Capacity) (*reports.Report, error) {
-		r := &reports.Report{Verdict: verdict(bots, runs[bots]), Bots: reports.Bots{Requested: bots, Joined: bots}}
 		runs[bots]++
-		switch r.Verdict {
-		case reports.Fail:
-			r.Checks = []reports.Check{{Name: "tick_rate", OK: true}, {Name: "arrival.p99", Value: "90ms", Limit: "<= 75ms"}, {Name: "tick.p99"}}
-		case reports.Invalid:
-			r.Findings = []string{"The generator could not keep up."}
-		}
-		return r, nil
+		return runOf(bots, verdict(bots, runs[bots]-1)), nil
 	}
+}
+
+// runOf is a run in which all the bots played.
+func runOf(bots int, verdict reports.Verdict) *reports.Report {
+	r := &reports.Report{Verdict: verdict, Bots: reports.Bots{Requested: bots, Joined: bots, Played: bots}}
+	r.Checks = []reports.Check{{Name: "tick_rate", OK: true}}
+	switch verdict {
+	case reports.Fail:
+		r.Checks = append(r.Checks, reports.Check{Name: "arrival.p99", Value: "90ms", Limit: "<= 75ms"}, reports.Check{Name: "tick.p99"})
+	case reports.Invalid:
+		r.Findings, r.Errors = []string{"The generator could not keep up."}, []reports.Cause{{Kind: "generator"}}
+	}
+	return r
+}
+
+func textOf(t *testing.T, report *reports.Report) string {
+	var text strings.Builder
+	if err := report.WriteText(&text, false); err != nil {
+		t.Fatal(err)
+	}
+	return text.String()
 }
 
 func upTo(edge int, beyond reports.Verdict) func(int, int) reports.Verdict {
@@ -70,12 +87,16 @@ func TestFindsTheEdgeDespiteOneWrongStep(t *testing.T) {
 	})
 }
 
-func TestDoublesBisectsAndConfirms(t *testing.T) {
-	report := mustSearch(t, 20, 1000, fake(upTo(100, reports.Fail)))
-	var bots []int
-	for _, step := range report.Capacity.Steps {
+func botsOf(search *reports.Report) (bots []int) {
+	for _, step := range search.Capacity.Steps {
 		bots = append(bots, step.Bots)
 	}
+	return bots
+}
+
+func TestDoublesBisectsAndConfirms(t *testing.T) {
+	report := mustSearch(t, 20, 1000, fake(upTo(100, reports.Fail)))
+	bots := botsOf(report)
 	if want := []int{20, 40, 80, 160, 120, 100, 110, 105, 105, 100}; !slices.Equal(bots, want) {
 		t.Errorf("steps %v, want %v", bots, want)
 	}
@@ -113,9 +134,9 @@ func TestWhoseLimit(t *testing.T) {
 			if report.Verdict != c.verdict || report.Capacity.Bots != c.bots || report.Capacity.Limit != c.limit {
 				t.Errorf("got %s, %d bots, limit %s", report.Verdict, report.Capacity.Bots, report.Capacity.Limit)
 			}
-			var text strings.Builder
-			if err := report.WriteText(&text, false); err != nil || !strings.Contains(text.String(), c.says) {
-				t.Errorf("want %q in\n%s%v", c.says, &text, err)
+			text := textOf(t, report)
+			if !strings.Contains(text, c.says) || strings.Contains(text, "Verdict:") == (c.verdict == reports.Pass) {
+				t.Errorf("want %q in\n%s", c.says, text)
 			}
 		})
 	}
@@ -174,11 +195,9 @@ func TestServerThatDies(t *testing.T) {
 			}
 			return run(bots, nil)
 		})
-		var text strings.Builder
-		_ = report.WriteText(&text, false)
-		if report.Verdict != reports.Fail || len(report.Capacity.Steps) > 5 ||
-			!strings.Contains(text.String(), "10 bots passed, and the server died at 20.") {
-			t.Errorf("%s:\n%s", name, &text)
+		text := textOf(t, report)
+		if report.Verdict != reports.Fail || len(report.Capacity.Steps) > 5 || !strings.Contains(text, "10 bots passed, and the server died at 20.") {
+			t.Errorf("%s:\n%s", name, text)
 		}
 	}
 }
@@ -197,18 +216,127 @@ func TestServerThatRefusesACrowdIsNotDead(t *testing.T) {
 	}
 }
 
-func TestWhatAPlayerCosts(t *testing.T) {
-	run, most := fake(upTo(100, reports.Fail)), 0.0
-	report := mustSearch(t, 20, 1000, func(bots int, _ *reports.Capacity) (*reports.Report, error) {
-		r, err := run(bots, nil)
-		most = max(most, float64(bots)) // this server gives no memory back
-		memory := reports.Trend{Name: "memory", Points: []reports.Point{{Value: 30e6 + 50e3*most}}}
-		r.Watch = &reports.Watch{CPU: []reports.Point{{Value: 0.05 + 0.004*float64(bots)}}, Trends: []reports.Trend{memory}}
-		return r, err
+// hall is a server that plays whole rooms, up to a number of them, and keeps all other bots waiting.
+type hall struct {
+	size, rooms int
+	slowAbove   int  // players
+	excuses     bool // the user has turned played and wait off
+}
+
+func (h hall) run(bots int, _ *reports.Capacity) (*reports.Report, error) {
+	played := min(bots/h.size, h.rooms) * h.size
+	r := runOf(bots, upTo(h.slowAbove, reports.Fail)(played, 0))
+	r.Bots.Played = played
+	waiting := bots - played
+	if waiting < h.size && played > 0 {
+		r.Bots.Leftover = waiting
+	}
+	if isExcused := r.Bots.Leftover == 1 || (r.Bots.Leftover > 0 && played > h.size); waiting > 0 && !isExcused && !h.excuses {
+		r.Checks = append(r.Checks, reports.Check{Name: "played", Doubtful: r.Bots.Leftover > 0})
+		r.Verdict = judge.Decide(r, false)
+	}
+	return r, nil
+}
+
+func TestOnlyBotsThatPlayCount(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		h := hall{size: rapid.IntRange(1, 100).Draw(t, "size"), rooms: rapid.IntRange(1, 30).Draw(t, "rooms"), excuses: rapid.Bool().Draw(t, "off")}
+		h.slowAbove = rapid.IntRange(h.size, 2*h.size*h.rooms).Draw(t, "slow above")
+		want := min(h.slowAbove/h.size, h.rooms) * h.size
+		report := mustSearch(t, rapid.IntRange(h.size, 3*h.size).Draw(t, "start"), 50_000, h.run)
+		got := report.Capacity
+		if got.Bots > want || float64(want) > 1.05*float64(got.Bots+h.size-1) || got.Bots%h.size != 0 || got.Bots == 0 {
+			t.Fatalf("got %d bots, want %d: %+v", got.Bots, want, got.Steps)
+		}
+		if got.Limit != reports.ServerLimit || report.Verdict != reports.Pass || report.Bots.Played != got.Bots || len(got.Steps) > 25 {
+			t.Fatalf("got %s with the limit %s after %d steps", report.Verdict, got.Limit, len(got.Steps))
+		}
 	})
-	var text strings.Builder
-	_ = report.WriteText(&text, false)
-	if want := "costs the server about 0.4% of a core (250 players to a core) and 50kB of memory."; !strings.Contains(text.String(), want) {
-		t.Errorf("want %q in\n%s", want, &text)
+}
+
+func TestOneWorldWithAQueue(t *testing.T) {
+	world := func(bots int, soFar *reports.Capacity) (*reports.Report, error) {
+		return hall{size: min(bots, 20), rooms: 1, slowAbove: 99}.run(bots, soFar)
+	}
+	for most, want := range map[int]string{
+		1000: "[16 32 64 20 20] Capacity: 20 bots. The limit is the server's.",
+		32:   "[16 32 20 20] Capacity: at least 20 bots. The limit is --max",
+	} {
+		report := mustSearch(t, 16, most, world)
+		_, answer, _ := strings.Cut(textOf(t, report), "\nCapacity")
+		if got := fmt.Sprint(botsOf(report), " Capacity", answer); !strings.HasPrefix(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestASearchEndsWhateverItsStepsSay(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		report := mustSearch(t, 20, 200, func(bots int, soFar *reports.Capacity) (*reports.Report, error) {
+			if len(soFar.Steps) > 1000 {
+				t.Fatal("no end")
+			}
+			return hall{size: rapid.IntRange(1, bots).Draw(t, "size"), rooms: 1, slowAbove: rapid.IntRange(0, 300).Draw(t, "slow")}.run(bots, nil)
+		})
+		if (report.Verdict == reports.Pass) != (report.Capacity.Bots > 0) {
+			t.Fatalf("%s with %d bots", report.Verdict, report.Capacity.Bots)
+		}
+	})
+}
+
+func TestARateThatIsTooHighIsNoLimitOfTheServers(t *testing.T) {
+	rate := func(value string) reports.Check {
+		return reports.Check{Name: "state_rate", Limit: "30/s ± 1%", Value: value}
+	}
+	slumped := rate("45.00/s")
+	slumped.Worst = &reports.Stretch{Rate: new(12.0)}
+	for name, c := range map[string]struct {
+		missed []reports.Check
+		limit  reports.Limit
+		says   string
+	}{
+		"split states":          {[]reports.Check{rate("60.00/s")}, reports.SetupLimit, "split a large state"},
+		"too slow":              {[]reports.Check{rate("25.00/s")}, reports.ServerLimit, "state_rate: 25.00/s"},
+		"a slow spell":          {[]reports.Check{rate("30.01/s, but 20.00/s for 5s")}, reports.ServerLimit, "state_rate"},
+		"split, and a slump":    {[]reports.Check{slumped}, reports.ServerLimit, "state_rate"},
+		"split, and overloaded": {[]reports.Check{rate("50.00/s"), {Name: "arrival.p99"}}, reports.ServerLimit, "break was arrival.p99"},
+	} {
+		report := mustSearch(t, 20, 1000, func(bots int, _ *reports.Capacity) (*reports.Report, error) {
+			r := runOf(bots, reports.Pass)
+			if bots > 80 {
+				r.Verdict, r.Checks = reports.Fail, append(r.Checks, c.missed...)
+			}
+			return r, nil
+		})
+		if text := textOf(t, report); report.Capacity.Bots != 80 || report.Capacity.Limit != c.limit || !strings.Contains(text, c.says) {
+			t.Errorf("%s:\n%s", name, text)
+		}
+	}
+}
+
+func TestWhatAPlayerCosts(t *testing.T) {
+	line := func(players float64) float64 { return 5 + 0.4321*players }
+	for want, c := range map[string]struct {
+		start, most int
+		percent     func(players float64) float64
+	}{
+		"about 0.43% of a core (230 players to a core) and 680kB of memory.": {20, 1000, line},
+		"about 0.4% of a core.":                          {4, 16, line},
+		"about 0.3% of a core and 680kB":                 {20, 1000, func(n float64) float64 { return n * n / 400 }},
+		"Too little load to tell a player's cost in CPU": {2, 16, func(n float64) float64 { return 0.4 + n/40 }},
+		"Too few steps":                                  {8, 16, line},
+		"does not grow evenly":                           {20, 1000, func(n float64) float64 { return 10 + math.Mod(n, 80) }},
+	} {
+		run, most := fake(upTo(100, reports.Fail)), 0.0
+		report := mustSearch(t, c.start, c.most, func(bots int, _ *reports.Capacity) (*reports.Report, error) {
+			r, err := run(bots, nil)
+			most = max(most, float64(bots)) // this server gives no memory back
+			memory := reports.Trend{Name: "memory", Points: []reports.Point{{Value: 30e6 + 678e3*most}}}
+			r.Watch = &reports.Watch{ServerCPU: new(c.percent(float64(bots))), Trends: []reports.Trend{memory}}
+			return r, err
+		})
+		if text := textOf(t, report); !strings.Contains(text, want) {
+			t.Errorf("want %q in\n%s", want, text)
+		}
 	}
 }

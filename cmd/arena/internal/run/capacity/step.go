@@ -5,18 +5,23 @@ import (
 	"slices"
 
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
 
 func stepOf(bots int, report *reports.Report) reports.Step {
-	step := reports.Step{Bots: bots, Verdict: report.Verdict, Reason: Reason(report), P99Ms: map[string]float64{}, Checks: report.Checks}
+	step := reports.Step{
+		Bots: bots, Played: players(report), Verdict: report.Verdict, Reason: Reason(report), P99Ms: map[string]float64{}, Checks: report.Checks,
+	}
 	for name, m := range report.Metrics {
 		if m.Count > 0 {
 			step.P99Ms[name] = m.P99Ms
 		}
 	}
 	if report.Watch != nil {
-		step.Cores = meanAtFullLoad(report.Watch.CPU, report.Timeline)
+		if percent := report.Watch.ServerCPU; percent != nil {
+			step.Cores = *percent / 100
+		}
 		for _, trend := range report.Watch.Trends {
 			if trend.Name == "memory" {
 				step.Bytes = meanAtFullLoad(trend.Points, report.Timeline)
@@ -42,25 +47,6 @@ func meanAtFullLoad(points []reports.Point, timeline []reports.Interval) float64
 	return sum / max(1, n)
 }
 
-// costPerBot fits a line to a figure of the steps that passed, and returns its slope, or 0. A
-// server keeps the memory of a larger step, so only those count that were the largest so far.
-func costPerBot(steps []reports.Step, figure func(reports.Step) float64) float64 {
-	var n, x, y, xx, xy float64
-	most := 0
-	for _, step := range steps {
-		if step.Verdict == reports.Pass && step.Bots > most && figure(step) > 0 {
-			bots := float64(step.Bots)
-			n, x, y = n+1, x+bots, y+figure(step)
-			xx, xy = xx+bots*bots, xy+bots*figure(step)
-		}
-		most = max(most, step.Bots)
-	}
-	if n < 2 {
-		return 0
-	}
-	return max(0, (n*xy-x*y)/(n*xx-x*x))
-}
-
 // Reason returns the first check that broke in a run, or why the run is INVALID.
 func Reason(report *reports.Report) string {
 	check, broke := firstBroken(report)
@@ -69,6 +55,10 @@ func Reason(report *reports.Report) string {
 		return ""
 	case report.Verdict == reports.Fail && broke:
 		return fmt.Sprintf("%s: %s, limit %s%s", check.Name, check.Value, check.Limit, mainCause(report, check))
+	case outcomeOf(report) == undecided:
+		return fmt.Sprintf("%s left in no room, which decides nothing", display.Plural(report.Bots.Leftover, "bot"))
+	case report.Verdict != reports.Pass && len(report.Diagnosis) > 0:
+		return report.Diagnosis[0]
 	case len(report.Findings) > 0:
 		return report.Findings[0]
 	default:
@@ -76,14 +66,24 @@ func Reason(report *reports.Report) string {
 	}
 }
 
-// firstBroken returns the check to blame. One without samples follows from another, such as that on the joins.
+// firstBroken returns the check to blame. All follow from the server's exit, one without samples follows
+// from another, such as that on the joins, and a rate that is too high is no sign of overload.
 func firstBroken(report *reports.Report) (reports.Check, bool) {
 	broken := slices.DeleteFunc(slices.Clone(report.Checks), func(c reports.Check) bool { return !c.Failed() || c.Doubtful })
 	if len(broken) == 0 {
 		return reports.Check{}, false
 	}
-	first := slices.IndexFunc(broken, func(c reports.Check) bool { return c.Value != measure.NoSamples })
-	return broken[max(0, first)], true
+	rank := func(c reports.Check) int {
+		switch {
+		case c.Name == "server":
+			return 0
+		case c.Value == measure.NoSamples, isTooFast(c):
+			return 2
+		default:
+			return 1
+		}
+	}
+	return slices.MinFunc(broken, func(a, b reports.Check) int { return rank(a) - rank(b) }), true
 }
 
 // mainCause gives the server's most frequent reason for the errors that a check counts, in brackets.
