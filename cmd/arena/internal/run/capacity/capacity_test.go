@@ -324,6 +324,7 @@ func TestWhatAPlayerCosts(t *testing.T) {
 		"about 0.4% of a core.":                          {4, 16, line},
 		"about 0.3% of a core and 680kB":                 {20, 1000, func(n float64) float64 { return n * n / 400 }},
 		"Too little load to tell a player's cost in CPU": {2, 16, func(n float64) float64 { return 0.4 + n/40 }},
+		"about 0.43% of a core and":                      {16, 64, line},
 		"Too few steps":                                  {8, 16, line},
 		"does not grow evenly":                           {20, 1000, func(n float64) float64 { return 10 + math.Mod(n, 80) }},
 	} {

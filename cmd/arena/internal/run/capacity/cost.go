@@ -16,6 +16,8 @@ const (
 	// A cost is given to two digits if it is known to within the first share, and to one within the second.
 	closeError = 0.1
 	roughError = 0.3
+	// The line is drawn further, to a whole core, only from this share of one. From less, a slight curve would put it far off.
+	leastOfCore = 0.4
 )
 
 // resource is something of the server's that each player takes some of.
@@ -66,8 +68,8 @@ func (r resource) cost(steps []reports.Step) cost {
 	case margin <= roughError*slope:
 		return cost{perPlayer: toDigits(slope, 1)}
 	case r.noise > roughError*(slices.Max(used)-slices.Min(used)), r.noise/span >= 2*standardError:
-		return cost{whyNot: fmt.Sprintf("Too little load to tell a player's cost in %s: the server never used over %s.",
-			r.name, r.word(slices.Max(used)))}
+		return cost{whyNot: fmt.Sprintf("Too little load to tell a player's cost in %s: between %.0f and %.0f players, it varied by only %s.",
+			r.name, slices.Min(loads), slices.Max(loads), r.word(slices.Max(used)-slices.Min(used)))}
 	default:
 		return cost{whyNot: fmt.Sprintf("The server's %s does not grow evenly with the players, so no single cost fits. See the steps.", r.name)}
 	}
@@ -98,7 +100,8 @@ func addCosts(report *reports.Report) {
 	c := report.Capacity
 	inCPU, inMemory := cpu.cost(c.Steps), memory.cost(c.Steps)
 	c.CoresPerBot, c.BytesPerBot = inCPU.perPlayer, inMemory.perPlayer
-	if inCPU.isClose {
+	isBusy := func(s reports.Step) bool { return s.Verdict == reports.Pass && s.Cores >= leastOfCore }
+	if inCPU.isClose && slices.ContainsFunc(c.Steps, isBusy) {
 		c.BotsPerCore = toDigits(1/inCPU.perPlayer, 2)
 	}
 	if why := cmp.Or(inCPU.whyNot, inMemory.whyNot); why != "" {
