@@ -70,6 +70,8 @@ interface Bot {
   finished(): void;
   /** Says that the message in hand is a state. */
   ticked(state?: Ticked): void;
+  /** Has arena measure states and repeat inputs while the bot plays, so that the script runs less often. A later call replaces the rules. */
+  offload(rules: Offload): void;
   /** Ends the session as the server's doing: a failure to join or, after joined, a drop. */
   refused(reason?: string): void;
   /** Adds a sample to the measure custom.NAME. */
@@ -111,6 +113,29 @@ interface Ticked {
   /** How long the server worked on a tick. 0 means not measured. */
   tickMs?: number;
 }
+
+interface Offload {
+  /** Which messages are states, and where their numbers are. Without it, the script gets every message. */
+  state?: MessageFilter & { tick?: FieldPath; ack?: FieldPath; tickMs?: FieldPath };
+  /** Which of the script's messages are inputs, and where their seq is. Without it, onInput makes every input. */
+  input?: MessageFilter & { seq?: FieldPath };
+  /** The states that the script gets, and the calls of onInput, in a second. 2 by default. With 0, it makes one input a round. */
+  rate?: number;
+}
+
+interface MessageFilter {
+  /** What the message starts with. The value follows it. */
+  prefix?: string | Bytes;
+  /** How the value is encoded. JSON by default. */
+  codec?: typeof import("arena").msgpack | ProtobufType | "bytes";
+  /** Paths, and the values that they must have. */
+  where?: FieldValues;
+}
+
+/** As in "world.tick" or ["players", { id: 7 }, "ack"]. With the codec "bytes", a type and an offset, as in "u32le@4". */
+type FieldPath = string | number | (string | number | bigint | FieldValues)[];
+
+type FieldValues = Record<string, string | number | bigint | boolean | null>;
 
 interface FetchOptions {
   method?: string;

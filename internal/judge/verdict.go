@@ -31,9 +31,9 @@ func Decide(report *reports.Report, interrupted bool) reports.Verdict {
 	}
 }
 
-// doubtIfMisread clears the server of what was measured with the wrong framing, which makes up messages and the gaps between them.
+// doubtIfMisread clears the server of what was measured with the wrong framing or paths, which make up states and their gaps.
 func (e evidence) doubtIfMisread(checks []result) {
-	misread := func(c measure.Cause) bool { return c.Name == measure.WrongFraming }
+	misread := func(c measure.Cause) bool { return c.Name == measure.WrongFraming || c.Name == measure.WrongOffload }
 	if !slices.ContainsFunc(e.CausesOf(measure.GeneratorFault), misread) {
 		return
 	}

@@ -26,6 +26,8 @@ type bot struct {
 	requests    []*request    // not yet answered
 	timers      timerSet
 
+	offloading offloading
+
 	room     string // of the latest bot.joined
 	history  history
 	loss     error // the session ends with this once the running call has returned
@@ -53,6 +55,14 @@ func (b *bot) Start() {
 }
 
 func (b *bot) Input(seq int64) {
+	if b.offloading.input != nil && b.runtime.fault == nil {
+		b.inputOffloading(seq)
+	} else {
+		b.askForInput(seq)
+	}
+}
+
+func (b *bot) askForInput(seq int64) {
 	b.run(&b.runtime.onInput, noMessage, b.runtime.vm.ToValue(seq))
 	if b.native != nil && !b.session.Ended() {
 		b.native.Input(seq)
@@ -61,6 +71,7 @@ func (b *bot) Input(seq int64) {
 
 func (b *bot) Stop() {
 	rt := b.runtime
+	b.endOffloadedRound()
 	if rt.fault == nil {
 		b.giveHints()
 		b.run(&rt.onStop, noMessage)
@@ -105,6 +116,7 @@ func (b *bot) lose(err error) {
 
 func (b *bot) endAfterCall() {
 	rt := b.runtime
+	b.measureStateInHand()
 	rt.ending = append(rt.ending, b)
 	rt.endSessions()
 }

@@ -123,6 +123,10 @@ func (rt *Runtime) retire(b *bot) {
 	}
 	rt.reported = true
 	rt.output.trace(b.session, "error %s", rt.fault)
+	if rt.fault.cause != "" {
+		b.session.Abort(rt.fault.cause, rt.fault.Error())
+		return
+	}
 	b.session.Abort(rt.fault.Error(), fmt.Sprintf("bot %d", b.session.Index))
 }
 

@@ -80,6 +80,7 @@ func (c *connection) send(m conn.Message) {
 		b.runtime.throw("%s", err)
 	}
 	c.traceMessage("->", m)
+	c.keepIfInput(m)
 	c.conn.Send(m)
 }
 
@@ -111,6 +112,10 @@ func (c *connection) Opened() {
 
 func (c *connection) Received(m conn.Message) {
 	c.bot.history.noteMessage(m.At)
+	if c.bot.offloading.state != nil && c.bot.runtime.fault == nil {
+		c.receivedOffloading(m)
+		return
+	}
 	c.traceMessage("<-", m)
 	c.receiver.received(m)
 }

@@ -23,22 +23,17 @@ const (
 	handlerCount
 )
 
-const (
-	readLess  = "it is cheaper to read only the fields that the bot needs, decoded by JSON.parse, msgpack or an imported .proto"
-	setUpOnce = "it is cheaper to do what all bots share once, at the top level, and to spread the joins with a scenario's ramp"
-)
-
-// costPhrases end the verdict's sentence on where the generator's time went. Each takes the script's name.
+// costPhrases say where the generator's time went. Each takes the script's name.
 var costPhrases = [handlerCount]string{
-	inOnStart:   "onStart in %s; " + setUpOnce,
-	inOnInput:   "onInput in %s; it is cheaper to decide less often than on each input, and to reuse an encoded message",
-	inOnState:   "onState in %s; it is cheaper to read the players and coins on only some states",
-	inOnMessage: "onMessage in %s; " + readLess,
-	inOnClose:   "onClose in %s; " + setUpOnce,
-	inOnStop:    "onStop in %s; " + setUpOnce,
-	inWebSocket: "the WebSocket handlers of %s, with the SDK behind them; bot.connect and an onMessage that reads only the tick are cheaper",
-	inAnswer:    "the code of %s that follows a fetch or a connect; " + setUpOnce,
-	inTimer:     "the timers of %s; it is cheaper to run them less often",
+	inOnStart:   "onStart in %s",
+	inOnInput:   "onInput in %s",
+	inOnState:   "onState in %s",
+	inOnMessage: "onMessage in %s",
+	inOnClose:   "onClose in %s",
+	inOnStop:    "onStop in %s",
+	inWebSocket: "the WebSocket handlers of %s, with the SDK behind them",
+	inAnswer:    "the code of %s that follows a fetch or a connect",
+	inTimer:     "the timers of %s",
 }
 
 // costs adds up the time that a runtime's calls take, so that a generator that falls behind can say why.
@@ -46,6 +41,8 @@ type costs struct {
 	file     string
 	spent    [handlerCount]time.Duration // since the last report
 	reported time.Duration
+
+	native, offloadsStates, offloadsInputs bool
 }
 
 func (c *costs) add(session *swarm.Session, h handler, began time.Duration) {
@@ -60,8 +57,30 @@ func (c *costs) add(session *swarm.Session, h handler, began time.Duration) {
 func (c *costs) report(session *swarm.Session) {
 	for h, spent := range c.spent {
 		if spent > 0 {
-			session.Meter.Spent(fmt.Sprintf(costPhrases[h], c.file), spent)
+			session.Meter.Spent(fmt.Sprintf(costPhrases[h], c.file)+"; "+c.remedy(handler(h)), spent)
 		}
 	}
 	clear(c.spent[:])
+}
+
+// remedy says how to make a handler cheaper, given what the script already offloads.
+func (c *costs) remedy(h handler) string {
+	const ownClient = "run your own client with --exec"
+	handlesStates := h == inOnMessage || h == inWebSocket
+	switch {
+	case h == inOnState:
+		return "it is cheaper to read the players and coins on only some states"
+	case h == inOnInput && c.native:
+		return "it is cheaper to decide less often than on each input"
+	case h == inOnInput && !c.offloadsInputs:
+		return "with bot.offload, arena repeats the latest input and runs onInput only twice a second. If each input must differ, " + ownClient
+	case handlesStates && !c.offloadsStates:
+		return "with bot.offload, arena measures the states and the script gets only two a second. If it needs every state, " + ownClient
+	case handlesStates || h == inOnInput:
+		return "lower bot.offload's rate, or " + ownClient
+	case h == inTimer:
+		return "run them less often, or " + ownClient
+	default:
+		return "it is cheaper to do what all bots share once, at the top level, and to spread the joins with a scenario's ramp"
+	}
 }

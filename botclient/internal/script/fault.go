@@ -10,6 +10,7 @@ import (
 // fault is why a call into a script went wrong.
 type fault struct {
 	place, problem string
+	cause          string          // set if the judge has a name for this kind of fault
 	bot            *bot            // whose code it was
 	message        string          // of what was thrown, if that is an Error or a string
 	networkError   *networkError   // set if the script only failed to catch this

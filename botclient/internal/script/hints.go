@@ -11,7 +11,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/dop251/goja"
 
-	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/botclient/internal/script/offload"
 )
 
 // Hints point at the script where the measures can only say that nothing came.
@@ -61,7 +61,7 @@ type fieldUse struct {
 	nearMiss      string
 }
 
-func (h *hints) noteState(fields *goja.Object, state measure.State) {
+func (h *hints) noteState(fields *goja.Object, state offload.State) {
 	h.states++
 	complete := true
 	for i, filled := range [...]bool{state.HasTick, state.HasAck, state.Work > 0} {
@@ -127,6 +127,7 @@ func (b *bot) giveHints() {
 	if !h.admitted && len(rt.hints.unsetEnv) > 0 {
 		b.hint("A bot did not get in, and the script read what no --env gave: " + strings.Join(rt.hints.unsetEnv, ", ") + ".")
 	}
+	b.hintAtPaths()
 	for i, use := range rt.hints.fields {
 		name := tickedFields[i]
 		switch {

@@ -6,6 +6,7 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/arena/arena/botclient/internal/script/bundle"
+	"github.com/arena/arena/botclient/internal/script/field"
 	"github.com/arena/arena/botclient/internal/script/lazy"
 	"github.com/arena/arena/botclient/internal/script/msgpack"
 	"github.com/arena/arena/botclient/internal/script/protobuf"
@@ -34,7 +35,7 @@ func compileData(data bundle.Data) (imported, error) {
 // newImports returns the host object of a bundle, from which "arena" and the data files get their values.
 func (rt *Runtime) newImports() *goja.Object {
 	host, codec := rt.vm.NewObject(), msgpack.NewCodec(rt.builder)
-	set(host, "msgpack", rt.newCodec("MessagePack", codec.Decode, codec.Encode))
+	set(host, "msgpack", rt.newCodec(field.MessagePack(), codec.Decode, codec.Encode))
 	set(host, "inflate", rt.vm.ToValue(rt.inflate))
 	set(host, "env", rt.env)
 	set(host, "data", rt.vm.ToValue(func(name string) goja.Value { return rt.data[name](rt) }))
@@ -52,16 +53,19 @@ func (rt *Runtime) newSchema(schema *protoscan.Schema) *goja.Object {
 		if types[t] == nil {
 			decode := func(data []byte) (goja.Value, error) { return codec.Decode(t, data) }
 			encode := func(value goja.Value) ([]byte, error) { return codec.Encode(t, value) }
-			types[t] = rt.newCodec(t.Name, decode, encode)
+			types[t] = rt.newCodec(field.Protobuf(t), decode, encode)
 		}
 		return types[t]
 	}))
 	return object
 }
 
-// newCodec returns an object with decode and encode.
-func (rt *Runtime) newCodec(format string, decode func([]byte) (goja.Value, error), encode func(goja.Value) ([]byte, error)) *goja.Object {
-	codec := rt.vm.NewObject()
+// newCodec returns an object with decode and encode, which bot.offload takes for fields.
+func (rt *Runtime) newCodec(
+	fields field.Codec, decode func([]byte) (goja.Value, error), encode func(goja.Value) ([]byte, error),
+) *goja.Object {
+	codec, format := rt.vm.NewObject(), fields.Name()
+	rt.fieldCodecs.imported[codec] = fields
 	set(codec, "decode", rt.vm.ToValue(func(call goja.FunctionCall) goja.Value {
 		data := rt.encoded(call.Argument(0), format)
 		value, err := decode(data)

@@ -23,7 +23,7 @@ func (rt *Runtime) defineMethods() {
 	for name, method := range map[string]func(*bot, goja.FunctionCall){
 		"press": (*bot).press, "send": (*bot).send, "close": (*bot).close, "after": (*bot).after,
 		"joined": (*bot).join, "waiting": (*bot).wait, "finished": (*bot).finish, "ticked": (*bot).tick, "refused": (*bot).refused,
-		"record": (*bot).record, "count": (*bot).count, "fail": (*bot).fail,
+		"record": (*bot).record, "count": (*bot).count, "fail": (*bot).fail, "offload": (*bot).offload,
 	} {
 		rt.methods[name] = rt.procedure(func(call goja.FunctionCall) { method(rt.thisBot(call), call) })
 	}

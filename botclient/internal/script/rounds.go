@@ -2,12 +2,15 @@ package script
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/big"
+	"strings"
 	"time"
 
 	"github.com/dop251/goja"
 
+	"github.com/arena/arena/botclient/internal/script/offload"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/display"
 )
@@ -35,6 +38,7 @@ func (b *bot) join(call goja.FunctionCall) {
 	if b.native != nil || b.over() || (b.session.Playing() && room == b.room) {
 		return
 	}
+	b.beginOffloadedRound()
 	b.room = room
 	b.history.admitted, b.history.playing = true, true
 	b.runtime.output.trace(b.session, "joined room %q", room)
@@ -58,6 +62,8 @@ func (b *bot) wait(goja.FunctionCall) {
 	if b.over() || (b.session.Admitted() && !b.session.Playing()) {
 		return
 	}
+	b.measureStateInHand()
+	b.endOffloadedRound()
 	b.history.admitted, b.history.playing = true, false
 	b.runtime.output.trace(b.session, "waiting")
 	b.session.Waiting(b.moment())
@@ -85,21 +91,36 @@ func (b *bot) tick(call goja.FunctionCall) {
 		// On arena's own clock, states would come on time whatever the server did.
 		rt.throw("bot.ticked says that a message is a state: call it in onMessage, in a WebSocket's or SDK's handler, or right after a fetch")
 	}
-	var state measure.State
+	var state offload.State
 	if fields := rt.options(call.Argument(0), "bot.ticked's argument"); fields != nil {
 		state = rt.readState(fields)
 		rt.hints.noteState(fields, state)
 	}
-	// Without onInput no seq has gone out, so the server owes no ack.
-	state.HasAck = state.HasAck && rt.onInput.run != nil
-	if rt.output.tracing() {
-		rt.output.trace(b.session, "ticked %s", b.describe(state))
+	switch {
+	case !rt.output.tracing():
+	case b.session.Playing():
+		rt.output.trace(b.session, "ticked %s", describeNumbers(state))
+	default:
+		rt.output.trace(b.session, "ticked %s, which counts only after bot.joined", describeNumbers(state))
 	}
-	rt.hints.measures = true
-	b.session.Meter.Ticked(state, arrival)
+	if b.offloading.states.inHand {
+		b.checkStateInHand(state)
+		return
+	}
+	b.offloading.states.ticked++
+	b.ticked(state, arrival)
 }
 
-func (rt *Runtime) readState(fields *goja.Object) (state measure.State) {
+// ticked measures a state, whether the script or bot.offload has read it.
+func (b *bot) ticked(state offload.State, arrival time.Duration) {
+	rt := b.runtime
+	rt.hints.measures = true
+	b.offloading.states.misses.Hit()
+	hasAck := state.HasAck && rt.onInput.run != nil // without onInput no seq has gone out, so the server owes no ack
+	b.session.Meter.Ticked(measure.State{Tick: state.Tick, HasTick: state.HasTick, Ack: state.Ack, HasAck: hasAck, Work: state.Work}, arrival)
+}
+
+func (rt *Runtime) readState(fields *goja.Object) (state offload.State) {
 	if tick := fields.Get("tick"); !absent(tick) {
 		state.Tick, state.HasTick = rt.counter(tick, "bot.ticked's tick"), true
 	}
@@ -127,20 +148,16 @@ func (rt *Runtime) counter(v goja.Value, what string) int64 {
 	return n.Int64()
 }
 
-func (b *bot) describe(state measure.State) string {
-	rt := b.runtime
-	fields := rt.vm.NewObject()
+func describeNumbers(state offload.State) string {
+	var fields []string
 	if state.HasTick {
-		set(fields, "tick", rt.vm.ToValue(state.Tick))
+		fields = append(fields, fmt.Sprintf(`"tick":%d`, state.Tick))
 	}
 	if state.HasAck {
-		set(fields, "ack", rt.vm.ToValue(state.Ack))
+		fields = append(fields, fmt.Sprintf(`"ack":%d`, state.Ack))
 	}
 	if state.Work > 0 {
-		set(fields, "tickMs", rt.vm.ToValue(display.Milliseconds(state.Work)))
+		fields = append(fields, fmt.Sprintf(`"tickMs":%v`, display.Milliseconds(state.Work)))
 	}
-	if !b.session.Playing() {
-		return rt.show(fields) + ", which counts only after bot.joined"
-	}
-	return rt.show(fields)
+	return "{" + strings.Join(fields, ",") + "}"
 }

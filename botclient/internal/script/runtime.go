@@ -56,6 +56,9 @@ type Runtime struct {
 	costs  costs
 	hints  hints
 
+	fieldCodecs fieldCodecs
+	offloaded   offloaded
+
 	caller   *bot // whose call is running
 	current  *bot // whose code is running in that call; nil for the top level's
 	event    event
@@ -78,7 +81,7 @@ type hook struct {
 func NewRuntime(config Config) (*Runtime, error) {
 	rt := &Runtime{
 		Program: config.Program, token: config.Token, began: time.Now(),
-		vm: goja.New(), networkError: goja.NewSymbol("networkError"), bots: map[*bot]struct{}{},
+		vm: goja.New(), networkError: goja.NewSymbol("networkError"), bots: map[*bot]struct{}{}, fieldCodecs: newFieldCodecs(),
 	}
 	rt.output = newOutput(config.Log, config.Trace, &rt.watchdog)
 	rt.output.mask = config.Secrets
@@ -106,6 +109,7 @@ func NewRuntime(config Config) (*Runtime, error) {
 		return nil, rt.fault
 	case rt.fault == nil && rt.onStart.run == nil:
 		rt.adviseOnHooks()
+		rt.costs.native = true
 		rt.native, err = config.Native()
 	}
 	return rt, err

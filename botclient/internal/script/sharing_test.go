@@ -109,5 +109,5 @@ func TestAGeneratorThatFallsBehindNamesTheHookThatTookTheTime(t *testing.T) {
 	r := runLive(t, `function onStart(bot) { bot.joined(); bot.after(2000, () => bot.refused()); }
 		function onInput() { for (const end = performance.now() + 20; performance.now() < end; ); }`,
 		scenarios.Scenario{Groups: []scenarios.Group{{Count: 10}}})
-	r.says("could not keep up", "went to onInput in bot.js; it is cheaper to")
+	r.says("could not keep up", "went to onInput in bot.js; with bot.offload, arena repeats", "with --exec")
 }

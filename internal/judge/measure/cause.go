@@ -20,6 +20,9 @@ const (
 // WrongFraming names the generator's fault of cutting a stream into other messages than the server sent.
 const WrongFraming = "the script's framing is not the server's"
 
+// WrongOffload names the generator's fault of measuring with rules of bot.offload that do not fit the game's messages.
+const WrongOffload = "the rules of bot.offload do not fit the messages"
+
 // The starts of the names of causes that the command line gives advice on.
 const (
 	CannotConnect = "cannot connect to " // and the host

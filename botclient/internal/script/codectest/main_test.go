@@ -13,6 +13,7 @@ import (
 
 	"github.com/dop251/goja"
 
+	"github.com/arena/arena/botclient/internal/script/field"
 	"github.com/arena/arena/botclient/internal/script/lazy"
 	"github.com/arena/arena/internal/testkit/testtool"
 )
@@ -56,6 +57,7 @@ type codec struct {
 	*lazy.Builder
 	decode func([]byte) (goja.Value, error)
 	encode func(goja.Value) ([]byte, error)
+	fields field.Codec
 }
 
 func newBuilder(t testing.TB) *lazy.Builder {

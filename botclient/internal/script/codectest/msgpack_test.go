@@ -7,13 +7,14 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/arena/arena/botclient/internal/script/field"
 	"github.com/arena/arena/botclient/internal/script/msgpack"
 )
 
 func newMessagePack(t testing.TB) codec {
 	b := newBuilder(t)
 	c := msgpack.NewCodec(b)
-	return codec{b, c.Decode, c.Encode}
+	return codec{b, c.Decode, c.Encode, field.MessagePack()}
 }
 
 var (

@@ -17,6 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/arena/arena/botclient/internal/script/bundle"
+	"github.com/arena/arena/botclient/internal/script/field"
 	"github.com/arena/arena/botclient/internal/script/protobuf"
 	"github.com/arena/arena/botclient/internal/script/protoscan"
 )
@@ -42,7 +43,7 @@ func newProtobuf(t testing.TB, file string, name protoreflect.FullName) (codec, 
 	c, messageType := protobuf.NewCodec(b), must(must(protoscan.NewSchema(descriptors)).Type(string(name)))
 	decode := func(data []byte) (goja.Value, error) { return c.Decode(messageType, data) }
 	encode := func(value goja.Value) ([]byte, error) { return c.Encode(messageType, value) }
-	return codec{b, decode, encode}, must(must(protodesc.NewFiles(&set)).FindDescriptorByName(name)).(protoreflect.MessageDescriptor)
+	return codec{b, decode, encode, field.Protobuf(messageType)}, must(must(protodesc.NewFiles(&set)).FindDescriptorByName(name)).(protoreflect.MessageDescriptor)
 }
 
 func drawMessage(t *rapid.T, message protoreflect.MessageDescriptor, depth int) string {

@@ -34,14 +34,7 @@ func (c *Codec) appendScalar(out []byte, f *protoscan.Field, value goja.Value) (
 		return protowire.AppendBytes(out, data), nil
 	}
 	n, err := numberBits(f, value)
-	switch f.Wire {
-	case protowire.Fixed32Type:
-		return protowire.AppendFixed32(out, uint32(n)), err
-	case protowire.Fixed64Type:
-		return protowire.AppendFixed64(out, n), err
-	default:
-		return protowire.AppendVarint(out, n), err
-	}
+	return f.AppendBits(out, n), err
 }
 
 func numberBits(f *protoscan.Field, value goja.Value) (uint64, error) {

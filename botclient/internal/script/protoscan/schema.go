@@ -155,6 +155,7 @@ func (s *Schema) newField(d protoreflect.FieldDescriptor) *Field {
 		Name: camelCase(string(d.Name())), Number: d.Number(), Kind: d.Kind(), Wire: wireType(d.Kind()), Descriptor: d,
 		Repeated: d.Cardinality() == protoreflect.Repeated, IsMap: d.IsMap(), Presence: d.HasPresence(), Default: defaultOf(d),
 	}
+	f.Default.Unset = f.Presence && !d.ContainingMessage().IsMapEntry()
 	if d.Message() != nil {
 		f.Message = s.add(d.Message())
 	}

@@ -1,6 +1,7 @@
 package protoscan
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -31,12 +32,7 @@ func (t *Type) Split(data []byte) []FieldValues {
 	for i, f := range t.Fields {
 		fields[i] = FieldValues{Field: f, Values: firsts[i : i : i+1]}
 	}
-	for at := 0; at < len(data); {
-		var r record
-		r, at = t.next(data, at)
-		if r.field == nil {
-			continue
-		}
+	for r := range t.records(data, []Span{{End: uint32(len(data))}}) {
 		if r.field.Oneof > 0 {
 			clearOthers(fields, t.Oneofs[r.field.Oneof-1], r.field)
 		}
@@ -44,6 +40,43 @@ func (t *Type) Split(data []byte) []FieldValues {
 		own.Values = appendValues(own.Values, r, data)
 	}
 	return fields
+}
+
+// AppendValues adds the values of one field, as Split finds them. The message is made of parts, which merge.
+func (t *Type) AppendValues(values []Span, data []byte, parts []Span, f *Field) []Span {
+	kept := len(values)
+	for r := range t.records(data, parts) {
+		if r.field == f {
+			values = appendValues(values, r, data)
+		} else if f.Oneof > 0 && r.field.Oneof == f.Oneof {
+			values = values[:kept]
+		}
+	}
+	return values
+}
+
+// Chosen names the member of o that is set in a message.
+func (t *Type) Chosen(data []byte, parts []Span, o *Oneof) (name scan.Value) {
+	for r := range t.records(data, parts) {
+		if slices.Contains(o.Members, r.field) {
+			name = scan.Text(r.field.Name)
+		}
+	}
+	return name
+}
+
+// records lists those of known fields.
+func (t *Type) records(data []byte, parts []Span) iter.Seq[record] {
+	return func(yield func(record) bool) {
+		for _, part := range parts {
+			for at := int(part.Start); at < int(part.End); {
+				var r record
+				if r, at = t.next(data, at); r.field != nil && !yield(r) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func clearOthers(fields []FieldValues, o Oneof, chosen *Field) {

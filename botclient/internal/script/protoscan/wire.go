@@ -1,7 +1,6 @@
 package protoscan
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -144,10 +143,4 @@ func bits(payload []byte, wire protowire.Type) (n uint64) {
 		n, _ = protowire.ConsumeVarint(payload)
 	}
 	return n
-}
-
-// PrefixLength puts the length of out[start:] before it.
-func PrefixLength(out []byte, start int) []byte {
-	var room [binary.MaxVarintLen64]byte
-	return slices.Insert(out, start, protowire.AppendVarint(room[:0], uint64(len(out)-start))...)
 }

@@ -24,6 +24,8 @@ type Value struct {
 	Kind Kind
 	// Exact says that a Number was encoded as an integer, and that Int holds it. One from 2^63 up is negative there.
 	Exact bool
+	// Unset marks the default of a protobuf field that is optional or in a oneof, where the message does not set it.
+	Unset bool
 	Int   int64   // also 1 for true, and an Extension's type
 	Float float64 // every Number, rounded as JavaScript would
 	Text  string  // of a String, or the bytes of a Binary or an Extension. It may be part of the message.
@@ -48,6 +50,9 @@ func Truth(truth bool) Value {
 	}
 	return Value{Kind: Bool}
 }
+
+// Present reports whether the message gives a value other than null.
+func (v Value) Present() bool { return v.Kind != Absent && v.Kind != Null && !v.Unset }
 
 // Whole returns a Number that is exact, or is a whole float up to 2^53.
 func (v Value) Whole() (n int64, ok bool) {
