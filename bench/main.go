@@ -111,7 +111,7 @@ func run(chosen []section, o options) error {
 		found, err := s.measure(h)
 		if err != nil {
 			log.Printf("%s: %v", s.name, err)
-			found = []target{{what: s.name}}
+			found = append(found, target{what: s.name})
 		}
 		for _, t := range found {
 			outcomes = append(outcomes, outcome{t, stolen()})

@@ -19,6 +19,7 @@ type section struct {
 }
 
 var sections = []section{
+	{"offload", offload},
 	{"states", states},
 	{"cost", cost},
 	{"scaling", scaling},

@@ -1,8 +1,8 @@
 import { connect, see } from "./play.js";
 import schema from "./world.proto";
 
-const Snapshot = schema.type("world.Snapshot");
-const Move = schema.type("world.Move");
+export const Snapshot = schema.type("world.Snapshot");
+export const Move = schema.type("world.Move");
 
 export const onStart = connect;
 export const onMessage = (bot, bytes) => see(bot, Snapshot.decode(bytes));

@@ -101,8 +101,10 @@ func (g game) serve() server {
 				}
 			}
 		}()
+		pause := 25 * time.Millisecond // so that no state races an input
 		for tick := uint64(1); err == nil; tick++ {
-			time.Sleep(50 * time.Millisecond)
+			time.Sleep(pause)
+			pause = 50 * time.Millisecond
 			var message []byte
 			if g.before != nil {
 				message = g.before(tick)
@@ -171,12 +173,12 @@ func TestOffloadRunsTheScriptAtItsRate(t *testing.T) {
 	for name, c := range map[string]struct{ script, log string }{
 		"never":                      {`hooks.rate = 0`, "0 states, 14 chats, 1 inputs"},
 		"every other second":         {`hooks.rate = 0.5`, "8 states, 14 chats, 8 inputs"},
-		"faster than the game":       {`hooks.rate = 100`, "295 states, 14 chats, 296 inputs"},
+		"faster than the game":       {`hooks.rate = 100`, "296 states, 14 chats, 296 inputs"},
 		"with bot.ticked too":        {tickedByScript, "30 states, 14 chats, 30 inputs"},
 		"with rules that it repeats": {`hooks.state = hooks.rules`, "30 states, 14 chats, 30 inputs"},
 		"until it stops offloading": {
 			tickedByScript + `const see = hooks.state; hooks.state = (bot, text) => { see(bot, text); if (states === 11) bot.offload({}); }`,
-			"205 states, 14 chats, 206 inputs",
+			"206 states, 14 chats, 206 inputs",
 		},
 		"joining on a state": {
 			`hooks.rate = 0; hooks.state = (bot) => bot.joined("a");
@@ -198,7 +200,7 @@ func TestOffloadRunsTheScriptAtItsRate(t *testing.T) {
 func TestOffloadAsksForEachRoundsFirstInput(t *testing.T) {
 	game{wireFormat: jsonFormat}.play(t, `hooks.rate = 0;
 		const start = hooks.start;
-		hooks.start = async (bot) => { await start(bot); bot.after(5010, () => bot.joined("b")); }`,
+		hooks.start = async (bot) => { await start(bot); bot.after(5004, () => bot.joined("b")); }`,
 	).measuredAll().logs("0 states, 14 chats, 2 inputs")
 }
 
@@ -226,8 +228,8 @@ func TestOffloadHidesNoFaultOfTheServer(t *testing.T) {
 
 func TestWrongRulesAreTheScriptsMistake(t *testing.T) {
 	for name, c := range map[string]struct{ old, wrong, script, says string }{
-		"a tick that is another number": {`"world.tick"`, `"players.0.id"`, tickedByScript, `got {"tick":1,"ack":1,"tickMs":1.5}, and the paths gave {"tick":3,"ack":1,"tickMs":1.5}`},
-		"another player's ack":          {`id: 7`, `id: 3`, tickedByScript, `and the paths gave {"tick":1,"ack":0,"tickMs":1.5}`},
+		"a tick that is another number": {`"world.tick"`, `"players.0.id"`, tickedByScript, `got {"tick":1,"ack":0,"tickMs":1.5}, and the paths gave {"tick":3,"ack":0,"tickMs":1.5}`},
+		"another player's ack":          {`id: 7`, `id: 3`, tickedByScript, `"ack":10,"tickMs":1.5}, and the paths gave {"tick":11,"ack":0,"tickMs":1.5}`},
 		"an ack without a path":         {`ack: ["players", {id: 7}, "ack"],`, ``, tickedByScript, `and the paths gave {"tick":1,"tickMs":1.5}`},
 		"no tick":                       {`"world.tick"`, `"tick"`, "", `none counted as a state. The closest one has no number at "tick"`},
 		"a tick that is an object":      {`"world.tick"`, `"world"`, "", `the tick at "world" is an object, and must be a whole number`},
@@ -260,7 +262,7 @@ func TestOffloadRefusesRulesThatCannotWork(t *testing.T) {
 	for rules, says := range map[string]string{
 		`{states: {}}`:                   `have no "states": did you mean "state"?`,
 		`{state: {seq: "a"}}`:            `state rules have no "seq"`,
-		`{rate: -1}`:                     "rate must be from 0 to 1,000",
+		`{rate: -1}`:                     "rate must be from 0 to 1000",
 		`{state: {codec: JSON}}`:         "For JSON, leave it out",
 		`{state: {tick: (s) => s.tick}}`: `state.tick must be a path such as "world.tick"`,
 		`{state: {ack: ["players", {id: undefined}, "ack"]}}`:     `the value for "id" in bot.offload's state.ack must be a string, a number`,
@@ -281,8 +283,8 @@ func TestATraceMarksWhatWasOffloaded(t *testing.T) {
 	r := trial{source: jsonFormat.script(""), server: game{wireFormat: jsonFormat}.serve(), duration: 2 * time.Second, traced: true}.run(t)
 	for _, line := range []string{
 		`  -> text 42["input",{"seq":1,`, `  -> (offloaded) text 42["input",{"seq":2,`,
-		`  <- text 42["state",{"type":"s","world":{"tick":1}`, `  offload: read {"tick":1,"ack":1,"tickMs":1.5}`,
-		`  <- (offloaded) text 42["state",{"type":"s","world":{"tick":2}`, `  offload: read {"tick":2,"ack":2,"tickMs":1.5}`,
+		`  <- text 42["state",{"type":"s","world":{"tick":1}`, `  offload: read {"tick":1,"ack":0,"tickMs":1.5}`,
+		`  <- (offloaded) text 42["state",{"type":"s","world":{"tick":2}`, `  offload: read {"tick":2,"ack":1,"tickMs":1.5}`,
 		"  offload: no state, as it does not start with the prefix",
 	} {
 		if !strings.Contains(r.trace, line) {
