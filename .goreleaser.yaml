@@ -22,6 +22,8 @@ archives:
       - examples
       - src: internal/text/page/assets/uplot/LICENSE
         dst: LICENSE.uPlot
+      - src: internal/text/page/assets/morphdom/LICENSE
+        dst: LICENSE.morphdom
 
 checksum:
   name_template: checksums.txt

@@ -62,6 +62,10 @@ func (r *Report) worstMoments(name string) (marks []page.Mark) {
 	for _, l := range r.limits(name, "max") {
 		limit = min(limit, float64(l.Y))
 	}
+	overLimit := r.Verdict.missTone()
+	if !slices.ContainsFunc(r.checksOn(name), Check.blamesServer) {
+		overLimit = page.Unsure
+	}
 	worstFirst := slices.SortedStableFunc(slices.Values(r.Timeline), func(a, b Interval) int {
 		return cmp.Compare(b.Metrics[name].MaxMs, a.Metrics[name].MaxMs)
 	})
@@ -72,7 +76,7 @@ func (r *Report) worstMoments(name string) (marks []page.Mark) {
 			X:     page.Value(interval.StartS + interval.LengthS/2), Y: page.Value(m.MaxMs),
 		}
 		if m.MaxMs > limit {
-			mark.Tone = r.Verdict.missTone()
+			mark.Tone = overLimit
 		} else if i > 0 || m.Count == 0 {
 			break
 		}

@@ -24,6 +24,7 @@ type shown struct {
 	Labels   []string `json:"labels"`   // on and under the charts
 	Overlaps int      `json:"overlaps"` // between those
 	Hidden   []string `json:"hidden"`   // cells, labels and charts that reach past their section or the window
+	Broken   []string `json:"broken"`   // words of ordinary length that run over two lines
 	Marked   []string `json:"marked"`   // the rows that have a colour of their own
 	Foreign  int      `json:"foreign"`  // images and fetches
 	Dark     bool     `json:"dark"`
@@ -38,7 +39,15 @@ const inspect = `(() => {
 	const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom - 1 && b.top < a.bottom - 1;
 	const labels = all(".label").map(box);
 	const edge = (element) => Math.min(document.documentElement.clientWidth, box(element.closest("section, header")).right) + 1;
+	const isSplit = (text, { 0: word, index }) => {
+		const range = new Range();
+		range.setStart(text, index);
+		range.setEnd(text, index + word.length);
+		return word.length < 25 && range.getClientRects().length > 1;
+	};
+	const texts = all((innerWidth < 1280 ? "td:not(.long)" : "td") + ", th, h1, h2, header p, li, figcaption").map((e) => e.firstChild).filter((node) => node instanceof Text);
 	return {
+		broken: texts.flatMap((text) => [...text.data.matchAll(/[\w.]+/g)].filter((match) => isSplit(text, match)).map(([word]) => word)),
 		head: document.querySelector("header").innerText,
 		drawn: all("figure").filter((f) => coloured(f.querySelector("canvas"))).map((f) => f.firstChild.innerText),
 		figures: all("figure").length,
@@ -59,6 +68,10 @@ func emulate(ctx context.Context, t *testing.T, media, scheme string, width int6
 	must(0, chromedp.Do(ctx, chromedp.EmulateViewport(width, 800)))(t)
 }
 
+func released(t *testing.T, kind string) *Report {
+	return must(ReadFile("testdata/format1-" + kind + ".json"))(t)
+}
+
 // crowded is a failed run with long names, errors, a percentile with a dot, and many groups with rates of their own.
 func crowded(t *testing.T) *Report {
 	r := failing(t, Fail)
@@ -66,6 +79,7 @@ func crowded(t *testing.T) *Report {
 	r.Metrics["custom."+name], r.Rooms.Worst[0].Name = r.Metrics["tick"], name
 	r.Errors = []Cause{{Kind: "drop", Cause: name, Count: 320, Detail: name, Room: name}}
 	r.Checks = append(r.Checks, Check{Name: "arrival.p99.9", Limit: "<= 400ms", Value: "51ms", OK: true, LimitMs: 400})
+	r.Checks = append(r.Checks, Check{Name: "generator_lag.p99", Limit: "<= 5ms", Value: "4ms, but 100% over for one bot from 3.0s to 3.8s"})
 	for i := range 8 {
 		r.Checks = append(r.Checks, Check{Name: "arrival.p99", Group: fmt.Sprint("group ", i), OK: true, LimitMs: float64(76 + i)})
 	}
@@ -93,7 +107,7 @@ func leaking(t *testing.T, perHour float64) *Report {
 
 func TestPagesInChromium(t *testing.T) {
 	ctx := testtool.Browser(t)
-	search := must(ReadFile("testdata/format1-capacity.json"))(t)
+	search := released(t, "capacity")
 	nothing := &Report{Verdict: Invalid}
 	for name, c := range map[string]struct {
 		write                      func(io.Writer) error
@@ -104,6 +118,8 @@ func TestPagesInChromium(t *testing.T) {
 		"leak":       {leaking(t, 290e6).WriteHTML, "FAIL", "Server memory", "judged", "leak.memory"},
 		"search":     {search.WriteHTML, "Capacity: at least 4 bots", "Arrival", "", ""},
 		"comparison": {must(Compare(sample(t), failing(t, Fail), usual))(t).WriteHTML, "REGRESSION", "Arrival", "", "arrival.max"},
+		"networks":   {released(t, "networks").WriteHTML, "FAIL", "Input to ack, as felt", "", "input_ack.p90 (felt by mobile)"},
+		"two links":  {must(Compare(released(t, "loss"), released(t, "networks"), usual))(t).WriteHTML, "REGRESSION", "Input to ack, as felt", "", ""},
 		"hostile":    {hostileReport(t).WriteHTML, "FAIL", "Tick", "", "arrival.max"},
 		"no samples": {nothing.WriteHTML, "INVALID", "", "", ""},
 	} {
@@ -114,7 +130,7 @@ func TestPagesInChromium(t *testing.T) {
 		check := func(where string, dark bool) shown {
 			got := must(chromedp.Run(ctx, chromedp.Evaluate[shown](inspect)))(t)
 			has := func(texts []string, want string) bool { return strings.Contains(strings.Join(texts, "\n"), want) }
-			isSound := got.Foreign == 0 && got.Overlaps == 0 && len(got.Hidden) == 0 && got.Dark == dark && len(got.Drawn) == got.Figures
+			isSound := got.Foreign == 0 && got.Overlaps == 0 && len(got.Hidden)+len(got.Broken) == 0 && got.Dark == dark && len(got.Drawn) == got.Figures
 			opensRight := strings.HasPrefix(got.Head, c.verdict) && strings.HasPrefix(strings.Join(got.Drawn, "\n"), c.first)
 			if !isSound || !opensRight || !has(got.Labels, c.label) || (c.row != "" && !slices.Contains(got.Marked, c.row)) {
 				t.Errorf("%s %s: %+v", name, where, got)

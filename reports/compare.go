@@ -89,7 +89,7 @@ func (c *Comparison) page() page.Page {
 			display.Number(c.thresholds.Percent), display.Duration(c.thresholds.Absolute)),
 		Sections: []page.Section{
 			{Title: "What got worse", Table: c.table("got worse", worsened)},
-			{Title: "What did not get worse", Table: c.table("measure", others)},
+			{Title: "Side by side", Table: c.table("measure", others)},
 			{Title: "The runs", Table: runs},
 		},
 	}

@@ -85,7 +85,7 @@ func (r *Report) misses() string {
 		sentences = append(sentences, "Behind their simulated network, the players missed "+named(felt))
 	}
 	if unsure > 0 {
-		sentences = append(sentences, fmt.Sprintf("arena cannot tell whether the server missed %s, marked doubtful.", display.Plural(unsure, "check")))
+		sentences = append(sentences, "arena cannot tell whether the server missed "+display.Plural(unsure, "check")+", marked doubtful.")
 	}
 	return strings.Join(sentences, " ")
 }

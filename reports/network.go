@@ -46,6 +46,14 @@ func (r *Report) measuresTitle() string {
 	return "Measures"
 }
 
+// paceNote explains why a check can hold although the players felt worse.
+func (r *Report) paceNote() string {
+	if !slices.ContainsFunc(r.Checks, r.isOnPace) {
+		return ""
+	}
+	return `Checks on arrival and input_ack leave the simulated network out, unless they say "felt by".`
+}
+
 func (m Metric) cell(ms float64) string {
 	if m.Count == 0 {
 		return none

@@ -53,7 +53,7 @@ func (r *Report) page() page.Page {
 
 // mainTables ends with the checks for a terminal, which is read from its end, and starts with them for a page.
 func (r *Report) mainTables(checksFirst bool) []page.Section {
-	checks := []page.Section{{Title: "Checks", Table: r.checkTable()}}
+	checks := []page.Section{{Title: "Checks", Table: r.checkTable(), Text: r.paceNote()}}
 	figures := slices.Concat([]page.Section{{Title: r.measuresTitle(), Table: r.measureTable()}}, r.networkTables())
 	figures = append(figures, r.trafficSection())
 	if checksFirst {

@@ -4,6 +4,7 @@ import (
 	"embed"
 	"html/template"
 	"io"
+	"regexp"
 	"sync"
 
 	"github.com/arena/arena/internal/text/display"
@@ -15,11 +16,15 @@ var assets embed.FS
 var layout = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page.html").Funcs(template.FuncMap{
 		"text":   display.Printable,
+		"long":   longWord.MatchString,
 		"asset":  asset[string],
 		"style":  asset[template.CSS],
 		"script": asset[template.JS],
 	}).ParseFS(assets, "assets/page.html"))
 })
+
+// longWord matches what is too long to keep whole in a table's cell, such as a room's id.
+var longWord = regexp.MustCompile(`\S{25}`)
 
 func asset[T ~string](name string) (T, error) {
 	content, err := assets.ReadFile("assets/" + name)

@@ -13,7 +13,7 @@ type Page struct {
 	Notes    []string // what is worth knowing, but is no part of the verdict
 	Subject  string   // what was run
 	Sections []Section
-	// Live makes the HTML replace itself with each page that its own URL's "events" stream sends.
+	// Live makes the HTML keep itself up to date from its own URL. assets/live.js says how.
 	Live bool
 }
 

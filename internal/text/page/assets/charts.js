@@ -37,8 +37,10 @@ function yScale(chart) {
   const values = [...chart.series.flatMap((s) => s.y), ...[...chart.limits, ...chart.marks].map((p) => p.y)];
   const sorted = values.filter((v) => v > 0).sort((a, b) => a - b);
   const top = sorted.at(-1) ?? 1;
-  if (chart.y === "ms" && top > 12 * sorted[sorted.length >> 1]) {
-    return { distr: 3, range: [10 ** Math.floor(Math.log10(sorted[0])), top * 2.5] };
+  const median = sorted[sorted.length >> 1];
+  if (chart.y === "ms" && top > 12 * median) {
+    const bottom = Math.max(sorted[0], median / 100); // the states that pile up in a pause arrive with next to no gap
+    return { distr: 3, range: [10 ** Math.floor(Math.log10(bottom)), top * 2.5] };
   }
   const low = chart.close ? sorted[0] ?? 0 : 0;
   const margin = (top - low || top) / 5;
@@ -102,58 +104,87 @@ function annotate(plot, chart) {
   placeLabels(plot, labels);
 }
 
-function line(series, unit) {
-  const stroke = () => colour(`line${series.colour}`) + (series.dashed ? "bb" : "");
-  const isAlone = (i) => series.y[i] != null && series.y[i - 1] == null && series.y[i + 1] == null;
-  const alone = new Set(series.x.filter((_, i) => isAlone(i))); // no line shows these
+function line(view, index) {
+  const { label, colour: number, dashed } = view.chart.series[index];
+  const stroke = () => colour(`line${number}`) + (dashed ? "bb" : "");
+  const alone = ({ data: [xs] }) => { // no line shows these points
+    const { x, y } = view.chart.series[index];
+    const lone = new Set(x.filter((_, i) => y[i] != null && y[i - 1] == null && y[i + 1] == null));
+    return [...xs.keys()].filter((i) => lone.has(xs[i]));
+  };
   return {
-    label: series.label,
+    label,
     stroke,
+    show: !view.hidden.has(label),
     width: 1.5,
-    dash: series.dashed ? [4 * devicePixelRatio, 3 * devicePixelRatio] : undefined,
-    points: { show: false, filter: (u) => [...u.data[0].keys()].filter((i) => alone.has(u.data[0][i])), size: 4, fill: stroke },
-    value: (_, v) => (v == null ? "" : units[unit].word(v)),
+    dash: dashed ? [4 * devicePixelRatio, 3 * devicePixelRatio] : undefined,
+    points: { show: false, filter: alone, size: 4, fill: stroke },
+    value: (_, v) => (v == null ? "" : units[view.chart.y].word(v)),
   };
 }
 
-function draw(figure, chart, xRange, width) {
+const joined = (chart) => uPlot.join(chart.series.map((s) => [s.x, s.y]));
+
+// newPlot reads view.chart and view.xRange each time it draws, so that new data needs no new plot.
+function newPlot(figure, view, width) {
+  const { chart } = view;
   const timed = chart.x === "seconds";
-  const y = yScale(chart);
+  const { distr } = yScale(chart);
   // The range is asked for on a zoom too, and only the whole of the data is widened.
-  const range = ({ data: [xs] }, min, max) => (xs.length < 2 || (min <= xs[0] && max >= xs.at(-1)) ? xRange : [min, max]);
-  const plot = new uPlot({
+  const range = ({ data: [xs] }, min, max) => (xs.length < 2 || (min <= xs[0] && max >= xs.at(-1)) ? view.xRange : [min, max]);
+  return new uPlot({
     width,
     height: !timed ? 210 : chart.y === "ms" || chart.close ? 160 : 105,
     padding: [8, 16, 0, 0],
     cursor: { y: false, sync: timed ? { key: "time" } : undefined },
     legend: { markers: { dash: (_, i) => (chart.series[i - 1]?.dashed ? "dotted" : "solid") } },
-    scales: { x: { time: false, range }, y },
+    scales: { x: { time: false, range }, y: { ...(distr && { distr }), range: () => yScale(view.chart).range } },
     axes: [
       axis(chart.x, { size: 24, space: 56 }),
-      axis(chart.y, { size: 62, space: 24, ...(y.distr && { splits: powersOfTen, filter: (_, splits) => splits }) }),
+      axis(chart.y, { size: 62, space: 24, ...(distr && { splits: powersOfTen, filter: (_, splits) => splits }) }),
     ],
-    series: [{ label: " ", value: (_, v) => (v == null ? "" : units[chart.x].word(v)) }, ...chart.series.map((s) => line(s, chart.y))],
-    hooks: { drawClear: [(u) => shadeBands(u, chart)], draw: [(u) => annotate(u, chart)] },
-  }, uPlot.join(chart.series.map((s) => [s.x, s.y])), figure);
-  const zoom = () => (timed && plot.scales.x.max - plot.scales.x.min < xRange[1] ? { ...plot.scales.x } : null);
-  return { plot, timed, zoom };
+    series: [{ label: " ", value: (_, v) => (v == null ? "" : units[chart.x].word(v)) }, ...chart.series.map((_, i) => line(view, i))],
+    hooks: { drawClear: [(u) => shadeBands(u, view.chart)], draw: [(u) => annotate(u, view.chart)] },
+  }, joined(chart), figure);
 }
 
-let drawn = [];
+// draw gives a figure's plot its new data. Only if the plot's setup has to change does it make another, with the same lines hidden.
+function draw(figure, view, width) {
+  const { chart, plot: old } = view;
+  const setup = JSON.stringify([width, colour("ink"), chart.close, yScale(chart).distr, chart.series.map((s) => s.label)]);
+  if (setup === view.setup) return old.setData(joined(chart));
+  view.setup = setup;
+  view.hidden = new Set(old?.series.filter((s) => !s.show).map((s) => s.label));
+  view.plot = newPlot(figure, view, width);
+  if (old?.cursor.left >= 0) view.plot.setCursor({ left: old.cursor.left, top: old.cursor.top });
+  old?.destroy();
+}
 
-// drawAll draws every chart afresh, and keeps the stretch of time that the reader has zoomed to.
+const views = new Map(); // for each figure: its chart, the range of its X axis, and the plot that shows it
+
+// drawAll brings every chart up to date, and keeps the stretch of time that the reader has zoomed to.
 function drawAll() {
-  const zoomed = drawn.map((d) => d.zoom()).find(Boolean);
-  const printing = document.documentElement.classList.contains("printing");
+  const timed = () => [...views.values()].filter((view) => view.chart.x === "seconds");
+  const zoomed = timed().find(({ plot, xRange }) => plot.scales.x.max - plot.scales.x.min < xRange[1] && plot.scales.x.max != null);
+  const zoom = zoomed && { min: zoomed.plot.scales.x.min, max: zoomed.plot.scales.x.max };
+  for (const [figure, { plot }] of views) {
+    if (!figure.isConnected && views.delete(figure)) plot.destroy();
+  }
   const figures = [...document.querySelectorAll("figure")];
+  for (const figure of figures) {
+    const chart = { limits: [], marks: [], bands: [], ...JSON.parse(figure.querySelector("script").textContent) };
+    views.set(figure, Object.assign(views.get(figure) ?? {}, { chart }));
+  }
+  const printing = document.documentElement.classList.contains("printing");
   const widths = figures.map((figure) => (printing ? PRINT_WIDTH_PX : figure.clientWidth));
-  const charts = figures.map((figure) => ({ limits: [], marks: [], bands: [], ...JSON.parse(figure.querySelector("script").textContent) }));
-  const reach = (chart) => extent([...chart.series.flatMap((s) => s.x), ...chart.marks.map((m) => m.x)])[1];
-  const longest = extent(charts.filter((chart) => chart.x === "seconds").map(reach))[1];
-  const old = drawn;
-  drawn = charts.map((chart, i) => draw(figures[i], chart, [0, (chart.x === "seconds" ? longest : reach(chart)) * 1.01 || 1], widths[i]));
-  old.forEach((d) => d.plot.destroy());
-  if (zoomed) drawn.filter((d) => d.timed).forEach((d) => d.plot.setScale("x", { min: zoomed.min, max: zoomed.max }));
+  const reach = ({ chart }) => extent([...chart.series.flatMap((s) => s.x), ...chart.marks.map((m) => m.x)])[1];
+  const longest = extent(timed().map(reach))[1];
+  figures.forEach((figure, i) => {
+    const view = views.get(figure);
+    view.xRange = [0, (view.chart.x === "seconds" ? longest : reach(view)) * 1.01 || 1];
+    draw(figure, view, widths[i]);
+  });
+  if (zoom) timed().forEach(({ plot }) => plot.setScale("x", zoom));
 }
 
 // Paper has its own width and colours, which a canvas does not follow by itself.

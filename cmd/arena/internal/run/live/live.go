@@ -6,7 +6,7 @@ package live
 
 import (
 	"context"
-	"encoding/json"
+	"crypto/rand"
 	"fmt"
 	"net"
 	"net/http"
@@ -22,14 +22,14 @@ import (
 )
 
 const (
-	maxConnections = 128
-	maxStreams     = 32
-	ioTimeout      = 10 * time.Second
+	ioTimeout = 10 * time.Second
+	// A request for a newer page waits this long at most, so a browser's six connections serve any number of tabs in turn.
+	holdTime = 2 * time.Second
 
 	// Whoever has asked this lately gets lingerTime to ask for the verdict.
 	lately     = 3 * time.Second
 	lingerTime = 1500 * time.Millisecond
-	closeTime  = time.Second // for the last page to reach the open streams
+	closeTime  = time.Second // for the last page to reach those who asked
 )
 
 // Server serves one run, from Start to Close.
@@ -40,15 +40,14 @@ type Server struct {
 	done        chan struct{}
 	newest      atomic.Pointer[snapshot]
 	lastAsked   atomic.Pointer[time.Time]
-	connections atomic.Int32
-	streams     atomic.Int32
+	connections connections
 }
 
 // snapshot is one report, which is drawn once however many ask for it.
 type snapshot struct {
 	report   *reports.Report
 	page     func() string
-	event    func() []byte
+	tag      string // tells it from every other, of a later run on this address too
 	replaced chan struct{}
 }
 
@@ -61,7 +60,7 @@ func Start(addr string, first *reports.Report) (*Server, error) {
 	s := &Server{URL: "http://" + listener.Addr().String() + "/", done: make(chan struct{})}
 	s.Publish(first)
 	s.http = &http.Server{
-		Handler: s.routes(), ConnState: s.limitConnections, MaxHeaderBytes: 32 << 10,
+		Handler: s.routes(), ConnState: s.connections.track, MaxHeaderBytes: 32 << 10,
 		ReadTimeout: ioTimeout, WriteTimeout: ioTimeout, IdleTimeout: time.Minute,
 	}
 	go func() {
@@ -73,22 +72,11 @@ func Start(addr string, first *reports.Report) (*Server, error) {
 
 // Publish shows a report, which must not change afterwards. One with a verdict is the last.
 func (s *Server) Publish(report *reports.Report) {
-	next := &snapshot{report: report, replaced: make(chan struct{})}
+	next := &snapshot{report: report, tag: rand.Text(), replaced: make(chan struct{})}
 	next.page = sync.OnceValue(func() string {
 		var page strings.Builder
 		_ = report.WriteHTML(&page) // a Builder takes all
 		return page.String()
-	})
-	next.event = sync.OnceValue(func() []byte {
-		name := "page"
-		if report.Verdict != "" {
-			name = "end"
-		}
-		var data strings.Builder
-		encoder := json.NewEncoder(&data)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(next.page()) // any string can be encoded; this ends the line too
-		return fmt.Appendf(nil, "event: %s\ndata: %s\n", name, &data)
 	})
 	if old := s.newest.Swap(next); old != nil {
 		close(old.replaced)
@@ -109,27 +97,13 @@ func (s *Server) Close() {
 	<-s.done
 }
 
-func (s *Server) limitConnections(conn net.Conn, state http.ConnState) {
-	if state == http.StateClosed {
-		s.connections.Add(-1)
-	}
-	if state == http.StateNew && s.connections.Add(1) > maxConnections {
-		_ = conn.Close()
-	}
-}
-
 func (s *Server) routes() http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collector(func() *reports.Report { return s.ask().report }))
 	mux := http.NewServeMux()
 	options := promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError, MaxRequestsInFlight: 4}
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, options))
-	mux.HandleFunc("GET /events", s.stream)
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		w.Header().Set("Cache-Control", "no-store")
-		fmt.Fprint(w, s.ask().page())
-	})
+	mux.HandleFunc("GET /{$}", s.servePage)
 	return mux
 }
 
@@ -138,27 +112,23 @@ func (s *Server) ask() *snapshot {
 	return s.newest.Load()
 }
 
-// stream sends each new page as a server-sent event.
-func (s *Server) stream(w http.ResponseWriter, r *http.Request) {
-	defer s.streams.Add(-1)
-	if s.streams.Add(1) > maxStreams {
-		http.Error(w, fmt.Sprintf("this run already has %d viewers", maxStreams), http.StatusServiceUnavailable)
-		return
-	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	w.Header().Set("Cache-Control", "no-store")
-	control := http.NewResponseController(w)
-	for {
-		shown := s.newest.Load()
-		_ = control.SetWriteDeadline(time.Now().Add(ioTimeout)) // if this fails, so does the write
-		_, _ = w.Write(shown.event())                           // and if that fails, so does the flush
-		if control.Flush() != nil || shown.report.Verdict != "" {
-			return
-		}
+// servePage sends the newest page. A viewer that has it already, and gives its tag as "after", waits for the next.
+func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
+	has := r.URL.Query().Get("after")
+	if shown := s.ask(); shown.tag == has {
 		select {
 		case <-shown.replaced:
+		case <-time.After(holdTime):
 		case <-r.Context().Done():
-			return
 		}
 	}
+	newest := s.newest.Load()
+	w.Header().Set("Arena-Page", newest.tag)
+	w.Header().Set("Cache-Control", "no-store")
+	if newest.tag == has {
+		w.WriteHeader(http.StatusNoContent)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	fmt.Fprint(w, newest.page())
 }

@@ -14,8 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/arena/arena/internal/testkit/testtool"
 	"github.com/arena/arena/reports"
 )
@@ -68,69 +66,50 @@ func await(t *testing.T, look func() string, want ...string) {
 	}
 }
 
-func TestPageGrowsAndShowsTheVerdict(t *testing.T) {
-	ctx := testtool.Browser(t)
-	s := start(t, &reports.Report{})
-	evaluate := func(script string) string {
-		text, err := chromedp.Run(ctx, chromedp.Evaluate[string](script))
+// stall opens connections that send a text and then never read.
+func stall(t *testing.T, s *Server, viewers int, text string) (conns []net.Conn) {
+	address, _ := url.Parse(s.URL)
+	for range viewers {
+		conn, err := net.Dial("tcp", address.Host)
 		if err != nil {
 			t.Fatal(err)
 		}
-		return text
+		t.Cleanup(func() { _ = conn.Close() })
+		fmt.Fprint(conn, text)
+		conns = append(conns, conn)
 	}
-	visible := func() string {
-		return evaluate(`[document.body.innerText, window.loaded, document.querySelectorAll("canvas").length > 5 && "charts"].join()`)
-	}
-	if err := chromedp.Do(ctx, chromedp.Navigate(s.URL)); err != nil {
-		t.Fatal(err)
-	}
-	evaluate(`window.loaded = "only once"`)
-	await(t, visible, "RUNNING", "The bots are starting.")
-
-	s.Publish(sample(t, ""))
-	await(t, visible, "So far, 9 checks held.", "Worst rooms", "charts")
-
-	failing := sample(t, "")
-	failing.Checks[0].OK, failing.Rooms.Worst[0].Name = false, "<img src=x>"
-	s.Publish(failing)
-	await(t, visible, "The server missed 1 check so far: tick_rate.", "What is failing", "<img src=x>")
-
-	s.Publish(sample(t, reports.Pass))
-	s.Close()
-	await(t, visible, "PASS\n", "9 checks held, and", "charts", "only once")
-	if heading := evaluate(`document.querySelector("h1").innerText`); heading != "PASS" {
-		t.Errorf("once arena has gone, the page says %q", heading)
-	}
-
-	s = start(t, sample(t, ""))
-	if err := chromedp.Do(ctx, chromedp.Navigate(s.URL)); err != nil {
-		t.Fatal(err)
-	}
-	s.Close()
-	await(t, visible, "NO CONTACT")
+	return conns
 }
 
-func TestViewersThatNeverReadAreBounded(t *testing.T) {
+func TestStalledViewersKeepNobodyOut(t *testing.T) {
+	for name, text := range map[string]string{
+		"silent": "", "half a request": "GET / HT", "never reading": strings.Repeat("GET / HTTP/1.1\r\nHost: arena\r\n\r\n", 5),
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t, sample(t, ""))
+			stall(t, s, 200, text)
+			s.Publish(failing(t))
+			for path, want := range map[string]string{"metrics": "arena_verdict", "": "<h1>FAILING</h1>"} {
+				if status, body := fetch(t, http.MethodGet, s.URL+path); status != http.StatusOK || !strings.Contains(body, want) {
+					t.Errorf("/%s: %d %.200s", path, status, body)
+				}
+			}
+		})
+	}
+}
+
+func TestTheStalestConnectionGivesWay(t *testing.T) {
+	first := stall(t, start(t, sample(t, "")), maxConnections+1, "")[0]
+	_ = first.SetReadDeadline(time.Now().Add(ioTimeout - time.Second))
+	if _, err := first.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
+		t.Errorf("got %v, want it closed", err)
+	}
+}
+
+func TestAViewerWithTheNewestPageWaits(t *testing.T) {
 	s := start(t, sample(t, ""))
-	for range maxStreams {
-		conn, err := net.Dial("tcp", strings.Trim(strings.TrimPrefix(s.URL, "http:"), "/"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer conn.Close()
-		fmt.Fprint(conn, "GET /events HTTP/1.1\r\nHost: arena\r\n\r\n")
-	}
-	await(t, func() string { return fmt.Sprint(s.streams.Load(), " streams") }, fmt.Sprint(maxStreams, " streams"))
-	if status, _ := fetch(t, http.MethodGet, s.URL+"events"); status != http.StatusServiceUnavailable {
-		t.Errorf("one viewer too many got %d", status)
-	}
-	running := sample(t, "")
-	for range 10_000 { // far more than their sockets hold
-		s.Publish(running)
-	}
-	s.Publish(sample(t, reports.Fail))
-	if _, page := fetch(t, http.MethodGet, s.URL); !strings.Contains(page, "<h1>FAIL</h1>") {
-		t.Error("another viewer does not get the newest page")
+	if status, body := fetch(t, http.MethodGet, s.URL+"?after="+s.newest.Load().tag); status != http.StatusNoContent {
+		t.Errorf("got %d %.200s", status, body)
 	}
 	if status, _ := fetch(t, http.MethodPost, s.URL); status != http.StatusMethodNotAllowed {
 		t.Errorf("a POST got %d", status)
