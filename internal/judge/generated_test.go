@@ -36,7 +36,7 @@ type outcome struct {
 }
 
 func TestGeneratedServersGetTheRightVerdict(t *testing.T) {
-	// A seed takes a third of the CPU time with one thread and few collections, and its goroutines then run in a steadier order.
+	// With one thread, a seed takes less CPU time, and its goroutines run in a steadier order. Run several ranges of seeds for more cores.
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	verdicts, counts := openVerdicts(t), tally{rows: map[string]map[string]int{}}
@@ -91,6 +91,8 @@ func (o outcome) mistake() string {
 		return "false FAIL"
 	case verdict == reports.Invalid && o.game.Undisturbed() && (healthy || bad && !o.truth.Unprovable):
 		return "needless INVALID"
+	case verdict == reports.Pass && o.game.Stay == 0 && o.game.Fault.Kind == servergen.None && o.truth.Ended < o.game.Queue+o.game.Duration:
+		return "the queue counted towards the duration"
 	case bad && verdict == reports.Fail && diagnosable(o.game) && !namesFault(o.game, o.report.Diagnosis):
 		return "wrong diagnosis"
 	default:

@@ -131,7 +131,9 @@ func (p *Peer) acknowledged(channel byte, sequence []byte, sentTime uint16) {
 	p.deviation += ((sample - p.roundTrip).Abs() - p.deviation) / 4
 	p.roundTrip += (sample - p.roundTrip) / 8
 	p.acked = time.Now()
-	p.unacked = slices.DeleteFunc(p.unacked, func(o *outgoing) bool { return o.command[1] == channel && bytes.Equal(o.command[2:4], sequence) })
+	p.unacked = slices.DeleteFunc(p.unacked, func(o *outgoing) bool {
+		return o.command[1] == channel && bytes.Equal(o.command[2:4], sequence)
+	})
 	p.Closed = p.kicked && len(p.unacked) == 0
 }
 

@@ -137,7 +137,8 @@ func (g *Game) drawFault(d dice) {
 		f.Kind = pick(d, Freeze, Freeze, Freeze, Stall, Blocked, Repeat, Slow, Slow, Fast, Fast, LongTicks, Skipped, Skipped, Bursts,
 			LateAcks, Deaf, NeverStart, Kick, ChatClosed, ChatClosed)
 	}
-	f.From, f.To = g.drawSpell(d, f.Kind)
+	when := g.drawSpell(d, f.Kind)
+	f.From, f.To = when.from, when.to
 	bot := d.IntN(g.Bots)
 	switch f.Kind {
 	case Blocked:
@@ -170,27 +171,27 @@ func (g *Game) canShow(kind Kind) bool {
 	}
 }
 
-// drawSpell draws when a fault begins and ends.
-func (g *Game) drawSpell(d dice, kind Kind) (from, to time.Duration) {
+type spell struct{ from, to time.Duration }
+
+// drawSpell draws when a fault begins and ends: anywhere, at the start or the end of a round, or for all of one.
+func (g *Game) drawSpell(d dice, kind Kind) spell {
 	start, end := g.Queue, g.Queue+g.Duration // of one round
 	if g.Ending != Endless {
 		start += time.Duration(d.IntN(2)) * (g.Round + g.Results)
 		end = min(end, start+g.Round)
 	}
 	length := pick(d, d.seconds(0.1, 1), d.seconds(1, 8))
-	from = g.Queue + d.seconds(0, g.Duration.Seconds()-1)
+	from := g.Queue + d.seconds(0, g.Duration.Seconds()-1)
 	switch kind {
 	case NeverStart, Deaf:
-		return 0, Forever
+		return spell{0, Forever}
 	case Kick, ChatClosed:
-		return from, Forever
+		return spell{from, Forever}
 	case Blocked: // for less than the transports' timeouts
-		return from, from + min(length, 4*time.Second)
+		return spell{from, from + min(length, 4*time.Second)}
 	case Freeze, Repeat, Stall:
-		spell := pick(d, [][2]time.Duration{{start, start + length}, {max(0, end-length), end + 100*ms}, {from, from + length}, {from, Forever}}...)
-		return spell[0], spell[1]
+		return pick(d, spell{start, start + length}, spell{max(0, end-length), end + 100*ms}, spell{from, from + length}, spell{from, Forever})
 	default:
-		spell := pick(d, [][2]time.Duration{{0, Forever}, {start, max(start, end)}, {from, from + length}, {from, Forever}}...)
-		return spell[0], spell[1]
+		return pick(d, spell{0, Forever}, spell{start, max(start, end)}, spell{from, from + length}, spell{from, Forever})
 	}
 }

@@ -23,6 +23,7 @@ func (g Grade) String() string { return [...]string{"healthy", "margin", "bad"}[
 type Truth struct {
 	Grade Grade
 	Why   string
+	Ended time.Duration // when the last bot left
 	// Unprovable marks a bad server for which the rules give INVALID, even with no link and no stall.
 	Unprovable bool
 	// LostBoundary marks a plain UDP game in which a bot missed a message that begins or ends a round.
@@ -46,6 +47,9 @@ func consultOracle(game Game, sessions []*session) Truth {
 		for bot := range game.Bots {
 			o.gradeBot(bot, slices.DeleteFunc(slices.Clone(sessions), func(s *session) bool { return s.bot != bot }))
 		}
+	}
+	for _, s := range sessions {
+		o.truth.Ended = max(o.truth.Ended, s.left)
 	}
 	o.truth.LostBoundary = slices.ContainsFunc(sessions, o.lostBoundary)
 	o.truth.Unprovable = o.unprovable(sessions)
