@@ -5,16 +5,18 @@ const GameRequest = schema.type("game.Request");
 const GameEvent = schema.type("game.Event");
 
 export async function onStart(bot: Bot) {
+  bot.offload({
+    state: { codec: GameEvent, tick: "state.tick", ack: "state.ack" },
+    input: { codec: GameRequest, seq: "input.seq" },
+  });
   const gateway = await bot.connect(`ws://${bot.addr}`);
   gateway.send(GameRequest.encode({ findMatch: `bot-${bot.index}` }));
   bot.waiting();
 }
 
 export async function onMessage(bot: Bot, bytes: Uint8Array) {
-  const { state, matchFound } = GameEvent.decode(bytes);
-  if (state) {
-    bot.ticked({ tick: state.tick, ack: state.ack });
-  } else if (matchFound) {
+  const { matchFound } = GameEvent.decode(bytes);
+  if (matchFound) {
     bot.data.match = await bot.connect(`tcp://${matchFound.address}`, { framing: "varint" });
     bot.data.match.send(GameRequest.encode({ join: matchFound.ticket }));
     bot.joined(matchFound.matchId);

@@ -10,6 +10,12 @@ export async function onStart(bot: Bot) {
   if (!login.ok) return bot.refused(`login answered HTTP ${login.status}`);
   const { token } = await login.json();
 
+  // Optional: arena measures the states and repeats the inputs, so that the SDK runs only twice a second.
+  bot.offload({
+    state: { prefix: '42["state",', tick: "tick", ack: "ack" },
+    input: { prefix: '42["input",', seq: "seq" },
+  });
+
   // Without forceNew, bots could share one connection.
   const socket = io(`http://${bot.addr}`, { auth: { token }, transports: ["websocket"], forceNew: true });
   socket.on("connect", () => socket.emit("queue"));
