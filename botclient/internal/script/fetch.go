@@ -115,6 +115,7 @@ func (b *bot) sendRequest(outgoing conn.Request, r *request) (cancel func()) {
 		}
 		b.traceHTTP(fmt.Sprint("<- HTTP ", response.Status), response.Body)
 		b.history.answered = true
+		b.answeredOffloading()
 		r.succeed(response)
 	})
 	return func() {

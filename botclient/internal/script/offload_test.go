@@ -249,6 +249,19 @@ func TestWrongRulesAreTheScriptsMistake(t *testing.T) {
 	}
 }
 
+func TestOffloadDoesNotBlameAServerThatIsPolled(t *testing.T) {
+	trial{
+		source: `async function onStart(bot) {
+			bot.offload({state: {tick: "tick"}});
+			for (bot.joined(); ; ) await bot.fetch("http://" + bot.addr);
+		}`,
+		server: web(func(w http.ResponseWriter, _ *http.Request) {
+			time.Sleep(50 * time.Millisecond)
+			fmt.Fprint(w, `{"tick":1}`)
+		}),
+	}.run(t).is(reports.Invalid, "came over HTTP")
+}
+
 func TestOffloadNotesPathsThatMayBeWrong(t *testing.T) {
 	play := func(old, wrong, script string) result {
 		return game{wireFormat: jsonFormat.withRule(old, wrong)}.play(t, script)

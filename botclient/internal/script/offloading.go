@@ -58,7 +58,8 @@ func (b *bot) endOffloadedRound() {
 	switch {
 	case !b.history.playing:
 	case o.state != nil && missedAll(&o.states.misses, end, b.runtime.offloaded.states):
-		b.misread("%d messages came in a round, and none counted as a state. The closest one %s", o.states.misses.Count, o.states.misses.Closest)
+		b.misread("%d messages came in a round, and none counted as a state. The closest one %s. If the rule is right, the server sent none",
+			o.states.misses.Count, o.states.misses.Closest)
 	case o.input != nil && missedAll(&o.inputs.misses, end, b.runtime.offloaded.inputs):
 		b.misread("the script sent %d messages in a round, and none counted as an input. The closest one %s",
 			o.inputs.misses.Count, o.inputs.misses.Closest)

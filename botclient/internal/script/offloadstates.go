@@ -61,6 +61,13 @@ func (c *connection) receivedOffloading(m conn.Message) {
 	}
 }
 
+// answeredOffloading notes an HTTP response to a bot that plays with no connection, as one does that polls for its states.
+func (b *bot) answeredOffloading() {
+	if b.offloading.state != nil && b.session.Playing() && len(b.connections) == 0 {
+		b.offloading.states.misses.Add(offload.OverHTTP, b.session.Now())
+	}
+}
+
 func (c *connection) traceMiss(kind string, miss offload.Miss) {
 	if c.bot.runtime.output.tracing() {
 		c.trace("offload: no %s, as it %s", kind, miss)

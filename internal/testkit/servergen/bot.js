@@ -2,7 +2,7 @@
 //
 //   from the bot      hello BOT SESSION, side BOT SESSION, and each input's seq
 //   from the server   room NAME, wait, bye   a round begins or ends. Plain UDP repeats these, after the word "again".
-//                     state TICK ACK MS      ACK is "-" if there is none
+//                     state TICK ACK MS      ACK is "-" if there is none. A JSON game sends state [TICK,ACK,MS], with null.
 //                     ack ACK
 //                     go, zone               connect to the game, or to its next zone
 //                     chat
@@ -23,6 +23,12 @@ async function open(bot, url, word) {
   return connection;
 }
 
+// offload is off during a handover, since the bot must see the next zone's first state.
+function offload(bot, on) {
+  const state = { prefix: "state ", tick: game.ticks ? 0 : undefined, ack: game.acks === "" ? 1 : undefined, tickMs: 2 };
+  if (game.offload) bot.offload(on ? { state, input: { seq: [] } } : {});
+}
+
 async function dial(bot) {
   bot.data.game = await open(bot, bot.addr, "hello");
 }
@@ -30,6 +36,7 @@ async function dial(bot) {
 async function onStart(bot) {
   sessions[bot.index] = (sessions[bot.index] ?? 0) + 1;
   Object.assign(bot.data, { session: sessions[bot.index], heard: 0, answered: new Set() });
+  offload(bot, true);
   if (game.side !== "lobby") await dial(bot);
   if (game.side) bot.data.side = await open(bot, (game.side === "voice" ? "udp://" : "tcp://") + game.sideAddr, "side");
 }
@@ -40,12 +47,17 @@ function onMessage(bot, data, from = bot.data.game) {
   if (words[0] === "state") bot.ticked(readState(words));
   else if (words[0] === "ack") bot.ticked({ ack: readAck(words[1]) });
   else if (words[0] === "go") return dial(bot);
-  else if (words[0] === "zone") return open(bot, bot.addr, "hello").then((next) => (bot.data.nextZone = next));
+  else if (words[0] === "zone") return beginHandover(bot);
   else if (words[0] === "again") follow(bot, words[1], words[2]);
   else if (words[0] !== "chat") {
     if (from !== bot.data.side) bot.data.heard++;
     follow(bot, words[0], words[1]);
   }
+}
+
+async function beginHandover(bot) {
+  offload(bot, false);
+  bot.data.nextZone = await open(bot, bot.addr, "hello");
 }
 
 // The first message from the next zone completes the handover. The old zone then hangs up, unless plain UDP gives it no way to.
@@ -55,6 +67,7 @@ function noteSender(bot, from) {
   if (from !== bot.data.nextZone || from === bot.data.game) return;
   if (game.scheme === "udp") bot.data.game.close();
   bot.data.game = from;
+  offload(bot, true);
 }
 
 function readAck(word) {
@@ -62,6 +75,7 @@ function readAck(word) {
 }
 
 function readState(words) {
+  if (game.json) words = ["state", ...JSON.parse(words[1]).map((n) => n ?? "-")];
   const state = { tickMs: +words[3] };
   if (game.ticks) state.tick = +words[1];
   if (game.acks === "") state.ack = readAck(words[2]);

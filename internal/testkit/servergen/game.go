@@ -46,6 +46,9 @@ type Game struct {
 	Echo        int // a copy of each state comes again after this many newer ones
 	Chatter     int // other messages before each state
 
+	JSON    bool // a state's numbers are a JSON array, which bot.offload can read
+	Offload bool // the bots use bot.offload; it needs JSON
+
 	Fault Fault
 }
 

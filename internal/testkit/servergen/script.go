@@ -16,9 +16,10 @@ const sidePort = ":7778"
 
 // Script returns the bots' script. The run's address must be the transport's URL, and its log must be [Server.Log].
 func (g Game) Script() string {
-	const settings = `const game = { scheme: %q, reliable: %t, ticks: %t, acks: %q, redials: %t, side: %q, sideAddr: %q, pauseAt: %d };`
+	const settings = `const game = { scheme: %q, reliable: %t, ticks: %t, acks: %q, redials: %t, side: %q, sideAddr: %q, pauseAt: %d, ` +
+		`json: %t, offload: %t };`
 	return fmt.Sprintf(settings, g.Transport.Scheme, g.Transport.Reliable, !g.NoTicks, g.Acks, g.Ending == ToRedial,
-		g.Side, "127.0.0.1"+sidePort, g.PauseAt.Milliseconds()) + "\n" + script
+		g.Side, "127.0.0.1"+sidePort, g.PauseAt.Milliseconds(), g.JSON, g.Offload) + "\n" + script
 }
 
 // Log takes the script's console, which is the one path from a bot to the server that no link delays.

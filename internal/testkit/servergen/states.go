@@ -2,6 +2,7 @@ package servergen
 
 import (
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/arena/arena/internal/text/display"
@@ -57,7 +58,11 @@ func (s *Server) transmit(p *player, next state) {
 		ack = g.wrap(next.ack, g.AckBits)
 	}
 	work := strconv.FormatFloat(display.Milliseconds(next.work), 'f', -1, 64)
-	line := "state " + g.wrap(g.FirstTick+next.tick, g.TickBits) + " " + ack + " " + work
+	tick := g.wrap(g.FirstTick+next.tick, g.TickBits)
+	line := "state " + tick + " " + ack + " " + work
+	if g.JSON {
+		line = strings.Replace("state ["+tick+","+ack+","+work+"]", ",-,", ",null,", 1)
+	}
 	for range g.Chatter {
 		send("chat")
 	}

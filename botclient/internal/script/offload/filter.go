@@ -46,12 +46,16 @@ type stage uint8
 
 const (
 	matched stage = iota
+	overHTTP
 	wrongPrefix
 	isText
 	malformed
 	conditionFailed
 	numberMissing
 )
+
+// OverHTTP is the Miss of an HTTP response, to which no rule applies.
+var OverHTTP = Miss{stage: overHTTP}
 
 // Matched reports whether nothing was amiss.
 func (m Miss) Matched() bool { return m.stage == matched }
@@ -67,6 +71,8 @@ func (m Miss) Closer(other Miss) Miss {
 // String completes a sentence that begins with the message.
 func (m Miss) String() string {
 	switch m.stage {
+	case overHTTP:
+		return "came over HTTP, which bot.offload does not read: call bot.ticked for those"
 	case wrongPrefix:
 		return "does not start with the prefix"
 	case isText:
