@@ -9,8 +9,10 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/gobwas/ws"
@@ -28,6 +30,12 @@ var longName = strings.Repeat("🦊", 32)
 func (r *rig) squat(room string, more ...proto.Message) {
 	_ = r.dial(append([]proto.Message{proto.Join{Name: "squatter", Room: room}}, more...)...).conn.Close()
 	pass(tick)
+}
+
+// joinAndHangUp lets no time pass.
+func (r *rig) joinAndHangUp(room string) {
+	_ = r.dial(proto.Join{Name: "hostile", Room: room}).conn.Close()
+	synctest.Wait()
 }
 
 func TestHeldSeatsKeepNobodyOut(t *testing.T) {
@@ -58,6 +66,75 @@ func TestHeldSeatsKeepNobodyOut(t *testing.T) {
 				})
 			})
 		}
+	}
+}
+
+// No time passes in this test, so no loop polls its sockets of its own accord.
+func TestAClientThatJoinsAndHangsUpKeepsNobodyOut(t *testing.T) {
+	same := func(room string) func(int) string { return func(int) string { return room } }
+	for name, test := range map[string]struct {
+		config server.Config
+		room   func(int) string
+		asked  string
+	}{
+		"a named room":       {server.Config{}, same("red"), "red"},
+		"a named match":      {server.Config{}, same("match/x"), "match/x"},
+		"the MUD":            {server.Config{}, same("mud/x"), "mud/x"},
+		"any room":           {server.Config{}, same(""), ""},
+		"any match":          {server.Config{}, same("match/"), "match/"},
+		"the server's seats": {server.Config{MaxPlayers: 10}, strconv.Itoa, "red"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withRig(t, test.config, func(r *rig) {
+				first := r.join("first", test.asked)
+				for i := range 300 {
+					r.joinAndHangUp(test.room(i))
+					if i%60 == 59 {
+						want(r, "an honest player's room", r.join("honest", test.asked).Room, first.Room)
+					}
+				}
+			})
+		})
+	}
+}
+
+func TestRoomsWhoseClientsHaveHungUpKeepNobodyOut(t *testing.T) {
+	test := func(r *rig) {
+		for i := range 3 {
+			r.joinAndHangUp(strconv.Itoa(i))
+		}
+		honest := r.connect(proto.Join{Name: "honest", Room: "red"})
+		pass(time.Second)
+		want(r, "the honest player has states", len(honest.states()) > 0, true)
+	}
+	withRig(t, server.Config{MaxRooms: 3}, test)
+	withFleet(t, func(f fleet) {
+		f.node(server.NodeConfig{MaxRooms: 3})
+		s := f.server(server.Config{})
+		pass(time.Second)
+		test(s)
+	})
+}
+
+func TestAnIdleHostHoldsUpOnlyARoomThatPlayersNamed(t *testing.T) {
+	for room, starts := range map[string]bool{"match/": true, "match/open-7": true, "match/friends": false} {
+		withRig(t, server.Config{}, func(r *rig) {
+			host := r.join("host", room)
+			host.send(shortMatch)
+			pass(time.Minute)
+			r.squat(room)
+			pass(time.Minute)
+			want(r, "states for a host who is alone", len(host.states()), 0)
+			guest := r.join("guest", room)
+			for range 2 {
+				pass(19 * time.Second)
+				r.joinAndHangUp(room) // a newcomer does not put the start off
+				want(r, room+" plays after 19 s", guest.lobby().Playing, false)
+				pass(2 * time.Second)
+				want(r, room+" plays after 21 s", guest.lobby().Playing, starts)
+				pass(4 * time.Second) // to the end of the match
+			}
+		})
 	}
 }
 

@@ -37,7 +37,7 @@ func TestTenMinutesOfTicksDoNotDrift(t *testing.T) {
 func TestAnInputJustBeforeATickGetsIn(t *testing.T) {
 	withRig(t, server.Config{}, func(r *rig) {
 		p := r.join("a", "")
-		want(r, "Welcome", p.Welcome, proto.Welcome{ID: 1, TickRate: 20, Width: 1000, Height: 1000, Room: "room-1"})
+		want(r, "Welcome", p.Welcome, proto.Welcome{ID: 1, TickRate: 20, Width: 1000, Height: 1000, Room: "open-1"})
 		pass(2*tick - time.Millisecond)
 		before := p.sees(p.ID)
 		p.send(proto.Input{Seq: 1, Keys: proto.Left}, proto.Input{Seq: 2, Keys: proto.Right})
@@ -62,12 +62,12 @@ func TestAnInputJustBeforeATickGetsIn(t *testing.T) {
 func TestRoomsFillInTurnAndByName(t *testing.T) {
 	withRig(t, server.Config{RoomSize: 2, MaxRooms: 5}, func(r *rig) {
 		var rooms []string
-		for _, asked := range []string{"room-2", "", "", "", "red", "coins/red", "coins/a/b", "room-3"} {
+		for _, asked := range []string{"open-2", "", "", "", "", "red", "coins/red", "coins/a/b", "open-3"} {
 			if p := r.dial(proto.Join{Name: "a", Room: asked}); p.ID != 0 {
 				rooms = append(rooms, p.Room)
 			}
 		}
-		wantAll(r, "rooms", rooms, "room-2", "room-3", "room-3", "room-4", "red", "red", "coins/a/b")
+		wantAll(r, "rooms", rooms, "open-2", "open-2", "open-3", "open-3", "open-4", "red", "red", "coins/a/b")
 		r.dial(proto.Join{Name: "a", Room: "red"}).wantClosed(proto.ReasonCapacity)
 		r.dial(proto.Join{Name: "a", Room: "one too many"}).wantClosed(proto.ReasonCapacity)
 		r.dial(proto.Join{Name: "a", Room: "chess/x"}).wantClosed(proto.ReasonUnknownGame)

@@ -29,7 +29,7 @@ type connection struct {
 
 	openedAt, closedAt time.Time
 	room               string // as asked for, and then as Welcome names it
-	resumes            bool
+	resumes, hungUp    bool
 	due                time.Time // when the server must have closed it, if the client has given it cause
 }
 
@@ -62,6 +62,7 @@ type simClient struct {
 
 	spokeAt, deafUntil time.Time
 	mute, gone, played bool
+	patient            bool // it keeps its seat and never misbehaves, and as a host it never starts a match
 }
 
 // act is the clients' part of a step.
@@ -74,8 +75,11 @@ func (s *simulation) act() {
 	}
 	for _, a := range s.clients {
 		a.checkPlays()
+		a.checkLobbyWait()
 		switch {
 		case a.gone || a.mute:
+		case a.patient:
+			a.keepAlive()
 		case time.Now().After(a.deafUntil) && s.oneIn(120):
 			a.misbehave()
 		case s.oneIn(4) || time.Since(a.spokeAt) > 5*time.Second:
@@ -230,7 +234,7 @@ func (a *simClient) reset() {
 	a.s.note(a.number, "resets", nil)
 	a.noteProtection()
 	a.expectClose(proto.ReasonLeft, 0)
-	a.gone = true
+	a.gone, a.record.hungUp = true, true
 	_ = a.conn.Close()
 	synctest.Wait()
 }

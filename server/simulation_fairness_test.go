@@ -10,7 +10,11 @@ import (
 )
 
 // This file has the clients that try to keep others out, and the invariant that they cannot: an honest player gets in
-// unless connected or protected seats are in the way, is sent its game soon after, and can resume a protected seat.
+// unless connected or protected seats are in the way, is sent its game soon after, can resume a protected seat, and is not
+// kept waiting in an open lobby by its host.
+
+// hostTimeout is how long PROTOCOL.md lets the host of an open lobby keep a guest waiting.
+const hostTimeout = 20 * time.Second
 
 // protection is how long PROTOCOL.md keeps a held seat from being given away.
 func (s *simulation) protection(connected time.Duration) time.Duration {
@@ -25,12 +29,53 @@ func (s *simulation) abuse() {
 		s.repeatJoin(230, func(int) string { return room }, proto.Leave{})
 	case 1, 2, 3, 4, 5, 6, 7, 8:
 		s.repeatJoin(5, func(int) string { return room }, pick[proto.Message](s, proto.Leave{}, proto.Subscribe{Names: true}))
+	case 9, 10, 11, 12, 13, 14, 15, 16, 17, 18:
+		s.joinBehindHangUps(room)
 	default:
 		s.seen["squatter"]++
 		own := func(i int) string { return fmt.Sprint("match/squat", len(s.connections)+i) }
 		where := pick(s, own, own, func(int) string { return "match/" }, func(int) string { return "match/x" })
 		count := 1 + s.random.IntN(s.config.MaxPlayers)
 		s.repeatJoin(count, where, pick[proto.Message](s, proto.KeepAlive{}, proto.KeepAlive{}, proto.Start{}))
+	}
+}
+
+// joinBehindHangUps has one client take and drop every seat between two of the server's polls. An honest player comes next.
+func (s *simulation) joinBehindHangUps(room string) {
+	s.repeatJoin(s.config.MaxPlayers, func(int) string { return room }, proto.KeepAlive{})
+	a := s.connect()
+	if s.hasSpaceFor(room, a.record) {
+		s.seen["join past hang-ups"]++
+	}
+	a.joinHonestly(proto.Join{Name: "honest", Room: room})
+}
+
+// seatIdleHost sends two patient players to an open lobby, and returns how long it takes to see whether they get to play.
+func (s *simulation) seatIdleHost() time.Duration {
+	for _, name := range []string{"idle host", "guest"} {
+		a := s.connect()
+		a.patient = true
+		a.joinHonestly(proto.Join{Name: name, Room: "match/"})
+	}
+	return hostTimeout + 2*time.Second
+}
+
+func (a *simClient) keepAlive() {
+	if time.Since(a.spokeAt) > 5*time.Second {
+		a.send(proto.KeepAlive{}.Append(nil))
+	}
+}
+
+// checkLobbyWait holds an open lobby to PROTOCOL.md's limit on a guest's wait.
+func (a *simClient) checkLobbyWait() {
+	if !a.isSurelySeated() || !strings.HasPrefix(a.welcome.Room, "match/open-") || a.guestSince.IsZero() {
+		return
+	}
+	switch waited := time.Since(a.guestSince); {
+	case waited > hostTimeout+time.Second:
+		a.fail("has waited %v for its host", waited)
+	case waited > hostTimeout-time.Second:
+		a.s.seen["idle host"]++
 	}
 }
 
@@ -50,14 +95,18 @@ func (s *simulation) repeatJoin(count int, room func(int) string, then proto.Mes
 // mayHaveSeat reports whether c could have a seat that the server must not take away.
 func (s *simulation) mayHaveSeat(c *connection) bool {
 	const expiryLatency = 200 * time.Millisecond
-	if !c.closed.Load() {
+	closedAt := time.Now() // the latest at which the server can have noticed a hang-up
+	switch {
+	case c.closed.Load():
+		closedAt = c.closedAt
+	case !c.hungUp:
 		return true
 	}
-	protection := s.protection(c.closedAt.Sub(c.openedAt))
+	protection := s.protection(closedAt.Sub(c.openedAt))
 	if c.resumes {
 		protection = s.config.Grace // it adds to that of earlier connections
 	}
-	return protection > 0 && time.Since(c.closedAt) < protection+expiryLatency
+	return protection > 0 && time.Since(closedAt) < protection+expiryLatency
 }
 
 // hasSpaceFor reports whether the server can surely seat a Join for a room, on the connection own.

@@ -27,6 +27,7 @@ type model struct {
 	welcomedAt time.Time
 	closed     *proto.Close
 	lobby      proto.Lobby
+	guestSince time.Time // when it began to wait for a host to start; zero if it is not waiting
 	state      proto.State
 	step       *stepOutput // the one that the latest frames tell of
 	walkers    map[uint16]proto.Walker
@@ -171,6 +172,11 @@ func (m *model) playerLeft(p proto.PlayerLeft) {
 
 func (m *model) lobbyChanged(l proto.Lobby) {
 	m.lobby = l
+	if l.Playing || l.Host == m.welcome.ID {
+		m.guestSince = time.Time{}
+	} else if m.guestSince.IsZero() {
+		m.guestSince = time.Now()
+	}
 	connected := func(id uint16) bool {
 		return slices.ContainsFunc(l.Members, func(p proto.Member) bool { return p.ID == id && p.Connected })
 	}

@@ -56,7 +56,7 @@ func TestSimulation(t *testing.T) {
 		return
 	}
 	outcomes := []string{"delta", "hidden player", "resume", "results", "replay", "missed", "walk", "refusal"}
-	outcomes = append(outcomes, "squatter", "join past squatters", "protected resume")
+	outcomes = append(outcomes, "squatter", "join past squatters", "protected resume", "join past hang-ups", "idle host")
 	for reason := range proto.ReasonRoomFailed + 1 {
 		outcomes = append(outcomes, reason.String())
 	}
@@ -103,7 +103,11 @@ func simulate(t *testing.T, seed uint64, seen map[string]int) uint64 {
 		s.open()
 		defer s.close()
 		atRest := goroutines()
-		for end := s.between(2*time.Second, 16*time.Second); time.Since(s.start) < end; {
+		length := s.between(2*time.Second, 16*time.Second)
+		if slices.Contains(s.rooms, "match/") && s.oneIn(6) {
+			length = s.seatIdleHost()
+		}
+		for time.Since(s.start) < length {
 			s.step(s.between(time.Millisecond, 50*time.Millisecond))
 			s.act()
 		}

@@ -63,3 +63,16 @@ func TestABusySocketCanPauseAndEnd(t *testing.T) {
 		t.Errorf("read %q and ended with %v; %d sockets are busy", r.reads, r.ends, len(r.poller.kernel.busy))
 	}
 }
+
+func TestPollQuietLeavesABusySocketToPoll(t *testing.T) {
+	r := newRig(t, tcpPair, false)
+	r.makeBusy()
+	r.peerSends("x")
+	for range 2 * idleAfter {
+		r.poller.PollQuiet()
+	}
+	if len(r.reads) > 0 || len(r.poller.kernel.busy) != 1 {
+		t.Errorf("it read %q, and %d sockets are busy", r.reads, len(r.poller.kernel.busy))
+	}
+	r.pollUntil("the message", func() bool { return len(r.reads) > 0 })
+}

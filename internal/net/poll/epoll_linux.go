@@ -89,17 +89,21 @@ func duplicate(conn syscall.Conn) (fd int, err error) {
 }
 
 // poll drains the sockets, and reports whether it had to stop short of that.
-func (k *kernel) poll(drained time.Time, stamps bool) (behind bool) {
+func (k *kernel) poll(drained time.Time, stamps, busyToo bool) (behind bool) {
 	if k.count == 0 {
 		return false
 	}
-	ready, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(k.epoll),
+	count, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(k.epoll),
 		uintptr(unsafe.Pointer(&k.events[0])), uintptr(len(k.events)), 0, 0, 0)
 	if errno != 0 {
 		return true // interrupted; the sockets stay ready for the next poll
 	}
-	k.polls++
-	unread := k.drain(k.withBusy(k.events[:ready]), drained, stamps)
+	ready := k.events[:count]
+	if busyToo {
+		k.polls++
+		ready = k.withBusy(ready)
+	}
+	unread := k.drain(ready, drained, stamps)
 	for _, event := range unread {
 		// This has epoll name the socket again. It fails only for one that is not in the set.
 		_ = k.change(unix.EPOLL_CTL_MOD, int(event.Fd))

@@ -15,6 +15,6 @@ type readBuffers struct{}
 type descriptor struct{}
 
 func (*kernel) adopt(net.Conn, *Socket) (socketIO, error) { return nil, nil }
-func (*kernel) poll(time.Time, bool) bool                 { return false }
+func (*kernel) poll(time.Time, bool, bool) bool           { return false }
 
 func droppedDatagrams(uintptr) uint32 { return 0 }

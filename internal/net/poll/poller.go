@@ -22,7 +22,7 @@ import (
 // wake-up among many sockets, and short against a tick.
 const Interval = 2 * time.Millisecond
 
-// Handler hears about one socket, and only ever from inside Poll.
+// Handler hears about one socket, and only ever from inside Poll or PollQuiet.
 type Handler interface {
 	// Received gets the next bytes of a stream, or one datagram, which may be
 	// empty. They are valid only during the call, and all arrived by at.
@@ -93,14 +93,11 @@ func (p *Poller) Add(conn net.Conn, handler Handler) (*Socket, error) {
 func (p *Poller) Poll(now time.Time) {
 	p.now = now
 	p.polls++
-	p.behind = p.kernel.poll(p.drained, p.options.Timestamps) || len(p.arrivals) == maxArrivals
+	p.behind = p.kernel.poll(p.drained, p.options.Timestamps, true) || len(p.arrivals) == maxArrivals
 	if !p.behind {
 		p.drained = now
 	}
-	for range len(p.arrivals) {
-		a := <-p.arrivals
-		a.socket.deliver(a.data, a.at, a.err)
-	}
+	p.deliverArrivals()
 	// A handler that hears of a failure may add to the list.
 	waiting := p.waiting
 	p.waiting = p.spare
@@ -110,6 +107,20 @@ func (p *Poller) Poll(now time.Time) {
 	}
 	clear(waiting)
 	p.spare = waiting[:0]
+}
+
+// PollQuiet is a cheap extra look between two Polls. It hands over what has arrived, but may skip
+// the sockets that have had data at each recent Poll, since asking those costs a system call each.
+func (p *Poller) PollQuiet() {
+	p.kernel.poll(p.drained, p.options.Timestamps, false)
+	p.deliverArrivals()
+}
+
+func (p *Poller) deliverArrivals() {
+	for range len(p.arrivals) {
+		a := <-p.arrivals
+		a.socket.deliver(a.data, a.at, a.err)
+	}
 }
 
 // Behind reports whether the latest Poll met its bound on reads, and so may

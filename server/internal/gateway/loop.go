@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"context"
 	"runtime"
 	"sync"
 	"time"
@@ -48,6 +49,22 @@ func (all *Loops) Phase(n int) *Phase {
 	return &all.loops[n%len(all.loops)].phases[n/len(all.loops)%phasesPerLoop]
 }
 
+// FindHangUps has every loop look for clients that have hung up, and returns when their rooms have been told, or ctx ends.
+// Otherwise a loop notices a hang-up at its next poll, up to 50 ms later.
+func (all *Loops) FindHangUps(ctx context.Context) {
+	done := make(chan struct{}, len(all.loops))
+	for _, l := range all.loops {
+		l.mailbox.put(event{task: func() { l.awaitingHangUps = append(l.awaitingHangUps, done) }})
+	}
+	for range all.loops {
+		select {
+		case <-done:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
 // Stop closes the acceptor and sends everyone Close(shutdown). It returns when all
 // connections have ended, which takes little more than poll.Linger.
 func (all *Loops) Stop(acceptor *Acceptor) {
@@ -68,6 +85,8 @@ type loop struct {
 	loopState
 	phases   [phasesPerLoop]Phase
 	stopping bool
+
+	awaitingHangUps []chan<- struct{} // the calls of FindHangUps that this turn of the loop answers
 }
 
 // loopState is what the phases and connections of one loop share.
@@ -98,6 +117,7 @@ func (l *loop) run() {
 		}
 		events = l.mailbox.take(events)
 		l.handle(events)
+		l.findHangUps()
 		clear(events) // or an idle loop would keep a room in memory
 		if next := l.runPhases(); next != Never {
 			timer.Reset(next - l.now)
@@ -118,6 +138,20 @@ func (l *loop) handle(events []event) {
 			e.phase.tick(e.room)
 		}
 	}
+}
+
+// findHangUps looks once for all the callers that are waiting, so a flood of refused joins shares the cost.
+func (l *loop) findHangUps() {
+	if len(l.awaitingHangUps) == 0 {
+		return
+	}
+	for i := range l.phases {
+		l.phases[i].findHangUps()
+	}
+	for _, done := range l.awaitingHangUps {
+		done <- struct{}{}
+	}
+	l.awaitingHangUps = nil
 }
 
 // runPhases runs those that are due, and returns when the next one is.
@@ -164,7 +198,7 @@ type event struct {
 	task  func()
 }
 
-// mailbox never makes a sender wait. The rooms and their seats bound what can be in it.
+// mailbox never makes a sender wait. The rooms, their seats and the pending connections bound what can be in it.
 type mailbox struct {
 	mu     sync.Mutex
 	events []event

@@ -52,6 +52,20 @@ func (p *Phase) run() {
 		p.nextPoll = now + maxPollInterval
 	}
 	p.poller.Poll(p.loop.epoch.Add(now))
+	p.tickRooms()
+}
+
+// findHangUps reads the quiet sockets between two runs. A connection is quiet for at least its first eight polls.
+func (p *Phase) findHangUps() {
+	conns := p.loop.conns
+	p.loop.previousPoll = p.polled
+	p.poller.PollQuiet()
+	if p.loop.conns < conns {
+		p.tickRooms() // so that a room that is now empty closes
+	}
+}
+
+func (p *Phase) tickRooms() {
 	p.rooms = slices.DeleteFunc(p.rooms, func(r Room) bool { return !p.tick(r) })
 }
 

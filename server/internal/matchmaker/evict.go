@@ -27,7 +27,12 @@ func (l *listing) Offer(token string, connected time.Duration) {
 	l.offers = slices.Insert(l.offers, 0, offer{token, connected})
 	slices.SortStableFunc(l.offers, func(a, b offer) int { return cmp.Compare(a.connected, b.connected) })
 	m.limitDeserted()
+	m.freed.Add(1)
 }
+
+// hasUnusedSeat reports whether l holds a seat for a client that hung up as soon as it had joined. A player who asks
+// for any room gets that seat rather than a new room, or such clients could leave each player alone in a lobby.
+func (l *listing) hasUnusedSeat() bool { return len(l.offers) > 0 && l.offers[0].connected == 0 }
 
 func (l *listing) Retain(token string) bool {
 	m := l.matchmaker
@@ -60,7 +65,7 @@ func (m *Matchmaker) makeSpace(l *listing, definition *game.Definition, anyRoom 
 			return true
 		}
 		helps = func(other *listing) bool {
-			return anyRoom && other.public && other.game == definition && !other.underWay.Load()
+			return anyRoom && other.open && other.game == definition && !other.underWay.Load()
 		}
 	}
 	var best *listing

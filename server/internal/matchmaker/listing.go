@@ -1,8 +1,10 @@
 package matchmaker
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +15,10 @@ import (
 	"github.com/arena/arena/server/internal/room"
 )
 
+// openRoomName matches the names of open rooms. The name alone makes a room open, so one that has
+// closed, as in a restart of the server, is open again when its players come back to it by name.
+var openRoomName = regexp.MustCompile(`^open-[0-9]+$`)
+
 // listing is what the matchmaker knows of a room. It implements room.Listing.
 type listing struct {
 	matchmaker *Matchmaker
@@ -20,7 +26,7 @@ type listing struct {
 	serial     int
 	game       *game.Definition
 	room       *room.Room
-	public     bool // whether players who name no room are sent here
+	open       bool // whether players who name no room are sent here
 	underWay   atomic.Bool
 
 	// Under the matchmaker's lock.
@@ -29,23 +35,57 @@ type listing struct {
 }
 
 // reserve keeps a seat in the room that a Join asks for, which it makes if need be. A match's seat has a token.
-func (m *Matchmaker) reserve(asked string) (l *listing, token string, err error) {
+//
+// A seat stays taken until a loop notices that its client has hung up, so a client that joins and hangs up in a tight
+// loop can make a room look full. reserve therefore has the loops look for hang-ups before it treats anything as full.
+func (m *Matchmaker) reserve(ctx context.Context, asked string) (l *listing, token string, err error) {
 	definition, name, err := parseRoom(m.config.Games, asked)
 	if err != nil {
 		return nil, "", err
 	}
+	if l, token = m.reserveFreeSeat(definition, name); l != nil {
+		return l, token, nil
+	}
+	for attempt := 1; ; attempt++ {
+		freed := m.freed.Load()
+		m.config.Loops.FindHangUps(ctx)
+		l, token, err = m.reserveAnySeat(definition, name)
+		if err == nil || m.freed.Load() == freed || attempt == maxAttempts {
+			return l, token, err
+		}
+	}
+}
+
+// reserveFreeSeat returns nil if a limit is in the way, or if a Join for any room finds no space in the open ones.
+func (m *Matchmaker) reserveFreeSeat(definition *game.Definition, name string) (*listing, string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	l := m.find(definition, name)
+	if m.checkLimits(l, definition) != nil || l == nil && name == "" && len(m.open[definition.Name]) > 0 {
+		return nil, ""
+	}
+	return m.takeSeat(l, definition, name)
+}
+
+// reserveAnySeat also takes held seats that are no longer protected.
+func (m *Matchmaker) reserveAnySeat(definition *game.Definition, name string) (l *listing, token string, err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for {
 		l = m.find(definition, name)
 		refusal := m.checkLimits(l, definition)
 		if refusal == nil {
-			break
+			l, token = m.takeSeat(l, definition, name)
+			return l, token, nil
 		}
 		if !m.makeSpace(l, definition, name == "") {
 			return nil, "", refusal
 		}
 	}
+}
+
+// takeSeat counts a seat in l, or in a new room if l is nil.
+func (m *Matchmaker) takeSeat(l *listing, definition *game.Definition, name string) (_ *listing, token string) {
 	if l == nil {
 		l = m.add(definition, name)
 	}
@@ -55,7 +95,7 @@ func (m *Matchmaker) reserve(asked string) (l *listing, token string, err error)
 		token = rand.Text()
 		m.resumable[token] = l
 	}
-	return l, token, nil
+	return l, token
 }
 
 // checkLimits says why l cannot take another player, or if it is nil, why no room can open.
@@ -104,8 +144,8 @@ func (m *Matchmaker) find(definition *game.Definition, name string) *listing {
 	if name != "" {
 		return m.rooms[m.fullName(definition, name)]
 	}
-	for _, l := range m.public[definition.Name] {
-		if l.reserved < definition.RoomSize && !l.underWay.Load() {
+	for _, l := range m.open[definition.Name] {
+		if (l.reserved < definition.RoomSize || l.hasUnusedSeat()) && !l.underWay.Load() {
 			return l
 		}
 	}
@@ -114,10 +154,12 @@ func (m *Matchmaker) find(definition *game.Definition, name string) *listing {
 
 func (m *Matchmaker) add(definition *game.Definition, name string) *listing {
 	m.opened++
-	l := &listing{matchmaker: m, serial: m.opened, game: definition, public: name == ""}
-	if l.public {
+	if name == "" {
 		name = m.unusedName(definition)
-		m.public[definition.Name] = append(m.public[definition.Name], l)
+	}
+	l := &listing{matchmaker: m, serial: m.opened, game: definition, open: openRoomName.MatchString(name)}
+	if l.open {
+		m.open[definition.Name] = append(m.open[definition.Name], l)
 	}
 	l.name = m.fullName(definition, name)
 	l.room = room.New(&m.config.Room, definition, l.name, l.serial, m.config.Loops.Phase(l.serial), l)
@@ -127,7 +169,7 @@ func (m *Matchmaker) add(definition *game.Definition, name string) *listing {
 
 func (m *Matchmaker) unusedName(definition *game.Definition) string {
 	for n := m.opened; ; n++ {
-		name := "room-" + strconv.Itoa(n)
+		name := "open-" + strconv.Itoa(n)
 		if m.find(definition, name) == nil {
 			return name
 		}
@@ -137,7 +179,7 @@ func (m *Matchmaker) unusedName(definition *game.Definition) string {
 func (m *Matchmaker) remove(l *listing) {
 	if m.rooms[l.name] == l {
 		delete(m.rooms, l.name)
-		m.public[l.game.Name] = slices.DeleteFunc(m.public[l.game.Name], func(other *listing) bool { return other == l })
+		m.open[l.game.Name] = slices.DeleteFunc(m.open[l.game.Name], func(other *listing) bool { return other == l })
 	}
 }
 
@@ -148,6 +190,10 @@ func (l *listing) Release(token string) (last bool) {
 	if token == "" || m.resumable[token] == l { // else it was evicted
 		m.release(l, token)
 		m.limitDeserted()
+		m.freed.Add(1)
+	}
+	if l.reserved == 0 {
+		m.lastEmptied = l.room.Closed()
 	}
 	return l.reserved == 0
 }
@@ -161,6 +207,16 @@ func (m *Matchmaker) release(l *listing, token string) {
 		m.remove(l)
 	}
 }
+
+// abandon gives back a seat in a room that could not open.
+func (m *Matchmaker) abandon(l *listing, token string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.remove(l)
+	m.release(l, token)
+}
+
+func (l *listing) IsOpen() bool { return l.open }
 
 func (l *listing) SetUnderWay(underWay bool) { l.underWay.Store(underWay) }
 

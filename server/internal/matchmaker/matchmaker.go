@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/arena/arena/proto"
 	"github.com/arena/arena/server/game"
@@ -14,8 +15,8 @@ import (
 	"github.com/arena/arena/server/internal/room"
 )
 
-// maxOpenAttempts allows for other Joins that take the space that one has made.
-const maxOpenAttempts = 16
+// maxAttempts bounds how often a Join tries again because other Joins took the space that it had made.
+const maxAttempts = 16
 
 // Config has no defaults.
 type Config struct {
@@ -30,21 +31,24 @@ type Config struct {
 type Matchmaker struct {
 	config         Config
 	authenticating chan struct{} // a semaphore
+	freed          atomic.Uint64 // counts the seats that rooms have released or offered
 
 	mu        sync.Mutex
 	players   int
 	opened    int                   // rooms ever
 	rooms     map[string]*listing   // by name
-	public    map[string][]*listing // by game: the rooms for players who name none, the oldest first
+	open      map[string][]*listing // by game: the rooms for players who name none, the oldest first
 	resumable map[string]*listing   // by token
 	offering  []*listing            // those with offers
+
+	lastEmptied <-chan struct{} // Closed of the room that lost its last seat most recently
 }
 
 // New returns a Matchmaker with no rooms.
 func New(config Config) *Matchmaker {
 	return &Matchmaker{
 		config: config, authenticating: make(chan struct{}, maxAuthenticating),
-		rooms: map[string]*listing{}, public: map[string][]*listing{}, resumable: map[string]*listing{},
+		rooms: map[string]*listing{}, open: map[string][]*listing{}, resumable: map[string]*listing{},
 	}
 }
 
@@ -69,7 +73,8 @@ func (m *Matchmaker) admitJoin(ctx context.Context, body []byte) (func(*gateway.
 		return nil, err
 	}
 	for attempt := 1; ; attempt++ {
-		l, token, err := m.reserve(join.Room)
+		emptied := m.lastEmptiedRoom()
+		l, token, err := m.reserve(ctx, join.Room)
 		if err != nil {
 			return nil, err
 		}
@@ -77,25 +82,37 @@ func (m *Matchmaker) admitJoin(ctx context.Context, body []byte) (func(*gateway.
 		if err == nil {
 			return func(p *gateway.Pending) { l.room.Join(p, join.Name, token) }, nil
 		}
-		l.Unlist()
-		l.Release(token)
+		m.abandon(l, token)
 		refusal, _ := errors.AsType[proto.Close](err)
-		if refusal.Reason != proto.ReasonCapacity || attempt == maxOpenAttempts || !m.makeSpaceInBackend(ctx) {
+		if refusal.Reason != proto.ReasonCapacity || attempt == maxAttempts || !m.makeSpaceInBackend(ctx, emptied) {
 			return nil, err
 		}
 	}
 }
 
-// makeSpaceInBackend closes a deserted room, since nodes have a limit on rooms of their own. It reports whether there was one.
-func (m *Matchmaker) makeSpaceInBackend(ctx context.Context) bool {
+func (m *Matchmaker) lastEmptiedRoom() <-chan struct{} {
 	m.mu.Lock()
-	l := m.evictDesertedRoom()
+	defer m.mu.Unlock()
+	return m.lastEmptied
+}
+
+// makeSpaceInBackend is for nodes, which have a limit on rooms of their own. It waits for a room to close: one that has
+// emptied since lastEmptiedRoom returned earlier, or else a deserted one. It reports whether there was such a room.
+func (m *Matchmaker) makeSpaceInBackend(ctx context.Context, earlier <-chan struct{}) bool {
+	m.config.Loops.FindHangUps(ctx)
+	m.mu.Lock()
+	closed := m.lastEmptied
+	if closed == earlier {
+		if l := m.evictDesertedRoom(); l != nil {
+			closed = l.room.Closed()
+		}
+	}
 	m.mu.Unlock()
-	if l == nil {
+	if closed == earlier {
 		return false
 	}
 	select {
-	case <-l.room.Closed():
+	case <-closed:
 		return true
 	case <-ctx.Done():
 		return false

@@ -9,12 +9,16 @@ import (
 	"github.com/arena/arena/server/internal/record"
 )
 
+// hostTimeout is how long a player in an open room waits for the host before the match starts by itself.
+const hostTimeout = 20 * time.Second
+
 // match is a room's lobby and its current match. The host exists only here: nothing in a batch says who it is.
 type match struct {
 	host     *seat
 	settings proto.Settings
 	changed  bool // since Lobby was last sent
 	lastTick uint32
+	endedAt  time.Duration // when the latest results were sent, on the awake clock
 
 	record  *record.Match
 	names   record.Names
@@ -95,6 +99,20 @@ func (r *Room) handleStart(s *seat, body []byte) error {
 	return err
 }
 
+// startOverdueMatch starts the match in an open room once any guest has waited for hostTimeout.
+// The server sent that player to this host. Players who named their room chose each other, and may wait as long as they like.
+func (r *Room) startOverdueMatch() {
+	if r.state != inLobby || !r.listing.IsOpen() {
+		return
+	}
+	overdue := func(s *seat) bool {
+		return s.client != nil && r.phase.Awake()-max(s.hold.connectedAt, r.match.endedAt) >= hostTimeout && s != r.host()
+	}
+	if slices.ContainsFunc(r.seats, overdue) {
+		r.startMatch()
+	}
+}
+
 func (r *Room) startMatch() {
 	m := r.match
 	r.admitArrivals() // all of them, since no game is running yet
@@ -142,6 +160,7 @@ func (r *Room) finishMatch(players []proto.Player) {
 func (r *Room) announceResults(results *proto.Results) {
 	if r.state == saving { // it may have closed since
 		r.state, r.match.results = inLobby, results
+		r.match.endedAt = r.phase.Awake()
 		r.listing.SetUnderWay(false)
 		r.broadcast(results.Append(nil), 1)
 	}

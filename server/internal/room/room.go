@@ -47,6 +47,8 @@ type Listing interface {
 	Offer(token string, connected time.Duration)
 	// Retain withdraws any offer. It reports false if the seat has been taken.
 	Retain(token string) bool
+	// IsOpen reports whether players who name no room are sent here.
+	IsOpen() bool
 	// SetUnderWay says whether a match is being played, so that strangers are sent elsewhere.
 	SetUnderWay(bool)
 	// Unlist keeps newcomers out for good.

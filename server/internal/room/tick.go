@@ -29,10 +29,11 @@ func (r *Room) Tick(polled time.Duration) (next time.Duration, open bool) {
 		return gateway.Never, r.state != closed
 	}
 
-	// Drop the players who have run out of time, and let in those whose turn has come.
+	// Drop the players who have run out of time, let in those whose turn has come, and stop waiting for an idle host.
 	r.expireSeats()
 	r.admitArrivals()
 	r.sendNames()
+	r.startOverdueMatch()
 
 	// Begin the tick if it is due. An emptied room does not wait to tell its game of the last departure.
 	if r.state != stepping && (polled >= r.schedule.due || r.emptied) {
