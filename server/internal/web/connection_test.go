@@ -63,7 +63,7 @@ func testAnOpenRoomStaysOpen(browser context.Context, t *testing.T) {
 	ada.do(chromedp.Navigate(address))
 	ada.sees("#scores .me", "Ada")
 
-	// The room closes during an outage, and someone who is back sooner opens a private one of its name.
+	// The room closes during an outage, and someone who is back sooner asks for it by name. Strangers are still sent there.
 	name := eval[string](ada, "document.getElementById('room-name').innerText")
 	var sooner *botclient.Client
 	s.slowly(func() {
@@ -99,4 +99,27 @@ func testASeatOutlastsItsTab(browser context.Context, t *testing.T) {
 	ada.sees("#scores .me", "Ada")
 	eve.await("scores.children.length == 2 && !scores.innerText.includes('away')")
 	s.awaitMetric("arena_players 2", true)
+}
+
+func testLeavingDuringAnOutageFreesTheSeat(browser context.Context, t *testing.T) {
+	s := newSite(t, server.Config{})
+	ada := join(browser, s, "match/a", "Ada")
+	for name, outage := range map[string]func(){
+		"Noticed":   func() { s.refusing.Store(true); s.cut(); ada.isIn("reconnecting") },
+		"Unnoticed": func() { s.silent.Store(true) },
+	} {
+		outage()
+		ada.do(chromedp.Click("#leave"))
+		ada.isIn("left")
+		s.cut()
+		s.refusing.Store(false)
+		s.silent.Store(false)
+		ada.enter("name", name)
+		ada.sees("#members", name+" you")
+		ada.await("members.children.length == 1")
+	}
+
+	// A Leave that the server got leaves nothing to do.
+	ada.do(chromedp.Click("#leave"))
+	ada.await("localStorage.length == 0")
 }

@@ -3,6 +3,7 @@ package web_test
 import (
 	"bytes"
 	"context"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -13,6 +14,8 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/internal/testkit/pipenet"
+	"github.com/arena/arena/proto"
 	"github.com/arena/arena/scenarios"
 	"github.com/arena/arena/server"
 )
@@ -133,6 +136,27 @@ func (s *site) awaitMetric(line string, has bool) {
 			s.t.Fatalf("the metrics have %q: %v", line, !has)
 		}
 	}
+}
+
+// addPlayer seats a player who does nothing, past the relay.
+func (s *site) addPlayer(room, name string) net.Conn {
+	listener := pipenet.Listen()
+	go func() { _ = s.server.Load().Serve(listener) }()
+	conn := must(listener.Dial(s.t.Context(), "", ""))(s.t)
+	must(conn.Write(proto.Join{Name: name, Room: room}.Append(nil)))(s.t)
+	if answer := must(proto.ReadFrame(conn, proto.MaxServerFrame))(s.t); answer.Type != proto.TypeWelcome {
+		s.t.Fatalf("%q was refused: %q", name, answer.Body)
+	}
+	go func() {
+		defer conn.Close()
+		_, _ = io.Copy(io.Discard, conn)
+	}()
+	go func() {
+		for err := error(nil); err == nil; time.Sleep(time.Second) {
+			_, err = conn.Write(proto.KeepAlive{}.Append(nil))
+		}
+	}()
+	return conn
 }
 
 // addBots plays some bots in the open room, until stop is called.

@@ -98,7 +98,8 @@ func (p tab) seesOnScreen(selector string) {
 		const { top, bottom, left, right } = e.getBoundingClientRect();
 		const other = notice.innerText && e != notice && notice.getBoundingClientRect();
 		const covered = other && other.top < bottom && other.bottom > top;
-		return e.checkVisibility() && !covered && top >= 0 && left >= 0 && bottom <= innerHeight && right <= innerWidth;
+		const clipped = !e.contains(document.elementFromPoint((left + right) / 2, bottom - 2)) && e != notice;
+		return e.checkVisibility() && !covered && !clipped && top >= 0 && left >= 0 && bottom <= innerHeight && right <= innerWidth;
 	})(document.querySelector(%s))`, selector)
 }
 

@@ -50,6 +50,9 @@ func TestInABrowser(t *testing.T) {
 		testALockedDatabaseAndADraw, testUnseenScoresAreUnknown, testOnlyStartStartsAMatchOnce, testMUDKeys,
 		testOddRoomNames, testASmallPhone, testTwoPeoplePlayCoinsAmongBots, testAMatchSurvivesAReloadAndALostConnection,
 		testBackAfterTheGraceTakesANewSeat, testTwoPeopleWalkTheMUD, testTheEntranceSaysWhyItRefuses, testMotionIsSmooth,
+		testFriendsInAnOpenRoomStayTogether, testAPlayerWhoseOpenRoomFilledIsToldOfTheMove, testAPastedInvitationLeadsToItsRoom,
+		testAReopenedInvitationAsksForTheToken, testLeavingDuringAnOutageFreesTheSeat, testOwnScoreAndHintStayInView,
+		testASecondFingerDoesNotEndADrag, testPlayersCanBeToldApart,
 	} {
 		_, name, _ := strings.Cut(runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name(), "web_test.test")
 		t.Run(name, func(t *testing.T) {

@@ -5,6 +5,7 @@ import { watchControls } from "./controls.js";
 import { byId, personRow, ranked, show } from "./dom.js";
 import { paint } from "./field.js";
 import { Interpolator, Predictor } from "./motion.js";
+import { Names } from "./names.js";
 import * as wire from "./wire.js";
 
 const LISTED_SCORES = 15;
@@ -45,7 +46,7 @@ export function coinsView(welcome, send, signal) {
     const own = play.own.at(performance.now());
     const others = play.others.at(performance.now()).filter((player) => player.id !== welcome.id);
     paint(canvas, welcome, play.coins, [...others, ...own ? [{ id: welcome.id, ...own }] : []].map((player) => (
-      { ...player, name: scores.names.get(player.id) ?? "", isMe: player.id === welcome.id, away: scores.away.has(player.id) }
+      { ...player, ...scores.names.label(player.id), isMe: player.id === welcome.id, away: scores.away.has(player.id) }
     )));
   }
 
@@ -55,7 +56,7 @@ export function coinsView(welcome, send, signal) {
   return (message) => {
     switch (message.type) {
       case "state": return advance(message);
-      case "named": return scores.names.set(message.id, message.name);
+      case "named": return scores.names.add(message);
       case "playerLeft": return scores.names.delete(message.id);
       case "lobby":
         lastTick = message.lastTick;
@@ -72,8 +73,7 @@ const minutes = (seconds) => `${Math.floor(seconds / 60)}:${String(seconds % 60)
 class Scoreboard {
   /** @type {Set<number>} those whose seat is held */
   away = new Set();
-  /** @type {Map<number, string>} */
-  names = new Map();
+  names = new Names();
   #me;
   #shown = "";
 
@@ -83,16 +83,17 @@ class Scoreboard {
   /** @param {{id: number, score: number}[]} seen */
   update(seen) {
     const seenIds = new Set(seen.map(({ id }) => id));
-    const unseen = [...this.names].filter(([id]) => !seenIds.has(id)).map(([id, name]) => ({ id, name }));
-    const known = ranked(seen.map(({ id, score }) => ({ id, score, name: this.names.get(id) ?? "" })));
+    const unseen = this.names.ids.filter((id) => !seenIds.has(id)).map((id) => ({ id }));
+    const known = ranked(seen.map(({ id, score }) => ({ id, score })));
     // A rank holds only if every score is known.
     const all = unseen.length ? [...known.map((player) => ({ ...player, rank: undefined })), ...unseen] : known;
     const listed = all.filter((player, i) => i < LISTED_SCORES || player.id === this.#me);
-    const content = JSON.stringify([listed, ...this.away]);
+    const content = JSON.stringify([listed, listed.map(({ id }) => this.names.label(id)), ...this.away]);
     if (content === this.#shown) return;
     this.#shown = content;
-    byId("scores").replaceChildren(...listed.map((player) => (
-      personRow(player, this.#me, this.away.has(player.id) && "away", !seenIds.has(player.id) && "score unknown")
-    )));
+    byId("scores").replaceChildren(...listed.map((player) => {
+      const remarks = [this.away.has(player.id) && "away", !seenIds.has(player.id) && "score unknown"];
+      return personRow(player, this.names.label(player.id), this.#me, ...remarks);
+    }));
   }
 }

@@ -30,20 +30,19 @@ export function directionOf(event) {
 export function watchControls(surface, signal, changed) {
   /** @type {Set<string>} */
   const held = new Set();
-  /** @type {PointerEvent | undefined} */
-  let origin;
-  let dragged = 0;
+  /** @type {Map<number, {origin: PointerEvent, keys: number}>} one for each finger that is down, by its pointer's id */
+  const drags = new Map();
   let reported = 0;
 
   /** @type {<Type extends keyof WindowEventMap>(type: Type, handle: (event: WindowEventMap[Type]) => void) => void} */
   const on = (type, handle) => addEventListener(type, (event) => {
     handle(event);
+    const dragged = [...drags.values()].findLast((drag) => drag.keys)?.keys ?? 0; // the newest finger that has moved
     const keys = [...held].reduce((all, code) => all | BINDINGS[code], dragged);
     if (keys === reported) return;
     reported = keys;
     changed(keys);
   }, { signal });
-  const release = () => { origin = undefined; dragged = 0; };
 
   on("keydown", (event) => {
     if (!directionOf(event) || !surface.checkVisibility()) return;
@@ -51,13 +50,16 @@ export function watchControls(surface, signal, changed) {
     held.add(event.code);
   });
   on("keyup", (event) => held.delete(event.code));
-  on("blur", () => { held.clear(); release(); }); // the keyup goes to another window
-  on("pointerdown", (event) => { if (event.target === surface && event.button === 0) origin = event; });
-  on("pointermove", (event) => {
-    if (event.pointerId === origin?.pointerId) dragged = keysToward(event.clientX - origin.clientX, event.clientY - origin.clientY);
+  on("blur", () => { held.clear(); drags.clear(); }); // the keyup goes to another window
+  on("pointerdown", (event) => {
+    if (event.target === surface && event.button === 0) drags.set(event.pointerId, { origin: event, keys: 0 });
   });
-  on("pointerup", release);
-  on("pointercancel", release);
+  on("pointermove", (event) => {
+    const drag = drags.get(event.pointerId);
+    if (drag) drag.keys = keysToward(event.clientX - drag.origin.clientX, event.clientY - drag.origin.clientY);
+  });
+  on("pointerup", (event) => drags.delete(event.pointerId));
+  on("pointercancel", (event) => drags.delete(event.pointerId));
 }
 
 /** @param {number} dx @param {number} dy */

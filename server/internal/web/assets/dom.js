@@ -1,6 +1,8 @@
 // @ts-check
 // Small helpers for the page. Text gets in only as text nodes, never as markup.
 
+/** @typedef {import("./names.js").Label} Label */
+
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 /** @param {string} id */
@@ -42,25 +44,36 @@ matchMedia("(orientation: landscape)").addEventListener("change", () => {
 export const colourOf = (id) => `oklch(0.66 0.15 ${(id * 137.5 + 120) % 360})`;
 
 /**
- * A player's colour and name. bdi keeps a right-to-left name from reordering its neighbours.
- * @param {{id: number, name: string}} player
+ * A player's name and tag. bdi keeps a right-to-left name from reordering its neighbours.
+ * @param {Label} label
  */
-export function badge({ id, name }) {
+export function nameOf({ name, tag }) {
+  const suffix = Object.assign(element("span", ` ${tag}`), { className: "tag" });
+  return tag ? [element("bdi", name), suffix] : [element("bdi", name)];
+}
+
+/**
+ * A player's colour and name.
+ * @param {number} id
+ * @param {Label} label
+ */
+export function badge(id, label) {
   const dot = element("i");
   dot.className = "dot";
   dot.style.background = colourOf(id);
-  return [dot, element("bdi", name)];
+  return [dot, ...nameOf(label)];
 }
 
 /**
  * One line in a list of people.
- * @param {{id: number, name: string, score?: number, rank?: number}} player
+ * @param {{id: number, score?: number, rank?: number}} player
+ * @param {Label} label
  * @param {number} me
  * @param {(string | false)[]} remarks
  */
-export function personRow(player, me, ...remarks) {
+export function personRow(player, label, me, ...remarks) {
   const said = [player.id === me && "you", ...remarks].filter(Boolean).join(" · ");
-  const row = element("li", ...badge(player), element("small", said));
+  const row = element("li", ...badge(player.id, label), element("small", said));
   row.classList.toggle("me", player.id === me);
   if (player.rank) row.value = player.rank;
   if (player.score !== undefined) row.append(element("b", String(player.score)));

@@ -2,7 +2,8 @@
 // The form that asks for a name and a room.
 
 import { byId, element, inputById, show } from "./dom.js";
-import { fullName, splitRoom } from "./rooms.js";
+import { isBlank } from "./names.js";
+import { findInvitation, fullName, splitRoom } from "./rooms.js";
 import { games, needsToken } from "./server.js";
 import { fitsStr } from "./wire.js";
 
@@ -32,16 +33,31 @@ function addChoice(game) {
   return radio;
 }
 
-/** @param {Partial<Ticket> & {name: string, room: string}} ticket */
+/** @param {{name: string, room: string, token?: string}} ticket */
 export function fillEntrance(ticket) {
-  const parts = splitRoom(ticket.room);
+  fillRoom(ticket.room);
+  name.value = ticket.name;
+  token.value = ticket.token ?? "";
+}
+
+/** @param {string} asked NAME or GAME/NAME */
+function fillRoom(asked) {
+  const parts = splitRoom(asked);
   for (const choice of choices) choice.checked = choice.value === parts.game;
   // A name such as mud/1 would be taken for a room of another game, so it keeps its own game before it.
   const ambiguous = splitRoom(parts.name).name !== parts.name;
-  room.value = ambiguous ? ticket.room : parts.name;
-  if (ticket.anyRoom) room.value = "";
-  name.value = ticket.name;
-  token.value = ticket.token ?? "";
+  room.value = room.defaultValue = ambiguous ? asked : parts.name;
+}
+
+/** Returns the room that the form asks for, as GAME/NAME. It tidies what the player typed, but not a name that fillRoom put in. */
+function readRoom() {
+  if (room.value !== room.defaultValue) {
+    const invitation = findInvitation(room.value);
+    if (!invitation) room.value = room.value.trim();
+    else if (invitation.host === location.host) fillRoom(invitation.room);
+    else room.setCustomValidity(`This invitation is for ${invitation.host}. Open it in the address bar.`);
+  }
+  return fullName(room.value, choices.find((choice) => choice.checked)?.value);
 }
 
 /** @param {boolean} askForToken */
@@ -57,11 +73,12 @@ export function onEnter(enter) {
   form.oninput = () => [name, room, token].forEach((input) => input.setCustomValidity(""));
   form.onsubmit = (event) => {
     event.preventDefault();
-    const asked = fullName(room.value.trim(), choices.find((choice) => choice.checked)?.value);
+    const asked = readRoom();
     const anyRoom = !splitRoom(asked).name;
     const ticket = { name: name.value.trim(), room: asked, token: token.value, resumeToken: "", anyRoom, admitted: false };
     const characters = [...ticket.name].length;
     if (characters < 1 || characters > NAME_CHARACTERS) name.setCustomValidity(`A name has 1 to ${NAME_CHARACTERS} characters.`);
+    else if (isBlank(ticket.name)) name.setCustomValidity("A name needs a character that others can see.");
     if (!fitsStr(ticket.room)) room.setCustomValidity("This name is too long for a room.");
     if (!fitsStr(ticket.token)) token.setCustomValidity("A token has at most 255 bytes.");
     if (!form.reportValidity()) return;

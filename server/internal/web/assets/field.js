@@ -3,6 +3,7 @@
 
 import { colourOf } from "./dom.js";
 import { clamp } from "./motion.js";
+import { SHORT_NAME } from "./names.js";
 
 // In the game's units. A player and a coin touch at about the distance at which the coin is taken.
 const PLAYER_RADIUS = 13;
@@ -11,10 +12,9 @@ const MARGIN = 24;
 const GRID = 100;
 
 const LABEL_PX = 12;
-const LABEL_CHARACTERS = 14;
 
 /** @typedef {import("./motion.js").Point} Point */
-/** @typedef {Point & {id: number, name: string, isMe: boolean, away: boolean}} Figure */
+/** @typedef {Point & import("./names.js").Label & {id: number, isMe: boolean, away: boolean}} Figure */
 
 /**
  * @param {HTMLCanvasElement} canvas
@@ -48,7 +48,7 @@ export function paint(canvas, size, coins, figures) {
     if (figure.isMe) disc(pen, figure, radius + 4 * px, paper, ink);
     disc(pen, figure, radius, colourOf(figure.id), paper);
 
-    const label = shorten(figure.name);
+    const label = `\u2068${shorten(figure.name)}\u2069 ${figure.tag}`.trim(); // these marks do what bdi does
     pen.font = `${figure.isMe ? 700 : 400} ${LABEL_PX * px}px system-ui, sans-serif`;
     const width = pen.measureText(label).width;
     const x = clamp(figure.x - width / 2, -MARGIN / 2, size.width + MARGIN / 2 - width);
@@ -72,5 +72,5 @@ function disc(pen, { x, y }, radius, fill, rim) {
 /** @param {string} name */
 function shorten(name) {
   const characters = [...name];
-  return characters.length > LABEL_CHARACTERS ? `${characters.slice(0, LABEL_CHARACTERS - 1).join("")}…` : name;
+  return characters.length > SHORT_NAME + 1 ? `${characters.slice(0, SHORT_NAME).join("")}…` : name;
 }

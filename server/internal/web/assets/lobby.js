@@ -1,7 +1,9 @@
 // @ts-check
 // A match's lobby: who is there, the host's settings, the invitation and the last results.
 
-import { byId, element, inputById, personRow, ranked, show } from "./dom.js";
+import { byId, element, inputById, nameOf, personRow, ranked, show } from "./dom.js";
+import { Names } from "./names.js";
+import { isOpenRoom } from "./rooms.js";
 import * as wire from "./wire.js";
 
 const seconds = inputById("seconds");
@@ -48,6 +50,7 @@ export function lobbyView(welcome, send, signal) {
   byId("copy").addEventListener("click", copyInvitation, { signal });
   byId("copy").textContent = "Copy";
   byId("results").hidden = true;
+  byId("open-hint").hidden = !isOpenRoom(welcome.room);
   setUnderWay(false);
   invite.value = location.href;
 
@@ -79,13 +82,15 @@ async function copyInvitation() {
 /** @param {wire.Of<"lobby">} lobby @param {number} me */
 function showLobby(lobby, me) {
   const hosting = lobby.host === me;
-  const host = lobby.members.find((member) => member.id === lobby.host);
-  const rows = lobby.members.map((member) => personRow(member, me, member === host && "host", !member.connected && "away"));
+  const names = new Names(lobby.members);
+  const rows = lobby.members.map(({ id, connected }) => (
+    personRow({ id }, names.label(id), me, id === lobby.host && "host", !connected && "away")
+  ));
   byId("members").replaceChildren(...rows);
   byId("host-only").toggleAttribute("disabled", !hosting);
   byId("host-hint").replaceChildren(...hosting
     ? ["You are the host. Start when everyone is here."]
-    : ["Waiting for ", element("bdi", host?.name ?? "a host"), " to start."]);
+    : ["Waiting for ", ...nameOf(names.label(lobby.host)), " to start."]);
   show("lobby", byId("lobby")); // not Start, which a key that is still held from the match would press
 }
 
@@ -93,9 +98,10 @@ function showLobby(lobby, me) {
 function showResults({ match, standings }, me) {
   const rows = ranked(standings);
   const [first, ...tied] = rows.filter((row) => row.rank === 1);
-  const headline = !first || tied.length ? ["A draw"] : first.id === me ? ["You win"] : [element("bdi", first.name), " wins"];
+  const names = new Names(standings);
+  const headline = !first || tied.length ? ["A draw"] : first.id === me ? ["You win"] : [...nameOf(names.label(first.id)), " wins"];
   byId("winner").replaceChildren(element("span", ...headline));
-  byId("standings").replaceChildren(...rows.map((row) => personRow(row, me)));
+  byId("standings").replaceChildren(...rows.map((row) => personRow(row, names.label(row.id), me)));
   byId("stored").textContent = match ? `Saved as match ${match}.` : "This match was not saved.";
   byId("results").hidden = false;
   scrollTo(0, 0);

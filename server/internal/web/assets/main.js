@@ -6,7 +6,7 @@ import { byId } from "./dom.js";
 import { fillEntrance, onEnter, showEntrance } from "./entrance.js";
 import { lobbyView } from "./lobby.js";
 import { mudView } from "./mud.js";
-import { fullName, splitRoom } from "./rooms.js";
+import { anyRoomLike, fullName, splitRoom } from "./rooms.js";
 import { Session } from "./session.js";
 import { flash, showRoom, showStatus } from "./status.js";
 import { ownName, ownTicket, unusedTickets } from "./tickets.js";
@@ -53,8 +53,11 @@ function enter(ticket) {
     views.abort();
     showStatus(status);
     if (state !== "refused" && state !== "left") return;
-    if (ticket.anyRoom) history.replaceState(null, "", location.pathname); // or a reload would ask for that room by name
-    showEntrance(typeof cause === "object" && cause.reason === wire.Reason.denied);
+    // A player who leaves the room that the server chose wants any room next time. One who is refused still wants this one.
+    const forgetRoom = state === "left" && ticket.anyRoom;
+    if (forgetRoom) history.replaceState(null, "", location.pathname);
+    fillEntrance({ ...ticket, room: forgetRoom ? anyRoomLike(ticket.room) : session.room });
+    showEntrance(cause === "tokenNeeded" || typeof cause === "object" && cause.reason === wire.Reason.denied);
   });
   byId("leave").onclick = () => session.leave();
 }

@@ -2,7 +2,8 @@
 // The MUD: a map of who is where, and a log.
 
 import { directionOf } from "./controls.js";
-import { badge, byId, element, show } from "./dom.js";
+import { badge, byId, element, nameOf, show } from "./dom.js";
+import { Names } from "./names.js";
 import * as wire from "./wire.js";
 
 const PLACES = [
@@ -25,6 +26,7 @@ const adjacent = (a, b) => b in PLACES && Math.abs(a % SIDE - b % SIDE) + Math.a
 export function mudView(welcome, send, signal) {
   /** @type {Map<number, Walker>} */
   let walkers = new Map();
+  let names = new Names();
   let drawing = 0;
   /** @type {number[]} where each Move that has no answer yet will leave the player */
   let pending = [];
@@ -61,18 +63,20 @@ export function mudView(welcome, send, signal) {
 
   /** @param {Walker | undefined} walker @param {string} deed */
   function tell(walker, deed) {
-    if (walker) log(element("bdi", walker.id === welcome.id ? "You" : walker.name), ` ${deed}.`);
+    if (walker) log(...nameOf(walker.id === welcome.id ? { name: "You", tag: "" } : names.label(walker.id)), ` ${deed}.`);
   }
 
   return (message) => {
     switch (message.type) {
       case "roster":
         walkers = new Map(message.walkers.map((walker) => [walker.id, walker]));
+        names = new Names(message.walkers);
         pending = [];
         show("mud", byId("map"));
         break;
       case "entered":
         walkers.set(message.id, message);
+        names.add(message);
         tell(message, `arrived in ${PLACES[message.place]}`);
         break;
       case "moved": {
@@ -88,18 +92,19 @@ export function mudView(welcome, send, signal) {
       case "playerLeft":
         tell(walkers.get(message.id), "left");
         walkers.delete(message.id);
+        names.delete(message.id);
         break;
       case "missed":
         log(`The connection fell behind, and ${message.count} events were missed.`);
     }
     // A crowd makes more news than the screen has frames.
     cancelAnimationFrame(drawing);
-    drawing = requestAnimationFrame(() => drawMap(buttons, [...walkers.values()], welcome.id));
+    drawing = requestAnimationFrame(() => drawMap(buttons, [...walkers.values()], names, welcome.id));
   };
 }
 
-/** @param {HTMLButtonElement[]} buttons @param {Walker[]} walkers @param {number} me */
-function drawMap(buttons, walkers, me) {
+/** @param {HTMLButtonElement[]} buttons @param {Walker[]} walkers @param {Names} names @param {number} me */
+function drawMap(buttons, walkers, names, me) {
   const self = walkers.find((walker) => walker.id === me);
   if (!self) return;
   byId("whereabouts").textContent = PLACES[self.place];
@@ -107,7 +112,7 @@ function drawMap(buttons, walkers, me) {
   buttons.forEach((button, place) => {
     const present = meFirst.filter((walker) => walker.place === place);
     const named = present.length > LINES_IN_A_PLACE ? present.slice(0, LINES_IN_A_PLACE - 1) : present;
-    button.replaceChildren(element("b", PLACES[place]), ...named.map((walker) => element("span", ...badge(walker))));
+    button.replaceChildren(element("b", PLACES[place]), ...named.map(({ id }) => element("span", ...badge(id, names.label(id)))));
     if (named !== present) button.append(element("span", `and ${present.length - named.length} more`));
     button.classList.toggle("exit", adjacent(self.place, place));
     button.setAttribute("aria-current", String(place === self.place));

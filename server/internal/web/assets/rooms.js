@@ -22,3 +22,27 @@ export function fullName(room, game) {
   const parts = splitRoom(room, game);
   return `${parts.game}/${parts.name}`;
 }
+
+/**
+ * Returns what a Join sends to ask for any open room of the same game.
+ * @param {string} room
+ */
+export const anyRoomLike = (room) => `${splitRoom(room).game}/`;
+
+/**
+ * Reports whether the server sends players who name no room to this one.
+ * @param {string} room
+ */
+export const isOpenRoom = (room) => /^open-\d+$/.test(splitRoom(room).name);
+
+/**
+ * Finds an invitation in pasted text, with or without its "http://". One that names no room is for any open room.
+ * @param {string} text
+ * @returns {{host: string, room: string} | undefined}
+ */
+export function findInvitation(text) {
+  const link = text.match(/https?:\/\/\S+/i)?.[0] ?? text.match(/\S*[?&]room=\S*/)?.[0].replace(/^(?![/?])/, "//");
+  if (!link || !URL.canParse(link, location.href)) return undefined;
+  const url = new URL(link, location.href);
+  return { host: url.host, room: url.searchParams.get("room") ?? "" };
+}

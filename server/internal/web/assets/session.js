@@ -9,8 +9,8 @@
 //
 // There is one retry policy: any other end of a connection, silence too, leads to a new one, until the player leaves.
 
-import { fullName, splitRoom } from "./rooms.js";
-import { dropTicket, saveTicket } from "./tickets.js";
+import { anyRoomLike, fullName, splitRoom } from "./rooms.js";
+import { abandonSeat, abandonedSeat, dropTicket, forgetSeat, saveTicket } from "./tickets.js";
 import * as wire from "./wire.js";
 
 // Time is counted in the worker's beats of a quarter second, so a tab that was asleep does not blame the server.
@@ -30,7 +30,7 @@ const heartbeat = new Worker("heartbeat.js");
 /**
  * @typedef {object} Status
  * @property {"joining" | "playing" | "reconnecting" | "refused" | "left"} state
- * @property {wire.Of<"close"> | "unreachable" | "seatLost"} [cause] what led to it, if anything went wrong
+ * @property {wire.Of<"close"> | "unreachable" | "tokenNeeded" | "seatLost" | "roomFilled"} [cause] what went wrong, if anything did
  */
 
 export class Session {
@@ -46,7 +46,8 @@ export class Session {
   #beats = 0; // since the connection or the wait began
   #heardAt = 0;
   #failures = 0;
-  #seatLost = false;
+  /** @type {"seatLost" | "roomFilled" | undefined} what to tell the player once it is back in */
+  #setback;
 
   /**
    * @param {Ticket} ticket
@@ -64,14 +65,22 @@ export class Session {
     this.#start();
   }
 
+  /** The room that it is in or asks for, as GAME/NAME. */
+  get room() { return this.#ticket.room; }
+
   /** @param {wire.Frame} frame is dropped while there is no connection */
   send(frame) {
     if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(frame);
   }
 
+  /** In an outage the server never gets the Leave. So a match's seat counts as abandoned until the connection has closed cleanly. */
   leave() {
+    const [socket, { resumeToken }] = [this.#socket, this.#ticket];
     this.send(wire.leave());
     this.#end("left");
+    if (!resumeToken) return;
+    abandonSeat(resumeToken);
+    socket?.addEventListener("close", ({ wasClean }) => wasClean && forgetSeat(resumeToken));
   }
 
   /** @param {Status["state"]} state @param {Status["cause"]} [cause] */
@@ -98,19 +107,36 @@ export class Session {
     const url = new URL("ws", location.href);
     url.protocol = url.protocol.replace("http", "ws");
     const socket = new WebSocket(url);
-    const { name, room, token, resumeToken, anyRoom } = this.#ticket;
-    // An open room may have closed since, and asking for it by name would open a private one.
-    const asked = anyRoom ? `${splitRoom(room).game}/` : room;
+    const abandoned = abandonedSeat();
     this.#socket = socket;
     socket.binaryType = "arraybuffer";
-    socket.onopen = () => this.send(resumeToken ? wire.resume(resumeToken) : wire.join(name, asked, token));
+    socket.onopen = () => abandoned ? this.#giveUp(abandoned) : this.#askForSeat();
     socket.onclose = () => this.#retry("unreachable");
     socket.onmessage = ({ data }) => {
       this.#heardAt = this.#beats;
       for (const message of wire.decode(data)) {
-        if (this.#socket === socket) this.#handle(message);
+        if (this.#socket !== socket) return;
+        if (!abandoned) this.#handle(message);
+        else if (message.type === "close") this.#gaveUp(abandoned);
       }
     };
+  }
+
+  #askForSeat() {
+    const { name, room, token, resumeToken } = this.#ticket;
+    this.send(resumeToken ? wire.resume(resumeToken) : wire.join(name, room, token));
+  }
+
+  /**
+   * Spends a connection on freeing an abandoned seat, which would otherwise list the player twice.
+   * @param {string} resumeToken
+   */
+  #giveUp(resumeToken) { this.send(Uint8Array.of(...wire.resume(resumeToken), ...wire.leave())); }
+
+  /** @param {string} resumeToken */
+  #gaveUp(resumeToken) {
+    forgetSeat(resumeToken);
+    this.#connect();
   }
 
   /** @param {wire.Message} message */
@@ -124,18 +150,24 @@ export class Session {
   #welcomed(welcome) {
     this.#ticket = { ...this.#ticket, room: fullName(welcome.room), resumeToken: welcome.resumeToken, admitted: true };
     saveTicket(this.#ticket, true);
-    this.#become("playing", this.#seatLost ? "seatLost" : undefined);
-    this.#seatLost = false;
+    this.#become("playing", this.#setback);
+    this.#setback = undefined;
     this.#receive(welcome);
   }
 
   /** @param {wire.Of<"close">} close */
   #closed(close) {
-    const { resumeToken, admitted } = this.#ticket;
+    const { room, token, resumeToken, anyRoom, admitted } = this.#ticket;
     if (close.reason === wire.Reason.denied && resumeToken) {
       dropTicket(this.#ticket);
       this.#ticket.resumeToken = "";
-      this.#seatLost = true;
+      this.#setback = "seatLost";
+      this.#connect();
+    } else if (close.reason === wire.Reason.denied && admitted && !token) {
+      this.#end("refused", "tokenNeeded"); // a token is kept only in the tab where it was typed
+    } else if (close.reason === wire.Reason.capacity && anyRoom && splitRoom(room).name) {
+      this.#ticket.room = anyRoomLike(room);
+      this.#setback = "roomFilled";
       this.#connect();
     } else if (PASSING.includes(close.reason) || (close.reason === wire.Reason.capacity && admitted)) {
       this.#retry(close);
@@ -176,12 +208,12 @@ export class Session {
     this.#socket = undefined;
   }
 
-  /** @param {"refused" | "left"} state @param {wire.Of<"close">} [close] */
-  #end(state, close) {
+  /** @param {"refused" | "left"} state @param {Status["cause"]} [cause] */
+  #end(state, cause) {
     heartbeat.onmessage = null;
     this.#hangUp();
     this.#lifetime.abort();
     dropTicket(this.#ticket);
-    this.#become(state, close);
+    this.#become(state, cause);
   }
 }

@@ -35,6 +35,7 @@ export function showStatus(status) {
   clearTimeout(flashTimer);
   byId("notice").textContent = describe(status);
   if (cause === "seatLost") flash("Your seat was no longer held, so you have joined as a new player.");
+  if (cause === "roomFilled") flash("Your room was full, so the server has chosen a room for you again.");
 }
 
 /** @param {Status} status */
@@ -47,6 +48,7 @@ function describe({ state, cause }) {
     case "reconnecting":
       return `${reason ?? "The connection was lost"}. Getting you back in…`;
     case "refused":
+      if (cause === "tokenNeeded") return "Enter this server’s token to get back in.";
       return close?.text ? `${reason}. The server says: ${close.text}.` : `${reason}.`;
     default:
       return "";

@@ -7,13 +7,14 @@ import { fullName } from "./rooms.js";
 const TICKET_KEY = "arena.ticket";
 const NAME_KEY = "arena.name";
 const SEAT_PREFIX = "arena.seat.";
+const ABANDONED_PREFIX = "arena.abandoned.";
 const LEASE_MS = 3000; // a tab that crashes cannot say that it has gone
 const LONGEST_GRACE_MS = 24 * 3600 * 1000;
 
 /**
  * @typedef {object} Ticket
  * @property {string} name
- * @property {string} room as GAME/NAME
+ * @property {string} room as GAME/NAME; once the server has welcomed it, the room that it was given
  * @property {string} token
  * @property {string} resumeToken
  * @property {boolean} anyRoom whether the player left the choice of a room to the server
@@ -80,3 +81,14 @@ export function unusedTickets(room) {
     .sort((a, b) => b.inUseUntil - a.inUseUntil)
     .map((seat) => seat.ticket);
 }
+
+/** @param {string} resumeToken is that of a seat which the player has left, and which the server may still hold */
+export const abandonSeat = (resumeToken) => attempt(() => localStorage.setItem(ABANDONED_PREFIX + resumeToken, ""));
+
+/** @param {string} resumeToken is that of an abandoned seat which the server no longer holds */
+export const forgetSeat = (resumeToken) => attempt(() => localStorage.removeItem(ABANDONED_PREFIX + resumeToken));
+
+/** @returns {string | undefined} the resume token of any abandoned seat */
+export const abandonedSeat = () => attempt(() => (
+  Object.keys(localStorage).find((key) => key.startsWith(ABANDONED_PREFIX))?.slice(ABANDONED_PREFIX.length)
+));
