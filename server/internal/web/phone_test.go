@@ -33,6 +33,7 @@ func testOwnScoreAndHintStayInView(browser context.Context, t *testing.T) {
 	}
 	ada := join(browser, s, room, "Ada")
 	ada.sees("#scores", "bot-11")
+	ada.await(showsCoins)
 	inViewAtEachSize(ada, "coins", "#field", "#scores .me", "#coins .hint")
 
 	ada.do(chromedp.EmulateViewport(375, 553, chromedp.EmulateTouch))
@@ -53,11 +54,11 @@ func testASecondFingerDoesNotEndADrag(browser context.Context, t *testing.T) {
 	eval[bool](ada, `window.pressed = [];
 		const send = WebSocket.prototype.send;
 		WebSocket.prototype.send = function (frame) { if (frame[2] == 2) pressed.push(frame[7]); send.call(this, frame); }; true`)
-	thumb := &input.TouchPoint{ID: 1, X: 150, Y: 200}
+	thumb := &input.TouchPoint{ID: new(1.0), X: 150, Y: 200}
 	ada.touch(input.DispatchTouchEventTypeTouchStart, thumb)
 	thumb.X += 60
 	ada.touch(input.DispatchTouchEventTypeTouchMove, thumb)
-	for _, tap := range []*input.TouchPoint{{ID: 2, X: 60, Y: 300}, {ID: 3, X: 60, Y: 600}} { // on the field, and below it
+	for _, tap := range []*input.TouchPoint{{ID: new(2.0), X: 60, Y: 300}, {ID: new(3.0), X: 60, Y: 600}} { // on the field, and below it
 		ada.touch(input.DispatchTouchEventTypeTouchStart, thumb, tap)
 		ada.touch(input.DispatchTouchEventTypeTouchEnd, tap)
 	}
