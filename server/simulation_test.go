@@ -104,7 +104,7 @@ func simulate(t *testing.T, seed uint64, seen map[string]int) uint64 {
 		defer s.close()
 		atRest := goroutines()
 		length := s.between(2*time.Second, 16*time.Second)
-		if slices.Contains(s.rooms, "match/") && s.oneIn(6) {
+		if slices.Contains(s.rooms, "match/") && s.oneIn(3) {
 			length = s.seatIdleHost()
 		}
 		for time.Since(s.start) < length {
