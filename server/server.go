@@ -73,7 +73,7 @@ func New(config Config) (*Server, error) {
 	})
 	s.acceptor = &gateway.Acceptor{Monitor: s.monitor, Admit: s.matchmaker.Admit}
 	s.monitor.Gauge("arena_players", "Seats that are taken, held ones too.", s.matchmaker.Players)
-	s.monitor.Gauge("arena_rooms", "Open rooms.", s.matchmaker.Rooms)
+	s.monitor.Gauge("arena_rooms", "Rooms that are running.", s.matchmaker.Rooms)
 	s.monitor.Gauge("arena_waiting_connections", "Connections that have no seat.", s.acceptor.Pending)
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	go s.run(func() { loops.Stop(s.acceptor) }, closeBackend, closeStore)

@@ -18,8 +18,11 @@ func (p *process) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Tell whether a server follows arena's protocol, rule by rule",
-		Long: `Try each rule of the core of PROTOCOL.md against a server, in under 45 seconds, and show
-what was expected and what came. A server that wants a token gets the one in ARENA_TOKEN.`,
+		Long: `Test a server that you wrote for arena's protocol against the core rules of PROTOCOL.md.
+Each rule gets a row that shows what was expected and what came. This takes under 45 seconds.
+
+If the server wants a token, set ARENA_TOKEN. The exit code is 0 if every rule holds, 1 if one
+is broken, and 2 if one could not be tried.`,
 		Example: `  arena check --addr 127.0.0.1:7777
   arena check --addr ws://127.0.0.1:8080/ws --json check.json`,
 		Args: cobra.NoArgs,

@@ -12,8 +12,10 @@ func (p *process) matchesCommand() *cobra.Command {
 	var db string
 	var limit int
 	cmd := &cobra.Command{
-		Use:     "matches",
-		Short:   "List the matches that a server has stored, the newest first",
+		Use:   "matches",
+		Short: "List the matches that a server has stored, the newest first",
+		Long: `List the matches that "arena serve --db FILE" has stored, the newest first.
+The server may still be running. Give a match's id to "arena replay" to confirm its result.`,
 		Example: "  arena matches --db matches.db",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -15,11 +15,12 @@ func (p *process) nodeCommand() *cobra.Command {
 	var config server.NodeConfig
 	cmd := &cobra.Command{
 		Use:   "node",
-		Short: "Run the rooms of servers that were started with --nats",
-		Long: `Run the rooms of servers that were started with --nats. The players' connections stay with the server.
+		Short: "Run games for reference servers that were started with --nats",
+		Long: `Run the games of servers that were started with "arena serve --nats", to take CPU load off them.
+Players stay connected to their server, which sends each room's ticks to a node through NATS.
 
-After SIGINT or SIGTERM the node takes no new rooms, and exits when its matches have ended
-and its other rooms have emptied or had their --drain time. A second signal exits at once.`,
+After SIGINT or SIGTERM the node takes no new rooms. It lets its matches finish, gives its other
+rooms the --drain time to empty, and then exits. A second signal makes it exit at once.`,
 		Example: `  arena node --nats nats://10.0.0.5:4222
   arena serve --nats nats://10.0.0.5:4222 --listen :7777`,
 		Args: cobra.NoArgs,
@@ -34,8 +35,8 @@ and its other rooms have emptied or had their --drain time. A second signal exit
 		},
 	}
 	addDaemonFlags(cmd, &daemon, "on which to wait for rooms", "servers' logs")
-	cmd.Flags().IntVar(&config.MaxRooms, "max-rooms", server.DefaultNodeRooms, "refuse rooms past this `NUMBER`")
+	cmd.Flags().IntVar(&config.MaxRooms, "max-rooms", server.DefaultNodeRooms, "run at most this `NUMBER` of rooms, for all servers together")
 	cmd.Flags().DurationVar(&config.Drain, "drain", server.DefaultDrain,
-		"the `TIME` for which rooms other than matches play on after a signal")
+		"after a signal, let rooms other than matches play on for this `TIME`")
 	return cmd
 }

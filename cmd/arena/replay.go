@@ -13,8 +13,10 @@ import (
 func (p *process) replayCommand() *cobra.Command {
 	var db string
 	cmd := &cobra.Command{
-		Use:     "replay ID",
-		Short:   "Play a stored match again from its inputs, and confirm its result",
+		Use:   "replay ID",
+		Short: "Play a stored match again from its inputs, and confirm its result",
+		Long: `Play a stored match again from its players' inputs, and compare the result with the stored one.
+"arena matches" lists the ids. The exit code is 0 if the results are the same, and 1 if not.`,
 		Example: "  arena replay 1 --db matches.db",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -14,11 +14,11 @@ func (p *process) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the reference game server",
-		Long: `Run the reference game server until SIGINT or SIGTERM.
+		Long: `Run arena's own game server, to try the bots on or to play on. It runs until SIGINT or SIGTERM.
 
-If the environment has ARENA_TOKEN, only clients that send that secret may join.`,
-		Example: `  arena serve
-  arena serve --listen :7777 --http :8080 --db matches.db`,
+If ARENA_TOKEN is set in the environment, only clients that send that secret may join.`,
+		Example: `  arena serve --http 127.0.0.1:8080             # then play at http://127.0.0.1:8080
+  arena serve --listen :7777 --db matches.db    # let other machines in, and store matches`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := refuseZero(cmd, "max-players", "max-rooms", "room-size", "tick-rate", "grace"); err != nil {
@@ -32,25 +32,25 @@ If the environment has ARENA_TOKEN, only clients that send that secret may join.
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.Listen, "listen", "127.0.0.1:7777", "take players over TCP at `ADDRESS`")
+	flags.StringVar(&o.Listen, "listen", "127.0.0.1:7777", "accept players over TCP at `ADDRESS`")
 	flags.StringVar(&o.HTTP, "http", "", "serve the browser client, /ws, /metrics and /healthz at `ADDRESS`")
-	flags.StringArrayVar(&o.Config.Origins, "origin", nil, "let pages from `URL` use /ws too; repeatable, * for any")
+	flags.StringArrayVar(&o.Config.Origins, "origin", nil, "let web pages from `URL` connect to /ws; repeat for more, or give * for any")
 	flags.BoolVar(&o.Pprof, "pprof", false, "serve Go profiles at /debug/pprof/ on --http")
 	flags.BoolVar(&o.Child, "child", false, "print the bound addresses, ignore SIGINT, and stop when stdin closes")
 	_ = flags.MarkHidden("child")
 	groupFlags(cmd, "Network")
 
-	flags.IntVar(&o.Config.RoomSize, "room-size", server.DefaultRoomSize, "the `NUMBER` of players in a room")
-	flags.IntVar(&o.Config.TickRate, "tick-rate", server.DefaultTickRate, "`TICKS` a second")
+	flags.IntVar(&o.Config.RoomSize, "room-size", server.DefaultRoomSize, "seat up to this `NUMBER` of players in a room")
+	flags.IntVar(&o.Config.TickRate, "tick-rate", server.DefaultTickRate, "run this many `TICKS` a second")
 	flags.IntVar(&o.Config.ViewRadius, "view-radius", 0, "send each player only what is within this `DISTANCE` (default: the whole room)")
-	flags.DurationVar(&o.Config.Grace, "grace", server.DefaultGrace, "the `TIME` for which a match holds a disconnected player's seat")
-	flags.Uint64Var(&o.Config.Seed, "seed", 0, "the `NUMBER` that seeds the games (default: random)")
+	flags.DurationVar(&o.Config.Grace, "grace", server.DefaultGrace, "in a match, hold a disconnected player's seat for this `TIME`")
+	flags.Uint64Var(&o.Config.Seed, "seed", 0, "seed the games' random numbers with this `NUMBER` (default: random)")
 	flags.StringVar(&o.Config.DB, "db", "", "keep finished matches in the SQLite `FILE`")
 	groupFlags(cmd, "Game")
 
-	flags.IntVar(&o.Config.MaxPlayers, "max-players", server.DefaultMaxPlayers, "refuse joins past this `NUMBER` of players")
+	flags.IntVar(&o.Config.MaxPlayers, "max-players", server.DefaultMaxPlayers, "refuse new players once the server has this `NUMBER`")
 	flags.IntVar(&o.Config.MaxRooms, "max-rooms", 0,
-		"refuse joins that need more than this `NUMBER` of rooms (default: no limit of its own)")
+		"open at most this `NUMBER` of rooms (default: only --max-players limits them)")
 	groupFlags(cmd, "Limits")
 
 	addNATSFlags(cmd, &o.NATS, "whose nodes run the rooms (default: this process runs them)")

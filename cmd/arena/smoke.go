@@ -14,9 +14,12 @@ func (p *process) smokeCommand() *cobra.Command {
 	var bus natsconn.Options // the server gets these as they were typed
 	cmd := &cobra.Command{
 		Use:   "smoke",
-		Short: "Play one whole match on a server of its own, and check each step",
-		Long: `Start a server and play one match on it, over TCP and WebSocket: the lobby, its settings,
-the start, the host dropping and resuming, the results, the stored record and its replay.`,
+		Short: "Start the reference server, play one match on it, and check each step",
+		Long: `Test that the reference server works on this machine, or with your game nodes.
+
+This starts a server and plays one match on it, over TCP and WebSocket. It checks the lobby and
+its settings, the start, a host who drops out and comes back, the results, the stored match and
+its replay. The exit code is 0 if every step works, and 1 if one fails.`,
 		Example: `  arena smoke --players 8 --seconds 60
   arena smoke --players 2 --seconds 2 --db matches.db
   arena smoke --seconds 5 --nats nats://10.0.0.5:4222    # on a running "arena node"`,

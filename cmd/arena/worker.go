@@ -17,9 +17,12 @@ func (p *process) workerCommand() *cobra.Command {
 	var sources []netip.Addr
 	cmd := &cobra.Command{
 		Use:   "worker",
-		Short: "Lend this machine to runs that ask for --workers",
-		Long: `Lend this machine to runs that ask for --workers, one run at a time.
-A worker runs any script against any address that it is sent: give NATS credentials and TLS.`,
+		Short: "Run bots for load tests that were started with --workers",
+		Long: `Run bots on this machine for a load test that was started elsewhere with --workers and --nats.
+The worker serves one test at a time, and then waits for the next.
+
+Anyone who can use your NATS server can have a worker run any script against any address,
+so give NATS credentials and TLS.`,
 		Example: `  arena worker --nats nats://10.0.0.5:4222
   arena bots --addr 10.0.0.9:7777 --count 20000 --workers 8 --nats nats://10.0.0.5:4222`,
 		Args: cobra.NoArgs,

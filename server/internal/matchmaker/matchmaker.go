@@ -140,7 +140,7 @@ func (m *Matchmaker) Players() int {
 	return m.players
 }
 
-// Rooms counts the open rooms.
+// Rooms counts the rooms that have players.
 func (m *Matchmaker) Rooms() int {
 	m.mu.Lock()
 	defer m.mu.Unlock()
