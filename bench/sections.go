@@ -26,6 +26,7 @@ var sections = []section{
 	{"baseline", baseline},
 	{"colyseus", colyseus},
 	{"udp", reliableUDP},
+	{"wide", wide},
 	{"memory", memory},
 	{"allocations", allocations},
 	{"jitter", jitter},
