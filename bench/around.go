@@ -57,7 +57,7 @@ func (h *harness) cpuToFinish(p program) (time.Duration, error) {
 	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), nil
 }
 
-// writeLongReport stretches a short run's report to the largest that hours give: a full timeline, with widely spread samples.
+// writeLongReport stretches a short run's report to one of nine hours: a full timeline, with widely spread samples.
 func writeLongReport(h *harness, path string) error {
 	const intervals, intervalS = 128, 256
 	report, err := h.report(arenaServer, "bots --count 20 --duration 2s --network 4g")

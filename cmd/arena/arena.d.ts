@@ -98,7 +98,7 @@ interface SendOptions {
 }
 
 interface CloseStatus {
-  /** A WebSocket's close code, or ENet's disconnect data. 1005 for a close frame without a code, and 1006 if the connection just ended. */
+  /** A WebSocket's close code, or ENet's disconnect data. 1005 for an empty close frame, and 1006 if the connection just ended. */
   code: number;
   reason: string;
 }

@@ -175,7 +175,7 @@ func TestACloseFrameIsAnsweredWithItsCodeAndAViolationWithItsOwn(t *testing.T) {
 		trial{source: listens("{}"), server: raw(func(conn net.Conn) {
 			_, _ = ws.Upgrade(conn)
 			_ = ws.WriteFrame(conn, frame)
-			answer, _ = ws.ReadFrame(conn)
+			answer, _ = ws.ReadFrame(conn) //nolint:staticcheck // the peer is the test's own bot
 		})}.run(t)
 		if got, _ := ws.ParseCloseFrameData(ws.UnmaskFrame(answer).Payload); got != want || answer.Header.OpCode != ws.OpClose {
 			t.Errorf("want a close frame with the code %d, got %d in %+v", want, got, answer.Header)

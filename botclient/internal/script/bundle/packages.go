@@ -74,7 +74,7 @@ func (g *packageGraph) noteImport(file, importPath string) {
 func (g *packageGraph) admit(file string) error {
 	info, err := os.Stat(file)
 	if err != nil {
-		return nil //nolint:nilerr // esbuild reports it, unless it has stubbed the file for browsers
+		return nil // esbuild reports it, unless it has stubbed the file for browsers
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -1,7 +1,8 @@
 // DOMException, events and AbortController. A target has no parent, so no event bubbles.
 
 const EXCEPTION_CODES = {
-  NotSupportedError: 9, InvalidStateError: 11, SyntaxError: 12, InvalidAccessError: 15, AbortError: 20, TimeoutError: 23, DataCloneError: 25,
+  NotSupportedError: 9, InvalidStateError: 11, SyntaxError: 12, InvalidAccessError: 15, AbortError: 20,
+  TimeoutError: 23, DataCloneError: 25,
 };
 
 class DOMException extends Error {

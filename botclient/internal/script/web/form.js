@@ -67,7 +67,8 @@ function multipart(form) {
   for (const [name, value] of form) {
     parts.push(`--${boundary}\r\nContent-Disposition: form-data; name=${quoteField(withCRLF(name))}`);
     if (value instanceof File) {
-      parts.push(`; filename=${quoteField(value.name)}\r\nContent-Type: ${value.type || "application/octet-stream"}\r\n\r\n`, value, "\r\n");
+      const type = value.type || "application/octet-stream";
+      parts.push(`; filename=${quoteField(value.name)}\r\nContent-Type: ${type}\r\n\r\n`, value, "\r\n");
     } else {
       parts.push(`\r\n\r\n${withCRLF(value)}\r\n`);
     }
