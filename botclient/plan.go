@@ -36,14 +36,13 @@ func newPlan(s scenarios.Scenario, bundles []*bundle.Bundle, options Options) (s
 	if err != nil {
 		return swarm.Plan{}, nil, err
 	}
-	recorded, secrets := rules.Cohorts(), secret.NewMask(options.Token, options.Env)
+	recorded, secrets := rules.Cohorts(), secret.NewMask(options.Token, options.Env, s.Addr)
 	for i := range recorded {
-		recorded[i].Secrets = secrets
 		recorded[i].Remote = options.Workers > 0
 	}
 	return swarm.Plan{
 		Scenario: s, Cohorts: recorded, CohortOf: cohortOf, Shard: swarm.Shard{Of: 1},
-		Dialer: &dial.Dialer{Sources: options.Sources, Insecure: s.Insecure, Network: options.Dial},
+		Dialer: &dial.Dialer{Sources: options.Sources, Insecure: s.Insecure, Network: options.Dial, Secrets: secrets},
 		Drivers: func(group scenarios.Group) (swarm.Factory, error) {
 			if group.Behavior == "" {
 				return newScriptFactory(s.Addr, group, programs[scriptOf(group)], secrets, options)

@@ -9,6 +9,7 @@ import (
 	"github.com/arena/arena/cmd/arena/internal/run/output"
 	"github.com/arena/arena/internal/conformance"
 	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/text/secret"
 )
 
 func (p *process) checkCommand() *cobra.Command {
@@ -32,6 +33,7 @@ is broken, and 2 if one could not be tried.`,
 				return err
 			}
 			fmt.Fprintln(p.Stderr, "Checking; the rules on idle clients take over ten seconds.")
+			dialer.Secrets = secret.NewMask(p.Token(), nil, addr)
 			result, err := conformance.Check(cmd.Context(), conformance.Target{Addr: u, Token: p.Token(), Dialer: &dialer})
 			if err != nil {
 				return err

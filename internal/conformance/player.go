@@ -107,7 +107,11 @@ func (p *player) read(deadline time.Time) (message, error) {
 		default:
 			continue
 		}
-		return m, m.Decode(frame.Body)
+		err = m.Decode(frame.Body)
+		if closed, ok := m.(*proto.Close); ok {
+			closed.Text = p.Dialer.Secrets.Hide(closed.Text)
+		}
+		return m, err
 	}
 }
 

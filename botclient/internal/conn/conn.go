@@ -47,7 +47,7 @@ type Handler interface {
 type CloseError struct {
 	Code   int
 	Reason string
-	Cause  error // the same in the protocol's own words
+	Cause  error // the same in the protocol's own words, and without secrets
 }
 
 func (e CloseError) Error() string { return e.Cause.Error() }

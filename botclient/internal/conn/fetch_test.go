@@ -159,9 +159,9 @@ func TestACookieReturnsAsItWasSet(t *testing.T) {
 	} {
 		sets := web(func(w http.ResponseWriter, r *http.Request) {
 			w.Header()["Set-Cookie"] = strings.Split(lines, "\n")
-			_, _ = fmt.Fprintf(w, "[%s]", r.Header.Get("Cookie"))
+			_, _ = fmt.Fprintf(w, "[%X]", r.Header.Get("Cookie")) // as text, the log would mask it
 		})
-		trial{server: sets, source: fetches(`await get("` + at + `"); await get("` + at + `");`)}.run(t).logs("[]", "["+want+"]")
+		trial{server: sets, source: fetches(`await get("` + at + `"); await get("` + at + `");`)}.run(t).logs("[]", fmt.Sprintf("[%X]", want))
 	}
 }
 

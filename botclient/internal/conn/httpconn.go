@@ -11,6 +11,7 @@ import (
 
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/text/secret"
 )
 
 const (
@@ -73,7 +74,7 @@ func (h *httpConn) Opened() {
 		got.reusable = got.reusable && len(rest.Data) == 0 && end == nil
 		h.finished(got)
 	}
-	h.exchange.start(func() { got = roundTrip(stream, request) })
+	h.exchange.start(func() { got = roundTrip(stream, request, h.client.session.Secrets) })
 }
 
 func (h *httpConn) Received(m Message) {
@@ -148,17 +149,17 @@ type result struct {
 }
 
 // roundTrip blocks. Unless the request has a wish of its own, it asks for gzip.
-func roundTrip(stream io.ReadWriter, request *http.Request) result {
+func roundTrip(stream io.ReadWriter, request *http.Request, secrets secret.Mask) result {
 	if request.Header.Get("Accept-Encoding")+request.Header.Get("Range") == "" && request.Method != http.MethodHead {
 		request.Header.Set("Accept-Encoding", "gzip")
 	}
-	response, reader, err := dial.RoundTrip(stream, request) //nolint:bodyclose // closing would read on, past the limit
+	response, reader, err := dial.RoundTrip(stream, request, secrets) //nolint:bodyclose // closing would read on, past the limit
 	if err != nil {
 		return result{err: err}
 	}
 	body, err := readBody(response)
 	if err != nil {
-		return result{err: err}
+		return result{err: dial.HideHTTP(err, secrets)}
 	}
 	_, statusText, _ := strings.Cut(response.Status, " ")
 	return result{

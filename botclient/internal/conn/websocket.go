@@ -32,6 +32,7 @@ func (w *webSocket) Opened() {
 	w.request = nil
 	offer := dial.Handshake{
 		Header: c.client.jar.addTo(r.Header, r.url), Protocols: r.Protocols, NeedsProtocol: r.NeedsProtocol, Compress: r.Compress,
+		Secrets: c.session.Secrets,
 	}
 	var agreed dial.Upgraded
 	var err error
@@ -73,7 +74,8 @@ func (w *webSocket) fail(err error, m Message) {
 	w.answer = cmp.Or(closed.Code, broken.Code)
 	switch {
 	case isClose:
-		err = CloseError{Code: int(closed.Code), Reason: closed.Reason, Cause: closed}
+		shown := wsframe.Closed{Code: closed.Code, Reason: w.conn.session.Secrets.Hide(closed.Reason)}
+		err = CloseError{Code: int(closed.Code), Reason: closed.Reason, Cause: shown}
 	case isViolation && broken.Code == ws.StatusMessageTooBig:
 		err = errTooLong
 	case isViolation:

@@ -3,7 +3,6 @@ package native
 
 import (
 	"errors"
-	"fmt"
 	"net/url"
 	"strconv"
 	"strings"
@@ -138,7 +137,7 @@ func (d *driver) handle(frame proto.Frame, at time.Duration) error {
 	switch {
 	case d.session.Ended():
 	case frame.Type == proto.TypeClose:
-		return client.CloseError(frame.Body)
+		return client.CloseError(frame.Body, d.session.Secrets)
 	case frame.Type == proto.TypeWelcome && d.session.Playing():
 		d.session.Meter.Violation("a second Welcome", "", at)
 	case frame.Type == proto.TypeWelcome:
@@ -159,7 +158,7 @@ func (d *driver) welcomed(body []byte, at time.Duration) error {
 	d.startKeepAlives()
 	if seat, held := d.factory.held[d.session.Index]; held && (seat.ID != d.welcome.ID || seat.Room != d.welcome.Room) {
 		d.session.Meter.Violation("a resume that led to another seat",
-			fmt.Sprintf("player %d of %q became %d", seat.ID, seat.Room, d.welcome.ID), at)
+			d.session.Secrets.Sprintf("player %d of %q became %d", seat.ID, seat.Room, d.welcome.ID), at)
 	}
 	return nil
 }

@@ -94,7 +94,9 @@ func (w *wanderer) handle(frame proto.Frame, at time.Duration) error {
 			_ = w.session.Meter.Count(missedMessages, int64(m.Count))
 		})
 	case proto.TypeRefused:
-		return decoded(frame, func(m proto.Refused) { w.session.Meter.Violation("a legal move that was refused", m.Text, at) })
+		return decoded(frame, func(m proto.Refused) {
+			w.session.Meter.Violation("a legal move that was refused", w.session.Secrets.Hide(m.Text), at)
+		})
 	default:
 		return nil
 	}

@@ -54,18 +54,18 @@ func (rt *Runtime) guard(session *swarm.Session, entry string, run func() error)
 	rt.watchdog.begin(session, entry)
 	defer func() {
 		if crash := recover(); crash != nil {
-			faults = append(faults, rt.explain(fmt.Errorf("the interpreter failed: %v", crash), entry))
+			faults = append(faults, rt.explain(rt.caller, fmt.Errorf("the interpreter failed: %v", crash), entry))
 		}
 		stopped := rt.watchdog.end()
 		if stopped != nil && !slices.ContainsFunc(faults, func(f *fault) bool { return f.fatal }) {
-			faults = []*fault{rt.explain(stopped, entry)}
+			faults = []*fault{rt.explain(rt.caller, stopped, entry)}
 		}
 	}()
 	err := run()
 	rejected := rt.rejected
 	rt.rejected = nil
 	if err != nil {
-		return []*fault{rt.explain(err, entry)}
+		return []*fault{rt.explain(rt.caller, err, entry)}
 	}
 	for _, r := range rejected {
 		// A bot can end only once, so its first rejection is enough.
@@ -73,9 +73,7 @@ func (rt *Runtime) guard(session *swarm.Session, entry string, run func() error)
 			continue
 		}
 		// Throwing the reason again recovers the stack that an Error was made with.
-		f := rt.explain(rt.vm.Try(func() { panic(r.promise.Result()) }), entry)
-		f.bot = r.bot
-		faults = append(faults, f)
+		faults = append(faults, rt.explain(r.bot, rt.vm.Try(func() { panic(r.promise.Result()) }), entry))
 	}
 	return faults
 }

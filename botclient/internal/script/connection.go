@@ -10,7 +10,6 @@ import (
 
 	"github.com/arena/arena/botclient/internal/conn"
 	"github.com/arena/arena/internal/net/errno"
-	"github.com/arena/arena/internal/text/secret"
 )
 
 const maxConnections = 64 // at once, for each bot
@@ -62,7 +61,8 @@ func (c *connection) dial(b *bot, r receiver, address, given goja.Value) {
 	}
 	b.history.overlapped = b.history.overlapped || len(b.connections) > 0
 	b.connections = append(b.connections, c)
-	c.trace("connect %s", secret.Redacted(u.String()))
+	b.session.Secrets.AddRequest(u, options.Header)
+	c.trace("connect %s", b.shown(u))
 	c.conn = b.client.Open(u, options, c)
 }
 
@@ -130,7 +130,7 @@ func (c *connection) Closed(err error) {
 		case isOwnLimit(err):
 			b.lose(err)
 		case errors.Is(err, errno.ConnRefused): // UDP learns this only after sending
-			c.receiver.closed(newNetworkError(c.host, err))
+			c.receiver.closed(b.newNetworkError(c.host, err))
 		default:
 			c.receiver.closed(err)
 		}

@@ -25,14 +25,15 @@ func (rt *Runtime) log(values []goja.Value) {
 	if !rt.output.admits() {
 		return
 	}
-	words := []string{rt.file + ":"}
+	who := rt.file + ":"
 	if rt.current != nil {
-		words[0] = fmt.Sprintf("bot %d:", rt.current.session.Index)
+		who = fmt.Sprintf("bot %d:", rt.current.session.Index)
 	}
+	var text strings.Builder
 	for _, value := range values {
-		words = append(words, rt.show(value))
+		text.WriteString(" " + rt.show(value))
 	}
-	rt.output.print(strings.Join(words, " "))
+	rt.output.print(who + rt.hide(rt.actor(), text.String()))
 }
 
 // show words any value for people: objects as JSON, and bytes as hex.

@@ -60,7 +60,7 @@ var remedies = map[string]string{
 }
 
 // explain words an error from the interpreter. That can run the script's own toString, so it needs the watchdog too.
-func (rt *Runtime) explain(err error, entry string) *fault {
+func (rt *Runtime) explain(b *bot, err error, entry string) *fault {
 	f := &fault{fatal: true}
 	var stack []goja.StackFrame
 	switch err := err.(type) { //nolint:errorlint // unwrapping an Exception runs JavaScript
@@ -70,19 +70,19 @@ func (rt *Runtime) explain(err error, entry string) *fault {
 	case *goja.StackOverflowError:
 		f.problem, stack = fmt.Sprintf("calls are nested over %d deep: look for endless recursion", maxCallDepth), err.Stack()
 	case *goja.Exception:
-		f, stack = rt.explainThrown(err.Value()), err.Stack()
+		f, stack = rt.explainThrown(b, err.Value()), err.Stack()
 	case unsupportedError:
 		f.problem, f.unsupported = err.Error(), true
 	default:
 		f.problem = err.Error()
 	}
-	f.place, f.bot = rt.place(stack, entry), rt.caller
+	f.place, f.bot = rt.place(stack, entry), b
 	return f
 }
 
-func (rt *Runtime) explainThrown(value goja.Value) *fault {
-	f := &fault{problem: "it threw a value that cannot be shown"}
-	_ = rt.vm.Try(func() {
+func (rt *Runtime) explainThrown(b *bot, value goja.Value) *fault {
+	f := &fault{}
+	unshowable := rt.vm.Try(func() {
 		message := value
 		if object, ok := value.(*goja.Object); ok {
 			if mark := object.GetSymbol(rt.networkError); mark != nil {
@@ -96,9 +96,14 @@ func (rt *Runtime) explainThrown(value goja.Value) *fault {
 		}
 		f.problem = rt.show(value)
 	})
+	if unshowable != nil {
+		f.problem, f.message = "it threw a value that cannot be shown", rt.hide(b, f.message)
+		return f
+	}
 	class, _, _ := strings.Cut(f.problem, ":")
 	f.bug = class == "ReferenceError" || class == "TypeError"
 	remedy, known := remedies[strings.TrimSuffix(f.message, " is not defined")]
+	f.problem, f.message = rt.hide(b, f.problem), rt.hide(b, f.message)
 	if known && class == "ReferenceError" {
 		f.problem, f.unsupported = f.problem+"; "+remedy, true
 	}

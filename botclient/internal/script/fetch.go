@@ -14,7 +14,6 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/arena/arena/botclient/internal/conn"
-	"github.com/arena/arena/internal/text/secret"
 )
 
 const maxRequests = 64 // at once, for each bot
@@ -52,7 +51,7 @@ func (rt *Runtime) webRequest(call goja.FunctionCall) goja.Value {
 	r.succeed = func(response conn.Response) {
 		e.arrival = response.At
 		if response.Status >= http.StatusBadRequest {
-			e.failure = &networkError{text: fmt.Sprintf("%s answered HTTP %d", r.host, response.Status)}
+			e.failure = &networkError{text: fmt.Sprintf("%s answered HTTP %d", b.session.Secrets.Hide(r.host), response.Status)}
 			b.history.failure = e.failure
 		}
 		b.resume(e, func() error {
@@ -103,9 +102,10 @@ func (b *bot) sendRequest(outgoing conn.Request, r *request) (cancel func()) {
 	b.requests = append(b.requests, r)
 	forget := func() { b.requests = slices.DeleteFunc(b.requests, func(other *request) bool { return other == r }) }
 
-	b.traceHTTP("-> "+outgoing.Method+" "+secret.Redacted(outgoing.URL.String()), outgoing.Body)
+	b.session.Secrets.AddRequest(outgoing.URL, outgoing.Header)
+	b.traceHTTP("-> "+outgoing.Method+" "+b.shown(outgoing.URL), outgoing.Body)
 	outgoing.OnRedirect = func(status int, next *url.URL) {
-		b.traceHTTP(fmt.Sprintf("<- HTTP %d, on to %s", status, secret.Redacted(next.String())), nil)
+		b.traceHTTP(fmt.Sprintf("<- HTTP %d, on to %s", status, b.shown(next)), nil)
 	}
 	stop := b.client.Fetch(outgoing, func(response conn.Response, err error) {
 		forget()

@@ -11,6 +11,7 @@ import (
 	"github.com/arena/arena/botclient/internal/script/msgpack"
 	"github.com/arena/arena/botclient/internal/script/protobuf"
 	"github.com/arena/arena/botclient/internal/script/protoscan"
+	"github.com/arena/arena/internal/text/secret"
 )
 
 // maxTracedBytes keeps the wording of a decoded message well within the time that a call may take.
@@ -22,13 +23,15 @@ type imported func(*Runtime) goja.Value
 func compileData(data bundle.Data) (imported, error) {
 	switch {
 	case data.Table != nil:
-		return func(rt *Runtime) goja.Value { return data.Table.Rows(rt.builder, rt.output.mask) }, nil
+		return func(rt *Runtime) goja.Value { return data.Table.Rows(rt.builder, rt.secrets) }, nil
 	case data.Descriptors != nil:
 		schema, err := protoscan.NewSchema(data.Descriptors)
 		return func(rt *Runtime) goja.Value { return rt.newSchema(schema) }, err
 	default:
 		document, _ := lazy.ScanJSON(data.JSON) // the bundler has checked it
-		return func(rt *Runtime) goja.Value { return document.Value(rt.builder) }, nil
+		return func(rt *Runtime) goja.Value {
+			return document.Reporting(lazy.Fields{Wants: secret.IsSecretField, Read: rt.secrets.AddField}).Value(rt.builder)
+		}, nil
 	}
 }
 
@@ -73,14 +76,14 @@ func (rt *Runtime) newCodec(
 			rt.throwMalformed(format, err.Error())
 		}
 		if rt.output.tracing() && rt.actor() != nil && len(data) <= maxTracedBytes {
-			rt.output.trace(rt.actor().session, "decoded %s %s", format, rt.show(value))
+			rt.output.trace(rt.actor().session, "decoded %s %s", format, rt.secretsOf(rt.actor()).Hide(rt.show(value)))
 		}
 		return value
 	}))
 	set(codec, "encode", rt.vm.ToValue(func(call goja.FunctionCall) goja.Value {
 		data, err := encode(call.Argument(0))
 		if err != nil {
-			rt.throw("cannot encode this as %s: %s", format, err)
+			rt.throw("cannot encode this as %s: %s", format, rt.secretsOf(rt.actor()).HideQuoted(err.Error()))
 		}
 		return rt.builder.Bytes(data)
 	}))
@@ -106,7 +109,7 @@ type malformedError struct{ text string }
 
 func (rt *Runtime) throwMalformed(format, why string) {
 	malformed := &malformedError{fmt.Sprintf("a message is not valid %s: %s", format, why)}
-	thrown := rt.vm.NewTypeError("%s", malformed.text)
+	thrown := rt.ownError(malformed.text)
 	_ = thrown.SetSymbol(rt.networkError, malformed) // cannot fail on a fresh object
 	panic(thrown)
 }

@@ -9,7 +9,7 @@ import (
 // The methods here feed a script's own measures.
 
 func (b *bot) fail(call goja.FunctionCall) {
-	text := b.runtime.reason(call, "the script called bot.fail")
+	text := b.reason(call, "the script called bot.fail")
 	b.runtime.output.trace(b.session, "violation: %s", text)
 	b.session.Meter.Violation(text, "", b.moment())
 }

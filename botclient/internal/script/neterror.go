@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/url"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/dop251/goja"
@@ -30,7 +32,7 @@ type networkError struct {
 func (e *networkError) Error() string { return e.text }
 func (e *networkError) Unwrap() error { return e.own }
 
-func newNetworkError(host string, err error) *networkError {
+func (b *bot) newNetworkError(host string, err error) *networkError {
 	e, format := &networkError{}, requestFailed
 	if isOwnLimit(err) {
 		e.own = err
@@ -44,7 +46,8 @@ func newNetworkError(host string, err error) *networkError {
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}
-	e.text = fmt.Sprintf(format, host, secret.Redacted(err.Error()))
+	name, hide := (&url.URL{Host: host}).Hostname(), b.session.Secrets.Hide
+	e.text = fmt.Sprintf(format, hide(host), strings.ReplaceAll(err.Error(), name, hide(name))) // DNS and TLS repeat the name
 	return e
 }
 
@@ -65,7 +68,7 @@ func (e *networkError) with(message string) *networkError {
 // failedToReach notes a failure that the script is about to hear of. If this machine is the cause, the session ends
 // here: a script that caught the error and tried again would get the server blamed.
 func (b *bot) failedToReach(host string, err error) *networkError {
-	failure := newNetworkError(host, err)
+	failure := b.newNetworkError(host, err)
 	b.runtime.output.trace(b.session, "failed: %s", failure)
 	b.history.failure = failure
 	if swarm.IsOwnLimit(err) {
@@ -76,7 +79,7 @@ func (b *bot) failedToReach(host string, err error) *networkError {
 
 // newError makes a TypeError, as the web's fetch does.
 func (rt *Runtime) newError(failure *networkError) *goja.Object {
-	thrown := rt.vm.NewTypeError("%s", failure.text)
+	thrown := rt.ownError(failure.text)
 	_ = thrown.SetSymbol(rt.networkError, failure) // cannot fail on a fresh object
 	return thrown
 }
@@ -86,12 +89,12 @@ func (b *bot) overdue(since time.Duration) *networkError {
 	const problem = "no answer within the script's own timeout"
 	for _, r := range b.requests {
 		if r.fromWeb && r.began <= since {
-			return &networkError{text: fmt.Sprintf(requestFailed, r.host, problem)}
+			return &networkError{text: fmt.Sprintf(requestFailed, b.session.Secrets.Hide(r.host), problem)}
 		}
 	}
 	for _, c := range b.connections {
 		if _, fromWeb := c.receiver.(*webSocket); fromWeb && !c.open && c.began <= since {
-			return &networkError{text: fmt.Sprintf(requestFailed, c.host, problem)}
+			return &networkError{text: fmt.Sprintf(requestFailed, b.session.Secrets.Hide(c.host), problem)}
 		}
 	}
 	return nil

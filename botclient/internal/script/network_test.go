@@ -180,8 +180,9 @@ func TestARefusedConnectionIsABotThatDidNotJoinUnlessItIsCaught(t *testing.T) {
 }
 
 func TestEveryWayToNameAURLSendsWhatABrowserWould(t *testing.T) {
+	spaced := func(text string) string { return strings.Join(strings.Split(text, ""), " ") } // or else the log would mask the query
 	tells := web(func(w http.ResponseWriter, r *http.Request) {
-		seen := r.Host + " " + r.RequestURI
+		seen := spaced(r.Host + " " + r.RequestURI)
 		switch {
 		case r.URL.Path == "/redirect":
 			w.Header().Set("Location", r.URL.Query().Get("to"))
@@ -209,6 +210,7 @@ func TestEveryWayToNameAURLSendsWhatABrowserWould(t *testing.T) {
 		"://a/a|b%2Fc?100%":               "a /a|b%2Fc?100%",
 		"://a//b":                         "a //b",
 	} {
+		want = spaced(want)
 		trial{server: tells, source: fmt.Sprintf(source, url), duration: time.Second}.run(t).logs(want, want, want, want, want, want)
 	}
 }

@@ -115,7 +115,7 @@ func (r *ruleReader) path(key string) (p offload.Path) {
 	case goja.IsNumber(given):
 		p = offload.Path{Steps: field.Path{r.step(given, what)}, Text: given.String()}
 	case list != nil && lazy.IsArray(list) && lazy.Length(list) <= maxPathSteps:
-		p = offload.Path{Steps: field.Path{}, Text: fmt.Sprintf("%.80s", r.show(list))}
+		p = offload.Path{Steps: field.Path{}, Text: fmt.Sprintf("%.80s", r.hide(r.actor(), r.show(list)))}
 		for i := range lazy.Length(list) {
 			p.Steps = append(p.Steps, r.step(list.GetIdx(i), what))
 		}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/text/display"
-	"github.com/arena/arena/internal/text/secret"
 )
 
 const (
@@ -25,7 +24,6 @@ var writing sync.Mutex
 // output is where a runtime's lines go. Each stays one line of plain text.
 type output struct {
 	log, tracer io.Writer
-	mask        secret.Mask
 	watchdog    *watchdog
 	limiter     *rate.Limiter
 	advised     map[string]bool
@@ -49,7 +47,6 @@ func (o *output) admits() bool {
 }
 
 func (o *output) print(line string) {
-	line = o.mask.Hide(line)
 	if len(line) > maxLineBytes {
 		line = strings.ToValidUTF8(line[:maxLineBytes], "") + "…"
 	}
@@ -67,9 +64,10 @@ func (o *output) advise(advice string) {
 // tracing lets the paths that every message takes skip the cost of trace's arguments.
 func (o *output) tracing() bool { return o.tracer != nil }
 
+// trace masks the strings that it quotes with %q. Any other text of a server or a script must come masked.
 func (o *output) trace(session *swarm.Session, format string, args ...any) {
 	if o.tracing() {
-		o.write(o.tracer, fmt.Sprintf("%7.3fs bot %d  ", session.Now().Seconds(), session.Index)+o.mask.Hide(fmt.Sprintf(format, args...)))
+		o.write(o.tracer, fmt.Sprintf("%7.3fs bot %d  ", session.Now().Seconds(), session.Index)+session.Secrets.Sprintf(format, args...))
 	}
 }
 
@@ -77,9 +75,9 @@ func (o *output) traceMessage(session *swarm.Session, direction string, data []b
 	switch {
 	case !o.tracing():
 	case text:
-		o.trace(session, "%s text %s", direction, data)
+		o.trace(session, "%s text %s", direction, session.Secrets.Hide(string(data)))
 	default:
-		o.trace(session, "%s %s % x", direction, display.Plural(len(data), "byte"), data)
+		o.trace(session, "%s %s %s", direction, display.Plural(len(data), "byte"), session.Secrets.Hide(fmt.Sprintf("% x", data)))
 	}
 }
 

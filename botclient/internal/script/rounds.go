@@ -77,7 +77,7 @@ func (b *bot) finish(goja.FunctionCall) {
 }
 
 func (b *bot) refused(call goja.FunctionCall) {
-	b.lose(errors.New(b.runtime.reason(call, "the server refused the bot")))
+	b.lose(errors.New(b.reason(call, "the server refused the bot")))
 }
 
 func (b *bot) tick(call goja.FunctionCall) {

@@ -67,6 +67,9 @@ type Runtime struct {
 	fault    *fault // once set, the script runs no more
 	reported bool   // the fault is in the run's measures
 
+	secrets    secret.Mask
+	lastThrown string // the message of the latest error that arena gave the script
+
 	arguments []goja.Value // reused
 }
 
@@ -84,7 +87,7 @@ func NewRuntime(config Config) (*Runtime, error) {
 		vm: goja.New(), networkError: goja.NewSymbol("networkError"), bots: map[*bot]struct{}{}, fieldCodecs: newFieldCodecs(),
 	}
 	rt.output = newOutput(config.Log, config.Trace, &rt.watchdog)
-	rt.output.mask = config.Secrets
+	rt.secrets = config.Secrets
 	rt.env = rt.newEnv(config.Env)
 	rt.timers = newTimers(rt)
 	rt.costs.file = rt.file

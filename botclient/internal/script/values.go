@@ -30,7 +30,7 @@ var httpToken = regexp.MustCompile("^[!#$%&'*+.^_`|~0-9A-Za-z-]+$")
 
 // throw raises a TypeError at the script's line.
 func (rt *Runtime) throw(format string, args ...any) {
-	panic(rt.vm.NewTypeError("%s", fmt.Sprintf(format, args...)))
+	panic(rt.ownError(rt.secretsOf(rt.actor()).Sprintf(format, args...)))
 }
 
 // procedure wraps a function that returns nothing.
@@ -107,11 +107,12 @@ func (rt *Runtime) label(v goja.Value, what string) string {
 	return rt.text(v, what)
 }
 
-func (rt *Runtime) reason(call goja.FunctionCall, otherwise string) string {
+func (b *bot) reason(call goja.FunctionCall, otherwise string) string {
+	rt := b.runtime
 	if absent(call.Argument(0)) || call.Argument(0).SameAs(rt.vm.ToValue("")) {
 		return otherwise
 	}
-	return rt.show(call.Argument(0))
+	return rt.hide(b, rt.show(call.Argument(0)))
 }
 
 // options returns nil if there are none. With known names given, it refuses any other.

@@ -10,6 +10,7 @@ import (
 	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/net/poll"
 	"github.com/arena/arena/internal/net/prefetch"
+	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/scenarios"
 )
 
@@ -33,6 +34,8 @@ type Session struct {
 	Room   string // the room to ask for
 	Random *rand.Rand
 	Dialer *dial.Dialer
+	// Secrets masks a server's or a client's text. A driver passes all of that through it, before any cut, but for a room's name.
+	Secrets secret.Mask
 	// NoInputs is for a driver to set if it sends none, so that none can be late.
 	NoInputs bool
 	// Hot lists what each input and each state will touch. A driver adds its own objects.
@@ -60,6 +63,7 @@ func newSession(l *loop, b *bot) *Session {
 		Index: b.index, Addr: plan.Scenario.Addr, Room: b.room, Random: &b.source.Rand, Dialer: plan.Dialer,
 		loop: l, bot: b, group: &plan.Scenario.Groups[b.group], began: l.swarm.now(),
 	}
+	s.Secrets = plan.Dialer.Secrets.ForSession()
 	s.period = measure.Period(s.group.InputRate)
 	s.Meter = b.measures.NewMeter(s.period, s.began)
 	prefetch.Add(&s.Hot, s)
@@ -115,7 +119,7 @@ func (s *Session) Ended() bool { return s.phase == ended }
 // After Waiting, or with another room, that is a new round.
 func (s *Session) Joined(room string, at time.Duration) {
 	if s.phase != ended {
-		s.Meter.Joined(room, at)
+		s.Meter.Joined(s.shownRoom(room), at)
 		s.enter(playing, at)
 	}
 }
@@ -123,10 +127,13 @@ func (s *Session) Joined(room string, at time.Duration) {
 // JoinedWithoutStates is Joined for a room that owes the bot no steady states.
 func (s *Session) JoinedWithoutStates(room string, at time.Duration) {
 	if s.phase != ended {
-		s.Meter.JoinedWithoutStates(room, at)
+		s.Meter.JoinedWithoutStates(s.shownRoom(room), at)
 		s.enter(playing, at)
 	}
 }
+
+// shownRoom hides only the secrets that every bot knows, since all the bots of a room must agree on its name.
+func (s *Session) shownRoom(name string) string { return s.Secrets.Given().Hide(name) }
 
 // Waiting notes that the bot is in, but in a queue or on a results screen. Its inputs pause.
 func (s *Session) Waiting(at time.Duration) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/internal/net/dial"
+	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/proto"
 )
 
@@ -19,7 +20,8 @@ const sendTimeout = 10 * time.Second
 // Conn is a connection to a server. One goroutine may receive while others send.
 type Conn struct {
 	net.Conn
-	reader *bufio.Reader
+	reader  *bufio.Reader
+	secrets secret.Mask
 }
 
 // Dial connects to an address from dial.Parse. ctx bounds only the connecting.
@@ -28,7 +30,7 @@ func Dial(ctx context.Context, dialer *dial.Dialer, addr *url.URL) (*Conn, error
 	if err != nil {
 		return nil, err
 	}
-	return &Conn{Conn: conn, reader: bufio.NewReader(conn)}, nil
+	return &Conn{Conn: conn, reader: bufio.NewReader(conn), secrets: dialer.Secrets}, nil
 }
 
 // Read reads raw bytes, beginning with those that Next has buffered.
@@ -54,7 +56,7 @@ func (c *Conn) Await(wanted proto.Type, decode func(body []byte) error) error {
 		case frame.Type == wanted:
 			return decode(frame.Body)
 		case frame.Type == proto.TypeClose:
-			return CloseError(frame.Body)
+			return CloseError(frame.Body, c.secrets)
 		}
 	}
 }
@@ -83,8 +85,9 @@ func (c *Conn) Reset() {
 }
 
 // CloseError returns the body of a Close as a [proto.Close], or else why it cannot be decoded.
-func CloseError(body []byte) error {
+func CloseError(body []byte, secrets secret.Mask) error {
 	var closed proto.Close
 	err := closed.Decode(body)
+	closed.Text = secrets.Hide(closed.Text)
 	return cmp.Or(err, error(closed))
 }

@@ -6,6 +6,8 @@ import (
 	"net"
 	"net/netip"
 	"sync/atomic"
+
+	"github.com/arena/arena/internal/text/secret"
 )
 
 // Func opens a connection, as net.Dialer.DialContext does.
@@ -16,6 +18,7 @@ type Dialer struct {
 	Sources  []netip.Addr // local addresses, used in turn
 	Insecure bool         // accept any TLS certificate
 	Network  Func         // stands in for the system's network
+	Secrets  secret.Mask  // are kept out of errors, where a server may repeat them
 
 	dials atomic.Uint32 // picks the next source
 }

@@ -3,14 +3,18 @@ package dial
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"math"
 	"net/http"
+	"net/textproto"
 	"net/url"
+	"strings"
 	"sync"
 
+	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/internal/version"
 )
 
@@ -36,7 +40,9 @@ func NewRequest(method string, u *url.URL, header http.Header, body []byte) *htt
 }
 
 // RoundTrip sends an HTTP/1.1 request on conn, and reads the head of its response. The body and what follows it come from reader.
-func RoundTrip(conn io.ReadWriter, request *http.Request) (response *http.Response, reader *bufio.Reader, err error) {
+// secrets learns the credentials that go each way.
+func RoundTrip(conn io.ReadWriter, request *http.Request, secrets secret.Mask) (response *http.Response, reader *bufio.Reader, err error) {
+	secrets.AddRequest(request.URL, request.Header)
 	if err := request.Write(conn); err != nil {
 		return nil, nil, err
 	}
@@ -48,11 +54,24 @@ func RoundTrip(conn io.ReadWriter, request *http.Request) (response *http.Respon
 			return nil, nil, errHeaderTooLong
 		}
 		if err != nil {
-			return nil, nil, err
+			return nil, nil, HideHTTP(err, secrets)
 		}
 	}
+	secrets.AddCookies(response.Header)
 	limited.N = math.MaxInt64
 	return response, reader, nil
+}
+
+// HideHTTP masks an error of net/http's, which quotes the part of a response that it cannot parse.
+func HideHTTP(err error, secrets secret.Mask) error {
+	hide := secrets.HideQuoted
+	if bad, ok := errors.AsType[textproto.ProtocolError](err); ok && !strings.HasSuffix(string(bad), `"`) {
+		hide = secrets.Hide // not every release of Go quotes a bad header
+	}
+	if text := hide(err.Error()); text != err.Error() {
+		return errors.New(text)
+	}
+	return err
 }
 
 func isInterim(status int) bool { return status/100 == 1 && status != http.StatusSwitchingProtocols }

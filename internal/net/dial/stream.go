@@ -27,7 +27,7 @@ func (d *Dialer) Stream(ctx context.Context, u *url.URL) (net.Conn, error) {
 		conn = tls.Client(socket, d.TLS(u.Hostname()))
 	}
 	keepOpen := context.AfterFunc(ctx, func() { _ = socket.Close() })
-	upgraded, err := Upgrade(conn, u, Handshake{})
+	upgraded, err := Upgrade(conn, u, Handshake{Secrets: d.Secrets.ForSession()})
 	if !keepOpen() {
 		return nil, ctx.Err()
 	}

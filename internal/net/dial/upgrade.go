@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/arena/arena/internal/net/wsframe"
+	"github.com/arena/arena/internal/text/secret"
 )
 
 const (
@@ -31,6 +32,7 @@ type Handshake struct {
 	Compress  bool // offer permessage-deflate
 	// NeedsProtocol fails the handshake if the server picks none of Protocols. Browsers do that, though RFC 6455 does not.
 	NeedsProtocol bool
+	Secrets       secret.Mask // are kept out of errors
 }
 
 // Upgraded is what a WebSocket's handshake has agreed on.
@@ -73,13 +75,13 @@ func Upgrade(conn io.ReadWriter, u *url.URL, h Handshake) (Upgraded, error) {
 	setList(request.Header, "Sec-WebSocket-Key", key)
 	setList(request.Header, protocolHeader, protocols...)
 	setList(request.Header, extensionsHeader, extensions...)
-	response, reader, err := RoundTrip(conn, request) //nolint:bodyclose // closing would wait for the rest of a refusal
+	response, reader, err := RoundTrip(conn, request, h.Secrets) //nolint:bodyclose // closing would wait for the rest of a refusal
 	if err != nil {
 		return Upgraded{}, err
 	}
 	upgraded := Upgraded{Cookies: response.Header.Values("Set-Cookie")}
 	if response.StatusCode != http.StatusSwitchingProtocols {
-		return upgraded, StatusError{response.StatusCode, startOfBody(response, reader)}
+		return upgraded, StatusError{response.StatusCode, startOfBody(response, reader, h.Secrets)}
 	}
 	upgraded.Protocol = response.Header.Get(protocolHeader)
 	upgraded.Extensions = strings.Join(Tokens(response.Header, extensionsHeader), ", ")
@@ -88,14 +90,17 @@ func Upgrade(conn io.ReadWriter, u *url.URL, h Handshake) (Upgraded, error) {
 	switch {
 	case err != nil:
 	case upgraded.Protocol != "" && !slices.Contains(protocols, upgraded.Protocol):
-		err = fmt.Errorf("the server chose the subprotocol %.40q, which was not offered", upgraded.Protocol)
+		err = fmt.Errorf("the server chose the subprotocol %.40q, which was not offered", h.Secrets.Hide(upgraded.Protocol))
 	case upgraded.Protocol == "" && h.NeedsProtocol && len(h.Protocols) > 0:
 		err = fmt.Errorf("the server chose no subprotocol, though %.80q was offered, and a browser fails such a connection",
-			strings.Join(h.Protocols, ", "))
+			h.Secrets.Hide(strings.Join(h.Protocols, ", ")))
 	case upgraded.Extensions != "" && len(extensions) == 0:
-		err = fmt.Errorf("the server chose the extension %.80q, which was not offered", upgraded.Extensions)
+		err = fmt.Errorf("the server chose the extension %.80q, which was not offered", h.Secrets.Hide(upgraded.Extensions))
 	case upgraded.Extensions != "":
 		upgraded.Deflate, err = wsframe.ParseDeflate(upgraded.Extensions)
+		if err != nil {
+			_, err = wsframe.ParseDeflate(h.Secrets.Hide(upgraded.Extensions)) // the same error, fit to show
+		}
 	}
 	return upgraded, err
 }
@@ -134,11 +139,11 @@ func setList(header http.Header, name string, list ...string) {
 	}
 }
 
-func startOfBody(response *http.Response, reader *bufio.Reader) string {
-	limit := maxRefusalBody
+func startOfBody(response *http.Response, reader *bufio.Reader, secrets secret.Mask) string {
+	limit := maxRefusalBody + secrets.Longest()
 	if response.ContentLength < 0 && len(response.TransferEncoding) == 0 {
 		limit = min(limit, reader.Buffered()) // only a close would end this body, and none may come
 	}
 	body, _ := io.ReadAll(io.LimitReader(response.Body, int64(limit))) // the status matters more than an error here
-	return strings.Join(strings.Fields(strings.ToValidUTF8(string(body), "")), " ")
+	return strings.Join(strings.Fields(strings.ToValidUTF8(secrets.Excerpt(string(body), maxRefusalBody), "")), " ")
 }

@@ -17,6 +17,8 @@ type Format interface {
 type Document struct {
 	scanned scan.Document
 	format  Format
+	fields  *Fields // nil unless it is Reporting
+	under   string  // the key that fields wants, if this part of the document lies under one
 }
 
 // NewDocument takes a copy of scanned, whose data must never change.
@@ -47,6 +49,9 @@ func (d *Document) value(b *Builder, token scan.Token) goja.Value {
 	case scan.Object:
 		return b.Object(b.ObjectPrototype, &members{document: d, of: token}, d.scanned.Nested(token, eagerWeight))
 	default:
+		if d.under != "" {
+			d.report(token)
+		}
 		return d.format.Value(b, d.scanned.Value(token))
 	}
 }
@@ -80,10 +85,14 @@ func (m *members) read() {
 func (m *members) Len() int { return m.document.scanned.Len(m.of) }
 
 func (m *members) Value(b *Builder, i int) goja.Value {
+	d := m.document
 	if m.of.Kind == scan.Object {
+		if d.fields != nil {
+			d = d.inside(m.Key(i))
+		}
 		i = 2*i + 1
 	}
-	return m.document.value(b, m.token(i))
+	return d.value(b, m.token(i))
 }
 
 func (m *members) Key(i int) string {

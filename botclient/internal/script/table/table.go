@@ -2,8 +2,6 @@
 package table
 
 import (
-	"regexp"
-
 	"github.com/dop251/goja"
 
 	"github.com/arena/arena/botclient/internal/script/lazy"
@@ -17,14 +15,12 @@ type Table struct {
 	Ends   []uint32 // of each cell
 }
 
-var secretColumn = regexp.MustCompile(`(?i)passw|pwd|secret|token|(pass|key)$`)
-
 // Rows returns the array of a runtime's own, which makes a row's object when that is read.
 // Passwords go into secrets as they are read, so the rows that no bot uses cost nothing.
 func (t *Table) Rows(b *lazy.Builder, secrets secret.Mask) goja.Value {
 	r := &rows{Table: t, secrets: secrets}
 	for _, name := range t.Header {
-		r.isSecret = append(r.isSecret, secretColumn.MatchString(name))
+		r.isSecret = append(r.isSecret, secret.IsSecretField(name))
 	}
 	return b.Array(r, r.Len())
 }
@@ -56,7 +52,7 @@ func (r row) Value(b *lazy.Builder, column int) goja.Value {
 	}
 	text := r.table.Cells[start:r.table.Ends[cell]]
 	if r.table.isSecret[column] {
-		r.table.secrets.Add(r.Key(column), text)
+		r.table.secrets.AddField(r.Key(column), text)
 	}
 	return b.VM.ToValue(text)
 }

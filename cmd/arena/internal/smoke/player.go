@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/internal/net/client"
+	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/proto"
 )
 
@@ -125,7 +126,7 @@ func (v *view) update(frame proto.Frame) (err error) {
 			v.refused = append(v.refused, m)
 		}
 	case proto.TypeClose:
-		err = client.CloseError(frame.Body)
+		err = client.CloseError(frame.Body, secret.Mask{})
 	}
 	return err
 }

@@ -18,6 +18,8 @@ import (
 
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
+
+	"github.com/arena/arena/internal/text/secret"
 )
 
 const (
@@ -29,6 +31,7 @@ const (
 type endpoint struct {
 	client    *http.Client
 	url       *url.URL
+	secrets   secret.Mask
 	listening bool // at the last scrape
 }
 
@@ -44,7 +47,7 @@ func openEndpoint(client *http.Client, text string) (*endpoint, error) {
 	if u.Path == "" {
 		u.Path = "/metrics"
 	}
-	return &endpoint{client: client, url: u}, nil
+	return &endpoint{client: client, url: u, secrets: secret.NewMask("", nil, text)}, nil
 }
 
 func (e *endpoint) read(ctx context.Context, metrics []metric) (sample, error) {
@@ -56,7 +59,7 @@ func (e *endpoint) read(ctx context.Context, metrics []metric) (sample, error) {
 	case wasListening && !e.listening:
 		return sample{endings: []ending{{what: "nothing listened at its metrics endpoint any more"}}}, err
 	case err != nil:
-		return sample{}, err
+		return sample{}, errors.New(e.secrets.HideQuoted(err.Error()))
 	default:
 		return parse(body, metrics)
 	}
