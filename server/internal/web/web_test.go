@@ -188,7 +188,9 @@ func testBackAfterTheGraceTakesANewSeat(browser context.Context, t *testing.T) {
 	ada.do(chromedp.Navigate("about:blank"))
 	eve.sees("#members", "Eve you · host")
 	eve.await("members.children.length == 1")
-	eval[bool](ada, "history.back(), true") // chromedp would wait for a load, which a thawed page has behind it
+	// chromedp's own Back waits for a load, which never comes for a page from the browser's cache.
+	// The navigation may cut off this call's answer, so the next line is what shows that it worked.
+	_, _ = chromedp.Run(ada.ctx, chromedp.Evaluate[bool]("history.back(), true"))
 	ada.sees("#notice", "no longer held")
 	ada.sees("#members", "Eve host Ada you")
 }
