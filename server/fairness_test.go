@@ -45,10 +45,10 @@ func TestHeldSeatsKeepNobodyOut(t *testing.T) {
 		room   func(int) string
 		asked  string
 	}{
-		"the server's seats":  {server.Config{MaxPlayers: 10}, ownRoom, ""},
-		"the server's rooms":  {server.Config{MaxRooms: 10}, ownRoom, "mud/"},
-		"a friend's room":     {server.Config{}, func(int) string { return "match/x" }, "match/x"},
-		"the one open room": {server.Config{MaxRooms: 1}, func(int) string { return "match/" }, "match/"},
+		"the server's seats": {server.Config{MaxPlayers: 10}, ownRoom, ""},
+		"the server's rooms": {server.Config{MaxRooms: 10}, ownRoom, "mud/"},
+		"a friend's room":    {server.Config{}, func(int) string { return "match/x" }, "match/x"},
+		"the one open room":  {server.Config{MaxRooms: 1}, func(int) string { return "match/" }, "match/"},
 	} {
 		for _, then := range []proto.Message{proto.KeepAlive{}, proto.Start{}} {
 			t.Run(name, func(t *testing.T) {

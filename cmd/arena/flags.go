@@ -55,7 +55,7 @@ func natsArgs(set *pflag.FlagSet) (args []string) {
 func addDaemonFlags(cmd *cobra.Command, d *service.Daemon, purpose, readers string) {
 	addNATSFlags(cmd, &d.NATS, purpose)
 	cmd.Flags().StringVar(&d.Name, "name", "", "the `NAME` that "+readers+" show (default: the host's name and the process id)")
-	cmd.Flags().StringVar(&d.HTTP, "http", "", "serve /healthz at `ADDRESS`: it answers 200 unless NATS is unreachable or this process is stopping")
+	cmd.Flags().StringVar(&d.HTTP, "http", "", "serve /healthz at `ADDRESS`: 200 unless NATS is unreachable or this process is stopping")
 }
 
 // addOutputFlag adds the flag for one format of a result.
