@@ -35,7 +35,7 @@ func (r *Report) addServerCPU(checks *page.Table) {
 	}
 }
 
-// compareServerCPU judges the server's CPU use if the loads were the same. It is the earliest warning of a server that reports no tick times.
+// compareServerCPU judges the server's CPU use if the loads were the same. It rises long before a tick is late.
 func (c *Comparison) compareServerCPU() {
 	const leastPoints = 5
 	before, wasKnown := c.before.serverCPU()

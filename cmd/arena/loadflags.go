@@ -63,7 +63,7 @@ func (f *loadFlags) addRunFlags(cmd *cobra.Command, addr string) {
 	f.set.StringArrayVar(&f.require, "require", nil, "add or replace a `CHECK`, as in 'arrival.p99<=60ms' or 'tick off'; repeatable")
 	f.addJoinTimeoutFlag(cmd)
 	f.set.StringVar(&f.runner.Watch, "watch", "",
-		"follow the server's load and leaks at a Prometheus `URL` or a local process id (with its descendants), or \"off\" (default: on for a server of its own)")
+		"follow the server's CPU and leaks at a Prometheus `URL` or in a local process tree, by its id, or \"off\" (default: on with --serve)")
 	f.set.StringArrayVar(&f.runner.WatchMetrics, "watch-metric", nil,
 		"say which metric holds a figure, by `NAME=METRIC`, as in memory=my_rss_bytes or rooms=game_rooms; repeatable")
 	f.set.BoolVar(&f.runner.Bots.FailFast, "fail-fast", false, "end the run as soon as its failure is certain")

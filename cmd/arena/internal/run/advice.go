@@ -24,8 +24,8 @@ func isScripted(s scenarios.Scenario) bool {
 	return slices.ContainsFunc(s.Groups, func(g scenarios.Group) bool { return g.Source != "" })
 }
 
-// advice is for a FAIL that more likely comes from the wrong bots than from a bad server.
-func advice(s scenarios.Scenario, report *reports.Report) []string {
+// advice is for a result that more likely comes from how the run was set up than from a bad server.
+func advice(s scenarios.Scenario, report *reports.Report, ownServer bool) []string {
 	wanders := slices.ContainsFunc(s.Groups, func(g scenarios.Group) bool { return g.Behavior == "wanderer" })
 	answered := report.Bots.Joined > 0 || report.Metrics[measure.Join].Count > 0 ||
 		slices.ContainsFunc(report.Errors, func(c reports.Cause) bool { return strings.HasPrefix(c.Cause, measure.CloseMessage) })
@@ -33,6 +33,9 @@ func advice(s scenarios.Scenario, report *reports.Report) []string {
 		return c.Name == "state_rate" && c.Value == measure.NoSamples
 	})
 	switch {
+	case ownServer && report.Verdict == reports.Invalid && report.Generator.LateInputs > 0:
+		return []string{`With --serve, the bots and the server share this machine and its CPUs. ` +
+			`Use fewer bots, or run "arena serve" on another machine and give its --addr.`}
 	case report.Verdict != reports.Fail, report.ServerExit != nil:
 		return nil
 	case !isScripted(s) && !answered:

@@ -204,13 +204,12 @@ func (t *trial) run(test *testing.T, group scenarios.Group, onWorker bool) (all 
 		group.Churn = scenarios.Churn{Stay: time.Minute, Away: time.Second} // so that the run lasts until it has a live page
 		scenario := scenarios.Scenario{Addr: t.addr, Duration: 1500 * time.Millisecond, JoinTimeout: time.Second, Groups: []scenarios.Group{group}}
 		report, err := botclient.Run(test.Context(), scenario, options)
-		if err != nil {
-			output.WriteString(err.Error())
+		synctest.Wait()
+		if log = output.String(); err != nil {
+			log += err.Error()
 		} else {
 			all = append(all, report)
 		}
-		synctest.Wait()
-		log = output.String()
 	})
 	return all, log
 }

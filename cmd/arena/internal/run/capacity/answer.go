@@ -27,7 +27,7 @@ func (s *search) answer() *reports.Report {
 	switch {
 	case best == nil:
 	case e.crowd != nil:
-		report.Findings = []string{fmt.Sprintf("With %s, only %d played at once, and the others were left waiting. More bots bring no more players.",
+		report.Findings = []string{fmt.Sprintf("With %s, only %d played at once, and the others waited. More bots bring no more players.",
 			display.Plural(e.crowd.Bots.Requested, "bot"), players(e.crowd))}
 	case broke == nil:
 	case beyond.mainMiss() == tooFast:
