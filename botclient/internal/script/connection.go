@@ -10,6 +10,7 @@ import (
 
 	"github.com/arena/arena/botclient/internal/conn"
 	"github.com/arena/arena/internal/net/errno"
+	"github.com/arena/arena/internal/net/prefetch"
 )
 
 const maxConnections = 64 // at once, for each bot
@@ -64,6 +65,7 @@ func (c *connection) dial(b *bot, r receiver, address, given goja.Value) {
 	b.session.Secrets.AddRequest(u, options.Header)
 	c.trace("connect %s", b.shown(u))
 	c.conn = b.client.Open(u, options, c)
+	prefetch.Add(&b.session.Hot, c)
 }
 
 // send discards the message unless the connection is open.

@@ -2,6 +2,7 @@ package script
 
 import (
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/dop251/goja"
@@ -20,8 +21,9 @@ type offloading struct {
 
 // offloaded is what a runtime's bots share in that.
 type offloaded struct {
-	states, inputs bool   // a rule for them has matched a message
-	input          []byte // reused for each input that is repeated
+	rules          offloadRules // the latest
+	states, inputs bool         // a rule for them has matched a message
+	input          []byte       // reused for each input that is repeated
 }
 
 func (b *bot) offload(call goja.FunctionCall) {
@@ -41,7 +43,11 @@ func (b *bot) offload(call goja.FunctionCall) {
 	if o.input == nil || rules.input == nil {
 		o.inputs.beginRound(b.moment())
 	}
-	o.offloadRules = rules
+	// Most bots have the same rules, and one copy of them stays in the CPU's cache.
+	if !reflect.DeepEqual(rules, rt.offloaded.rules) {
+		rt.offloaded.rules = rules
+	}
+	o.offloadRules = rt.offloaded.rules
 	rt.costs.offloadsStates, rt.costs.offloadsInputs = rules.state != nil, rules.input != nil
 }
 

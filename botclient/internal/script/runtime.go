@@ -17,6 +17,7 @@ import (
 	"github.com/arena/arena/botclient/internal/native"
 	"github.com/arena/arena/botclient/internal/script/lazy"
 	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/net/prefetch"
 	"github.com/arena/arena/internal/text/secret"
 )
 
@@ -120,7 +121,9 @@ func NewRuntime(config Config) (*Runtime, error) {
 
 // NewDriver returns the driver for one session.
 func (rt *Runtime) NewDriver(session *swarm.Session) swarm.Driver {
-	return &bot{runtime: rt, session: session}
+	b := &bot{runtime: rt, session: session}
+	prefetch.Add(&session.Hot, b)
+	return b
 }
 
 // load runs the top level on a goroutine of its own, which can be left behind if it gets stuck.

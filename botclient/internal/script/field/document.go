@@ -92,7 +92,8 @@ func (d *document) find(at scan.Token, path Path) scan.Token {
 func (d *document) property(object scan.Token, step *Step) (found scan.Token) {
 	members := d.scanned.Members(object)
 	for range d.scanned.Len(object) {
-		if key, value := members.Next(), members.Next(); step.names(d.scanned.Key(key)) {
+		key, value := members.Next(), members.Next()
+		if key.Kind == scan.String && step.namesText(d.scanned.Raw(key)) || key.Kind != scan.String && step.names(d.scanned.Key(key)) {
 			found = value
 		}
 	}

@@ -69,10 +69,12 @@ func Split(dotted string) (path Path) {
 // names reports whether the step is to the property with this key.
 func (s *Step) names(key scan.Value) bool {
 	if key.Kind == scan.String {
-		return s.where == nil && key.Text == s.key
+		return s.namesText(key.Text)
 	}
 	return key.Equal(s.literal)
 }
+
+func (s *Step) namesText(key string) bool { return key == s.key && s.where == nil }
 
 // position returns the step's place in a list of the given length.
 func (s *Step) position(length int) (i int, ok bool) {

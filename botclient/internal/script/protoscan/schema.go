@@ -162,19 +162,6 @@ func (s *Schema) newField(d protoreflect.FieldDescriptor) *Field {
 	return f
 }
 
-// find returns the field that a tag stands for, or nil. A known number with another wire type is an unknown field.
-func (t *Type) find(number protowire.Number, wire protowire.Type) (f *Field) {
-	if int(number) < len(t.small) {
-		f = t.small[number]
-	} else {
-		f = t.search(number)
-	}
-	if f == nil || (wire != f.Wire && !f.packedIn(wire)) {
-		return nil
-	}
-	return f
-}
-
 func (t *Type) search(number protowire.Number) *Field {
 	i, found := slices.BinarySearchFunc(t.Fields, number, func(f *Field, n protowire.Number) int { return cmp.Compare(f.Number, n) })
 	if !found {

@@ -23,23 +23,61 @@ type record struct {
 }
 
 // next reads the record that begins at data[at], and returns where it ends. That is negative for a broken one.
+// It is most of the cost of a check, so it reads tags, lengths and numbers of one byte without a call.
 func (t *Type) next(data []byte, at int) (r record, end int) {
-	tag, at := varint(data, at)
+	tag := uint64(data[at])
+	if tag < 0x80 {
+		at++
+	} else {
+		tag, at = varint(data, at)
+	}
 	number, wire := protowire.DecodeTag(tag)
-	if at < 0 || number < protowire.MinValidNumber || number > protowire.MaxValidNumber {
+	if number < protowire.MinValidNumber || number > protowire.MaxValidNumber {
 		return r, -1
 	}
-	r.payload, end = payload(data, at, number, wire)
-	r.field = t.find(number, wire)
-	r.packed = r.field != nil && wire != r.field.Wire
-	return r, end
+	if int(number) < len(t.small) {
+		r.field = t.small[number]
+	} else {
+		r.field = t.search(number)
+	}
+	if r.field != nil && wire != r.field.Wire {
+		if r.packed = r.field.packedIn(wire); !r.packed {
+			r.field = nil // a known number with another wire type is an unknown field
+		}
+	}
+
+	var length uint64
+	switch wire {
+	case protowire.VarintType, protowire.BytesType:
+		if at < len(data) && data[at] < 0x80 {
+			length, end = uint64(data[at]), at+1
+		} else {
+			length, end = varint(data, at)
+		}
+		if wire == protowire.VarintType {
+			r.payload = Span{uint32(at), uint32(end)}
+			return r, end
+		}
+		at = end
+	case protowire.Fixed32Type:
+		length = 4
+	case protowire.Fixed64Type:
+		length = 8
+	case protowire.StartGroupType:
+		r.payload, end = group(data, at, number)
+		return r, end
+	default:
+		return r, -1
+	}
+	if at < 0 || length > uint64(len(data)-at) {
+		return r, -1
+	}
+	r.payload = Span{uint32(at), uint32(at) + uint32(length)}
+	return r, at + int(length)
 }
 
-// varint reads one that begins at data[at]. Its end is negative if it is broken.
+// varint reads one that begins at data[at]. If it is broken, it is 0 and its end is negative.
 func varint(data []byte, at int) (n uint64, end int) {
-	if at < len(data) && data[at] < 0x80 {
-		return uint64(data[at]), at + 1 // as nearly all tags and lengths are
-	}
 	n, size := protowire.ConsumeVarint(data[at:])
 	if size < 0 {
 		return 0, -1
@@ -47,32 +85,13 @@ func varint(data []byte, at int) (n uint64, end int) {
 	return n, at + size
 }
 
-// payload finds the value that follows a tag, and the end of its record, as next does.
-func payload(data []byte, at int, number protowire.Number, wire protowire.Type) (value Span, end int) {
-	var length uint64
-	switch wire {
-	case protowire.VarintType:
-		_, end = varint(data, at)
-		return Span{uint32(at), uint32(end)}, end
-	case protowire.StartGroupType:
-		group, size := protowire.ConsumeGroup(number, data[at:])
-		if size < 0 {
-			return Span{}, -1
-		}
-		return Span{uint32(at), uint32(at + len(group))}, at + size
-	case protowire.BytesType:
-		length, at = varint(data, at)
-	case protowire.Fixed32Type:
-		length = 4
-	case protowire.Fixed64Type:
-		length = 8
-	default:
+// group finds the value that follows a group's tag, and the end of its record, as next does.
+func group(data []byte, at int, number protowire.Number) (value Span, end int) {
+	fields, size := protowire.ConsumeGroup(number, data[at:])
+	if size < 0 {
 		return Span{}, -1
 	}
-	if at < 0 || length > uint64(len(data)-at) {
-		return Span{}, -1
-	}
-	return Span{uint32(at), uint32(at) + uint32(length)}, at + int(length)
+	return Span{uint32(at), uint32(at + len(fields))}, at + size
 }
 
 // Check goes through all of a message, so that no later read of it can fail.
@@ -99,6 +118,9 @@ func (t *Type) check(data []byte, depth int) error {
 			}
 		}
 	}
+	if len(t.Required) == 0 {
+		return nil
+	}
 	return t.checkRequired(data)
 }
 
@@ -114,9 +136,6 @@ func wholeValues(packed []byte, f *Field) bool {
 }
 
 func (t *Type) checkRequired(data []byte) error {
-	if len(t.Required) == 0 {
-		return nil
-	}
 	missing := append(make([]*Field, 0, 32), t.Required...) // on the stack
 	for at := 0; at < len(data) && len(missing) > 0; {
 		var r record

@@ -117,30 +117,61 @@ func skipValue(d *Document, text string, at, depth int) int {
 	}
 }
 
+// skipContainer is most of the cost of a scan. So it reads plain keys, strings and numbers without a call, if no space is around them.
 func skipContainer(d *Document, text string, at, depth int, closer byte) int {
 	if depth == MaxDepth {
 		d.tooDeep = true
 		return invalid
 	}
 	place, members := d.open(at+1), 0
-	for at = skipSpace(text, at+1); peek(text, at) != closer; members++ {
-		if members > 0 {
-			if peek(text, at) != ',' {
-				return invalid
-			}
-			at = skipSpace(text, at+1)
-		}
-		if closer == '}' {
-			at = skipSpace(text, skipString(text, at))
-			if peek(text, at) != ':' {
-				return invalid
-			}
-			at = skipSpace(text, at+1)
-		}
-		at = skipSpace(text, skipValue(d, text, at, depth+1))
+	if first := skipSpace(text, at+1); peek(text, first) == closer {
+		d.close(place, 0, first+1)
+		return first + 1
 	}
-	d.close(place, members, at+1)
-	return at + 1
+	for {
+		at, members = at+1, members+1 // past the bracket or the comma
+		if closer == '}' {
+			end := skipPlainString(text, at)
+			if peek(text, end) != ':' {
+				if end = skipSpace(text, skipString(text, skipSpace(text, at))); peek(text, end) != ':' {
+					return invalid
+				}
+			}
+			at = end + 1
+		}
+		var end int
+		if peek(text, at)-'1' > 8 {
+			end = skipPlainString(text, at)
+		} else if end = skipAnyDigits(text, at+1); peek(text, end) == '.' {
+			end = skipDigits(text, end+1)
+		}
+		next := peek(text, end)
+		if next != ',' && next != closer {
+			end = skipSpace(text, skipValue(d, text, skipSpace(text, at), depth+1))
+			next = peek(text, end)
+		}
+		if at = end; next == closer {
+			d.close(place, members, at+1)
+			return at + 1
+		} else if next != ',' {
+			return invalid
+		}
+	}
+}
+
+// skipPlainString takes only a string without escapes.
+func skipPlainString(text string, at int) int {
+	if peek(text, at) != '"' {
+		return invalid
+	}
+	for at++; uint(at) < uint(len(text)); at++ {
+		if c := text[at]; c == '"' {
+			return at + 1
+		} else if !plainInString[c] {
+			break
+		}
+	}
+	return invalid
 }
 
 func skipWord(text string, at int, word string) int {
@@ -212,13 +243,16 @@ func skipNumber(text string, at int) int {
 }
 
 // skipDigits reads one or more.
-func skipDigits(text string, start int) int {
-	at := start
-	for peek(text, at)-'0' <= 9 {
-		at++
-	}
-	if at == start {
+func skipDigits(text string, at int) int {
+	if peek(text, at)-'0' > 9 {
 		return invalid
+	}
+	return skipAnyDigits(text, at+1)
+}
+
+func skipAnyDigits(text string, at int) int {
+	for uint(at) < uint(len(text)) && text[at]-'0' <= 9 {
+		at++
 	}
 	return at
 }

@@ -25,6 +25,11 @@ func (d *Document) ScanMessagePack(data string) (rest string, err error) {
 // nextMessagePack is as nextJSON. The scan has checked the message, so the library's readers cannot fail.
 func nextMessagePack(message string, at uint32) (token Token, end uint32) {
 	data := Bytes(message[at:])
+	if size := uint32(shortSize[data[0]]); size > 0 && data[0]&fixstrMask == fixstr {
+		return Token{Kind: String, Start: at + 1, End: at + size}, at + size
+	} else if size > 0 {
+		return Token{Kind: Encoded, Start: at, End: at + size}, at + size
+	}
 	switch msgp.NextType(data) {
 	case msgp.ArrayType:
 		return Token{Kind: Array, Start: at}, 0
@@ -100,16 +105,20 @@ var shortSize = func() (size [256]uint8) {
 // str8 is the first of the types of string whose length follows their first byte.
 const str8 = 0xd9
 
-// skipShort steps over a value that shortSize knows, if data holds all of it.
-func skipShort(data []byte) (rest []byte, ok bool) {
-	if len(data) == 0 {
-		return nil, false
+// A string of up to 31 bytes has its length in the low bits of its first byte.
+const fixstr, fixstrMask = 0xa0, 0xe0
+
+// skipShort steps over up to so many values that shortSize knows, as far as data holds them whole.
+func skipShort(data []byte, count uint64) (rest []byte, left uint64) {
+	at := 0
+	for ; count > 0 && at < len(data); count-- {
+		end := at + int(shortSize[data[at]])
+		if end == at || end > len(data) {
+			break
+		}
+		at = end
 	}
-	size := int(shortSize[data[0]])
-	if size == 0 || size > len(data) {
-		return nil, false
-	}
-	return data[size:], true
+	return data[at:], count
 }
 
 func (s *scanner) value(data []byte, depth int) ([]byte, error) {
@@ -151,10 +160,11 @@ func (s *scanner) container(data []byte, depth int, isMap bool) (rest []byte, er
 	if isMap {
 		tokens *= 2
 	}
-	for range tokens {
-		if after, ok := skipShort(rest); ok {
-			rest = after
-		} else if rest, err = s.value(rest, depth+1); err != nil {
+	for ; tokens > 0; tokens-- {
+		if rest, tokens = skipShort(rest, tokens); tokens == 0 {
+			break
+		}
+		if rest, err = s.value(rest, depth+1); err != nil {
 			return nil, err
 		}
 	}
