@@ -119,7 +119,7 @@ func (r *Report) load() string {
 }
 
 // notLoad matches the lines of a scenario that differ between two runs of the same load.
-var notLoad = regexp.MustCompile(`(?m)^(name|addr|seed| +network):.*\n?`)
+var notLoad = regexp.MustCompile(`(?m)^(name|description|addr|seed| +network):.*\n?|^require:.*\n?( .*\n?)*`)
 
 // caveats says what else than the server may have made the runs differ.
 func (c *Comparison) caveats() []string {

@@ -47,6 +47,7 @@ func (c *Comparison) compareServerCPU() {
 	case len(c.loadCaveats()) > 0 || c.after.isOff(serverCPUName):
 		c.show(serverCPUName, before, after, wordCPU)
 	default:
-		c.judge(serverCPUName, before, after, max(leastPoints, before*c.thresholds.Percent/100), wordCPU)
+		allowed := max(leastPoints, before*c.thresholds.Percent/100)
+		c.judge(serverCPUName, before, after, allowed, wordCPU).rule = "may rise to " + wordCPU(before+allowed) // "by 5%" would be ambiguous
 	}
 }

@@ -21,6 +21,7 @@ func TestCompareServerCPU(t *testing.T) {
 	}{
 		"1% to 22%":                 {using(1), using(22), true},
 		"from a report with points": {released, using(22), true},
+		"with a new limit":          {using(1), using(22, func(r *Report) { r.Run.Scenario += "require:\n    - server_cpu<=50%\n" }), true},
 		"under five points":         {using(1), using(5.9), false},
 		"under --percent":           {using(80), using(95), false},
 		"with more bots":            {using(1), using(22, func(r *Report) { r.Bots.Requested *= 2 }), false},

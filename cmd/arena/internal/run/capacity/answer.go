@@ -36,6 +36,8 @@ func (s *search) answer() *reports.Report {
 			"Load does not make a server faster. It may split a large state into several messages, which the script then counts one by one. " +
 				"Call bot.ticked once for each state, or give it the state's tick, and search again.",
 		}
+	case broke.ServerExit != nil:
+		report.Findings = []string{fmt.Sprintf("With %s, %s: %s.", bad, Reason(broke), broke.ServerExit.How)}
 	case broke.Verdict == reports.Fail:
 		report.Findings = slices.Concat([]string{fmt.Sprintf("With %s, the first check to break was %s.", bad, Reason(broke))}, broke.Diagnosis)
 	default:
@@ -100,7 +102,6 @@ func (s *search) serverDied() *reports.Report {
 func (s *search) cutShort(end ending, why ...string) *reports.Report {
 	report := *s.last
 	report.Capacity = s.capacity()
-	addCosts(&report)
 	var own reports.Report
 	switch end {
 	case serverGone:
@@ -117,5 +118,6 @@ func (s *search) cutShort(end ending, why ...string) *reports.Report {
 	}
 	report.Errors = slices.Concat(report.Errors, own.Errors)
 	report.Findings = slices.Concat(why, report.Findings)
+	addCosts(&report)
 	return &report
 }

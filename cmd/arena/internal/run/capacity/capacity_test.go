@@ -202,6 +202,19 @@ func TestServerThatDies(t *testing.T) {
 	}
 }
 
+func TestAServerOfItsOwnThatExitsAboveALoad(t *testing.T) {
+	report := mustSearch(t, 20, 1000, func(bots int, _ *reports.Capacity) (*reports.Report, error) {
+		r := runOf(bots, upTo(100, reports.Fail)(bots, 0))
+		if bots > 100 {
+			r.ServerExit = &reports.ServerExit{AtS: 6, How: "signal: killed"}
+		}
+		return r, nil
+	})
+	if want := "With 105 bots, the server exited at 6.0s: signal: killed."; report.Capacity.Bots != 100 || report.Findings[0] != want {
+		t.Errorf("got %d bots: %q", report.Capacity.Bots, report.Findings)
+	}
+}
+
 func TestServerThatRefusesACrowdIsNotDead(t *testing.T) {
 	run := fake(upTo(100, reports.Fail))
 	report := mustSearch(t, 20, 1000, func(bots int, _ *reports.Capacity) (*reports.Report, error) {

@@ -104,7 +104,7 @@ func addCosts(report *reports.Report) {
 	if inCPU.isClose && slices.ContainsFunc(c.Steps, isBusy) {
 		c.BotsPerCore = toDigits(1/inCPU.perPlayer, 2)
 	}
-	if why := cmp.Or(inCPU.whyNot, inMemory.whyNot); why != "" {
+	if why := cmp.Or(inCPU.whyNot, inMemory.whyNot); why != "" && report.Verdict == reports.Pass {
 		report.Notes = append(slices.Clone(report.Notes), why)
 	}
 }

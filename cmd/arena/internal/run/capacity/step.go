@@ -53,6 +53,8 @@ func Reason(report *reports.Report) string {
 	switch {
 	case report.Verdict == reports.Interrupted:
 		return ""
+	case report.ServerExit != nil:
+		return "the server exited at " + display.MomentS(report.ServerExit.AtS)
 	case report.Verdict == reports.Fail && broke:
 		return fmt.Sprintf("%s: %s, limit %s%s", check.Name, check.Value, check.Limit, mainCause(report, check))
 	case outcomeOf(report) == undecided:
@@ -66,24 +68,15 @@ func Reason(report *reports.Report) string {
 	}
 }
 
-// firstBroken returns the check to blame. All follow from the server's exit, one without samples follows
-// from another, such as that on the joins, and a rate that is too high is no sign of overload.
+// firstBroken returns the check to blame. One without samples follows from another,
+// such as that on the joins, and a rate that is too high is no sign of overload.
 func firstBroken(report *reports.Report) (reports.Check, bool) {
 	broken := slices.DeleteFunc(slices.Clone(report.Checks), func(c reports.Check) bool { return !c.Failed() || c.Doubtful })
 	if len(broken) == 0 {
 		return reports.Check{}, false
 	}
-	rank := func(c reports.Check) int {
-		switch {
-		case c.Name == "server":
-			return 0
-		case c.Value == measure.NoSamples, isTooFast(c):
-			return 2
-		default:
-			return 1
-		}
-	}
-	return slices.MinFunc(broken, func(a, b reports.Check) int { return rank(a) - rank(b) }), true
+	first := slices.IndexFunc(broken, func(c reports.Check) bool { return c.Value != measure.NoSamples && !isTooFast(c) })
+	return broken[max(0, first)], true
 }
 
 // mainCause gives the server's most frequent reason for the errors that a check counts, in brackets.
