@@ -10,6 +10,7 @@ import (
 	"github.com/arena/arena/botclient/internal/cluster"
 	"github.com/arena/arena/internal/judge"
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/tally"
 	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/scenarios"
 )
@@ -33,11 +34,12 @@ type Progress struct {
 // coordinator takes the bots through a run, wherever they are, and adds up what they measure.
 type coordinator struct {
 	scenario   scenarios.Scenario
-	totals     *measure.Totals
+	totals     *tally.Totals
 	progress   func(Progress)
 	interim    func()      // may be nil
 	hasFailed  func() bool // nil unless the run is to end when it has
 	interimDue time.Time
+	settled    time.Duration // the first ramp; 0 until then
 	began      time.Duration // the scenario's duration
 	recent     measure.Stats // since the last Progress
 	stopped    error         // why the run was ended early
@@ -68,7 +70,10 @@ func (c *coordinator) run(ctx context.Context, bots cluster.Executor) error {
 			}
 			c.add(batch)
 			if batch.Settled {
-				c.began = c.totals.Length
+				c.settled = max(1, c.totals.Length)
+			}
+			if c.settled > 0 && c.began == 0 && !c.isQueueing() {
+				c.began = max(1, c.totals.Length)
 				bots.Begin()
 			}
 			if unreachable == nil && c.totals.Length >= reachTime {
@@ -80,6 +85,19 @@ func (c *coordinator) run(ctx context.Context, bots cluster.Executor) error {
 			}
 		}
 	}
+}
+
+// isQueueing reports whether the duration is put off, because most bots still wait for their first round.
+func (c *coordinator) isQueueing() bool {
+	var in, waiting, played int
+	limit := measure.DefaultLongestWait
+	for i, cohort := range c.totals.Cohorts {
+		if stats := &c.totals.Stats[i]; !cohort.Abusive {
+			in, waiting, played = in+stats.Present, waiting+stats.Waiting, played+stats.Played
+			limit = cmp.Or(cohort.Limits.Wait, limit)
+		}
+	}
+	return 2*waiting > in && 2*played < in && c.totals.Length-c.settled < limit
 }
 
 // reportInterim takes no more than a twentieth of the time, so that on a busy machine the batches do not pile up behind it.
@@ -106,7 +124,7 @@ func (c *coordinator) add(batch measure.Batch) {
 // unreachable is an error if bots have dialled and none got through.
 func (c *coordinator) unreachable() error {
 	var failures []measure.Cause
-	for _, stats := range c.totals.Summaries {
+	for _, stats := range c.totals.Stats {
 		if stats.Sockets > 0 {
 			return nil
 		}
@@ -125,14 +143,14 @@ func (c *coordinator) reportProgress() {
 		return
 	}
 	p := Progress{
-		Elapsed: c.totals.Length, Planned: max(c.began, c.scenario.Ramp) + c.scenario.Duration,
+		Elapsed: c.totals.Length, Planned: max(cmp.Or(c.began, c.totals.Length), c.scenario.Ramp) + c.scenario.Duration,
 		ArrivalP99: recent.Timed[measure.Arrival].All.Percentile(99), TickP99: recent.Timed[measure.Tick].All.Percentile(99),
 	}
 	p.TickRate, p.StateRate = recent.MeanRates()
 	for _, stage := range c.scenario.Stages {
 		p.Planned += stage.Duration
 	}
-	for _, stats := range c.totals.Summaries {
+	for _, stats := range c.totals.Stats {
 		p.Bots += stats.Present
 		p.Lost += int(stats.Count(measure.JoinFailure) + stats.Count(measure.Drop))
 	}

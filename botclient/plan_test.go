@@ -103,7 +103,7 @@ func TestOneStallOfTheGeneratorIsNotHeldAgainstTheServer(t *testing.T) {
 	// Only 0.7% of the inputs are late, so this is not the rule about late inputs.
 	r := trial{scenario: bots(4, 50*time.Second, "input_ack.max<=200ms"),
 		options: stalling(400*time.Millisecond, func(n int) bool { return n == 100 })}.run(t)
-	r.is(reports.Invalid, "input_ack.max").says("own stalls can explain", "400ms")
+	r.is(reports.Invalid, "input_ack.max", "unknown.max").says("arena itself stalled", "400ms")
 }
 
 func TestAServersFaultIsAFailBesideAStalledGenerator(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 	"github.com/arena/arena/botclient/internal/cluster"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/judge"
-	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/tally"
 	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/internal/version"
 	"github.com/arena/arena/reports"
@@ -100,7 +100,7 @@ func runAndJudge(
 	ctx context.Context, bots cluster.Executor, plan swarm.Plan, rules *judge.Rules, options Options,
 ) (*reports.Report, error) {
 	run := describe(plan.Scenario)
-	c := coordinator{scenario: plan.Scenario, totals: measure.NewTotals(plan.Cohorts), progress: options.Progress}
+	c := coordinator{scenario: plan.Scenario, totals: tally.New(plan.Cohorts), progress: options.Progress}
 	if options.Interim != nil {
 		c.interim = func() { options.Interim(rules.Interim(run, c.totals)) }
 	}

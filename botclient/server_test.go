@@ -74,7 +74,7 @@ func TestASimulatedNetworkFailsNoBuiltinScenario(t *testing.T) {
 		if r := (trial{serve: serveArena, scenario: s}).run(t); r.Verdict != c.want {
 			t.Errorf("%s: want %s:\n%s", name, c.want, r)
 		} else if c.want == reports.Invalid {
-			r.says("A link that arena simulates")
+			r.says("the simulated link")
 		}
 	}
 }

@@ -73,8 +73,8 @@ func TestOneBadRoomDoesNotHideInTheCrowd(t *testing.T) {
 		}
 	}}
 	r := trial{server: config, scenario: bots(20, 10*time.Second)}.run(t).
-		is(reports.Fail, "arrival.p99").says("1 of 20 rooms", `in room "room-7"`)
-	if r.Metrics["arrival"].P99Ms > 75 || r.Rooms.Worst[0].Name != "room-7" {
+		is(reports.Fail, "arrival.p99").says(`in room "room-7"`)
+	if r.Metrics["arrival"].P99Ms > 75 || r.Rooms.Worst[0].Name != "room-7" || r.Rooms.Missed != 1 {
 		t.Errorf("want a good p99 overall and room-7 first, got:\n%s", r)
 	}
 }
@@ -213,7 +213,7 @@ func TestRequirementsReplaceAndAdd(t *testing.T) {
 func TestARateCeilingHoldsForTheFastestBotToo(t *testing.T) {
 	config := faultserver.Config{RoomSize: 1, Fault: func(t *tick) { t.Withhold = t.Room == 1 && t.Number%2 == 0 }}
 	trial{server: config, scenario: bots(2, 10*time.Second, "arrival off", "state_rate <= 11/s")}.run(t).
-		is(reports.Fail, "state_rate").says("fastest bot got states at 20")
+		is(reports.Fail, "state_rate").says("too fast for bot 1")
 }
 
 func TestAPercentileExactlyAtItsLimitHolds(t *testing.T) {
@@ -234,7 +234,11 @@ func TestABotThatNeverSeesAnAckCountsIfOthersDo(t *testing.T) {
 		function onMessage(bot, frame) { if (frame[0] == 0x82) bot.ticked({ack: bot.index ? bot.data.seq : undefined}) }`
 	trial{scenario: scenarios.Scenario{Groups: []scenarios.Group{{Count: 4, Source: source}}}}.run(t).is(reports.Fail, "input_ack.p99")
 
-	withoutAcks := strings.Replace(source, "bot.data.seq : undefined", "undefined : undefined", 1)
+	neverAcked := strings.Replace(source, "bot.data.seq : undefined", "undefined : undefined", 1)
+	trial{scenario: scenarios.Scenario{Groups: []scenarios.Group{{Count: 2}, {Count: 2, Source: neverAcked}}}}.run(t).is(reports.Fail, "input_ack.p99")
+	trial{scenario: scenarios.Scenario{Groups: []scenarios.Group{{Count: 2, Source: neverAcked}}}}.run(t).is(reports.Invalid, "input_ack.p99")
+
+	withoutAcks := strings.Replace(source, "ack: bot.index ? bot.data.seq : undefined", "", 1)
 	trial{scenario: scenarios.Scenario{Groups: []scenarios.Group{{Count: 2}, {Count: 2, Source: withoutAcks}}}}.run(t).is(reports.Pass)
 }
 
@@ -243,7 +247,7 @@ func TestWhatABotRecordsAsItLeavesCountsInItsRoom(t *testing.T) {
 		function onStop(bot) { for (let i = 0; bot.index == 3 && i < 4; i++) bot.record("reply", 900) }`
 	trial{server: faultserver.Config{RoomSize: 1}, scenario: scenarios.Scenario{
 		Duration: 2 * time.Second, Groups: []scenarios.Group{{Count: 20, Source: source}}, Require: []string{"custom.reply.p99 <= 100ms"},
-	}}.run(t).is(reports.Fail, "custom.reply.p99").says("1 of 20 rooms")
+	}}.run(t).is(reports.Fail, "custom.reply.p99").says(`does not hold for room "room-`, "9.09%")
 }
 
 func TestAnAckedKeyMustMoveTheBot(t *testing.T) {

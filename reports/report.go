@@ -41,6 +41,7 @@ type Report struct {
 	Checks    []Check           `json:"checks"`
 	Off       []string          `json:"off,omitempty"` // what the user chose not to check
 	Generator Generator         `json:"generator"`
+	Unknown   *Unknown          `json:"unknown,omitempty"` // nil if all of the play is known
 	Errors    []Cause           `json:"errors,omitempty"`
 	Rooms     Rooms             `json:"rooms"`
 	Timeline  []Interval        `json:"timeline"`
@@ -164,6 +165,14 @@ type Generator struct {
 	Inputs         int64   `json:"inputs"`
 	LateInputs     int64   `json:"late_inputs"` // over one period behind the plan
 	LongestStallMs float64 `json:"longest_stall_ms"`
+}
+
+// Unknown is the time in play in which arena could not tell what the server did.
+type Unknown struct {
+	Share     float64 `json:"share"`      // of all bots' play, from 0 to 1
+	LongestMs float64 `json:"longest_ms"` // unbroken stretch
+	AtS       float64 `json:"at_s"`       // when that began
+	Reason    string  `json:"reason"`     // for most of the time, as in "arena itself stalled"
 }
 
 // Worker is one machine's part of a run.

@@ -1,40 +1,42 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/arena/arena/internal/judge/cell"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/judge/require"
+	"github.com/arena/arena/internal/judge/tally"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
 
 // evidence is what one check is judged on: one cohort, or all the honest ones.
 type evidence struct {
-	*measure.Summary
+	*measure.Stats
+	run       *tally.Summary
 	target    measure.Target
 	bots      int
-	length    time.Duration   // of the run
-	stall     measure.Maximum // the generator's longest
 	queue     queue
 	cutShort  bool // the run ended early, so samples may be missing through no fault of the server
 	hasFailed bool // and that was because its failure was known
 	isDefault bool
-
-	networkDoubt string // names the simulated networks that may have made a check fail
 }
 
 // outcome is how a check came out.
 type outcome struct {
-	value       string
-	ok          bool
-	notReported bool
-	finding     string // what went wrong, when and where
-	certain     bool   // the generator cannot have caused the failure
-	worst       *reports.Stretch
+	value          string
+	limit          string // as it was applied, where that differs from the requirement
+	ok             bool
+	notReported    bool
+	finding        string // what went wrong, when and where
+	certain        bool   // the generator cannot have caused the failure
+	explainsItself bool   // the finding says why the server may not be to blame
+	worst          *reports.Stretch
 }
 
 // addPart takes the outcome of the same check on the worst part of the run. A doubtful finding gives way to a certain one.
@@ -48,7 +50,7 @@ func (o *outcome) addPart(part outcome) {
 		o.value += ", but " + part.value
 	case part.certain && !o.certain:
 		o.finding, o.certain = part.finding, true
-	case part.certain && part.worst != nil && part.worst.Bots > 0: // it adds who, and when
+	case part.certain && o.worst == part.worst: // it adds who, and when
 		o.finding += " " + part.finding
 	}
 }
@@ -56,25 +58,26 @@ func (o *outcome) addPart(part outcome) {
 // result is a check, ready for the report, with the finding of its failure.
 type result struct {
 	reports.Check
-	finding string
-	final   bool // no later sample could undo the failure
+	finding        string
+	explainsItself bool
+	final          bool // no later sample could undo the failure
 }
 
 func (o outcome) result(check reports.Check) result {
-	check.Value, check.OK, check.NotReported = o.value, o.ok, o.notReported
+	check.Value, check.Limit, check.OK, check.NotReported = o.value, cmp.Or(o.limit, check.Limit), o.ok, o.notReported
 	if check.Failed() {
 		check.Doubtful, check.Worst = !o.certain, o.worst
 	}
-	return result{Check: check, finding: o.finding}
+	return result{Check: check, finding: o.finding, explainsItself: o.explainsItself}
 }
 
 // checks judges the default checks of pace for each cohort, and the rest for all bots together.
-func (r *Rules) checks(totals *measure.Totals, all evidence) (checks []result) {
+func (r *Rules) checks(all evidence) (checks []result) {
 	honest := slices.DeleteFunc(slices.Clone(r.cohorts), Cohort.abusive)
 	var abuses []result
 	for i, cohort := range r.cohorts {
 		own := all
-		own.Summary, own.target, own.bots, own.isDefault = &totals.Summaries[i], cohort.Target, cohort.Bots, true
+		own.Stats, own.target, own.bots, own.isDefault = &all.run.Cohorts[i], cohort.Target, cohort.Bots, true
 		if cohort.abusive() {
 			abuses = append(abuses, own.abuse(cohort))
 			continue
@@ -102,7 +105,9 @@ func (r *Rules) checks(totals *measure.Totals, all evidence) (checks []result) {
 		check.Felt = r.includesNetwork(requirement)
 		checks = append(checks, check)
 	}
-	return slices.Concat(checks, r.saturationChecks(all), abuses)
+	checks = slices.Concat(checks, r.unknownChecks(all), abuses)
+	all.doubtIfMisread(checks)
+	return checks
 }
 
 func (e evidence) check(r require.Requirement, group string) result {
@@ -120,6 +125,10 @@ func (e evidence) check(r require.Requirement, group string) result {
 
 func (e evidence) outcome(r require.Requirement) outcome {
 	switch {
+	case e.alwaysEmpty(r.Measure) != "":
+		return outcome{value: "always empty", explainsItself: true, finding: fmt.Sprintf(
+			"The bots pass on %s with each state, and it never had a value, so %s cannot be judged. "+
+				"Check that the server sends it by that name. If it has none, add --require '%[2]s off'.", e.alwaysEmpty(r.Measure), r.Measure)}
 	case e.isDefault && e.neverSupplied(r.Measure):
 		return outcome{value: "not reported", notReported: true}
 	case r.IsTimed():
@@ -129,9 +138,9 @@ func (e evidence) outcome(r require.Requirement) outcome {
 	}
 	switch r.Measure {
 	case measure.TickRate:
-		return e.tickRate(r)
+		return e.rate(r, cell.Ticks)
 	case measure.StateRate:
-		return e.stateRate(r)
+		return e.rate(r, cell.States)
 	case measure.Joined:
 		return e.joined(r)
 	case measure.Played:
@@ -142,6 +151,18 @@ func (e evidence) outcome(r require.Requirement) outcome {
 		return e.errors(r, measure.Violation)
 	default:
 		return e.counted(r)
+	}
+}
+
+// alwaysEmpty names the field that a measure needs, if the bots looked for it in states and never found a value.
+func (e evidence) alwaysEmpty(name string) (field string) {
+	switch {
+	case name == measure.TickRate && e.EmptyTicks > 0 && e.WithTick == 0:
+		return "tick"
+	case name == measure.InputAck && e.EmptyAcks > 0 && e.WithAck == 0:
+		return "ack"
+	default:
+		return ""
 	}
 }
 
@@ -162,8 +183,8 @@ func (e evidence) neverSupplied(name string) bool {
 // noSamples fails a check. Checks that lack samples for one reason share one finding.
 func (e evidence) noSamples(r require.Requirement) outcome {
 	o := outcome{value: measure.NoSamples, certain: !e.cutShort && e.Joins+e.serversFault(measure.JoinFailure) > 0}
-	if felt := e.AllGroups(); e.Joins > 0 && int64(felt.Ended+felt.Stranded+felt.Saturated) >= e.Joins {
-		o.certain = false // the simulated networks may have kept them all away
+	if _, unknown := e.chiefUnknown(); e.Joins > 0 && int64(unknown.Doubts) >= e.Joins {
+		o.certain = false // a simulated link may have kept them all away
 	}
 	switch {
 	case e.Joins == 0:
@@ -193,7 +214,7 @@ func inRoom(room string) string {
 // who names a bot in its room, or a whole room.
 func who(bot int, room string) string {
 	switch {
-	case bot != measure.WholeRoom:
+	case bot != cell.WholeRoom:
 		return fmt.Sprintf("bot %d%s", bot, inRoom(room))
 	case room == "":
 		return "the room"
@@ -206,10 +227,24 @@ func during(from, to time.Duration) string {
 	return fmt.Sprintf("from %s to %s", display.Moment(from), display.Moment(to))
 }
 
+// whoMissed names the worst bot or room of a finding, and says how many more there were.
+func whoMissed(f cell.Finding) string {
+	switch {
+	case f.Bot == cell.WholeRoom && f.Rooms > 1:
+		return fmt.Sprintf("%s, the worst of %d such rooms", who(f.Bot, f.Room), f.Rooms)
+	case f.Bot != cell.WholeRoom && f.Bots > 1:
+		return fmt.Sprintf("%s, the worst of %d such bots", who(f.Bot, f.Room), f.Bots)
+	default:
+		return who(f.Bot, f.Room)
+	}
+}
+
+func stretchOf(f cell.Finding) *reports.Stretch { return stretch(f.Bot, f.Room, f.From, f.To, f.Bots) }
+
 // stretch describes a part of the run for the report. bots is 0 where their number is not known.
 func stretch(bot int, room string, from, to time.Duration, bots int) *reports.Stretch {
 	s := &reports.Stretch{Room: room, FromS: from.Seconds(), ToS: to.Seconds(), Bots: bots}
-	if bot != measure.WholeRoom {
+	if bot != cell.WholeRoom {
 		s.Bot = &bot
 	}
 	return s

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/arena/arena/internal/judge/counter"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/display"
 )
@@ -31,12 +32,8 @@ func (e evidence) findings(checks []result) []string {
 		return slices.Concat(certain, doubtful, shortcomings)
 	case len(shortcomings) > 0:
 		return shortcomings
-	case len(doubtful) > 0 && e.networkDoubt != "":
-		return append([]string{e.networkDoubt}, doubtful...)
 	case len(doubtful) > 0:
-		return append([]string{fmt.Sprintf(
-			"The generator's own stalls can explain every failed check. The longest took %s, %s. Give the bots a quieter machine, or use fewer.%s",
-			display.Duration(e.stall.Value), where(e.stall.At, ""), e.dearestPart())}, doubtful...)
+		return e.explainDoubt(checks)
 	case !slices.ContainsFunc(checks, func(c result) bool { return c.OK }):
 		return []string{"No check had samples."}
 	default:
@@ -63,10 +60,10 @@ func (e evidence) dearestPart() string {
 		return ""
 	}
 	part := slices.MaxFunc(slices.Sorted(maps.Keys(e.Spent)), func(a, b string) int { return cmp.Compare(e.Spent[a], e.Spent[b]) })
-	if e.Spent[part] < e.length/10 {
+	if e.Spent[part] < e.run.Length/10 {
 		return ""
 	}
-	return fmt.Sprintf(" In a run of %s, %s went to %s.", display.Duration(e.length), display.Duration(e.Spent[part]),
+	return fmt.Sprintf(" In a run of %s, %s went to %s.", display.Duration(e.run.Length), display.Duration(e.Spent[part]),
 		strings.TrimSuffix(part, "."))
 }
 
@@ -76,7 +73,7 @@ func (e evidence) notes() (notes []string) {
 	if counting.TickBits > 0 {
 		notes = append(notes, fmt.Sprintf("The server's tick wraps at %d bits, which is no fault.", counting.TickBits))
 	}
-	interval := display.Duration(measure.RestartInterval)
+	interval := display.Duration(counter.RestartInterval)
 	switch {
 	case counting.RestartsTooOften:
 		notes = append(notes, fmt.Sprintf("The server's tick restarted more than once in %s, which is no progress. "+
@@ -91,7 +88,7 @@ func (e evidence) notes() (notes []string) {
 		notes = append(notes,
 			fmt.Sprintf("%s%% of the states were lost on their way, going by the ticks that are missing.", display.Number(100*share)))
 	}
-	notes = append(notes, e.queue.notes()...)
+	notes = slices.Concat(notes, e.roundingNotes(), e.queue.notes())
 	for _, hint := range slices.Sorted(maps.Keys(e.Hints)) {
 		bots := display.Plural(e.Hints[hint], "bot") + " are"
 		if e.Hints[hint] == 1 {

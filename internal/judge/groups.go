@@ -86,7 +86,7 @@ func (e evidence) felt(r require.Requirement, group Group) outcome {
 		return e.noSamples(r)
 	}
 	value := r.Statistic(samples.All)
-	o := outcome{value: display.Duration(value), ok: r.Holds(float64(value)), certain: !r.Holds(float64(r.Statistic(samples.Corrected)))}
+	o := outcome{value: display.Duration(value), ok: r.Holds(float64(value)), certain: !r.Holds(float64(r.Statistic(samples.Known)))}
 	network := ""
 	if group.Network != "" {
 		network = ", their simulated network included"
@@ -96,37 +96,8 @@ func (e evidence) felt(r require.Requirement, group Group) outcome {
 	return o
 }
 
-// saturationChecks fails, in doubt, for each group whose network hid the server's pace.
-func (r *Rules) saturationChecks(all evidence) (checks []result) {
-	for _, group := range r.groups() {
-		if n := all.Groups[group.Index].Saturated; n > 0 {
-			o := outcome{value: "too narrow for " + display.Plural(n, "session")}
-			o.finding = fmt.Sprintf("The network of group %q could not carry what the server sent to %s, and held the server back. "+
-				"Its pace for those is not known.", group.Name, display.Plural(n, "session"))
-			checks = append(checks, o.result(reports.Check{Name: "network", Group: group.Name, Limit: "carries the traffic"}))
-		}
-	}
-	return checks
-}
-
-// networkDoubt names the simulated networks that may have caused a check to fail, if any may have.
-func (r *Rules) networkDoubt(all evidence) string {
-	var suspects []string
-	for _, group := range r.groups() {
-		stats := all.Groups[group.Index]
-		if stats.Ended+stats.Stranded+stats.Saturated > 0 || stats.Delayed > 0 {
-			suspects = append(suspects, fmt.Sprintf("%s, of group %q", group.Network, group.Name))
-		}
-	}
-	if len(suspects) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("A link that arena simulates may have caused what failed, even with a healthy server: %s. "+
-		"To judge the server, simulate a better one.", strings.Join(suspects, "; "))
-}
-
 // addGroups puts what players felt in the report's metrics, and moves the server's own pace beside them.
-func (r *Rules) addGroups(report *reports.Report, all evidence, totals *measure.Totals, inTimeline summarizer) {
+func (r *Rules) addGroups(report *reports.Report, all evidence, inTimeline summarizer) {
 	if !r.byGroup() {
 		return
 	}
@@ -140,7 +111,7 @@ func (r *Rules) addGroups(report *reports.Report, all evidence, totals *measure.
 		return
 	}
 	report.Pace = swapInFelt(report.Metrics, all.AllGroups(), metric)
-	for i, step := range timelineSteps(totals) {
+	for i, step := range all.run.Timeline {
 		report.Timeline[i].Pace = swapInFelt(report.Timeline[i].Metrics, step.AllGroups(), inTimeline)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/judge/require"
+	"github.com/arena/arena/internal/judge/tally"
 	"github.com/arena/arena/internal/text/display"
 )
 
@@ -22,10 +23,15 @@ type queue struct {
 	late     []int              // bots that came too late to play
 	leftover []int              // bots in no room that were too few to fill one
 	roomSize int                // the smallest that played
+	// unsure has the bots that would be leftover, but for a server that may simply be full. They count, though only in doubt.
+	unsure     []int
+	onlyUnsure bool // no other wait is past the limit
+	bots       int  // that are in
 }
 
-func newQueue(all *measure.Summary, limits measure.Limits, target measure.Target, length time.Duration) queue {
-	q := queue{roomSize: all.SmallestRoom()}
+func newQueue(run *tally.Summary, limits measure.Limits, target measure.Target) queue {
+	all, length := &run.All, run.Length
+	q := queue{roomSize: run.Rooms.Smallest, bots: all.Joined}
 	// A bot is late if it was in for less time than another needed, or only for a wait that is allowed, and a small part of the run.
 	needed := all.LongestServedWait + measure.Periods(measure.LongestGapPeriods, target.StateRate)
 	needed = max(needed, min(cmp.Or(limits.Wait, length), length/4))
@@ -36,7 +42,12 @@ func newQueue(all *measure.Summary, limits measure.Limits, target measure.Target
 			q.unplayed = append(q.unplayed, bot)
 		}
 	}
-	q.waits = all.WithWaits(q.excuseLeftover(all, limits.Wait))
+	q.waits = all.WithWaits(q.excuseLeftover(run, limits.Wait))
+	// A matchmaker that waits for more players, and a server that is full, look the same beside a single room.
+	if len(q.leftover) > 1 && (run.Rooms.Played < 2 || run.Rooms.Shared) {
+		q.onlyUnsure = q.waits.Known.Max <= limits.Wait
+		q.unsure, q.leftover, q.waits = q.leftover, nil, all.WithWaits(all.LongWaits)
+	}
 	q.unplayed = slices.DeleteFunc(q.unplayed, func(bot measure.Unplayed) bool {
 		_, leftover := slices.BinarySearch(q.leftover, bot.Bot)
 		return bot.Queued && leftover
@@ -50,7 +61,11 @@ func newQueue(all *measure.Summary, limits measure.Limits, target measure.Target
 
 // excuseLeftover returns the waits that count. Of those that could fail a check, one
 // is excused if it overlapped too few others to fill a room, and no running room took its bot.
-func (q *queue) excuseLeftover(all *measure.Summary, limit time.Duration) (counted []measure.LongWait) {
+func (q *queue) excuseLeftover(run *tally.Summary, limit time.Duration) (counted []measure.LongWait) {
+	roomBegan := map[string]time.Duration{}
+	for _, room := range run.Rooms.Ranked {
+		roomBegan[room.Name] = room.Whole.From
+	}
 	neverPlayed, queued := map[int]bool{}, 0
 	for _, bot := range q.unplayed {
 		neverPlayed[bot.Bot] = true
@@ -60,21 +75,21 @@ func (q *queue) excuseLeftover(all *measure.Summary, limit time.Duration) (count
 	}
 	var stuck []measure.LongWait
 	var starts, ends []time.Duration
-	for _, w := range all.LongWaits {
-		if !neverPlayed[w.Bot] && (limit == 0 || w.To-w.From < limit) {
+	for _, w := range run.All.LongWaits {
+		if !neverPlayed[w.Bot] && (limit == 0 || w.Value < limit) {
 			counted = append(counted, w)
 			continue
 		}
-		stuck, starts, ends = append(stuck, w), append(starts, w.From), append(ends, w.To)
+		stuck, starts, ends = append(stuck, w), append(starts, w.Began), append(ends, w.Began+w.Value)
 	}
 	slices.Sort(starts)
 	slices.Sort(ends)
 	for _, w := range stuck {
-		middle := (w.From + w.To) / 2
+		middle := w.Began + w.Value/2
 		begun, _ := slices.BinarySearch(starts, middle+1)
 		ended, _ := slices.BinarySearch(ends, middle)
-		room := all.Rooms[w.Room]
-		joinedRunningRoom := w.Played && room != nil && room.States.From < w.To-newRoomAge
+		began, known := roomBegan[w.Room]
+		joinedRunningRoom := w.Played && known && began < w.Began+w.Value-newRoomAge
 		together := begun - ended
 		if neverPlayed[w.Bot] {
 			together = max(together, queued) // with churn, their last waits need not overlap
@@ -102,9 +117,23 @@ func (e evidence) played(r require.Requirement) outcome {
 	if len(unplayed) > 0 {
 		first := unplayed[0]
 		o.finding += fmt.Sprintf(" No state came for %s in %s.", who(first.Bot, first.Room), display.Duration(first.TimeIn))
-		o.certain = o.certain && e.stall.Value < first.TimeIn/2 && len(unplayed) > e.AllGroups().Stranded
+		isUnsure := func(bot measure.Unplayed) bool { return bot.Queued && slices.Contains(e.queue.unsure, bot.Bot) }
+		sure := slices.DeleteFunc(slices.Clone(unplayed), func(bot measure.Unplayed) bool {
+			return bot.Doubtful || isUnsure(bot) || e.run.Stall.Value >= bot.TimeIn/2
+		})
+		o.certain = o.certain && !e.holdsCount(r, int64(e.bots-len(sure)))
+		if !o.certain && slices.ContainsFunc(unplayed, isUnsure) {
+			o.explainsItself, o.finding = true, e.queue.unsureFinding()
+		}
 	}
 	return o
+}
+
+func (q queue) unsureFinding() string {
+	size := max(1, q.roomSize)
+	return fmt.Sprintf("%s got no room, while %d played in one. arena cannot tell a matchmaker that waits for more players "+
+		"from a server that is full. Run again with %d bots, which would fill the rooms.",
+		display.Plural(len(q.unsure), "bot"), size, (q.bots+size-1)/size*size)
 }
 
 // notes names the bots that were excused.

@@ -4,56 +4,75 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"time"
 
 	hdr "github.com/HdrHistogram/hdrhistogram-go"
 
+	"github.com/arena/arena/internal/judge/cell"
 	"github.com/arena/arena/internal/judge/diagnose"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/judge/require"
+	"github.com/arena/arena/internal/judge/tally"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
 
 // Report judges a run. stopped is the cause of the context that ended it early, or nil.
-func (r *Rules) Report(run reports.Run, totals *measure.Totals, stopped error) *reports.Report {
-	all := r.evidence(run, totals, stopped)
-	report := r.figures(run, totals, all, metric)
-	checks := r.checks(totals, all)
-	all.doubtIfMisread(checks)
-	for _, check := range checks {
-		report.Checks = append(report.Checks, check.Check)
+func (r *Rules) Report(run reports.Run, totals *tally.Totals, stopped error) *reports.Report {
+	report := r.judge(run, totals, stopped, metric)
+	if report.Verdict == reports.Interrupted {
+		stop := fmt.Sprintf("The run was stopped after %s. The figures cover that time.", display.Duration(totals.Length))
+		report.Findings = slices.Insert(report.Findings, 0, stop)
 	}
-
-	interrupted := stopped != nil && !errors.Is(stopped, ErrEndedEarly)
-	report.Verdict = Decide(report, interrupted)
-	if interrupted {
-		report.Findings = []string{fmt.Sprintf("The run was stopped after %s. The figures cover that time.", display.Duration(totals.Length))}
-	}
-	report.Findings = append(report.Findings, all.findings(checks)...)
-	report.Diagnosis = diagnose.Explain(report, isWidespread(totals, all.Summary))
-	r.addGroups(report, all, totals, metric) // last, because a diagnosis is of the server's own pace
 	return report
 }
 
-// figures returns a report without checks. inTimeline sums up the samples of one interval.
-func (r *Rules) figures(run reports.Run, totals *measure.Totals, all evidence, inTimeline summarizer) *reports.Report {
-	run.DurationS = totals.Length.Seconds()
+// Interim reports on a run that goes on, as if it ended now. It has no verdict, and its timeline has no histograms.
+func (r *Rules) Interim(run reports.Run, totals *tally.Totals) *reports.Report {
+	report := r.judge(run, totals, errGoesOn, briefMetric)
+	report.Verdict = ""
+	return report
+}
+
+// judge makes every report. inTimeline sums up the samples of one interval.
+func (r *Rules) judge(run reports.Run, totals *tally.Totals, stopped error, inTimeline summarizer) *reports.Report {
+	all := r.evidence(run, totals, stopped)
+	report := r.figures(run, all, inTimeline)
+	checks := r.checks(all)
+	goesOn := errors.Is(stopped, errGoesOn)
+	for i := range checks {
+		c := &checks[i]
+		if goesOn && c.Doubtful && (c.Value == measure.NoSamples || c.Name == measure.Joined || c.Name == measure.Played) {
+			c.Doubtful, c.NotReported = false, true // bots may still be on their way in, and samples on their way
+		}
+		report.Checks = append(report.Checks, c.Check)
+	}
+	report.Verdict = Decide(report, stopped != nil && !goesOn && !errors.Is(stopped, ErrEndedEarly))
+	if !goesOn || slices.ContainsFunc(report.Checks, func(c reports.Check) bool { return !c.NotReported }) {
+		report.Findings = all.findings(checks)
+	}
+	report.Diagnosis = diagnose.Explain(report, isWidespread(all.run.Rooms))
+	r.addGroups(report, all, inTimeline) // last, because a diagnosis is of the server's own pace
+	return report
+}
+
+// figures returns a report without checks.
+func (r *Rules) figures(run reports.Run, all evidence, inTimeline summarizer) *reports.Report {
+	run.DurationS = all.run.Length.Seconds()
 	report := &reports.Report{
 		Format: reports.Format, Run: run,
 		Bots: reports.Bots{
-			Dropped: int(all.Count(measure.Drop)), Played: min(all.Played, mostPlaying(totals)), Leftover: len(all.queue.leftover),
+			Dropped: int(all.Count(measure.Drop)), Played: all.run.MostPlayers, Leftover: len(all.queue.leftover) + len(all.queue.unsure),
 		},
 		Metrics: all.metrics(), Rates: all.rates(), LostShare: all.LostShare(), Counters: all.Counters, Notes: all.notes(),
-		Generator: reports.Generator{Inputs: all.Inputs, LateInputs: all.LateInputs, LongestStallMs: display.Milliseconds(all.stall.Value)},
-		Rooms:     listRooms(totals, all.Summary), Timeline: timeline(totals, inTimeline), Traffic: trafficReport(all.Traffic),
+		Generator: reports.Generator{Inputs: all.Inputs, LateInputs: all.LateInputs, LongestStallMs: display.Milliseconds(all.run.Stall.Value)},
+		Unknown:   all.unknownReport(), Rooms: all.listRooms(), Timeline: timeline(all.run, inTimeline), Traffic: trafficReport(all.Traffic),
 	}
 	for i, cohort := range r.cohorts {
 		report.Bots.Requested += cohort.Bots
-		report.Bots.Joined += totals.Summaries[i].Joined
-		report.Errors = append(report.Errors, causes(totals.Summaries[i].Causes)...)
+		report.Bots.Joined += all.run.Cohorts[i].Joined
+		report.Errors = append(report.Errors, causes(all.run.Cohorts[i].Causes)...)
 	}
 	for _, requirement := range r.user {
 		if requirement.Op == require.Off {
@@ -63,21 +82,12 @@ func (r *Rules) figures(run reports.Run, totals *measure.Totals, all evidence, i
 	return report
 }
 
-// mostPlaying returns the bots that played in the busiest step of the timeline.
-func mostPlaying(totals *measure.Totals) (most int) {
-	for _, step := range totals.Timeline {
-		most = max(most, int(math.Round(step.Playing/min(totals.Step, totals.Length).Seconds())))
-	}
-	return most
-}
-
-func (r *Rules) evidence(run reports.Run, totals *measure.Totals, stopped error) evidence {
-	all := evidence{Summary: totals.Sum(), target: measure.Target{TickRate: run.TickRate, StateRate: run.StateRate}, stall: totals.Stall}
-	all.length = totals.Length
+func (r *Rules) evidence(run reports.Run, totals *tally.Totals, stopped error) evidence {
+	summary := totals.Summary()
+	all := evidence{Stats: &summary.All, run: summary, target: measure.Target{TickRate: run.TickRate, StateRate: run.StateRate}}
 	all.cutShort = stopped != nil || all.Count(measure.GeneratorFault) > 0
 	all.hasFailed = errors.Is(stopped, ErrEndedEarly) && all.Count(measure.GeneratorFault) == 0
-	all.networkDoubt = r.networkDoubt(all)
-	all.queue = newQueue(all.Summary, r.limits(all.target), all.target, totals.Length)
+	all.queue = newQueue(summary, r.limits(all.target), all.target)
 	all.bots = r.honestBots()
 	return all
 }
@@ -136,10 +146,9 @@ func encode(d measure.Distribution) string {
 
 func (e evidence) rates() map[string]reports.Rate {
 	ticks, states := e.MeanRates()
-	rates := map[string]reports.Rate{measure.StateRate: {Mean: states, Worst: e.StatePaces.Slowest.PerSecond()}}
+	rates := map[string]reports.Rate{measure.StateRate: {Mean: states, Worst: worstSide(&e.Whole, cell.States, require.Near).Figure}}
 	if e.WithTick > 0 {
-		worst := e.worstRoom(require.Requirement{Op: require.Near, Limit: e.target.TickRate})
-		rates[measure.TickRate] = reports.Rate{Mean: ticks, Worst: worst.PerSecond()}
+		rates[measure.TickRate] = reports.Rate{Mean: ticks, Worst: worstSide(&e.Whole, cell.Ticks, require.Near).Figure}
 	}
 	return rates
 }
@@ -151,26 +160,13 @@ func causes(counted []measure.Cause) (all []reports.Cause) {
 	return all
 }
 
-func timelineSteps(totals *measure.Totals) []measure.Stats {
-	steps := totals.Timeline
-	last := len(steps) - 1
-	// A sliver at the end holds too few states for a rate, so it joins the step before.
-	if last > 0 && totals.Length-time.Duration(last)*totals.Step < totals.Step/2 {
-		var both measure.Stats
-		both.Merge(&steps[last-1])
-		both.Merge(&steps[last])
-		steps = append(slices.Clone(steps[:last-1]), both)
-	}
-	return steps
-}
-
-func timeline(totals *measure.Totals, summarize summarizer) []reports.Interval {
-	steps := timelineSteps(totals)
+func timeline(run *tally.Summary, summarize summarizer) []reports.Interval {
+	steps := run.Timeline
 	intervals := make([]reports.Interval, len(steps))
 	for i, stats := range steps {
-		start, length := time.Duration(i)*totals.Step, totals.Step
+		start, length := time.Duration(i)*run.Step, run.Step
 		if i == len(steps)-1 {
-			length = max(totals.Length-start, time.Millisecond)
+			length = max(run.Length-start, time.Millisecond)
 		}
 		intervals[i] = reports.Interval{
 			StartS: start.Seconds(), LengthS: length.Seconds(), Bots: stats.InRooms / length.Seconds(),

@@ -1,52 +1,35 @@
 package judge
 
 import (
-	"cmp"
-	"slices"
 	"time"
 
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/tally"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
 
-const maxRoomsListed = 10
-
-// rankRooms sorts the rooms, each against the target of its own cohort. The first missed of them did not keep pace.
-func rankRooms(totals *measure.Totals, all *measure.Summary) (worstFirst []*measure.RoomTotal, missed int) {
-	badness := map[string]float64{}
-	for i, cohort := range totals.Cohorts {
-		for name, room := range totals.Summaries[i].Rooms {
-			badness[name] = max(badness[name], room.Badness(cohort))
-		}
-	}
-	worstFirst = all.SortedRooms()
-	slices.SortStableFunc(worstFirst, func(a, b *measure.RoomTotal) int { return cmp.Compare(badness[b.Name], badness[a.Name]) })
-	for missed < len(worstFirst) && badness[worstFirst[missed].Name] > 1 {
-		missed++
-	}
-	return worstFirst, missed
-}
-
-func listRooms(totals *measure.Totals, all *measure.Summary) reports.Rooms {
-	worstFirst, missed := rankRooms(totals, all)
-	rooms := reports.Rooms{Count: all.RoomCount(), Missed: all.Forgotten.Bad + missed, Worst: []reports.Room{}}
-	rooms.OpenInLongestGap, rooms.SilentInLongestGap = reachOfLongestGap(totals, all)
-	for _, room := range worstFirst[:min(len(worstFirst), maxRoomsListed)] {
+func (e evidence) listRooms() reports.Rooms {
+	all := e.run.Rooms
+	rooms := reports.Rooms{Count: all.Count, Missed: all.Missed, Worst: []reports.Room{}}
+	rooms.OpenInLongestGap, rooms.SilentInLongestGap = e.reachOfLongestGap()
+	for _, room := range all.Ranked[:min(len(all.Ranked), tally.WorstRooms)] {
 		rooms.Worst = append(rooms.Worst, roomReport(room))
 	}
 	return rooms
 }
 
+func wasOpen(room *tally.Room, moment time.Duration) bool {
+	return room.Whole.From <= moment && moment <= room.Whole.To
+}
+
 // isWidespread reports whether most of the rooms that had bots at the worst room's worst moment did not keep pace.
-func isWidespread(totals *measure.Totals, all *measure.Summary) bool {
-	worstFirst, missed := rankRooms(totals, all)
+func isWidespread(rooms tally.Rooms) bool {
 	var open, bad int
-	for i, room := range worstFirst {
-		moment := worstMoment(worstFirst[0])
-		if i == 0 || (room.States.From <= moment && moment <= room.States.To) {
+	for i, room := range rooms.Ranked {
+		if i == 0 || wasOpen(room, worstMoment(rooms.Ranked[0])) {
 			open++
-			if i < missed {
+			if room.Badness > 1 {
 				bad++
 			}
 		}
@@ -55,41 +38,41 @@ func isWidespread(totals *measure.Totals, all *measure.Summary) bool {
 }
 
 // worstMoment is the middle of a room's longest sample, of the measure in which it did worst.
-func worstMoment(room *measure.RoomTotal) time.Duration {
+func worstMoment(room *tally.Room) time.Duration {
 	worst := room.SamplesOf(measure.Arrival)
 	for _, samples := range room.Samples {
-		if samples.ShareOver() > worst.ShareOver() {
+		if samples.Late.Over*worst.Late.Count > worst.Late.Over*samples.Late.Count {
 			worst = samples
 		}
 	}
 	return worst.Longest.At + worst.Longest.Value/2
 }
 
-func roomReport(room *measure.RoomTotal) reports.Room {
+func roomReport(room *tally.Room) reports.Room {
 	metrics := map[string]reports.RoomMetric{}
 	for _, samples := range room.Samples {
 		metrics[samples.Measure] = reports.RoomMetric{
-			Count: samples.Count, OverLimit: samples.Over,
+			Count: int64(samples.Late.Count), OverLimit: int64(samples.Late.Over),
 			MaxMs: display.Milliseconds(samples.Longest.Value), MaxAtS: samples.Longest.At.Seconds(),
 		}
 	}
-	return reports.Room{Name: room.Name, Bots: room.Size, TickRate: room.Ticks.PerSecond(), Metrics: metrics}
+	return reports.Room{Name: room.Name, Bots: room.Size, TickRate: room.TickRate(), Metrics: metrics}
 }
 
 // reachOfLongestGap counts the rooms that had bots in the middle of the run's
 // longest gap, and those of them that were silent then for at least half as long.
-func reachOfLongestGap(totals *measure.Totals, all *measure.Summary) (open, silent int) {
-	longest := all.Timed[measure.Arrival].Longest
+func (e evidence) reachOfLongestGap() (open, silent int) {
+	longest := e.Timed[measure.Arrival].Longest
 	middle := longest.At + longest.Value/2
 	// A room remembers only its own longest gap, and of several alike that may be another.
-	everyone := reachedNearlyAllBots(totals, longest)
-	for _, room := range all.Rooms {
+	everyone := e.reachedNearlyAllBots(longest)
+	for _, room := range e.run.Rooms.Ranked {
 		gap := room.SamplesOf(measure.Arrival).Longest
 		long := gap.Value > longest.Value/2
 		switch {
 		case long && gap.At <= middle && middle <= gap.At+gap.Value:
 			open, silent = open+1, silent+1
-		case middle < room.States.From || middle > room.States.To:
+		case !wasOpen(room, middle):
 		case long && everyone:
 			open, silent = open+1, silent+1
 		default:
@@ -101,11 +84,11 @@ func reachOfLongestGap(totals *measure.Totals, all *measure.Summary) (open, sile
 
 // reachedNearlyAllBots reports whether, in the step of the timeline in which a gap
 // ended, nine bots in ten had a gap of over half its length.
-func reachedNearlyAllBots(totals *measure.Totals, gap measure.Maximum) bool {
-	for _, step := range totals.Timeline {
+func (e evidence) reachedNearlyAllBots(gap measure.Maximum) bool {
+	for _, step := range e.run.Timeline {
 		gaps := step.Timed[measure.Arrival]
 		if gaps.Longest == gap && gaps.All.Count > 0 {
-			share := 0.9 * step.Playing / totals.Step.Seconds() / float64(gaps.All.Count)
+			share := 0.9 * step.Playing / e.run.Step.Seconds() / float64(gaps.All.Count)
 			return share < 1 && gaps.All.Percentile(100*(1-share)) > gap.Value/2
 		}
 	}

@@ -1,19 +1,19 @@
 // Package judge turns what a run measured into checks, a verdict and a report. [Decide] gives every verdict.
 //
-// A check that fails also says whether the generator could have caused that.
-// This only ever decides between FAIL and INVALID: nothing excuses a failure into a PASS.
+// A check is missed either on what is known, which is a FAIL, or only with the unknown time counted, which is INVALID.
+// docs/verdict.md has all the rules.
 package judge
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"time"
 
+	"github.com/arena/arena/internal/judge/cell"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/judge/require"
 )
-
-const defaultLongestWait = 30 * time.Second
 
 // Cohort is a set of bots that are judged together.
 type Cohort struct {
@@ -80,7 +80,7 @@ func (r *Rules) paceDefaults(target measure.Target) []require.Requirement {
 
 // waitDefaults returns the default checks of a run in which a bot waited.
 func (r *Rules) waitDefaults() []require.Requirement {
-	return r.unreplaced(require.Requirement{Measure: measure.Wait, Stat: require.Max, Op: require.AtMost, Limit: float64(defaultLongestWait)})
+	return r.unreplaced(require.Requirement{Measure: measure.Wait, Stat: require.Max, Op: require.AtMost, Limit: float64(measure.DefaultLongestWait)})
 }
 
 func (r *Rules) botDefaults() []require.Requirement {
@@ -118,7 +118,9 @@ func (r *Rules) Cohorts() []measure.Cohort {
 // whole run, so that whatever the user has loosened or turned off stays so.
 func (r *Rules) limits(target measure.Target) measure.Limits {
 	limits := measure.Limits{P99: map[string]time.Duration{}}
-	for _, limit := range slices.Concat(r.paceDefaults(target), r.waitDefaults(), r.user) {
+	limits.Rates[cell.Ticks] = cell.Band{Target: target.TickRate, Most: math.Inf(1), PerState: max(1, target.TickRate/target.StateRate)}
+	limits.Rates[cell.States] = cell.Band{Target: target.StateRate, Most: math.Inf(1), PerState: 1}
+	for _, limit := range slices.Concat(r.paceDefaults(target), r.waitDefaults(), r.userLimits()) {
 		if limit.Group != "" {
 			continue
 		}
@@ -127,13 +129,16 @@ func (r *Rules) limits(target measure.Target) measure.Limits {
 			limits.P99[limit.Measure] = longest
 		}
 		switch {
-		case limit.Measure == measure.TickRate && setsLeastRate(limit):
-			limits.TickRate = limit.Limit
-		case limit.Measure == measure.StateRate && setsLeastRate(limit):
-			limits.StateRate = limit.Limit
+		case limit.Measure == measure.TickRate:
+			narrow(&limits.Rates[cell.Ticks], limit, target)
+		case limit.Measure == measure.StateRate:
+			narrow(&limits.Rates[cell.States], limit, target)
 		case !limit.IsTimed() || !limit.Op.IsCeiling():
 		case limit.Measure == measure.Arrival && limit.Stat == require.Max:
 			limits.LongestGap = longest
+			if slices.Contains(r.user, limit) {
+				limits.Pause = longest
+			}
 		case limit.Measure == measure.Wait && (limits.Wait == 0 || longest < limits.Wait):
 			limits.Wait = longest
 		}
@@ -144,6 +149,22 @@ func (r *Rules) limits(target measure.Target) measure.Limits {
 // coversParts reports whether r also limits the share of each room's samples, and each bot's, that exceed it.
 func coversParts(r require.Requirement) bool { return r.Stat == require.P99 && r.Op.IsCeiling() }
 
-func setsLeastRate(r require.Requirement) bool {
-	return r.Op.IsFloor() || r.Op == require.Near || r.Op == require.Exactly
+// narrow applies a limit on a rate.
+func narrow(band *cell.Band, r require.Requirement, target measure.Target) {
+	band.Own = r.Op != require.Near
+	if !r.Op.IsCeiling() {
+		band.Least = r.Limit
+	}
+	if !r.Op.IsFloor() {
+		band.Most = r.Limit
+	}
+	if !band.Own {
+		band.Most *= roundingGain(target)
+	}
+}
+
+// roundingGain is how much faster a server runs if it cuts its tick period to whole milliseconds, as in 33 for 30 Hz.
+func roundingGain(target measure.Target) float64 {
+	periodMs := 1000 / target.TickRate
+	return periodMs / max(1, math.Floor(periodMs+1e-9))
 }

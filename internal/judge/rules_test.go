@@ -1,12 +1,14 @@
 package judge
 
 import (
+	"math"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/arena/arena/internal/judge/cell"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/judge/require"
 )
@@ -47,7 +49,8 @@ func TestTheLimitsOnPartsOfARunFollowTheUsers(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := measure.Limits{
-		P99: map[string]time.Duration{measure.Arrival: 90 * ms, measure.Tick: 25 * ms}, TickRate: 15, LongestGap: 2000 * ms, Wait: 4000 * ms,
+		P99: map[string]time.Duration{measure.Arrival: 90 * ms, measure.Tick: 25 * ms}, LongestGap: 2000 * ms, Pause: 2000 * ms, Wait: 4000 * ms,
+		Rates: cell.Limits{{Target: 20, Least: 15, Most: math.Inf(1), PerState: 1, Own: true}, {Target: 20, Most: 21, PerState: 1, Own: true}},
 	}
 	if got := rules.limits(measure.Target{TickRate: 20, StateRate: 20}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
@@ -64,7 +67,7 @@ func TestNoRequirementHoldsOnARunInWhichNothingHappened(t *testing.T) {
 	}
 	for _, text := range requirements {
 		r, err := require.Parse(text)
-		if nothing := (evidence{Summary: &measure.Summary{}, bots: 1}); err != nil || !nothing.check(r, "").Failed() {
+		if nothing := (evidence{Stats: &measure.Stats{}, bots: 1}); err != nil || !nothing.check(r, "").Failed() {
 			t.Errorf("%s holds without samples: %v", text, err)
 		}
 	}

@@ -11,6 +11,9 @@ import (
 // ErrEndedEarly is the cause with which arena itself cancels a run whose failure is known. Such a run is not INTERRUPTED.
 var ErrEndedEarly = errors.New("the run has failed")
 
+// errGoesOn stands in for the cause of a run that has not ended.
+var errGoesOn = errors.New("the run goes on")
+
 // Decide gives the verdict on a report's checks. No other code chooses one.
 // The server is blamed only for a check that it missed for certain, and nothing that fell short is a PASS.
 func Decide(report *reports.Report, interrupted bool) reports.Verdict {

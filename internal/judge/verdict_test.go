@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/arena/arena/internal/judge/cell"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/judge/require"
 	"github.com/arena/arena/reports"
@@ -29,7 +30,7 @@ func TestOnlyChecksThatHoldMakeAPassAndOnlyTheServerAFail(t *testing.T) {
 		for _, check := range c.checks {
 			report.Checks = append(report.Checks, check.Check)
 		}
-		e := evidence{Summary: &measure.Summary{Stats: measure.Stats{Inputs: 1000, LateInputs: c.lateInputs}}}
+		e := evidence{Stats: &measure.Stats{Inputs: 1000, LateInputs: c.lateInputs}}
 		verdict, findings := Decide(report, false), e.findings(c.checks)
 		if verdict != c.want || (verdict == reports.Pass) != (findings == nil) || len(slices.Compact(slices.Clone(findings))) != len(findings) {
 			t.Errorf("%s: %s, %q", name, verdict, findings)
@@ -39,7 +40,7 @@ func TestOnlyChecksThatHoldMakeAPassAndOnlyTheServerAFail(t *testing.T) {
 
 func TestAMissWithTheWrongFramingIsNotTheServers(t *testing.T) {
 	for cause, want := range map[string]reports.Verdict{measure.WrongFraming: reports.Invalid, "the script threw": reports.Fail} {
-		e := evidence{Summary: &measure.Summary{}}
+		e := evidence{Stats: &measure.Stats{}}
 		e.AddCause(measure.Cause{Kind: measure.GeneratorFault, Name: cause, Count: 1})
 		checks := []result{{finding: "Gaps were long."}}
 		e.doubtIfMisread(checks)
@@ -51,7 +52,7 @@ func TestAMissWithTheWrongFramingIsNotTheServers(t *testing.T) {
 
 func TestADoubtfulFindingIsMarkedBesideACertainOne(t *testing.T) {
 	checks := []result{{Check: reports.Check{Doubtful: true}, finding: "Gaps were long."}, {finding: "Ticks were long."}}
-	got := evidence{Summary: &measure.Summary{}}.findings(checks)
+	got := evidence{Stats: &measure.Stats{}}.findings(checks)
 	if !slices.Equal(got, []string{"Ticks were long.", "Doubtful: Gaps were long."}) {
 		t.Errorf("got %q", got)
 	}
@@ -72,9 +73,10 @@ func TestAmendDecidesAgain(t *testing.T) {
 func TestARateFromARunCutShortGetsItsJitter(t *testing.T) {
 	floor, _ := require.Parse("state_rate >= 19.9")
 	for events, certain := range map[float64]bool{19: false, 10: true} {
-		summary := &measure.Summary{Stats: measure.Stats{States: int64(events)}}
-		summary.StatePaces.Slowest = measure.Pace{Rate: measure.Rate{Events: events, Time: time.Second}, Tolerance: 2}
-		if got := (evidence{Summary: summary, cutShort: true}).check(floor, ""); got.OK || got.Doubtful == certain {
+		rate, stats := cell.Rate{Came: events, Known: events, Time: time.Second}, &measure.Stats{States: int64(events)}
+		limits := cell.Limits{cell.States: {Target: 20, Least: 19.9, Most: 100, PerState: 1, Own: true}}
+		stats.Whole = limits.JudgeWhole(&cell.Cell{Rates: [2]cell.Rate{cell.States: rate}}, cell.Whole{RunLength: time.Second})
+		if got := (evidence{Stats: stats, cutShort: true}).check(floor, ""); got.OK || got.Doubtful == certain {
 			t.Errorf("%v states in a second: %+v", events, got)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/tally"
 	"github.com/arena/arena/internal/testkit/natspipe"
 )
 
@@ -71,11 +72,11 @@ func encoded(seconds string, done bool) []byte {
 }
 
 func faultsIn(stream []byte) (faults []string) {
-	totals := measure.NewTotals([]measure.Cohort{{Target: measure.Target{TickRate: 20, StateRate: 20}, Remote: true}})
+	totals := tally.New([]measure.Cohort{{Target: measure.Target{TickRate: 20, StateRate: 20}, Remote: true}})
 	r := remote{name: "w", in: gob.NewDecoder(bytes.NewReader(stream))}
 	r.listen(1, totals.Add)
 	r.report()
-	for _, cause := range totals.Sum().CausesOf(measure.GeneratorFault) {
+	for _, cause := range totals.Summary().All.CausesOf(measure.GeneratorFault) {
 		faults = append(faults, cause.Name)
 	}
 	return faults

@@ -72,7 +72,7 @@ type update struct {
 type Executor interface {
 	// Start begins the first ramp. The channel brings what the bots measure, and closes when all have gone.
 	Start() <-chan measure.Batch
-	// Begin starts the scenario's duration. It is the answer to the batch that is Settled.
+	// Begin starts the scenario's duration. It follows the batch that is Settled.
 	Begin()
 	// Stop makes all bots leave now.
 	Stop()

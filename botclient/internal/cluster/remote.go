@@ -70,7 +70,7 @@ func (r *remote) listen(cohorts int, pass func(measure.Batch)) {
 	for {
 		var n update
 		err := receive(r, &n)
-		if err == nil && !n.Done && (len(n.Batch.Stats) != cohorts || len(n.Batch.Ongoing) > cohorts || n.Batch.From < 0) {
+		if err == nil && !n.Done && (len(n.Batch.Stats) != cohorts || len(n.Batch.Open) > cohorts || n.Batch.From < 0) {
 			err = errors.New("it sent a batch of another run")
 		}
 		if err != nil {

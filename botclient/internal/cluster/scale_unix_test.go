@@ -19,6 +19,8 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/tally"
+	"github.com/arena/arena/internal/judge/track"
 	"github.com/arena/arena/internal/testkit/natstest"
 	"github.com/arena/arena/scenarios"
 )
@@ -41,12 +43,12 @@ func BenchmarkCoordinator(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		totals, cpu, traffic := measure.NewTotals([]measure.Cohort{simulatedCohort}), cpuTime(), conn.Stats()
+		totals, cpu, traffic := tally.New([]measure.Cohort{simulatedCohort}), cpuTime(), conn.Stats()
 		for batch := range workers.Start() {
 			totals.Add(batch)
 		}
 		workers.Release()
-		seconds, sum := job.Scenario.Duration.Seconds(), totals.Sum()
+		seconds, sum := job.Scenario.Duration.Seconds(), totals.Summary().All
 		if ticks := int64(seconds) * 20 * simulatedBots / 20; sum.Timed[measure.Tick].All.Count != ticks || len(sum.Causes) > 0 {
 			b.Fatalf("%d ticks of %d, with %d workers at fault", sum.Timed[measure.Tick].All.Count, ticks, sum.Count(measure.GeneratorFault))
 		}
@@ -111,11 +113,11 @@ func (s *simulation) Begin() {}
 func (s *simulation) Stop()  { s.stop() }
 
 func (s *simulation) Start() <-chan measure.Batch {
-	recorder := measure.NewRecorder(simulatedCohort, new(measure.Stalls))
-	var meters []*measure.Meter
+	recorder := track.NewRecorder(simulatedCohort, new(track.Stalls))
+	var meters []*track.Meter
 	for bot := s.Shard.Index; bot < simulatedBots; bot += s.Shard.Of {
 		meters = append(meters, recorder.NewBot(bot, 0).NewMeter(simulatedPeriod, 0))
-		meters[len(meters)-1].Joined(fmt.Sprint("room-", bot/20), 0)
+		meters[len(meters)-1].Observe(&track.Event{Kind: track.Joined, Room: fmt.Sprint("room-", bot/20)})
 	}
 	batches := make(chan measure.Batch)
 	go func() {
@@ -136,15 +138,17 @@ func (s *simulation) Start() <-chan measure.Batch {
 // playing lets one simulation compute at a time, or a hundred would starve the heartbeats.
 var playing sync.Mutex
 
-func play(meters []*measure.Meter, from, to time.Duration) {
+func play(meters []*track.Meter, from, to time.Duration) {
 	playing.Lock()
 	defer playing.Unlock()
 	for _, meter := range meters {
 		for now := from + simulatedPeriod; now <= to; now += simulatedPeriod {
 			tick, planned := int64(now/simulatedPeriod), now-simulatedPeriod/2
-			seq, _ := meter.Planned(planned, planned+rand.N(time.Millisecond))
+			meter.Planned(planned, planned+rand.N(time.Millisecond))
+			meter.Observe(&track.Event{Kind: track.SentInput, Seq: tick, Felt: planned, Wire: planned})
 			work := time.Duration(200+tick*7%100) * time.Microsecond
-			meter.Ticked(measure.State{Tick: tick, Ack: seq, HasTick: true, HasAck: true, Work: work}, now+rand.N(3*time.Millisecond))
+			state, at := track.State{Tick: tick, Ack: tick, HasTick: true, HasAck: true, Work: work}, now+rand.N(3*time.Millisecond)
+			meter.Observe(&track.Event{Kind: track.GotState, State: state, Felt: at, Wire: at})
 		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient/internal/swarm"
-	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/net/prefetch"
 )
@@ -49,7 +48,8 @@ func (cl *Client) open(scheme *Scheme, u *url.URL, options Options, handler Hand
 	r := &request{Options: options, session: cl.session, url: u}
 	var layers []layer
 	if cl.network != nil {
-		layers = append(layers, newSimulated(r, cl.network, scheme))
+		c.link = newSimulated(r, cl.network, scheme)
+		layers = append(layers, c.link)
 	}
 	for _, wrap := range scheme.layers {
 		if l := wrap(r); l != nil {
@@ -63,8 +63,8 @@ func (cl *Client) open(scheme *Scheme, u *url.URL, options Options, handler Hand
 
 func (cl *Client) dial(c *Conn, scheme *Scheme, address string) {
 	switch {
-	case scheme.carrier != measure.Stream:
-		cl.session.Meter.UsesDatagrams()
+	case scheme.carrier != stream:
+		c.Path.Lossy = true
 		c.socket.dial("udp", address)
 	case cl.network != nil:
 		cl.session.After(cl.network.connectTime(cl.session.Now()), func() { c.socket.dial("tcp", address) })

@@ -63,6 +63,8 @@ func CloseStatus(err error) (code int, reason string) {
 
 // Conn is one connection of one bot.
 type Conn struct {
+	Path swarm.Path
+
 	session    *swarm.Session
 	handler    Handler
 	top        sender
@@ -71,6 +73,7 @@ type Conn struct {
 	ownFraming bool
 	socket     socket
 
+	link       *simulated // nil unless a network is simulated
 	client     *Client
 	timeout    *swarm.Timer // of the opening
 	protocol   string
@@ -121,10 +124,12 @@ func (g *gate) Received(m Message) {
 	if !g.ownFraming {
 		g.session.Meter.Received(0, 1)
 	}
-	if n := g.client.network; n != nil {
-		n.link.Unreliable = m.Unreliable
+	g.session.InHand = &g.Path
+	if g.link != nil && g.link.carrier != stream {
+		g.link.handOver(m, g.handler)
+	} else {
+		g.handler.Received(m)
 	}
-	g.handler.Received(m)
 }
 
 // Closed ends the session for an error of the generator's, so that no driver can take that for the server's doing.

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/arena/arena/botclient/internal/conn/datagram"
 	"github.com/arena/arena/botclient/internal/conn/enet"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/net/prefetch"
@@ -15,7 +16,10 @@ import (
 const ignoredHint = "The ENet server finished the handshake, and then ignored the bot. Godot does that unless the data option of " +
 	"bot.connect is the player's id: a number from 2 to 2147483647 that no other player has."
 
-type enetClient struct{ *enet.Client }
+type enetClient struct {
+	*enet.Client
+	config enet.Config
+}
 
 // enetLayer adds a hint to the report when a connection ends that the server never took up.
 type enetLayer struct {
@@ -33,10 +37,19 @@ func (l enetLayer) Close(code int, reason string) {
 // newENet asks for every channel by default. A server cannot send on one that its client lacks, and would seem silent.
 func newENet(r *request) layer {
 	l := newReliableUDP(r.session)
-	client := enet.NewClient(enet.Config{Channels: cmp.Or(r.Channels, enet.MaxChannels), Data: r.Data, ID: rand.Uint32()}, l)
-	l.client = enetClient{client}
+	config := enet.Config{Channels: cmp.Or(r.Channels, enet.MaxChannels), Data: r.Data, ID: rand.Uint32()}
+	client := enet.NewClient(config, l)
+	l.client = enetClient{client, config}
 	prefetch.Add(&r.session.Hot, client)
 	return enetLayer{l, client}
+}
+
+func (c enetClient) twin(t twin) reliableClient {
+	return enetClient{enet.NewClient(c.config, t), c.config}
+}
+
+func (enetClient) appendPieces(pieces []datagram.Piece, sent []byte) []datagram.Piece {
+	return enet.AppendPieces(pieces, sent)
 }
 
 func (c enetClient) check(m Message) error {

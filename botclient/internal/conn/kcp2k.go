@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/arena/arena/botclient/internal/conn/datagram"
 	"github.com/arena/arena/botclient/internal/conn/kcp2k"
 	"github.com/arena/arena/botclient/internal/swarm"
 )
@@ -20,6 +21,12 @@ func newKCP2K(r *request) layer {
 	l.client = kcp2kClient{client}
 	client.Prefetch(&r.session.Hot)
 	return l
+}
+
+func (kcp2kClient) twin(t twin) reliableClient { return kcp2kClient{kcp2k.NewClient(t)} }
+
+func (kcp2kClient) appendPieces(pieces []datagram.Piece, sent []byte) []datagram.Piece {
+	return kcp2k.AppendPieces(pieces, sent)
 }
 
 func (kcp2kClient) check(m Message) error {

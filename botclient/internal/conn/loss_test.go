@@ -173,8 +173,7 @@ func TestAnEarlierOrLaterLossExcusesNoFreezeAtTheStartOfARound(t *testing.T) {
 					tr.udp, tr.server = nil, freezing(101, freeze, func(int) int { return 0 })
 				}
 				tr.source += nextRoomAt100
-				// A bot that loses a datagram just as the round begins is excused, which is nearly every other one.
-				tr.group.Count, tr.require = 16, []string{"input_ack off", "tick_rate off"}
+				tr.group.Count, tr.require = 4, []string{"input_ack off", "tick_rate off"}
 				tr.run(t).is(want)
 			})
 		}

@@ -16,18 +16,35 @@ const (
 )
 
 // network is the simulated link of one session. All its connections share it, and so share its rate.
+// It keeps a record of what it really did, from which explain.go answers the judge.
 type network struct {
+	session  *swarm.Session
 	up, down direction
-	link     *measure.Link
-	layers   []*simulated  // those that are open
-	heldTill time.Duration // the end of the latest wait of a handshake
+	layers   []*simulated // those that are open
+
+	inHand    *simulated    // the connection whose packet the bot is being given; nil at other times
+	handWire  time.Duration // when that came from the server
+	isState   bool          // the bot took it for a state
+	delivered time.Duration // the latest such moment
+	states    *simulated    // the connection that carries the states
+
+	input      input
+	opening    opening
+	handshakes time.Duration // for which it has held up handshakes and HTTP requests
+	heldTill   time.Duration // the end of the latest such wait
+
+	packets, discarded int
+	lostMessage        bool // since the latest state, one is gone that may have started a round
+	saturatedAt        time.Duration
+	tooBad, tooNarrow  measure.Reason
 }
 
 // direction is one way of a network.
 type direction struct {
 	scenarios.Network
-	random *rand.Rand
-	freeAt time.Duration // when it will have sent all that it was given
+	random  *rand.Rand
+	slowest recentMax     // of its packets
+	freeAt  time.Duration // when it will have sent all that it was given
 }
 
 // newNetwork returns nil for a session without a simulated link.
@@ -36,35 +53,30 @@ func newNetwork(session *swarm.Session) *network {
 	if settings == (scenarios.Network{}) {
 		return nil
 	}
-	n := &network{link: session.Meter.Link()}
+	if n, made := session.Link.(*network); made {
+		return n
+	}
+	n := &network{session: session}
 	n.up = direction{Network: settings, random: session.NewRandom()}
 	n.down = direction{Network: settings, random: session.NewRandom()}
-	n.link.Oldest, n.link.JoinTimeout = n.oldest, session.JoinTimeout()
+	n.tooBad, n.tooNarrow = reasons(settings)
+	session.Link = n
 	return n
-}
-
-func (n *network) oldest(now time.Duration) time.Duration {
-	for _, s := range n.layers {
-		if p, ok := s.down.first(); ok {
-			now = min(now, p.entered)
-		}
-	}
-	return now
 }
 
 // connectTime is how long TCP's own handshake takes.
 func (n *network) connectTime(now time.Duration) time.Duration {
 	there := n.up.carry(0, now) + n.up.resendWait()
 	back := n.down.carry(0, now) + n.down.resendWait()
-	n.link.Sending(there-now, now)
-	n.link.Receiving(back-now, now)
+	n.up.slowest.add(there-now, now)
+	n.down.slowest.add(back-now, now)
 	n.holdHandshake(now, there+back-now)
 	return there + back - 2*now
 }
 
-// holdHandshake reports a packet's wait. Waits that overlap count once.
+// holdHandshake adds up a packet's wait. Waits that overlap count once.
 func (n *network) holdHandshake(from, to time.Duration) {
-	n.link.HeldHandshake(max(0, to-max(from, n.heldTill)))
+	n.handshakes += max(0, to-max(from, n.heldTill))
 	n.heldTill = max(n.heldTill, to)
 }
 

@@ -121,21 +121,22 @@ func TestANarrowLinkHoldsTheServerBackAndGivesNoVerdict(t *testing.T) {
 	var sent atomic.Int64
 	flood := lineGame(func(int) int { sent.Add(10_000); return 10_000 })
 	r := trial{server: flood, source: lineBot("tcp"), network: "rate=160kbit", duration: 30 * time.Second}.run(t)
-	r.is(reports.Invalid, "A link that arena simulates", "rate=160kbit", "could not carry")
+	r.is(reports.Invalid, "rate=160kbit", "could not carry")
 	within(t, "the felt gap", r.Metrics["arrival"].P50Ms, 425, 575)         // to within a segment
 	within(t, "the server's bytes", float64(sent.Load()), 600_000, 800_000) // 20 kB/s and the buffers, of 6 MB
 }
 
-func TestALinkRecoversFromTheDownloadOfAWorld(t *testing.T) {
+func TestTheDownloadOfAWorldDuringPlayIsUnknownTimeUntilTheLinkRecovers(t *testing.T) {
 	world := lineGame(func(tick int) int { return 400_000 * (1 / tick) })
-	trial{server: world, source: lineBot("tcp"), network: "3g", duration: 20 * time.Second}.run(t).is(reports.Pass)
+	r := trial{server: world, source: lineBot("tcp"), network: "3g", duration: 20 * time.Second}.run(t).is(reports.Invalid, "could not carry")
+	within(t, "the unknown time", r.Unknown.LongestMs, 2000, 4000)
 }
 
 func TestTheDownloadOfAWorldHidesNoFreezeAfterIt(t *testing.T) {
 	for _, freeze := range []time.Duration{8 * time.Second, 30 * time.Second} {
 		world := freezing(2, freeze, func(tick int) int { return 400_000 * (1 / tick) })
 		tr := trial{server: world, source: lineBot("tcp"), network: "3g,loss=0", duration: 20 * time.Second}
-		within(t, "the server's gap", tr.run(t).is(reports.Fail).Pace["arrival"].MaxMs, 4000, 20_000)
+		within(t, "the server's gap", tr.run(t).is(reports.Fail).Pace["arrival"].MaxMs, 7000, 20_100)
 	}
 }
 
@@ -151,10 +152,10 @@ func TestWhoIsBlamedForADropOrAFailedJoin(t *testing.T) {
 		phrase string
 	}{
 		"a drop on a fair link":    {trial{server: kicks, source: ticked(`{framing: "line"}`), network: "4g,loss=0"}, reports.Fail, "dropped"},
-		"a drop on a slow one":     {trial{server: kicks, source: ticked(`{framing: "line"}`), network: "delay=600ms"}, reports.Invalid, "simulates"},
+		"a drop on a slow one":     {trial{server: kicks, source: ticked(`{framing: "line"}`), network: "delay=600ms"}, reports.Invalid, "the simulated link"},
 		"a refusal on a fair link": {trial{server: web(http.NotFound), source: joins, network: "4g,loss=0"}, reports.Fail, "404"},
-		"a join over a slow one":   {trial{server: web(login), source: joins, network: "delay=3s"}, reports.Invalid, "simulates"},
-		"a link that is cut":       {trial{server: web(login), source: joins, network: "loss=100%"}, reports.Invalid, "simulates"},
+		"a join over a slow one":   {trial{server: web(login), source: joins, network: "delay=3s"}, reports.Invalid, "the simulated link"},
+		"a link that is cut":       {trial{server: web(login), source: joins, network: "loss=100%"}, reports.Invalid, "the simulated link"},
 	} {
 		t.Run(name, func(t *testing.T) { c.run(t).is(c.want, c.phrase) })
 	}

@@ -3,6 +3,7 @@ package conn
 import (
 	"time"
 
+	"github.com/arena/arena/botclient/internal/conn/datagram"
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/net/prefetch"
 )
@@ -18,11 +19,15 @@ const (
 // reliableClient is the state machine of a reliable protocol over UDP. An error ends the connection.
 type reliableClient interface {
 	Connect(now, timeout time.Duration)
-	Receive(datagram []byte, at time.Duration) error
+	Receive(received []byte, at time.Duration) error
 	Deadline() time.Duration
 	Wake(now time.Duration) error
 	Unacknowledged() bool
 
+	// twin returns a second client that takes the same datagrams.
+	twin(twin) reliableClient
+	// appendPieces lists the data in a datagram that the client sends.
+	appendPieces(pieces []datagram.Piece, sent []byte) []datagram.Piece
 	check(Message) error
 	send(m Message, now time.Duration) error
 	disconnect(now time.Duration)
@@ -111,7 +116,7 @@ func (l *reliableUDP) Close(int, string) {
 
 // Transmit, Connected and Deliver take the client's output.
 
-func (l *reliableUDP) Transmit(datagram []byte) { l.below.Send(Message{Data: datagram}) }
+func (l *reliableUDP) Transmit(data []byte) { l.below.Send(Message{Data: data}) }
 
 func (l *reliableUDP) Connected() {
 	l.healthy = true

@@ -9,7 +9,6 @@ import (
 
 	"github.com/arena/arena/botclient/internal/conn/enet"
 	"github.com/arena/arena/botclient/internal/conn/kcp2k"
-	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/net/dial"
 )
 
@@ -27,11 +26,20 @@ var schemes = []Scheme{
 	{Name: "wss", limit: MaxMessage, Options: webSocketOptions, layers: []wrapper{newTLS, newWebSocket}},
 	{Name: "tcp", Stream: true, Options: streamOptions, layers: []wrapper{newFramer}},
 	{Name: "tls", Stream: true, Options: streamOptions, layers: []wrapper{newTLS, newFramer}},
-	{Name: "udp", carrier: measure.Datagrams, limit: maxDatagram},
-	{Name: "enet", carrier: measure.ReliableDatagrams, limit: enet.MaxMessage, Options: enetOptions, Channels: true,
+	{Name: "udp", carrier: datagrams, limit: maxDatagram},
+	{Name: "enet", carrier: reliableDatagrams, limit: enet.MaxMessage, Options: enetOptions, Channels: true,
 		layers: []wrapper{newENet}},
-	{Name: "kcp2k", carrier: measure.ReliableDatagrams, limit: kcp2k.MaxReliable, Channels: true, layers: []wrapper{newKCP2K}},
+	{Name: "kcp2k", carrier: reliableDatagrams, limit: kcp2k.MaxReliable, Channels: true, layers: []wrapper{newKCP2K}},
 }
+
+// carrier says what a lost packet does to a connection's messages.
+type carrier uint8
+
+const (
+	stream            carrier = iota // TCP: they are only late
+	datagrams                        // plain UDP: they are gone
+	reliableDatagrams                // ENet or KCP: they are gone, or are sent again and hold up those behind them
+)
 
 // Scheme is one kind of URL.
 type Scheme struct {
@@ -40,7 +48,7 @@ type Scheme struct {
 	Stream   bool     // it has no messages of its own, and so needs a framing
 	Channels bool     // a message has a channel, and may be unreliable
 
-	carrier measure.Carrier // a Stream is on TCP, and the others are on UDP
+	carrier carrier
 	isHTTP  bool
 	limit   int       // of a message, unless a framing sets that
 	layers  []wrapper // from the socket up

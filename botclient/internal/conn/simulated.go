@@ -5,8 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/arena/arena/internal/judge/measure"
-	"github.com/arena/arena/internal/net/prefetch"
+	"github.com/arena/arena/internal/judge/track"
 )
 
 const (
@@ -26,9 +25,15 @@ const (
 type simulated struct {
 	passthrough
 	network  *network
-	carrier  measure.Carrier
+	carrier  carrier
 	isHTTP   bool
 	up, down queue
+
+	ledger     ledger
+	twin       reliableClient // of enet:// or kcp2k://
+	packetWire time.Duration  // when the packet in hand came from the server
+	heard      bool           // the bot has got a message
+	out        outbound
 
 	paused    bool
 	saturated bool
@@ -37,47 +42,62 @@ type simulated struct {
 }
 
 func newSimulated(r *request, n *network, scheme *Scheme) *simulated {
-	s := &simulated{network: n, carrier: scheme.carrier, isHTTP: scheme.isHTTP}
+	s := &simulated{network: n, carrier: scheme.carrier, isHTTP: scheme.isHTTP, out: outbound{newest: map[uint8]uint16{}}}
 	// ENet and KCP go on for a moment after the session.
 	s.up.timer = r.session.NewGoodbyeTimer(s.sendDue)
 	s.down.timer = r.session.NewGoodbyeTimer(s.deliverDue)
-	n.layers = append(n.layers, s)
-	if !s.isHTTP {
-		n.link.Dialling(s.carrier, r.session.Now())
-		prefetch.Add(&r.session.Hot, s)
+	if r.session.Meter.Phase() == track.Playing && !s.isHTTP {
+		n.beginOpening(r.session.Now())
 	}
+	n.layers = append(n.layers, s)
 	return s
 }
 
+func (s *simulated) Opened() {
+	if client := s.conn.reliable; client != nil {
+		s.twin = client.twin(twin{&s.ledger})
+		s.twin.Connect(s.conn.session.Now(), 0)
+	}
+	s.above.Opened()
+}
+
 func (s *simulated) Send(m Message) {
-	now, link := s.conn.session.Now(), s.network.link
+	now, up := s.conn.session.Now(), &s.network.up
 	switch {
-	case s.carrier != measure.Stream && s.discards(&s.network.up, &s.up, now):
-		link.DiscardedUp(now)
+	case s.discards(up, &s.up, now):
+		s.noteSent(m.Data, true, now, 0)
 	case s.up.size() > maxInFlight:
 		s.above.Closed(errNotReading)
 	default:
-		link.Sending(s.enqueue(&s.network.up, &s.up, m.Data, now)-now, now)
+		s.noteSent(m.Data, false, now, s.enqueue(up, &s.up, m.Data, now))
 		s.sendDue()
 	}
 }
 
 func (s *simulated) Received(m Message) {
-	down, link := &s.network.down, s.network.link
-	switch {
-	case s.closeBy > 0:
+	if s.closeBy > 0 {
 		return
-	case s.carrier != measure.Stream && s.discards(down, &s.down, m.At):
-		link.DiscardedDown(m.At)
-	default:
-		link.Receiving(s.enqueue(down, &s.down, m.Data, m.At)-m.At, m.At)
+	}
+	down, before := &s.network.down, len(s.ledger.unseen)
+	switch s.carrier {
+	case stream:
+		s.ledger.add(track.Unseen{Wire: m.At, LikeState: true}, entry{reliable: true})
+	case datagrams:
+		s.ledger.arrive(m.Data, false, m.At)
+	case reliableDatagrams:
+		_ = s.twin.Receive(m.Data, m.At) // the real client meets the same error
+	}
+	if s.discards(down, &s.down, m.At) {
+		s.noteDiscard(before, m.At)
+	} else {
+		s.enqueue(down, &s.down, m.Data, m.At)
 	}
 	backlog := down.backlog(m.At)
 	switch {
-	case s.carrier == measure.Stream && (backlog > streamQueue || s.down.size() > maxInFlight):
+	case s.carrier == stream && (backlog > streamQueue || s.down.size() > maxInFlight):
 		s.setPaused(true)
 		s.holdBack(m.At)
-	case s.carrier == measure.ReliableDatagrams && backlog > datagramQueue/2:
+	case s.carrier == reliableDatagrams && backlog > datagramQueue/2:
 		s.holdBack(m.At) // the server's send window fills
 	}
 }
@@ -91,12 +111,28 @@ func (s *simulated) Closed(err error) {
 }
 
 func (s *simulated) discards(d *direction, q *queue, now time.Duration) bool {
-	return d.loses() || d.backlog(now) > datagramQueue || q.size() > maxInFlight
+	s.network.packets++
+	lost := s.carrier != stream && (d.loses() || d.backlog(now) > datagramQueue || q.size() > maxInFlight)
+	if lost {
+		s.network.discarded++
+	}
+	return lost
+}
+
+// noteDiscard takes a datagram from the server that was lost. Its messages are the ledger's from a place on.
+func (s *simulated) noteDiscard(place int, at time.Duration) {
+	n, entries := s.network, s.ledger.entries
+	if slices.ContainsFunc(entries[min(place, len(entries)):], func(e entry) bool { return !e.reliable }) {
+		n.lostMessage = true
+	}
+	if s.twin != nil && !s.conn.open && n.opening.open {
+		s.ledger.add(track.Unseen{Wire: at}, entry{}) // the handshake now waits for a timeout
+	}
 }
 
 // enqueue puts a datagram or a stream's segments on their way, and returns when the last is due.
 func (s *simulated) enqueue(d *direction, q *queue, data []byte, now time.Duration) (due time.Duration) {
-	if s.carrier == measure.Stream {
+	if s.carrier == stream {
 		due = now
 		for segment := range slices.Chunk(data, segmentSize) {
 			due = q.push(segment, packet{entered: now, due: d.carry(len(segment), now) + d.resendWait()})
@@ -104,6 +140,7 @@ func (s *simulated) enqueue(d *direction, q *queue, data []byte, now time.Durati
 	} else {
 		due = q.push(data, packet{entered: now, due: d.carry(len(data), now)})
 	}
+	d.slowest.add(due-now, now)
 	if s.isHTTP || !s.conn.open {
 		s.network.holdHandshake(now, due)
 	}
@@ -134,30 +171,56 @@ func (s *simulated) sendDue() {
 }
 
 func (s *simulated) deliverDue() {
-	now := s.conn.session.Now()
+	n, now := s.network, s.conn.session.Now()
 	for {
 		p, data, ok := s.down.pop(now)
 		if !ok {
 			break
 		}
-		s.network.link.Delivering(p.entered, p.due, s.carrier)
+		n.inHand, n.handWire, s.packetWire = s, p.entered, p.entered
+		n.delivered = max(n.delivered, p.entered)
+		if s.carrier == stream {
+			s.ledger.takeReads(p.entered)
+		}
 		if p.end != nil {
 			s.above.Closed(p.end)
 		} else {
 			s.above.Received(Message{Data: data, At: p.due})
 		}
+		n.inHand = nil
 	}
 	if s.saturated {
 		s.easeOff(now)
 	}
 }
 
+// handOver gives the bot a message that came in datagrams, and learns from the bot whether it was a state.
+func (s *simulated) handOver(m Message, to Handler) {
+	n := s.network
+	n.handWire = s.ledger.take(m.Data, s.twin != nil && !m.Unreliable, s.packetWire)
+	s.heard, n.isState = true, false
+	playing := n.session.Meter.Phase() == track.Playing
+	to.Received(m)
+	if playing {
+		s.ledger.count(len(m.Data), n.isState)
+	}
+}
+
 func (s *simulated) holdBack(now time.Duration) {
 	s.heldBack = now
-	if !s.isHTTP {
-		s.network.link.SetSaturated(true, now)
+	s.setSaturated(true, now)
+}
+
+// setSaturated notes whether the link holds the server back. Nobody can then tell when the server would have sent.
+func (s *simulated) setSaturated(saturated bool, now time.Duration) {
+	n, until := s.network, now
+	if s.saturated = saturated; saturated {
+		until = track.Forever
 	}
-	s.saturated = true
+	if !s.isHTTP {
+		n.saturatedAt = max(1, now)
+		n.session.Meter.Hide(now, until, n.tooNarrow)
+	}
 }
 
 // easeOff reads on once there is room, and ends the saturation once all that piled up has been delivered.
@@ -170,10 +233,7 @@ func (s *simulated) easeOff(now time.Duration) {
 		s.heldBack = now
 	case s.paused || backlog > catchUp || now < s.heldBack+catchUp || waiting && next.entered < s.heldBack+catchUp:
 	default:
-		s.saturated = false
-		if !s.isHTTP {
-			s.network.link.SetSaturated(false, now)
-		}
+		s.setSaturated(false, now)
 	}
 }
 
@@ -185,10 +245,10 @@ func (s *simulated) setPaused(paused bool) {
 // Close drops what was on its way to the bot, and closes the socket after the bot's last packets.
 func (s *simulated) Close(int, string) {
 	now := s.conn.session.Now()
-	if s.saturated && !s.isHTTP {
-		s.network.link.SetSaturated(false, now)
+	if s.saturated {
+		s.setSaturated(false, now)
 	}
-	s.closeBy, s.saturated = now+maxGoodbye, false
+	s.closeBy = now + maxGoodbye
 	s.down.clear()
 	s.network.layers = slices.DeleteFunc(s.network.layers, func(other *simulated) bool { return other == s })
 	s.sendDue()

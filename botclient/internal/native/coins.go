@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/botclient/internal/swarm"
-	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/track"
 	"github.com/arena/arena/internal/net/prefetch"
 	"github.com/arena/arena/proto"
 )
@@ -71,7 +71,7 @@ func (c *coins) takeState(decodeErr error, at time.Duration) error {
 		return decodeErr
 	}
 	state := c.validator.blank()
-	c.session.Meter.Ticked(measure.State{
+	c.session.Ticked(track.State{
 		Tick: int64(state.Tick), HasTick: true, Ack: int64(state.Ack), HasAck: true, Strict: true,
 		Work: time.Duration(state.TickMicros) * time.Microsecond,
 	}, at)

@@ -61,7 +61,7 @@ func (c *coins) changePhase(wasPlaying bool, at time.Duration) {
 		c.session.Joined(c.welcome.Room, at)
 		return
 	}
-	c.session.Meter.InLobby(at) // inputs go on, since the server drops a silent client
+	c.session.InLobby(at) // inputs go on, since the server drops a silent client
 	if wasPlaying {
 		if m.resultsDue {
 			c.overdue(noResults, at-m.endedAt)

@@ -69,7 +69,7 @@ func (w *wanderer) stop() {
 }
 
 func (w *wanderer) closeMove(at time.Duration) {
-	_ = w.session.Meter.RecordRoundTrip(moveToBroadcast, at-w.open[0].planned, at) // the name is a valid one
+	_ = w.session.RecordRoundTrip(moveToBroadcast, at-w.open[0].planned, at) // the name is a valid one
 	w.open = slices.Delete(w.open, 0, 1)
 }
 

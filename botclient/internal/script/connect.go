@@ -150,7 +150,7 @@ func (c *hookConnection) received(m conn.Message) {
 func (c *hookConnection) closed(err error) {
 	b, rt := c.bot, c.bot.runtime
 	if rt.onClose.run == nil {
-		b.lose(err)
+		c.lost(err)
 		return
 	}
 	c.disconnected(err)

@@ -108,7 +108,7 @@ func (c *connection) Opened() {
 	b := c.bot
 	c.open, b.history.failure = true, nil
 	c.trace("connected")
-	b.session.Reconnected()
+	b.session.Opened(&c.conn.Path)
 	c.receiver.opened()
 }
 
@@ -144,10 +144,17 @@ func (c *connection) Closed(err error) {
 	}
 }
 
+// lost is for a failure or a close that the script does not hear about. It ends the session, unless the states have moved on.
+func (c *connection) lost(err error) {
+	if c.conn == nil || !c.bot.session.Replaced(&c.conn.Path) {
+		c.bot.lose(err)
+	}
+}
+
 // disconnected is for a close that the script hears about, and may recover from.
 func (c *connection) disconnected(err error) {
 	c.trace("closed: %s", err)
-	c.bot.session.Disconnected(err)
+	c.bot.session.Disconnected(&c.conn.Path, err)
 }
 
 // label tells connections apart in a trace, once the bot has held two at a time.

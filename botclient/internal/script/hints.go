@@ -134,7 +134,7 @@ func (b *bot) giveHints() {
 		case use.filled:
 		case use.nearMiss != "":
 			b.hint(fmt.Sprintf("bot.ticked has no field %.40q: did you mean %q?", use.nearMiss, name))
-		case use.named && rt.hints.states >= minStatesForHint:
+		case name == "tickMs" && use.named && rt.hints.states >= minStatesForHint:
 			b.hint(fmt.Sprintf("The script passes %s to bot.ticked, but it was always empty: does the server send it, and by that name?", name))
 		}
 	}

@@ -93,7 +93,7 @@ func (b *bot) measureOffloaded(state offload.State, at time.Duration) {
 	if rt.output.tracing() {
 		rt.output.trace(b.session, "offload: read %s", describeNumbers(state))
 	}
-	b.ticked(state, at)
+	b.ticked(state, askedFields{ack: b.offloading.state.Ack.Given()}, at)
 }
 
 // checkStateInHand takes the place of measuring a call of bot.ticked.

@@ -11,7 +11,7 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/arena/arena/botclient/internal/script/offload"
-	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/track"
 	"github.com/arena/arena/internal/text/display"
 )
 
@@ -92,8 +92,9 @@ func (b *bot) tick(call goja.FunctionCall) {
 		rt.throw("bot.ticked says that a message is a state: call it in onMessage, in a WebSocket's or SDK's handler, or right after a fetch")
 	}
 	var state offload.State
+	var asked askedFields
 	if fields := rt.options(call.Argument(0), "bot.ticked's argument"); fields != nil {
-		state = rt.readState(fields)
+		state, asked = rt.readState(fields)
 		rt.hints.noteState(fields, state)
 	}
 	switch {
@@ -108,29 +109,36 @@ func (b *bot) tick(call goja.FunctionCall) {
 		return
 	}
 	b.offloading.states.ticked++
-	b.ticked(state, arrival)
+	b.ticked(state, asked, arrival)
 }
 
+// askedFields says which numbers were looked for in a state, whether or not it had them.
+type askedFields struct{ tick, ack bool }
+
 // ticked measures a state, whether the script or bot.offload has read it.
-func (b *bot) ticked(state offload.State, arrival time.Duration) {
+func (b *bot) ticked(state offload.State, asked askedFields, arrival time.Duration) {
 	rt := b.runtime
 	rt.hints.measures = true
 	b.offloading.states.misses.Hit()
-	hasAck := state.HasAck && rt.onInput.run != nil // without onInput no seq has gone out, so the server owes no ack
-	b.session.Meter.Ticked(measure.State{Tick: state.Tick, HasTick: state.HasTick, Ack: state.Ack, HasAck: hasAck, Work: state.Work}, arrival)
+	owesAck := rt.onInput.run != nil // without onInput no seq has gone out
+	b.session.Ticked(track.State{
+		Tick: state.Tick, HasTick: state.HasTick, EmptyTick: asked.tick && !state.HasTick,
+		Ack: state.Ack, HasAck: owesAck && state.HasAck, EmptyAck: owesAck && asked.ack && !state.HasAck, Work: state.Work,
+	}, arrival)
 }
 
-func (rt *Runtime) readState(fields *goja.Object) (state offload.State) {
-	if tick := fields.Get("tick"); !absent(tick) {
+func (rt *Runtime) readState(fields *goja.Object) (state offload.State, asked askedFields) {
+	tick, ack := fields.Get("tick"), fields.Get("ack")
+	if !absent(tick) {
 		state.Tick, state.HasTick = rt.counter(tick, "bot.ticked's tick"), true
 	}
-	if ack := fields.Get("ack"); !absent(ack) {
+	if !absent(ack) {
 		state.Ack, state.HasAck = rt.counter(ack, "bot.ticked's ack"), true
 	}
 	if work := fields.Get("tickMs"); !absent(work) {
 		state.Work = milliseconds(rt.number(work, "bot.ticked's tickMs", 0, maxMilliseconds))
 	}
-	return state
+	return state, askedFields{tick != nil, ack != nil}
 }
 
 // counter reads a tick or an ack. An unsigned one past 2^63 turns negative, which keeps the differences that matter.

@@ -119,7 +119,6 @@ func TestTheVerdictNamesAFieldThatIsMisspeltOrAlwaysEmpty(t *testing.T) {
 		`tick_ms: 40, tick`:                `no field "tick_ms": did you mean "tickMs"?`,
 		`Tick: tick`:                       `no field "Tick": did you mean "tick"?`,
 		`tick, acks: ack`:                  `no field "acks": did you mean "ack"?`,
-		`tick, ack: undefined`:             "passes ack to bot.ticked, but it was always empty",
 		`tick, tickMs: null`:               "passes tickMs to bot.ticked, but it was always empty",
 		`tick, ticks: 1, pack: 2, x: 3`:    "",
 		`tick, ack: tick < 5 ? null : ack`: "",

@@ -60,7 +60,7 @@ func TestEveryMeasureFollowsFromTickedAtAnyRate(t *testing.T) {
 }
 
 func TestASlowServerFails(t *testing.T) {
-	trial{source: honest, server: ticking(55 * time.Millisecond)}.run(t).is(reports.Fail, "missed the tick rate")
+	trial{source: honest, server: ticking(55 * time.Millisecond)}.run(t).is(reports.Fail, "tick_rate was too slow")
 }
 
 func TestAScriptCannotEarnAPassByMistake(t *testing.T) {
@@ -75,7 +75,7 @@ func TestAScriptCannotEarnAPassByMistake(t *testing.T) {
 		"hangs up":          {`function onInput(bot, seq) { seq === 100 ? bot.close() : bot.send(String(seq)); }`, reports.Fail, "did not connect again"},
 		"sends no inputs":   {`function onInput() {}`, reports.Fail, "input_ack.p99"},
 		"acks the future":   {`function onMessage(bot) { bot.ticked({ack: 1e6}); }`, reports.Fail, "never sent"},
-		"repeats its tick":  {`function onMessage(bot) { bot.ticked({tick: 7}); }`, reports.Fail, "missed the tick rate"},
+		"repeats its tick":  {`function onMessage(bot) { bot.ticked({tick: 7}); }`, reports.Fail, "tick_rate was too slow"},
 		"ticks on input":    {`function onInput(bot) { bot.ticked(); }`, reports.Invalid, "call it in onMessage"},
 		"ticks on a timer":  {`function onMessage(bot) { bot.after(1, () => bot.ticked()); }`, reports.Invalid, "call it in onMessage"},
 		"ticks NaN":         {`function onMessage(bot) { bot.ticked({tick: NaN}); }`, reports.Invalid, "bot.js:4: TypeError: bot.ticked's tick must be a number, not NaN"},
@@ -92,13 +92,20 @@ func TestAScriptCannotEarnAPassByMistake(t *testing.T) {
 func TestFieldsThatAreLeftOutShowAsNotReported(t *testing.T) {
 	for name, hooks := range map[string]string{
 		"no fields":              `function onMessage(bot) { bot.ticked(); }`,
-		"empty fields":           `function onMessage(bot) { bot.ticked({tick: undefined, ack: null, tickMs: 0}); }`,
 		"an ack without onInput": `function onMessage(bot) { bot.ticked({ack: 0}); } onInput = undefined;`,
 	} {
 		r := trial{source: honest + hooks}.run(t).is(reports.Pass)
 		if n := strings.Count(r.String(), "not reported"); n != 3 {
 			t.Errorf("%s: %d checks are not reported, want 3:\n%s", name, n, r)
 		}
+	}
+}
+
+func TestAFieldThatIsAlwaysEmptyLeavesNoVerdictUnlessItsCheckIsOff(t *testing.T) {
+	for fields, check := range map[string]string{"tick: undefined": "tick_rate", "ack: null": "input_ack"} {
+		source := honest + `function onMessage(bot) { bot.ticked({` + fields + `}); }`
+		trial{source: source}.run(t).is(reports.Invalid, "never had a value", "--require '"+check+" off'")
+		trial{source: source, require: []string{check + " off"}}.run(t).is(reports.Pass)
 	}
 }
 

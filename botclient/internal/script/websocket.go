@@ -85,7 +85,7 @@ func (w *webSocket) handled(cause error) (handled bool) {
 		return err
 	})
 	if !handled {
-		w.bot.lose(cause)
+		w.lost(cause)
 	}
 	return handled
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/internal/groupmix"
-	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/track"
 )
 
 // bot is one player of the run, through all its sessions. Its number alone decides its
@@ -18,7 +18,7 @@ type bot struct {
 	source   source     // the driver's
 	schedule *rand.Rand // for churn, apart so that a behaviour cannot shift it
 	streams  uint32     // of random numbers, that its sessions have taken
-	measures *measure.Bot
+	measures *track.Bot
 
 	wanted    bool
 	queued    bool
@@ -60,6 +60,17 @@ func distribute(plan Plan, loops int) [][]*bot {
 		byLoop[loop] = append(byLoop[loop], b)
 	}
 	return byLoop
+}
+
+// closeSecond lets the judge see how the bot stands, as if it left now.
+func (b *bot) closeSecond(now time.Duration) {
+	leaving := track.Event{Kind: track.Left, Felt: now}
+	if b.session == nil {
+		b.measures.CloseSecond(nil, &leaving)
+		return
+	}
+	b.session.explain(&leaving)
+	b.measures.CloseSecond(b.session.Meter, &leaving)
 }
 
 // around draws a time between half and one and a half of mean.

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/track"
 	"github.com/arena/arena/internal/text/display"
 )
 
@@ -15,16 +16,16 @@ const (
 
 // Leave ends the session as planned. It is no drop.
 func (s *Session) Leave() {
-	if s.phase != ended {
-		s.Meter.Left(s.loop.turn)
+	if !s.Ended() {
+		s.Observe(&track.Event{Kind: track.Left, Felt: s.loop.turn})
 		s.end(s.group.Churn.Stay > 0, s.bot.around(s.group.Churn.Away))
 	}
 }
 
 // Rejoin ends the session as planned, and starts another after a pause.
 func (s *Session) Rejoin(pause time.Duration) {
-	if s.phase != ended {
-		s.Meter.Left(s.loop.turn)
+	if !s.Ended() {
+		s.Observe(&track.Event{Kind: track.Left, Felt: s.loop.turn})
 		s.end(true, pause)
 	}
 }
@@ -32,13 +33,13 @@ func (s *Session) Rejoin(pause time.Duration) {
 // Finished ends the session because the game is over, and starts another, so that the load holds.
 func (s *Session) Finished() {
 	switch {
-	case s.phase == ended:
-	case s.phase == joining:
+	case s.Ended():
+	case s.joining():
 		s.lostWhileJoining("finished before it got in")
-	case !s.bot.wanted || s.disconnect != nil && s.disconnect.leaveDue:
+	case !s.bot.wanted || s.leaveDue:
 		s.Leave()
 	default:
-		s.Meter.Finished(s.loop.turn)
+		s.Observe(&track.Event{Kind: track.Finished, Felt: s.loop.turn})
 		s.end(true, max(0, s.began+minSession-s.loop.turn))
 	}
 }
@@ -46,8 +47,8 @@ func (s *Session) Finished() {
 // Lost ends the session against the plan: as a drop or, before the bot got in, as a failure
 // to join. cause is the same for all such cases, and detail is about this one.
 func (s *Session) Lost(cause, detail string) {
-	if s.phase != ended {
-		s.Meter.Lost(cause, detail, s.Now())
+	if !s.Ended() {
+		s.Observe(&track.Event{Kind: track.Lost, Felt: s.Now(), Cause: cause, Detail: detail})
 		s.end(s.group.Churn.Stay > 0, max(minRetry, s.bot.around(s.group.Churn.Away)))
 	}
 }
@@ -56,8 +57,8 @@ func (s *Session) joinTimedOut() { s.lostWhileJoining("not welcomed " + s.within
 
 // lostWhileJoining prefers the server's own reason, if it has closed a connection.
 func (s *Session) lostWhileJoining(cause string) {
-	if s.disconnect != nil {
-		s.Fail(s.disconnect.err)
+	if len(s.disconnects) > 0 {
+		s.Fail(s.disconnects[0].err)
 	}
 	s.Lost(cause, "")
 }
@@ -69,8 +70,8 @@ func (s *Session) withinJoinTimeout() string {
 // Abort ends the session for a fault of the generator's own, which makes the run INVALID.
 func (s *Session) Abort(cause, detail string) {
 	s.Meter.GeneratorFault(cause, detail, s.Now())
-	if s.phase != ended {
-		s.Meter.Aborted(s.loop.turn)
+	if !s.Ended() {
+		s.Observe(&track.Event{Kind: track.Aborted, Felt: s.loop.turn})
 		s.end(false, 0)
 	}
 }
@@ -93,7 +94,6 @@ func (s *Session) CameBack() bool { return s.bot.returning }
 func (s *Session) ComesBack() bool { return s.comesBack }
 
 func (s *Session) end(comesBack bool, after time.Duration) {
-	s.phase = ended
 	s.comesBack = comesBack && s.bot.wanted && !s.loop.scheduler.dismissed
 	s.cancelTasks()
 	s.input.cancel()

@@ -24,7 +24,7 @@ func (e GeneratorError) Error() string { return e.Cause + ": " + e.Remedy }
 func (s *Session) Fail(err error) {
 	own, isOwn := errors.AsType[GeneratorError](err)
 	switch {
-	case s.phase == ended:
+	case s.Ended():
 	case isOwn:
 		s.Abort(own.Cause, own.Remedy)
 	case IsOwnLimit(err):

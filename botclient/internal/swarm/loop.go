@@ -4,19 +4,25 @@ import (
 	"time"
 
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/track"
 	"github.com/arena/arena/internal/net/poll"
 )
 
-const maxBacklog = 1 << 20 // bytes that a bot queues for a server that is not reading
+const (
+	maxBacklog = 1 << 20 // bytes that a bot queues for a server that is not reading
+	// queuePeriod is how often a loop hands over a batch while the duration has yet to start, so that it starts promptly.
+	queuePeriod = measure.BatchPeriod / 10
+)
 
 // loop runs some of the bots on one goroutine, in turns one poll.Interval apart.
 type loop struct {
 	swarm     *Swarm
+	number    int
 	poller    *poll.Poller
 	timers    wheel
-	stalls    measure.Stalls
-	recorders []*measure.Recorder // by cohort
-	factories []Factory           // by group
+	stalls    track.Stalls
+	recorders []*track.Recorder // by cohort
+	factories []Factory         // by group
 	scheduler scheduler
 
 	turn    time.Duration // when the current turn began
@@ -31,10 +37,10 @@ type loop struct {
 }
 
 func newLoop(s *Swarm, bots []*bot) (*loop, error) {
-	l := &loop{swarm: s, completions: make(chan func(), joinWindow)}
+	l := &loop{swarm: s, number: len(s.loops), completions: make(chan func(), joinWindow)}
 	l.scheduler = scheduler{loop: l, bots: bots, profile: newProfile(s.plan.Scenario)}
 	for _, cohort := range s.plan.Cohorts {
-		l.recorders = append(l.recorders, measure.NewRecorder(cohort, &l.stalls))
+		l.recorders = append(l.recorders, track.NewRecorder(cohort, &l.stalls))
 	}
 	for _, b := range bots {
 		b.measures = l.recorders[s.plan.CohortOf[b.group]].NewBot(b.index, b.group)
@@ -60,8 +66,8 @@ func (l *loop) run() {
 		l.flushIfDue()
 		l.awaitTurn(alarm)
 	}
-	for _, recorder := range l.recorders {
-		recorder.Finish(l.turn)
+	for _, b := range l.scheduler.bots {
+		b.measures.Finish(l.turn)
 	}
 	l.flush(true)
 
@@ -79,7 +85,11 @@ func (l *loop) takeTurn() {
 	now := time.Now()
 	l.turn = now.Sub(l.swarm.started)
 	if !l.poller.Behind() { // a stall lasts until all that came during it has been read
-		l.stalls.Polling(l.turn)
+		if stall := l.stalls.Polling(l.turn); stall.Value > 0 {
+			for _, recorder := range l.recorders {
+				recorder.Stalled(stall)
+			}
+		}
 	}
 	l.poller.Poll(now)
 	if l.swarm.ctx.Err() != nil {
@@ -120,10 +130,16 @@ func (l *loop) complete(then func()) {
 
 // flushIfDue never waits. While the channel is crowded, the samples stay in the recorders.
 func (l *loop) flushIfDue() {
-	settled := l.scheduler.settled()
-	due := l.turn/measure.BatchPeriod > l.flushed/measure.BatchPeriod || (settled && !l.settled)
+	settled, period := l.scheduler.settled(), measure.BatchPeriod
+	if l.settled && l.swarm.began.Load() == 0 {
+		period = queuePeriod
+	}
+	due := l.turn/period > l.flushed/period || (settled && !l.settled)
 	batches := l.swarm.batches
 	if due && len(batches) <= cap(batches)-len(l.swarm.loops) {
+		for _, b := range l.scheduler.bots {
+			b.closeSecond(l.turn)
+		}
 		l.flush(settled)
 	}
 }
@@ -132,7 +148,7 @@ func (l *loop) flush(settled bool) {
 	if l.abandoned {
 		return
 	}
-	batch := measure.Batch{From: l.flushed, To: l.turn, Stall: l.stalls.TakeLongest()}
+	batch := measure.Batch{From: l.flushed, To: l.turn, Loop: l.number, Stall: l.stalls.TakeLongest()}
 	l.flushed = l.turn
 	for _, recorder := range l.recorders {
 		recorder.Flush(&batch)

@@ -1,48 +1,85 @@
 package swarm
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// Path is one of a session's connections, as the rule on drops sees it.
+type Path struct {
+	Lossy bool // a real network can lose its messages
+
+	opened        time.Duration
+	carriedStates bool
+	replaces      bool // it has stood in for one that the server closed
+}
 
 // disconnect is a connection that the server has closed, and that the bot may still replace.
 type disconnect struct {
+	path     *Path
+	at       time.Duration
 	err      error
 	deadline *Timer
-	leaveDue bool // the plan has the bot leave
 }
 
-// Disconnected notes that the server has closed a connection.
-// That is a drop, unless Finished or Reconnected follows within the join timeout.
-func (s *Session) Disconnected(err error) {
-	if s.phase == ended || s.disconnect != nil {
+// Disconnected notes that the server has closed a connection. That is a drop, unless within the join
+// timeout the session is Finished or one other connection replaces this one.
+func (s *Session) Disconnected(path *Path, err error) {
+	if s.Ended() || s.Replaced(path) {
 		return
 	}
-	s.disconnect = &disconnect{err: err, deadline: s.NewTimer(s.reconnectTimedOut)}
-	s.disconnect.deadline.Set(s.Now() + s.JoinTimeout())
+	lost := &disconnect{path: path, at: s.Now(), err: err}
+	lost.deadline = s.NewTimer(func() {
+		cause, detail := describe(err)
+		s.Lost(cause, strings.TrimPrefix(detail+"; the bot did not connect again "+s.withinJoinTimeout(), "; "))
+	})
+	lost.deadline.Set(lost.at + s.JoinTimeout())
+	s.disconnects = append(s.disconnects, lost)
 }
 
-func (s *Session) reconnectTimedOut() {
-	cause, detail := describe(s.disconnect.err)
-	s.Lost(cause, strings.TrimPrefix(detail+"; the bot did not connect again "+s.withinJoinTimeout(), "; "))
-}
-
-// Reconnected notes that a connection has opened. It does nothing unless one was lost.
-func (s *Session) Reconnected() {
-	lost := s.disconnect
-	if s.phase == ended || lost == nil {
-		return
+// Replaced reports whether a connection that the server has just closed is no loss,
+// because it carried the bot's states and they have moved to another.
+func (s *Session) Replaced(path *Path) bool {
+	heir := s.statesOn
+	if !path.carriedStates || heir == path || heir.replaces {
+		return false
 	}
-	s.disconnect = nil
-	lost.deadline.Stop()
+	heir.replaces = true
 	s.Meter.Reconnected()
-	if lost.leaveDue {
+	return true
+}
+
+// Opened notes that a connection has opened. It replaces the one that has been closed the longest, if any.
+func (s *Session) Opened(path *Path) {
+	path.opened = s.Now()
+	if !s.Ended() && len(s.disconnects) > 0 {
+		s.replace(0, path)
+	}
+}
+
+// statesMoved lets a connection that was already open replace the one that carried the states.
+func (s *Session) statesMoved(to *Path) {
+	s.statesOn, to.carriedStates = to, true
+	i := slices.IndexFunc(s.disconnects, func(d *disconnect) bool { return d.path.carriedStates && to.opened <= d.at })
+	if i >= 0 && !to.replaces {
+		s.replace(i, to)
+	}
+}
+
+func (s *Session) replace(i int, by *Path) {
+	s.disconnects[i].deadline.Stop()
+	s.disconnects = slices.Delete(s.disconnects, i, i+1)
+	by.replaces = true
+	s.Meter.Reconnected()
+	if s.leaveDue {
 		s.After(0, s.leaveOnceConnected)
 	}
 }
 
-// leaveOnceConnected is Leave, but it first sees a disconnect through, so that the plan cannot hide a drop.
+// leaveOnceConnected is Leave, but it first sees each disconnect through, so that the plan cannot hide a drop.
 func (s *Session) leaveOnceConnected() {
-	if s.disconnect != nil {
-		s.disconnect.leaveDue = true
-		return
+	if s.leaveDue = len(s.disconnects) > 0; !s.leaveDue {
+		s.Leave()
 	}
-	s.Leave()
 }

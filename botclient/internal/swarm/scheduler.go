@@ -33,7 +33,7 @@ type scheduler struct {
 func (s *scheduler) follow(now, began time.Duration) {
 	s.profile.advance(now, began, s.want)
 	s.dialled = slices.DeleteFunc(s.dialled, func(session *Session) bool {
-		return session.phase != joining || now-session.began >= slowJoin
+		return !session.joining() || now-session.began >= slowJoin
 	})
 	for len(s.queue) > 0 {
 		b := s.queue[0]

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/tally"
 	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/scenarios"
 )
@@ -42,7 +43,7 @@ func (d fickleDriver) act() {
 		d.act()
 		[]func(){
 			func() { s.Joined("a", s.Now()) }, func() { s.Joined("b", s.Now()) }, func() { s.Waiting(s.Now()) },
-			s.Finished, s.Reconnected, func() { s.Disconnected(io.EOF) }, func() { s.Lost("refused", "") }, func() {},
+			s.Finished, func() { s.Opened(new(Path)) }, func() { s.Disconnected(new(Path), io.EOF) }, func() { s.Lost("refused", "") }, func() {},
 		}[s.Random.IntN(8)]()
 	})
 }
@@ -89,7 +90,7 @@ func TestEveryBotIsTriedAndEverySessionEndsWhateverDriversDo(t *testing.T) {
 	})
 }
 
-func (l *ledger) run(s scenarios.Scenario) (*measure.Summary, time.Duration) {
+func (l *ledger) run(s scenarios.Scenario) (*measure.Stats, time.Duration) {
 	cohorts := []measure.Cohort{{Target: measure.Target{TickRate: 20, StateRate: 20}}}
 	swarm, err := New(Plan{
 		Scenario: s, Cohorts: cohorts, CohortOf: []int{0}, Shard: Shard{Of: 1},
@@ -102,12 +103,12 @@ func (l *ledger) run(s scenarios.Scenario) (*measure.Summary, time.Duration) {
 		l.t.Fatal(err)
 	}
 	defer swarm.Stop()
-	totals := measure.NewTotals(cohorts)
+	totals := tally.New(cohorts)
 	for batch := range swarm.Start() {
 		totals.Add(batch)
 		if batch.Settled {
 			swarm.Begin()
 		}
 	}
-	return totals.Sum(), totals.Length
+	return &totals.Summary().All, totals.Length
 }

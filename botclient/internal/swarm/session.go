@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/track"
 	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/net/poll"
 	"github.com/arena/arena/internal/net/prefetch"
@@ -14,20 +15,15 @@ import (
 	"github.com/arena/arena/scenarios"
 )
 
-type phase uint8
-
-const (
-	joining phase = iota
-	waiting       // in, with its inputs paused
-	playing
-	ended
-)
-
 // Session is one bot's time from dialling to leaving, as its Driver sees it.
 // It belongs to its loop's goroutine. Moments are times since the run began.
 type Session struct {
-	// Meter takes the driver's states, violations and own measures.
-	Meter *measure.Meter
+	// Meter takes the driver's violations, traffic and own measures, and knows whether the bot plays.
+	Meter *track.Meter
+	// Link is nil unless a network is simulated.
+	Link Link
+	// InHand is the connection that brought the latest message.
+	InHand *Path
 
 	Index  int    // the bot's number in the run
 	Addr   string // the run's address, as typed
@@ -45,16 +41,18 @@ type Session struct {
 	bot    *bot
 	group  *scenarios.Group
 	driver Driver
-	phase  phase
 	began  time.Duration
 	tasks  *tasks // nil while none is running
 
 	period   time.Duration // between inputs
+	seq      int64         // of the latest input
 	input    timer
 	deadline timer // of the join, then of a stay with churn
 
-	disconnect *disconnect // nil unless the server has closed a connection that is not yet replaced
-	comesBack  bool
+	statesOn    *Path
+	disconnects []*disconnect // not yet replaced, the oldest first
+	leaveDue    bool          // the plan has the bot leave once they are
+	comesBack   bool
 }
 
 func newSession(l *loop, b *bot) *Session {
@@ -68,7 +66,6 @@ func newSession(l *loop, b *bot) *Session {
 	s.Meter = b.measures.NewMeter(s.period, s.began)
 	prefetch.Add(&s.Hot, s)
 	prefetch.Add(&s.Hot, s.Meter)
-	prefetch.Add(&s.Hot, b.measures)
 	prefetch.Add(&s.Hot, &b.source)
 	s.driver = l.factories[b.group](s)
 	return s
@@ -85,7 +82,7 @@ func (s *Session) JoinTimeout() time.Duration { return s.loop.swarm.plan.Scenari
 
 // JoinTimeLeft is what remains of the JoinTimeout of a bot that is not yet in. For any other it is the whole.
 func (s *Session) JoinTimeLeft() time.Duration {
-	if s.phase != joining {
+	if !s.joining() {
 		return s.JoinTimeout()
 	}
 	return s.began + s.JoinTimeout() - s.Now()
@@ -105,59 +102,6 @@ func (s *Session) Now() time.Duration { return s.loop.swarm.now() }
 
 // Moment returns the moment of a time from the poller.
 func (s *Session) Moment(at time.Time) time.Duration { return at.Sub(s.loop.swarm.started) }
-
-// Admitted reports whether the bot has got in, to wait or to play, and not yet left.
-func (s *Session) Admitted() bool { return s.phase == waiting || s.phase == playing }
-
-// Playing reports whether the bot is in a room.
-func (s *Session) Playing() bool { return s.phase == playing }
-
-// Ended reports whether the session is over.
-func (s *Session) Ended() bool { return s.phase == ended }
-
-// Joined notes that the bot plays in a room: inputs go out, and states are due.
-// After Waiting, or with another room, that is a new round.
-func (s *Session) Joined(room string, at time.Duration) {
-	if s.phase != ended {
-		s.Meter.Joined(s.shownRoom(room), at)
-		s.enter(playing, at)
-	}
-}
-
-// JoinedWithoutStates is Joined for a room that owes the bot no steady states.
-func (s *Session) JoinedWithoutStates(room string, at time.Duration) {
-	if s.phase != ended {
-		s.Meter.JoinedWithoutStates(s.shownRoom(room), at)
-		s.enter(playing, at)
-	}
-}
-
-// shownRoom hides only the secrets that every bot knows, since all the bots of a room must agree on its name.
-func (s *Session) shownRoom(name string) string { return s.Secrets.Given().Hide(name) }
-
-// Waiting notes that the bot is in, but in a queue or on a results screen. Its inputs pause.
-func (s *Session) Waiting(at time.Duration) {
-	if s.phase != ended {
-		s.Meter.Waiting(at)
-		s.enter(waiting, at)
-	}
-}
-
-func (s *Session) enter(next phase, at time.Duration) {
-	previous := s.phase
-	s.phase = next
-	if previous == joining {
-		s.loop.scheduler.joinEnded(s.bot)
-		s.planLeaving(at)
-	}
-	switch {
-	case next == waiting:
-		s.input.cancel()
-	case previous != playing && !s.NoInputs:
-		s.input.action = s.sendInput
-		s.loop.timers.set(&s.input, firstInput(s.Index, s.period, s.Now()), &s.Hot)
-	}
-}
 
 func (s *Session) planLeaving(joined time.Duration) {
 	s.deadline.action = s.leaveOnceConnected
@@ -186,11 +130,19 @@ func firstInput(index int, period, now time.Duration) time.Duration {
 // sendInput keeps to the plan, which avoids coordinated omission. After a stall it sends only
 // the newest of the inputs that are late, because a burst could get the bot kicked for flooding.
 func (s *Session) sendInput() {
-	next := s.input.at + s.period
-	seq, late := s.Meter.Planned(s.input.at, s.Now())
+	due := s.input.at
+	next, late := due+s.period, s.Meter.Planned(due, s.Now())
 	s.loop.timers.set(&s.input, next, &s.Hot)
+	s.seq++
+	sent := track.Event{Kind: track.SentInput, Seq: s.seq, Felt: due, Wire: due}
+	if s.Link != nil {
+		sent.Wire = track.OnItsWay
+		s.Link.BeginInput(s.seq)
+		defer s.Link.EndInput()
+	}
+	s.Meter.Observe(&sent)
 	if !late || next > s.loop.turn {
-		s.driver.Input(seq)
+		s.driver.Input(s.seq)
 	}
 }
 

@@ -99,7 +99,7 @@ func (s *Swarm) Start() <-chan measure.Batch {
 	return s.batches
 }
 
-// Begin starts the scenario's duration. It is the answer to the batch that is Settled.
+// Begin starts the scenario's duration. It follows the batch that is Settled.
 func (s *Swarm) Begin() { s.began.CompareAndSwap(0, int64(max(1, s.now()))) }
 
 // Stop makes all bots leave now.

@@ -7,6 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/track"
 	"github.com/arena/arena/internal/net/poll"
 )
 
@@ -73,12 +75,12 @@ func TestATimerThatSetsItselfWaitsForTheNextTurn(t *testing.T) {
 }
 
 func TestATimerEndsWithItsSession(t *testing.T) {
-	s := &Session{loop: &loop{}}
+	s := &Session{loop: &loop{}, Meter: track.NewRecorder(measure.Cohort{}, new(track.Stalls)).NewBot(0, 0).NewMeter(time.Second, 0)}
 	fired := 0
 	s.NewTimer(func() { fired++ }).Set(time.Second)
 	s.NewTimer(func() { fired += 10 }).Set(3 * time.Second)
 	s.loop.timers.fire(2 * time.Second)
-	s.phase = ended
+	s.Observe(&track.Event{Kind: track.Left})
 	s.loop.timers.fire(time.Minute)
 	if fired != 1 {
 		t.Errorf("got %d", fired)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/arena/arena/internal/judge/cell"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
@@ -12,7 +13,7 @@ import (
 // pace explains what went wrong with the rates, the ticks or the acks.
 func (e evidence) pace() string {
 	rate := e.Rates[measure.TickRate].Mean
-	slow := e.failed("tick_rate") && rate < e.Run.TickRate*(1-measure.RateTolerance)
+	slow := e.failed("tick_rate") && rate < e.Run.TickRate*(1-cell.WholeTolerance)
 	// What a freeze does to the rates and the tail is no second fault. The median shows one.
 	frozen := e.frozen()
 	switch {
@@ -34,7 +35,7 @@ func (e evidence) pace() string {
 		return e.lateAcks()
 	case slow:
 		return e.slowTicks(rate)
-	case e.failed("tick_rate") && rate > e.Run.TickRate*(1+measure.RateTolerance):
+	case e.failed("tick_rate") && rate > e.Run.TickRate*(1+cell.WholeTolerance):
 		return fmt.Sprintf("The server ticks faster than the target: %s, not %s. If that is its rate, say so with --tick-rate.",
 			perSecond(rate), perSecond(e.Run.TickRate))
 	case rate == 0:
@@ -52,14 +53,14 @@ func (e evidence) pace() string {
 
 // inBursts reports whether most states come right behind another. Where a burst falls then moves the rates a little.
 func (e evidence) inBursts(rate float64) bool {
-	return e.failed("arrival.p") && e.arrival.P50Ms < e.gapMs/2 && math.Abs(rate/e.Run.TickRate-1) < measure.WindowTolerance
+	return e.failed("arrival.p") && e.arrival.P50Ms < e.gapMs/2 && math.Abs(rate/e.Run.TickRate-1) < cell.WindowTolerance
 }
 
 // statesLagTicks reports whether states fell short of their rate by more than the ticks can explain.
 func (e evidence) statesLagTicks() bool {
-	margin := measure.RateTolerance
+	margin := cell.WholeTolerance
 	if e.failed("tick_rate") {
-		margin = measure.WindowTolerance / 2
+		margin = cell.WindowTolerance / 2
 	}
 	ticks, states := e.Rates[measure.TickRate].Mean/e.Run.TickRate, e.Rates[measure.StateRate].Mean/e.Run.StateRate
 	return e.failed("state_rate") && states < min(1, ticks)-margin
@@ -77,7 +78,7 @@ func (e evidence) slump() *reports.Stretch {
 
 // keepsPaceAtTimes reports whether ticks and states held their rates for a good part of the run.
 func (e evidence) keepsPaceAtTimes() bool {
-	const nearly = 1 - measure.WindowTolerance/2
+	const nearly = 1 - cell.WindowTolerance/2
 	good := 0
 	for _, interval := range e.Timeline {
 		if interval.StateRate >= nearly*e.Run.StateRate && (interval.TickRate == 0 || interval.TickRate >= nearly*e.Run.TickRate) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/arena/arena/internal/judge/cell"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
@@ -54,7 +55,7 @@ func (e evidence) slowRound() string {
 // inSlowRoom reports whether a bot's whole room ticked slowly. With churn, only one bot may have stayed long enough to count.
 func (e evidence) inSlowRoom(worst *reports.Stretch) bool {
 	return slices.ContainsFunc(e.Rooms.Worst, func(room reports.Room) bool {
-		return room.Name == worst.Room && room.TickRate > 0 && room.TickRate < (1-measure.WindowTolerance)*e.Run.TickRate && !e.frozen()
+		return room.Name == worst.Room && room.TickRate > 0 && room.TickRate < (1-cell.WindowTolerance)*e.Run.TickRate && !e.frozen()
 	})
 }
 

@@ -40,9 +40,9 @@ type histogram struct {
 }
 
 func (h *histogram) add(value time.Duration, n int64) {
-	const firstListed, mostListed = 256, 1 << 18
+	const firstListed, mostListed, mostAtOnce = 256, 1 << 18, 256
 	h.counted.Max = max(h.counted.Max, value)
-	if n != 1 {
+	if n > mostAtOnce {
 		var out packer
 		out.add(uint64(bucketOf(value)), uint64(n))
 		h.counted.Merge(Distribution{Count: n, Buckets: out.bytes})
@@ -51,8 +51,10 @@ func (h *histogram) add(value time.Duration, n int64) {
 	if h.listed == nil {
 		h.listed = make([]uint16, 0, firstListed)
 	}
-	h.listed = append(h.listed, uint16(bucketOf(value)))
-	if len(h.listed) == mostListed {
+	for range n {
+		h.listed = append(h.listed, uint16(bucketOf(value)))
+	}
+	if len(h.listed) >= mostListed {
 		h.count()
 	}
 }

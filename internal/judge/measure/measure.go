@@ -1,17 +1,17 @@
-// Package measure turns what bots see into samples, for any protocol.
+// Package measure names what arena measures, and has the plain data that the figures travel in.
 //
-// A sample goes one way. A [Meter] follows one session of a [Bot], and feeds its
-// loop's [Recorder]. Each second the recorder is emptied into a [Batch], which
-// is plain data, and the batches of all loops add up in one [Totals].
+// Package track turns each bot's events into [Stats]. Every second they leave as a [Batch], which may
+// cross the network from a worker, and package tally adds the batches up.
 //
-// The package has no clock. Every moment is a time.Duration since the run began.
+// Every moment is a time.Duration since the run began.
 package measure
 
 import (
-	"math"
+	"fmt"
+	"regexp"
 	"time"
 
-	"github.com/arena/arena/internal/text/secret"
+	"github.com/arena/arena/internal/judge/cell"
 )
 
 // The timed measures. A script's own start with CustomPrefix.
@@ -25,17 +25,24 @@ const (
 	CustomPrefix = "custom."
 )
 
-// TimedNames lists the built-in timed measures, in the order of their series.
+// TimedNames lists the built-in timed measures.
 var TimedNames = [...]string{Arrival, Tick, InputAck, Join, Wait, GeneratorLag}
 
-const (
-	arrivalSeries = iota
-	tickSeries
-	inputAckSeries
-	joinSeries
-	waitSeries
-	lagSeries
-)
+// FeltNames lists the measures that a simulated network changes, and that are therefore also kept as each group felt them.
+var FeltNames = [...]string{Arrival, InputAck}
+
+// CellNames lists the measures whose late samples are counted in cells, by cell.Gaps, cell.Acks and cell.Work.
+var CellNames = [...]string{cell.Gaps: Arrival, cell.Acks: InputAck, cell.Work: Tick}
+
+var customName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+
+// CheckCustomName refuses a name that cannot follow CustomPrefix.
+func CheckCustomName(name string) error {
+	if !customName.MatchString(name) {
+		return fmt.Errorf("%.70q cannot name a measure: use up to 64 letters, digits, _ and -", name)
+	}
+	return nil
+}
 
 // The measures that are a single figure.
 const (
@@ -64,15 +71,13 @@ const (
 	AckPeriods        = 3
 )
 
+// DefaultLongestWait is the default limit on wait.max.
+const DefaultLongestWait = 30 * time.Second
+
 // Target is the pace that the user expects, in events a second.
 type Target struct {
 	TickRate, StateRate float64
 }
-
-// ticksPerState is how far the tick moves from one new state to the next.
-func (t Target) ticksPerState() float64 { return max(1, t.TickRate/t.StateRate) }
-
-func (t Target) usualStep() int64 { return int64(math.Round(t.ticksPerState())) }
 
 // Period is the time between two events at a rate.
 func Period(rate float64) time.Duration { return time.Duration(float64(time.Second) / rate) }
@@ -90,31 +95,33 @@ type Cohort struct {
 	Remote bool
 	// ByGroup keeps what each group felt, apart from the server's pace. A simulated network needs that.
 	ByGroup bool
-	// Secrets are kept out of errors and room names, where a server or a script may repeat them.
-	Secrets secret.Mask
 }
 
-// Limits are those of the user's checks that apply to single rooms, bots and seconds.
+// Limits are those of the checks that apply to single rooms, bots and seconds.
 // These are too many for a histogram each, so their samples are compared as they come.
 type Limits struct {
-	P99       map[string]time.Duration // by measure
-	TickRate  float64                  // the least that is accepted; 0 for any
-	StateRate float64                  // likewise
-	// LongestGap is the limit on arrival.max, or 0. A gap that only the user's raising of it
-	// allows is a pause, which counts against no window and makes no bot an outlier.
+	P99   map[string]time.Duration // by measure
+	Rates cell.Limits
+	// LongestGap is the limit on arrival.max, or 0 if that check is off.
 	LongestGap time.Duration
-	Wait       time.Duration // the lowest limit on a wait; 0 for none
+	// Pause is the same if the user set it, and else 0. Such a user expects the server to go quiet at times.
+	Pause time.Duration
+	Wait  time.Duration // the lowest limit on a wait; 0 for none
 }
+
+// RequiresStates reports whether a bot that gets no state fails a check.
+func (l *Limits) RequiresStates() bool { return l.Rates[cell.States].Least > 0 }
 
 // Maximum is the longest sample of some kind.
 type Maximum struct {
 	Value time.Duration
 	At    time.Duration // when it began
 	Room  string
-	Bot   int // or WholeRoom
+	Bot   int // or cell.WholeRoom
 }
 
-func (m *Maximum) merge(other Maximum) {
+// Merge keeps the longer of two samples.
+func (m *Maximum) Merge(other Maximum) {
 	if other.Value > m.Value {
 		*m = other
 	}

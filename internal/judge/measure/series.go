@@ -3,111 +3,102 @@ package measure
 import (
 	"math"
 	"time"
+
+	"github.com/arena/arena/internal/judge/cell"
 )
 
-// sample is one value of a timed measure.
-type sample struct {
-	began     time.Duration
-	value     time.Duration
-	corrected time.Duration // less what a stall of the generator may have added
-	count     int64         // of equal samples
-	bot       int           // or WholeRoom
+// Sample is one value of a timed measure.
+type Sample struct {
+	Began time.Duration
+	Value time.Duration
+	Known time.Duration // Value less its unknown part
+	Count int64         // of equal samples
+	Bot   int           // or cell.WholeRoom
 }
 
-// newSample returns one sample, of which stalled may be the generator's doing.
-func newSample(began, value, stalled time.Duration) sample {
+// NewSample returns one sample. unknown is the part of it in which arena cannot tell what the server did.
+func NewSample(began, value, unknown time.Duration) Sample {
 	value = max(0, value)
-	return sample{began: max(0, began), value: value, corrected: max(0, value-stalled), count: 1, bot: WholeRoom}
+	return Sample{Began: max(0, began), Value: value, Known: max(0, value-unknown), Count: 1, Bot: cell.WholeRoom}
 }
 
-// series takes the samples of one timed measure.
-type series struct {
-	name    string
-	limit   time.Duration // of its p99 check
+// Series takes the samples of one timed measure.
+type Series struct {
+	Name    string
+	Limit   time.Duration // of its p99 check
 	longest Maximum
-	outlier Outlier
-	// Few samples overlap a stall, so the others are recorded only once.
-	clean, stalled, corrected histogram
+	// Few samples have an unknown part, so the others are recorded only once.
+	certain, all, known histogram
 }
 
-func newSeries(name string, limits Limits) *series {
+// NewSeries returns the empty series of a measure.
+func NewSeries(name string, limits Limits) *Series {
 	limit, checked := limits.P99[name]
 	if !checked {
 		limit = math.MaxInt64
 	}
-	return &series{name: name, limit: limit}
+	return &Series{Name: name, Limit: limit}
 }
 
-func (s *series) add(x sample, room string) {
-	s.longest.merge(Maximum{Value: x.value, At: x.began, Room: room, Bot: x.bot})
-	if x.corrected == x.value {
-		s.clean.add(x.value, x.count)
+// Add takes a sample from a room.
+func (s *Series) Add(x Sample, room string) {
+	s.longest.Merge(Maximum{Value: x.Value, At: x.Began, Room: room, Bot: x.Bot})
+	if x.Known == x.Value {
+		s.certain.add(x.Value, x.Count)
 		return
 	}
-	s.stalled.add(x.value, x.count)
-	s.corrected.add(x.corrected, x.count)
+	s.all.add(x.Value, x.Count)
+	s.known.add(x.Known, x.Count)
 }
 
-func (s *series) take() Timed {
-	clean := s.clean.take()
-	timed := Timed{All: clean, Corrected: clean, Longest: s.longest, Outlier: s.outlier}
-	timed.All.Merge(s.stalled.take())
-	timed.Corrected.Merge(s.corrected.take())
-	s.longest, s.outlier = Maximum{}, Outlier{}
+// Take empties the series.
+func (s *Series) Take() Timed {
+	certain := s.certain.take()
+	timed := Timed{All: certain, Known: certain, Longest: s.longest}
+	timed.All.Merge(s.all.take())
+	timed.Known.Merge(s.known.take())
+	s.longest = Maximum{}
 	return timed
 }
 
 // Timed holds the samples of one timed measure.
 type Timed struct {
 	All Distribution
-	// Corrected holds the same samples, each less what a stall of the generator may
-	// have added. It decides who is to blame for a failure, and never a PASS.
-	Corrected Distribution
-	Longest   Maximum
-	Outlier   Outlier
+	// Known holds the same samples, each less its unknown part. It tells a FAIL from an INVALID, and never makes a PASS.
+	Known   Distribution
+	Longest Maximum
+	// BadRoom is the room with the largest share of late samples, for a measure that is not among CellNames.
+	BadRoom cell.Finding
 }
 
-func (t *Timed) merge(other Timed) {
+// Merge adds other.
+func (t *Timed) Merge(other Timed) {
 	t.All.Merge(other.All)
-	t.Corrected.Merge(other.Corrected)
-	t.Longest.merge(other.Longest)
-	t.Outlier.merge(other.Outlier)
+	t.Known.Merge(other.Known)
+	t.Longest.Merge(other.Longest)
+	t.BadRoom.Keep(other.BadRoom)
 }
 
-// MaxShareOver is the share of one room's samples that may exceed a p99 limit.
-const MaxShareOver = 0.05
-
-// Samples counts one room's or one bot's part of a timed measure.
+// Samples counts one room's part of a timed measure.
 type Samples struct {
-	Measure       string
-	Count         int64
-	Over          int64 // past the p99 limit
-	CorrectedOver int64
-	Longest       Maximum
+	Measure string
+	Late    cell.Late
+	Longest Maximum
 }
 
-func (s *Samples) add(x sample, of *series, room string) {
-	s.Measure = of.name
-	s.Count += x.count
-	if x.value > of.limit {
-		s.Over += x.count
-	}
-	if x.corrected > of.limit {
-		s.CorrectedOver += x.count
-	}
-	s.Longest.merge(Maximum{Value: x.value, At: x.began, Room: room, Bot: x.bot})
+// Add takes a sample of a series.
+func (s *Samples) Add(x Sample, of *Series, room string) {
+	s.Measure = of.Name
+	s.Late.Add(x.Count, x.Began, x.Value, x.Known, of.Limit)
+	s.Longest.Merge(Maximum{Value: x.Value, At: x.Began, Room: room, Bot: x.Bot})
 }
 
-func (s *Samples) merge(other Samples) {
-	if other.Count == 0 {
+// Merge adds other.
+func (s *Samples) Merge(other Samples) {
+	if other.Late.Count == 0 {
 		return
 	}
 	s.Measure = other.Measure
-	s.Count += other.Count
-	s.Over += other.Over
-	s.CorrectedOver += other.CorrectedOver
-	s.Longest.merge(other.Longest)
+	s.Late.AddShare(&other.Late, 1)
+	s.Longest.Merge(other.Longest)
 }
-
-// ShareOver is the share of the samples that exceed the limit.
-func (s Samples) ShareOver() float64 { return float64(s.Over) / float64(max(1, s.Count)) }

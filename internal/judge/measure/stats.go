@@ -1,6 +1,10 @@
 package measure
 
-import "time"
+import (
+	"time"
+
+	"github.com/arena/arena/internal/judge/cell"
+)
 
 const (
 	maxTexts     = 32      // different hints, and parts of scripts
@@ -10,19 +14,22 @@ const (
 // Stats is what some bots measured over some time. It is plain data, and any
 // two of one cohort merge into the stats of both.
 type Stats struct {
-	Timed                 map[string]Timed
-	TickPaces, StatePaces Paces
-	Counting              Counting
-	Loss                  Loss
-	Groups                map[int]GroupStats // by index in the scenario, if the cohort is ByGroup
-	Causes                []Cause
-	Counters              map[string]int64
-	Hints                 map[string]int           // how often each was given
-	Spent                 map[string]time.Duration // of the generator's time, by the part of a script
+	Timed          map[string]Timed
+	Whole, Windows cell.Findings // the worst bots and rooms, over a whole and in any 5 s
+	Unknown        map[Reason]Unknown
+	Counting       Counting
+	Loss           Loss
+	Groups         map[int]GroupStats // by index in the scenario, if the cohort is ByGroup
+	Causes         []Cause
+	Counters       map[string]int64
+	Hints          map[string]int           // how often each was given
+	Spent          map[string]time.Duration // of the generator's time, by the part of a script
 
 	Joined  int     // the change in bots that have got in each time they tried
 	Played  int     // bots that got their first state
 	Present int     // the change in bots that are in
+	Waiting int     // the change in bots that wait to play
+	Players int     // the change in bots that play, and have got a state of their round
 	Joins   int64   // rejoins too
 	Sockets int64   // connections made
 	InRooms float64 // seconds waiting or playing, summed over bots
@@ -36,6 +43,8 @@ type Stats struct {
 	Ticks      int64 // advanced, summed over bots
 	WithTick   int64 // states that carried a tick
 	WithAck    int64 // states that carried an ack
+	EmptyTicks int64 // states whose tick was passed on empty
+	EmptyAcks  int64 // likewise
 	Inputs     int64
 	LateInputs int64
 	Traffic    Traffic
@@ -48,21 +57,63 @@ type Counting struct {
 	RestartsTooOften  bool  // one came within RestartInterval of the last
 }
 
+// Loss counts the states that a real network lost, going by the ticks that were skipped.
+type Loss struct {
+	States int64
+	Runs   int64 // of one or more in a row
+}
+
+// LostShare returns the share of the states that were lost. A server that skips ticks before nearly every state does so by design.
+func (s *Stats) LostShare() float64 {
+	if s.Loss.States == 0 || 10*s.Loss.Runs > 9*s.States {
+		return 0
+	}
+	return float64(s.Loss.States) / float64(s.States+s.Loss.States)
+}
+
+// GroupStats is what one group's bots felt, a simulated network included.
+type GroupStats struct {
+	Timed  map[string]Timed
+	States int64 // that arrived
+	Lost   int64 // states that the network discarded
+}
+
+// Merge adds other.
+func (g *GroupStats) Merge(other GroupStats) {
+	mergeMap(&g.Timed, other.Timed, (*Timed).Merge)
+	g.States += other.States
+	g.Lost += other.Lost
+}
+
+// AllGroups adds up what the groups felt.
+func (s *Stats) AllGroups() (all GroupStats) {
+	for _, group := range s.Groups {
+		all.Merge(group)
+	}
+	return all
+}
+
+// AddGroup adds to what a group felt.
+func (s *Stats) AddGroup(index int, stats GroupStats) {
+	mergeMap(&s.Groups, map[int]GroupStats{index: stats}, (*GroupStats).Merge)
+}
+
 // Merge adds other, which it neither changes nor keeps.
 func (s *Stats) Merge(other *Stats) {
-	mergeMap(&s.Timed, other.Timed, (*Timed).merge)
+	mergeMap(&s.Timed, other.Timed, (*Timed).Merge)
 	mergeMap(&s.Counters, other.Counters, func(sum *int64, n int64) { *sum += n })
 	for text, n := range other.Hints {
-		addBounded(&s.Hints, text, n)
+		AddBounded(&s.Hints, text, n)
 	}
 	for part, spent := range other.Spent {
-		addBounded(&s.Spent, part, spent)
+		AddBounded(&s.Spent, part, spent)
 	}
 	for _, cause := range other.Causes {
 		s.AddCause(cause)
 	}
-	s.TickPaces.merge(other.TickPaces)
-	s.StatePaces.merge(other.StatePaces)
+	s.Whole.Keep(&other.Whole)
+	s.Windows.Keep(&other.Windows)
+	mergeMap(&s.Unknown, other.Unknown, (*Unknown).Merge)
 	s.Counting.TickBits = max(s.Counting.TickBits, other.Counting.TickBits)
 	s.Counting.AckBits = max(s.Counting.AckBits, other.Counting.AckBits)
 	s.Counting.Restarts += other.Counting.Restarts
@@ -75,6 +126,8 @@ func (s *Stats) Merge(other *Stats) {
 	s.Joined += other.Joined
 	s.Played += other.Played
 	s.Present += other.Present
+	s.Waiting += other.Waiting
+	s.Players += other.Players
 	s.Joins += other.Joins
 	s.Sockets += other.Sockets
 	s.InRooms += other.InRooms
@@ -83,6 +136,8 @@ func (s *Stats) Merge(other *Stats) {
 	s.Ticks += other.Ticks
 	s.WithTick += other.WithTick
 	s.WithAck += other.WithAck
+	s.EmptyTicks += other.EmptyTicks
+	s.EmptyAcks += other.EmptyAcks
 	s.Inputs += other.Inputs
 	s.LateInputs += other.LateInputs
 	s.Traffic.merge(other.Traffic)
@@ -93,16 +148,17 @@ func (s *Stats) mergeWaits(other *Stats) {
 	s.LongestServedWait = max(s.LongestServedWait, other.LongestServedWait)
 	for _, w := range other.LongWaits {
 		if w.Played && len(s.LongWaits) >= maxLongWaits {
-			s.addTimed(Wait, new(Stats).WithWaits([]LongWait{w}))
+			s.AddTimed(Wait, new(Stats).WithWaits([]LongWait{w}))
 		} else {
 			s.LongWaits = append(s.LongWaits, w)
 		}
 	}
 }
 
-func (s *Stats) addTimed(name string, timed Timed) {
-	if timed.All.Count > 0 {
-		mergeMap(&s.Timed, map[string]Timed{name: timed}, (*Timed).merge)
+// AddTimed adds to the samples of a measure.
+func (s *Stats) AddTimed(name string, timed Timed) {
+	if timed.All.Count > 0 || timed.BadRoom.Missed() {
+		mergeMap(&s.Timed, map[string]Timed{name: timed}, (*Timed).Merge)
 	}
 }
 
@@ -131,8 +187,8 @@ func mergeMap[K comparable, V any](into *map[K]V, from map[K]V, merge func(*V, V
 	}
 }
 
-// addBounded adds to the sum under a text, unless there are too many different texts.
-func addBounded[N int | time.Duration](sums *map[string]N, text string, n N) {
+// AddBounded adds to the sum under a text, unless there are too many different texts.
+func AddBounded[N int | time.Duration](sums *map[string]N, text string, n N) {
 	if *sums == nil {
 		*sums = map[string]N{}
 	}

@@ -60,7 +60,6 @@ func (c *Client) transmitSegments(buffer []byte, size int) {
 }
 
 func onlyAcks(segments []byte) bool {
-	const commandAt = 4
 	for ; len(segments) > 0; segments = segments[kcp.IKCP_OVERHEAD:] {
 		if segments[commandAt] != kcp.IKCP_CMD_ACK {
 			return false

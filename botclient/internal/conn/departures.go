@@ -1,0 +1,162 @@
+package conn
+
+import (
+	"slices"
+	"time"
+
+	"github.com/arena/arena/botclient/internal/conn/datagram"
+	"github.com/arena/arena/internal/judge/track"
+)
+
+// outbound follows what one connection sends through the link.
+type outbound struct {
+	clearAt time.Duration    // when the latest packet with data leaves the link
+	blocked time.Duration    // when the oldest data that has yet to get through was first sent; 0 if there is none
+	missing []datagram.Piece // reliable data that was lost, and has not been sent again
+	pieces  []datagram.Piece // of the latest datagram
+	newest  map[uint8]uint16
+	inputs  bool // the bot sends its inputs here
+}
+
+// notePieces takes the data of one datagram, which is sent for the first time or again.
+func (o *outbound) notePieces(lost bool) (hasUnreliable bool) {
+	for _, p := range o.pieces {
+		newest, known := o.newest[p.Channel]
+		isNew := !known || int16(p.Sequence-newest) > 0
+		switch {
+		case !p.Reliable:
+			hasUnreliable = true
+			continue
+		case !lost:
+			o.missing = slices.DeleteFunc(o.missing, func(other datagram.Piece) bool { return other == p })
+		case isNew:
+			o.missing = append(o.missing, p) // the protocol's window bounds these
+		}
+		if isNew {
+			o.newest[p.Channel] = p.Sequence
+		}
+	}
+	return hasUnreliable
+}
+
+// input is the latest of a bot's inputs, on its way.
+type input struct {
+	seq     int64
+	sending bool // between BeginInput and EndInput
+	passed  bool // a packet has got into the link since it began
+	lost    bool // a part of it is gone for good, so it is the next input that brings the server its seq
+	left    bool
+}
+
+// BeginInput implements swarm.Link.
+func (n *network) BeginInput(seq int64) { n.input = input{seq: seq, sending: true} }
+
+// EndInput implements swarm.Link.
+func (n *network) EndInput() {
+	n.input.sending = false
+	n.reportInput()
+}
+
+// noteSent takes a packet that sets out now, and is due to leave the link at a moment unless it is lost.
+func (s *simulated) noteSent(data []byte, lost bool, now, due time.Duration) {
+	n, out := s.network, &s.out
+	hasData, hasUnreliable := s.conn.reliable == nil, s.carrier == datagrams
+	if s.conn.reliable != nil {
+		out.pieces = s.conn.reliable.appendPieces(out.pieces[:0], data)
+		hasData, hasUnreliable = len(out.pieces) > 0, out.notePieces(lost)
+	}
+	if lost && hasUnreliable && !n.input.sending {
+		n.lostMessage = true
+	}
+	if lost && n.opening.open && (hasUnreliable && !n.input.sending || s.conn.reliable != nil && !s.heard) {
+		s.ledger.add(track.Unseen{Wire: now}, entry{}) // the server may be waiting for just this
+	}
+	if !hasData || !s.conn.open || s.isHTTP {
+		return
+	}
+	out.inputs = out.inputs || n.input.sending
+	carriesInput := out.inputs || !slices.ContainsFunc(n.layers, carriesInputs)
+	if out.blocked == 0 {
+		out.blocked = max(1, now)
+	}
+	if lost {
+		n.input.lost = n.input.lost || hasUnreliable && n.input.sending
+		return
+	}
+	out.clearAt, n.input.passed = due, n.input.passed || carriesInput
+	if len(out.missing) == 0 {
+		n.opening.noteDeparture(out.blocked, due, n.handshakes)
+		out.blocked = 0
+	}
+	n.reportInput()
+}
+
+func carriesInputs(s *simulated) bool { return s.out.inputs }
+
+// reportInput tells the judge when the latest input, and all the reliable data before it, leaves the link.
+// An SDK may send an input some time after it got it, and then any connection may be the one.
+func (n *network) reportInput() {
+	in := &n.input
+	if in.seq == 0 || in.left || in.sending || in.lost || !in.passed {
+		return
+	}
+	known, at := slices.ContainsFunc(n.layers, carriesInputs), time.Duration(0)
+	for _, s := range n.layers {
+		if s.out.inputs || !known {
+			if len(s.out.missing) > 0 {
+				return
+			}
+			at = max(at, s.out.clearAt)
+		}
+	}
+	in.left, n.opening.listening = true, false
+	n.session.Meter.Observe(&track.Event{Kind: track.InputsLeft, Seq: in.seq, Wire: at})
+}
+
+// opening is the time from the start of a round or of a connection to its first state.
+// A server may send no state until it has heard from the bot, and then the link is part of that wait.
+type opening struct {
+	open       bool
+	listening  bool          // for what the bot sends, up to its first input
+	began      time.Duration // as felt
+	before     time.Duration // for which the link had held things up by then
+	handshakes time.Duration // the network's sum at that moment
+	holds      []hold
+}
+
+// hold says that the link let something through at a moment, after it had held the opening up for so long in all.
+type hold struct{ until, held time.Duration }
+
+const maxHolds = 64
+
+// begin starts the opening, or its next stage, on a message that the link delayed by lag.
+func (o *opening) begin(now, lag, handshakes time.Duration) {
+	if !o.open {
+		*o = opening{open: true, handshakes: handshakes, holds: o.holds[:0]}
+	}
+	earlier := o.latestBy(now)
+	o.listening, o.began = true, now
+	o.before, o.handshakes = lag+max(earlier.held, handshakes-o.handshakes), handshakes
+}
+
+func (o *opening) noteDeparture(sent, due, handshakes time.Duration) {
+	if o.open && o.listening {
+		o.add(hold{due, o.before + handshakes - o.handshakes + due - max(sent, o.began)})
+	}
+}
+
+func (o *opening) add(h hold) {
+	if len(o.holds) < maxHolds {
+		o.holds = append(o.holds, h)
+	}
+}
+
+// latestBy returns the hold that the server can have been waiting for, if it sent a state at a moment.
+func (o *opening) latestBy(at time.Duration) (latest hold) {
+	for _, h := range o.holds {
+		if h.until <= at && h.until >= latest.until {
+			latest = h
+		}
+	}
+	return latest
+}

@@ -1,0 +1,29 @@
+// Package counter reads a server's tick numbers and acks. It alone knows that they wrap, repeat and restart.
+package counter
+
+// widths are the bits at which a tick or an ack may wrap, signed or not.
+var widths = [...]int{8, 16, 32}
+
+func fits(value int64, bits int) bool { return -1<<(bits-1) <= value && value < 1<<bits }
+
+// Ack follows the acks of one session.
+type Ack struct {
+	last, highest int64 // as the server gave them
+}
+
+// Read returns the seq of the input that an ack stands for, given that inputs up to acked have
+// been acked and up to sent have been sent. If the ack has wrapped, bits is its width.
+func (a *Ack) Read(ack, acked, sent int64) (seq int64, bits int) {
+	isLow, highest := ack < acked && ack != a.last, a.highest
+	a.last, a.highest = ack, max(a.highest, ack)
+	if !isLow {
+		return ack, 0
+	}
+	for _, bits := range widths {
+		seq := acked + (ack-acked)&(1<<bits-1)
+		if fits(ack, bits) && fits(highest, bits) && seq <= sent {
+			return seq, bits
+		}
+	}
+	return ack, 0 // it is simply an old one
+}

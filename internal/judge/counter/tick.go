@@ -1,0 +1,149 @@
+package counter
+
+import (
+	"math"
+	"time"
+)
+
+// RestartInterval is how often a tick may start again from another number, as it does for a new map. More often is no progress.
+const RestartInterval = 5 * time.Second
+
+// Rates are those that the user expects, in events a second.
+type Rates struct{ Ticks, States float64 }
+
+// PerState is how far the tick moves from one new state to the next.
+func (r Rates) PerState() float64 { return max(1, r.Ticks/r.States) }
+
+// Change is what a tick number did.
+type Change uint8
+
+// The changes.
+const (
+	Advanced  Change = iota
+	Restarted        // it began, or began again from another number, so there is no step
+	Resumed          // it goes on from before the latest restart, which was only a very late copy
+	Repeated         // it is the same as the newest
+	Stale            // it is older: a late copy, or a state that was overtaken
+	TooSoon          // it restarted within RestartInterval of the last time
+)
+
+// Move is how one tick number relates to those before it.
+type Move struct {
+	Change Change
+	Step   int64 // how far it advanced
+	Bits   int   // the counter's width, if it wrapped
+}
+
+// Tick follows the tick numbers of one bot's states. The zero value has seen none.
+type Tick struct {
+	// Strict is for a protocol whose ticks never restart, and wrap only at 32 bits.
+	Strict bool
+
+	started bool
+	newest  seen
+	step    int64   // that led to newest; 0 after a restart
+	habit   int64   // the lesser of the last two steps
+	behind  float64 // ticks that the server may still make up for
+
+	hasBefore bool
+	before    seen          // the last tick before the latest wrap, restart or round, and when that came about
+	restartOK time.Duration // from when it may restart again
+}
+
+type seen struct {
+	tick int64
+	at   time.Duration
+}
+
+// Started reports whether the round has had a tick.
+func (t *Tick) Started() bool { return t.started }
+
+// Newest returns the newest tick, and when it came.
+func (t *Tick) Newest() (tick int64, at time.Duration) { return t.newest.tick, t.newest.at }
+
+// NewRound lets the next tick be any number.
+func (t *Tick) NewRound(at time.Duration) {
+	*t = Tick{Strict: t.Strict, hasBefore: t.started, before: seen{t.newest.tick, at}}
+}
+
+// Read takes the tick of a state that arrived at a moment.
+func (t *Tick) Read(tick int64, at time.Duration, expected Rates) Move {
+	now, rates := seen{tick, at}, t.rates(expected)
+	step, elapsed := tick-t.newest.tick, at-t.newest.at
+	switch {
+	case !t.started:
+		t.started, t.newest = true, now
+		t.hasBefore = t.hasBefore && !near(tick, t.before.tick, rates) // or the tick goes on from the last round
+		return Move{Change: Restarted}
+	case step == 0:
+		return Move{Change: Repeated}
+	case step > 0 && (t.Strict || step == t.step || plausible(step, elapsed, rates)):
+		return t.advance(now, step, expected)
+	}
+	if step, bits := t.wrapped(tick, elapsed, rates); bits == 32 || bits > 0 && !t.Strict {
+		t.hasBefore, t.before = true, seen{t.newest.tick, at}
+		return Move{Step: t.advance(now, step, expected).Step, Bits: bits}
+	}
+	return t.leap(now, rates, expected)
+}
+
+// leap takes a tick that went back, or further ahead than the clock allows.
+func (t *Tick) leap(now seen, rates, expected Rates) Move {
+	step := now.tick - t.newest.tick
+	fromBefore := t.hasBefore && now.at-t.before.at <= RestartInterval && near(now.tick, t.before.tick, rates)
+	mayRestart := now.at >= t.restartOK
+	switch {
+	case fromBefore && now.tick > t.before.tick && t.step == 0 && t.restartOK > 0:
+		t.newest, t.hasBefore, t.restartOK = now, false, 0
+		return Move{Change: Resumed, Step: now.tick - t.before.tick}
+	case t.Strict, step < 0 && near(now.tick, t.newest.tick, rates), step > 0 && fromBefore:
+		return Move{Change: Stale}
+	case step > 0 && (!mayRestart || t.step == 0 || step/2 <= t.step || plausible(step-int64(math.Ceil(t.behind)), now.at-t.newest.at, rates)):
+		return t.advance(now, step, expected) // it is fast, or catching up
+	case !mayRestart:
+		return Move{Change: TooSoon}
+	}
+	t.hasBefore, t.before = true, seen{t.newest.tick, now.at}
+	t.restartOK = now.at + RestartInterval - time.Duration(float64(time.Second)/expected.States) // a map of just 5 s has jitter too
+	t.newest, t.step = now, 0
+	return Move{Change: Restarted}
+}
+
+func (t *Tick) advance(now seen, step int64, expected Rates) Move {
+	t.behind = max(0, t.behind+(now.at-t.newest.at).Seconds()*expected.Ticks-float64(step))
+	if t.step > 0 {
+		t.habit = min(t.step, step)
+	}
+	t.newest, t.step = now, step
+	return Move{Step: step}
+}
+
+// wrapped returns the step to a lower tick, if a counter of some width can just have wrapped.
+func (t *Tick) wrapped(tick int64, elapsed time.Duration, rates Rates) (step int64, bits int) {
+	for _, bits := range widths {
+		step := tick + 1<<bits - t.newest.tick
+		inRange := fits(tick, bits) && fits(t.newest.tick, bits) && step > 0 && step < 1<<(bits-1)
+		if inRange && (step == t.step || plausible(step, elapsed, rates)) {
+			return step, bits
+		}
+	}
+	return 0, 0
+}
+
+// rates returns the expected rates, unless the counter is far faster: a user who does not check tick_rate need not have stated it.
+func (t *Tick) rates(expected Rates) Rates {
+	if float64(t.habit) >= 2*expected.PerState() {
+		expected.Ticks = float64(t.habit) * min(expected.Ticks, expected.States)
+	}
+	return expected
+}
+
+// plausible reports whether the tick can have made a step in the time that has elapsed, give or take one state.
+func plausible(step int64, elapsed time.Duration, rates Rates) bool {
+	return float64(step) <= max(rates.PerState(), elapsed.Seconds()*rates.Ticks)+rates.PerState()+0.5
+}
+
+// near reports whether two ticks are close enough for their states to have changed places on the way: a second, or four states.
+func near(a, b int64, rates Rates) bool {
+	return math.Abs(float64(a-b)) <= max(rates.Ticks, 4*rates.PerState())
+}

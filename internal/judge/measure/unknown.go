@@ -1,0 +1,44 @@
+package measure
+
+import "time"
+
+// Reason says why arena cannot tell what the server did, and what the user can change.
+type Reason struct {
+	What   string // a clause that follows "because"
+	Remedy string // a sentence
+}
+
+// The reasons that the judge finds by itself. Drivers bring their own.
+var (
+	Stalled = Reason{"arena itself stalled", "Give the bots a quieter machine, or use fewer."}
+	Late    = Reason{"arena sent its inputs late, and a server may slow down for late clients", "Give arena more CPU, or use fewer bots."}
+	Held    = Reason{"the server may have been waiting for a message that the simulated link held", "Run again without the link."}
+	Lost    = Reason{
+		"the simulated link lost a message that may have been a state, or the start or end of a round",
+		"Run again with loss=0%, or have the game send those messages reliably.",
+	}
+)
+
+// Unknown is the time in play for which one Reason held.
+type Unknown struct {
+	Time    time.Duration // summed over bots
+	Longest Maximum       // unbroken stretch
+	Doubts  int           // drops, failed joins and waits that it may have caused
+}
+
+// Merge adds other.
+func (u *Unknown) Merge(other Unknown) {
+	u.Time += other.Time
+	u.Longest.Merge(other.Longest)
+	u.Doubts += other.Doubts
+}
+
+// AddUnknown adds to the unknown time of a reason.
+func (s *Stats) AddUnknown(why Reason, u Unknown) {
+	if s.Unknown == nil {
+		s.Unknown = map[Reason]Unknown{}
+	}
+	sum := s.Unknown[why]
+	sum.Merge(u)
+	s.Unknown[why] = sum
+}

@@ -1,0 +1,143 @@
+package track
+
+import (
+	"time"
+
+	"github.com/arena/arena/internal/judge/cell"
+)
+
+// Bot is what is measured of one bot through all its sessions, so that neither
+// short rounds nor a rejoin give a fault a fresh start.
+type Bot struct {
+	recorder     *Recorder
+	index, group int
+	lastRoom     string
+
+	round, whole cell.Cell
+	rounds       int
+	window       cell.Window
+	asWhole      cell.Subject
+	inWindows    cell.Subject
+
+	standing standing
+	played   bool          // it got a state
+	timeIn   time.Duration // waiting or playing, in the sessions that have ended
+	leftAt   time.Duration // the end of the latest of those
+	wait     wait
+}
+
+type standing uint8
+
+const (
+	untried standing = iota
+	alwaysJoined
+	failedToJoin
+)
+
+// NewBot returns the measures of bot number index. The bots of a group speak one protocol.
+func (r *Recorder) NewBot(index, group int) *Bot {
+	return &Bot{recorder: r, index: index, group: group, asWhole: cell.Subject{Bot: index}, inWindows: cell.Subject{Bot: index}}
+}
+
+func (b *Bot) getIn(at time.Duration) {
+	if b.wait.open && b.leftAt > 0 { // the wait has run on from the last session
+		b.timeIn += max(0, at-b.leftAt)
+	}
+	if b.standing == untried {
+		b.standing = alwaysJoined
+		b.recorder.stats.Joined++
+	}
+}
+
+func (b *Bot) failToJoin() {
+	if b.standing == alwaysJoined {
+		b.recorder.stats.Joined--
+	}
+	b.standing = failedToJoin
+}
+
+func (b *Bot) getOut(e *Event, entered time.Duration) {
+	b.timeIn += max(0, e.Felt-entered)
+	b.leftAt = e.Felt
+	b.doubtWait(e.Doubt)
+}
+
+// beginPlay notes a round's first state.
+func (b *Bot) beginPlay() {
+	b.rounds++
+	if b.wait.offered {
+		b.endWaitInRound()
+	}
+	if !b.played {
+		b.played = true
+		b.recorder.stats.Played++
+	}
+}
+
+// slide adds a second of play to the bot's window.
+func (b *Bot) slide(second cell.Cell) { b.window.Add(second, b.judgeWindow) }
+
+func (b *Bot) judgeWindow(window *cell.Cell) {
+	r := b.recorder
+	b.inWindows.Report(r.cohort.Limits.Rates.JudgeWindow(window, &b.whole), b.lastRoom, &r.stats.Windows)
+}
+
+// closeRound judges the rates of a round. It has too few samples for a share of late ones, which counts over all the bot's play.
+func (b *Bot) closeRound() {
+	b.round.Late = [3]cell.Late{}
+	b.judgeWhole(&b.round, 1)
+	b.round = cell.Cell{}
+}
+
+func (b *Bot) judgeWhole(c *cell.Cell, rounds int) {
+	r := b.recorder
+	whole := cell.Whole{Rounds: rounds, RunLength: r.stalls.polled}
+	b.asWhole.Report(r.cohort.Limits.Rates.JudgeWhole(c, whole), b.lastRoom, &r.stats.Whole)
+}
+
+// Finish judges all the bot's play. Its last session must have ended.
+func (b *Bot) Finish(now time.Duration) {
+	b.window.End(b.judgeWindow)
+	b.judgeWhole(&b.whole, b.rounds)
+	b.StopWaiting(now)
+	b.handOverStranded()
+}
+
+// CloseSecond is for the clock to call on each bot, before its recorder's Flush. It ends the cell of
+// the bot's session m, which may be nil. It then ends a copy of the bot with the event, as if the run were over,
+// so that the figures of a run that goes on are those that its report would have.
+func (b *Bot) CloseSecond(m *Meter, leaving *Event) {
+	ghost := &b.recorder.ghost
+	if m != nil && m.phase == Playing {
+		m.closeSecond()
+		m.room.compareTick(m)
+	}
+	ghost.bot = *b
+	ghost.bot.recorder = ghost.recorder
+	if m != nil && m.phase != Gone {
+		ghost.copyOf(m).Observe(leaving)
+	}
+	ghost.bot.Finish(leaving.Felt)
+}
+
+// ghost holds the copies that CloseSecond ends, and the recorder that takes their figures.
+type ghost struct {
+	recorder *Recorder
+	bot      Bot
+	meter    Meter
+	room     room
+	felt     felt
+}
+
+func (g *ghost) copyOf(m *Meter) *Meter {
+	unknown := append(g.meter.unknown[:0], m.unknown...)
+	g.meter = *m
+	g.meter.recorder, g.meter.bot, g.meter.unknown = g.recorder, &g.bot, unknown
+	if m.room != nil {
+		g.room.Name, g.meter.room = m.room.Name, &g.room
+	}
+	if m.felt != nil {
+		g.felt, g.meter.felt = *m.felt, &g.felt
+	}
+	return &g.meter
+}

@@ -1,0 +1,114 @@
+package track
+
+import (
+	"strings"
+	"time"
+
+	"github.com/arena/arena/internal/judge/measure"
+)
+
+// The methods here take what has no bearing on a bot's play: errors, traffic and a driver's own measures.
+
+const maxText = 300 // bytes kept of a server's or a script's text
+
+// Connected notes that something listens at the server's address.
+func (m *Meter) Connected() { m.recorder.stats.Sockets++ }
+
+// Record adds a sample, which ended now, to a custom measure.
+func (m *Meter) Record(name string, value, now time.Duration) error {
+	return m.RecordInDoubt(name, value, now, 0, nil)
+}
+
+// RecordInDoubt is Record for a sample of which some part may not be the server's doing, for a reason.
+func (m *Meter) RecordInDoubt(name string, value, now, part time.Duration, why *measure.Reason) error {
+	index, err := m.recorder.customSeries(name)
+	if err != nil {
+		return err
+	}
+	if why != nil {
+		m.recorder.stats.AddUnknown(*why, measure.Unknown{Doubts: 1})
+	}
+	m.record(index, measure.NewSample(now-value, value, part+m.unknownBetween(now-value, now, roundTrip)))
+	return nil
+}
+
+// Count adds n to a custom counter.
+func (m *Meter) Count(name string, n int64) error {
+	index, err := m.recorder.customSeries(name)
+	if err == nil {
+		m.recorder.count(m.recorder.series[index].Name, n)
+	}
+	return err
+}
+
+// Reconnected counts a connection that the server closed and the bot replaced in time.
+func (m *Meter) Reconnected() { m.recorder.count(measure.Reconnects, 1) }
+
+// AbuseHandled counts an abuse case that the server answered as it should.
+func (m *Meter) AbuseHandled() { m.recorder.count(measure.AbusesHandled, 1) }
+
+// AbuseMishandled counts one that it did not.
+func (m *Meter) AbuseMishandled(how string, now time.Duration) {
+	m.cause(measure.Violation, "a broken promise", how, now, m.stalledFatally(now, oneWay))
+}
+
+// Violation counts something that the protocol forbids.
+func (m *Meter) Violation(name, detail string, at time.Duration) {
+	m.cause(measure.Violation, name, detail, at, false)
+}
+
+// GeneratorFault counts a failure of the bots themselves.
+func (m *Meter) GeneratorFault(name, detail string, at time.Duration) {
+	m.cause(measure.GeneratorFault, name, detail, at, true)
+}
+
+// Hint adds a sentence to the report's notes, once however often it is given.
+// The verdict replaces {bots} in it with that number, as in "2 bots are".
+func (m *Meter) Hint(text string) { measure.AddBounded(&m.recorder.stats.Hints, shorten(text), 1) }
+
+// Spent notes how much of the generator's time went to some part of a script.
+func (m *Meter) Spent(part string, spent time.Duration) {
+	measure.AddBounded(&m.recorder.stats.Spent, part, spent)
+}
+
+func (m *Meter) cause(kind measure.Kind, name, detail string, at time.Duration, doubtful bool) {
+	c := measure.Cause{Kind: kind, Name: shorten(name), Count: 1, Detail: shorten(detail), At: at, Room: m.roomName()}
+	if doubtful {
+		c.Doubtful = 1
+	}
+	m.recorder.stats.AddCause(c)
+}
+
+func shorten(text string) string {
+	if len(text) <= maxText {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxText], "") + "…"
+}
+
+// Sent counts what the bot sends.
+func (m *Meter) Sent(bytes, messages int) {
+	if m.countsTraffic {
+		m.recorder.stats.Traffic.UpBytes += int64(bytes)
+		m.recorder.stats.Traffic.UpMessages += int64(messages)
+	}
+}
+
+// Received counts what the bot gets.
+func (m *Meter) Received(bytes, messages int) {
+	if m.countsTraffic {
+		m.recorder.stats.Traffic.DownBytes += int64(bytes)
+		m.recorder.stats.Traffic.DownMessages += int64(messages)
+	}
+}
+
+// countTraffic turns the counting on or off, so that logins and queues stay out of the mean.
+func (m *Meter) countTraffic(on bool, at time.Duration) {
+	switch {
+	case on && !m.countsTraffic:
+		m.recorder.counted.change(+1, at)
+	case !on && m.countsTraffic:
+		m.recorder.counted.change(-1, at)
+	}
+	m.countsTraffic = on
+}

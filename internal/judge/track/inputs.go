@@ -1,0 +1,144 @@
+package track
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/arena/arena/internal/judge/cell"
+	"github.com/arena/arena/internal/judge/counter"
+	"github.com/arena/arena/internal/judge/measure"
+)
+
+const (
+	inputMemory = 128 // inputs whose own times are kept. Older ones are taken to be a period apart.
+	maxLumps    = 64  // inputs that are acked together are sampled in so many groups, or a day without acks could not end on time
+)
+
+// inputs follows a session's inputs from their plan to their acks.
+type inputs struct {
+	period            time.Duration
+	sent, left, acked int64 // the latest seq to have come so far
+	latest            time.Duration
+	// times is nil while all inputs have kept to their period and left at once.
+	times *[inputMemory]inputTimes
+
+	pausedUntil time.Duration // the end of the latest gap that the user allows
+	expectsAcks bool
+	counter     counter.Ack
+}
+
+type inputTimes struct{ felt, wire time.Duration }
+
+func (in *inputs) add(seq int64, felt, wire time.Duration) {
+	if in.times == nil && (wire != felt || in.acked < in.sent && felt != in.latest+in.period) {
+		times := new([inputMemory]inputTimes)
+		for earlier := max(0, in.sent-inputMemory+1); earlier <= in.sent; earlier++ {
+			times[earlier%inputMemory] = in.timesOf(earlier)
+		}
+		in.times = times
+	}
+	in.sent, in.latest = seq, felt
+	if in.times != nil {
+		in.times[seq%inputMemory] = inputTimes{felt, wire}
+	}
+	if wire != OnItsWay {
+		in.left = seq
+	}
+}
+
+func (in *inputs) leave(seq int64, at time.Duration) {
+	for next := max(in.left+1, in.sent-inputMemory+1); next <= seq; next++ {
+		in.times[next%inputMemory].wire = at
+	}
+	in.left = max(in.left, seq)
+}
+
+// recall takes back the departure of the open inputs that left after a moment. They leave with the next one.
+func (in *inputs) recall(after time.Duration) {
+	for in.left > in.acked && in.timesOf(in.left).wire >= after {
+		in.left--
+	}
+}
+
+func (in *inputs) timesOf(seq int64) inputTimes {
+	if in.times == nil {
+		at := in.latest - time.Duration(in.sent-seq)*in.period
+		return inputTimes{at, at}
+	}
+	kept := max(seq, in.sent-inputMemory+1)
+	times, earlier := in.times[kept%inputMemory], time.Duration(kept-seq)*in.period
+	return inputTimes{times.felt - earlier, times.wire - earlier}
+}
+
+// Planned counts an input that was due at one moment and goes out at another. It reports whether that is over a period late.
+func (m *Meter) Planned(due, now time.Duration) (late bool) {
+	rec := m.recorder
+	rec.stats.Inputs++
+	rec.series[lagSeries].Add(measure.NewSample(due, now-due, 0), m.roomName())
+	if late = now-due > max(m.inputs.period, minStall); late { // no loop keeps to its plan more finely than minStall
+		rec.stats.LateInputs++
+		m.Hide(due, now, measure.Late)
+	}
+	return late
+}
+
+// acknowledged takes a state's ack, which the server may have sent as early as at.
+func (m *Meter) acknowledged(e *Event, at time.Duration) {
+	in, rec, seq := &m.inputs, m.recorder, e.State.Ack
+	if !in.expectsAcks {
+		in.expectsAcks, rec.acking[m.bot.group] = true, true
+	}
+	rec.stats.WithAck++
+	if seq > in.sent {
+		m.Violation("an ack of an input that was never sent", fmt.Sprintf("ack %d after seq %d", seq, in.sent), e.Felt)
+		return
+	}
+	if !e.State.Strict {
+		var bits int
+		seq, bits = in.counter.Read(seq, in.acked, in.sent)
+		rec.stats.Counting.AckBits = max(rec.stats.Counting.AckBits, bits)
+	}
+	m.sampleAcks(seq, at, e.Felt)
+}
+
+// sampleOverdue gives each input that has waited too long its age at the end of a round, if the bot's protocol has acks.
+func (m *Meter) sampleOverdue(e *Event) {
+	in, rec := &m.inputs, m.recorder
+	if !in.expectsAcks && !rec.acking[m.bot.group] {
+		return
+	}
+	seenUntil := e.Wire - e.Slack - e.Held
+	for _, u := range e.Unseen {
+		if u.Wire >= m.round.heard { // the acks may be in that message
+			seenUntil = min(seenUntil, u.Wire)
+			break
+		}
+	}
+	overdue := *in
+	overdue.recall(seenUntil - measure.AckPeriods*rec.period)
+	m.sampleAcks(overdue.left, seenUntil, e.Felt)
+}
+
+// sampleAcks ends the wait of the inputs up to seq.
+func (m *Meter) sampleAcks(seq int64, wire, felt time.Duration) {
+	in := &m.inputs
+	lump := max(1, (seq-in.acked)/maxLumps)
+	for in.acked < seq {
+		first, n := in.acked+1, min(lump, seq-in.acked)
+		times := in.timesOf(first)
+		in.acked += n
+		if m.felt != nil {
+			m.feel(m.group().acks, times.felt, felt, roundTrip, n)
+		}
+		if first > in.left { // the link holds something that was sent before it, which the server did not wait for
+			continue
+		}
+		x := m.sampleSince(times.wire, wire, roundTrip)
+		x.Count = n
+		m.record(cell.Acks, x)
+		// A pause is still open here if it ends the round.
+		if times.wire >= in.pausedUntil && !m.recorder.isPause(wire-m.round.last) {
+			m.countLate(cell.Acks, x)
+		}
+	}
+}

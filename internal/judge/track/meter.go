@@ -1,0 +1,265 @@
+package track
+
+import (
+	"time"
+
+	"github.com/arena/arena/internal/judge/cell"
+	"github.com/arena/arena/internal/judge/measure"
+)
+
+// Phase is where a session stands. The Meter holds it for the whole program.
+type Phase uint8
+
+// The phases. In Playing, and in no other, states are due.
+const (
+	Dialling Phase = iota
+	InQueue
+	InRoom // in its lobby, or in a game without states
+	Playing
+	Gone
+)
+
+// Meter follows one bot through one session, from dialling to leaving.
+type Meter struct {
+	recorder *Recorder
+	bot      *Bot
+	room     *room // nil while the bot is in none
+	felt     *felt // nil unless the cohort is ByGroup
+
+	phase         Phase
+	isPlayer      bool // it counts among Stats.Players
+	countsTraffic bool
+
+	round   round
+	inputs  inputs
+	second  second
+	unknown unknownTime
+
+	*visit
+}
+
+// visit is the part of a Meter that steady play does not touch, and so need not be in the CPU's cache.
+type visit struct {
+	dialled, entered time.Duration
+	crowdedBefore    time.Duration     // the loop's sum of long turns, when the bot dialled
+	givenName        string            // of the room, as the driver has it
+	early            []measure.Samples // by series: those taken in no room, which count for the next one
+}
+
+// NewMeter starts a session of the bot, which dials now.
+func (b *Bot) NewMeter(inputPeriod, now time.Duration) *Meter {
+	r := b.recorder
+	m := &Meter{recorder: r, bot: b, inputs: inputs{period: inputPeriod}, visit: &visit{dialled: now, crowdedBefore: r.stalls.crowded}}
+	if r.cohort.ByGroup {
+		m.felt = &felt{}
+	}
+	return m
+}
+
+// Phase returns where the session stands.
+func (m *Meter) Phase() Phase { return m.phase }
+
+// JudgedUntil returns the Wire time before which no Unseen message matters any more.
+func (m *Meter) JudgedUntil() time.Duration { return m.round.last }
+
+// Observe takes the session's next event. It keeps no part of it.
+func (m *Meter) Observe(e *Event) {
+	if m.phase == Gone {
+		return
+	}
+	switch e.Kind {
+	case GotState:
+		if m.phase == Playing {
+			m.gotState(e)
+		}
+	case SentInput:
+		m.inputs.add(e.Seq, e.Felt, e.Wire)
+	case InputsLeft:
+		m.inputs.leave(e.Seq, e.Wire)
+	case Joined:
+		m.join(e)
+	case Seated:
+		m.enterRoom(e.Room)
+		m.enter(InRoom, e.Felt)
+		m.countTraffic(true, e.Felt)
+		m.countPlayer(true)
+	case Queued, InLobby:
+		m.wait(e)
+	case Lost:
+		m.lose(e)
+		m.leave(e)
+	default:
+		m.leave(e)
+	}
+}
+
+func (m *Meter) join(e *Event) {
+	if m.phase == Playing && e.Room == m.givenName {
+		return
+	}
+	if m.phase == Playing { // the open gap runs on into the new room
+		m.passUnseen(e, anyMissing)
+		m.sampleOverdue(e)
+		m.closeRound()
+	} else {
+		m.expectStates(e)
+	}
+	m.enterRoom(e.Room)
+	m.round.begin(e)
+	m.bot.offerRound(e)
+	m.enter(Playing, e.Felt)
+	m.countTraffic(true, e.Felt)
+}
+
+func (m *Meter) wait(e *Event) {
+	m.stopPlay(e)
+	m.countTraffic(false, e.Felt)
+	if e.Kind == Queued {
+		m.leaveRoom()
+		m.enter(InQueue, e.Felt)
+	} else {
+		m.enter(InRoom, e.Felt)
+	}
+	m.bot.beginWait(e.Felt, e.Kind == InLobby)
+}
+
+// enter changes the phase, and counts the session's join the first time.
+func (m *Meter) enter(next Phase, at time.Duration) {
+	first := m.phase == Dialling
+	m.phase = next
+	if !first {
+		return
+	}
+	m.entered = at
+	m.recorder.stats.Joins++
+	m.recorder.stats.Present++
+	m.recorder.present.change(+1, at)
+	m.bot.getIn(at)
+	m.record(joinSeries, m.sampleSince(m.dialled, at, handshake))
+}
+
+func (m *Meter) lose(e *Event) {
+	kind, waits := measure.Drop, oneWay
+	if m.phase == Dialling {
+		kind, waits = measure.JoinFailure, handshake
+		m.bot.failToJoin()
+	}
+	if e.Doubt != nil {
+		m.recorder.stats.AddUnknown(*e.Doubt, measure.Unknown{Doubts: 1})
+		m.Connected() // so that the run is judged, even if the link let no bot through
+	}
+	doubtful := e.Doubt != nil || m.stalledFatally(e.Felt, waits) || m.phase == Dialling && m.joinWasCrowded(e.Felt)
+	m.cause(kind, e.Cause, e.Detail, e.Felt, doubtful)
+}
+
+// leave ends the session. Its driver may still record timeouts, until the loop's turn is over.
+func (m *Meter) leave(e *Event) {
+	if m.phase != Dialling {
+		withoutState := m.phase == Playing && !m.round.gotState
+		m.stopPlay(e)
+		m.countTraffic(false, e.Felt)
+		m.recorder.stats.Present--
+		m.recorder.present.change(-1, e.Felt)
+		m.bot.getOut(e, m.entered)
+		if withoutState && e.Kind == Finished {
+			m.bot.loseRound(m.round.began)
+		}
+		if m.room != nil {
+			m.room.bots--
+		}
+	}
+	m.phase = Gone
+	if e.Kind != Finished {
+		m.bot.StopWaiting(e.Felt)
+	}
+}
+
+func (m *Meter) enterRoom(name string) {
+	m.leaveRoom()
+	m.givenName = name
+	m.room = m.recorder.enter(shorten(name))
+	m.bot.lastRoom = m.room.Name
+	for index, samples := range m.early {
+		samples.Longest.Room = m.room.Name
+		samplesAt(&m.room.Samples, index).Merge(samples)
+	}
+	m.early = nil
+}
+
+func (m *Meter) leaveRoom() {
+	if m.room != nil {
+		m.room.bots--
+		m.room = nil
+	}
+}
+
+func (m *Meter) roomName() string {
+	if m.room == nil {
+		return ""
+	}
+	return m.room.Name
+}
+
+// countPlayer notes whether the bot is among those that really play now.
+func (m *Meter) countPlayer(plays bool) {
+	if plays == m.isPlayer {
+		return
+	}
+	change := -1
+	if m.isPlayer = plays; plays {
+		change = +1
+	}
+	m.recorder.stats.Players += change
+	m.room.players += change
+	m.room.Bots = max(m.room.Bots, m.room.players)
+}
+
+// sampleSince returns the time between two moments, in which something waited so often for the loop.
+func (m *Meter) sampleSince(from, to time.Duration, waits int) measure.Sample {
+	return measure.NewSample(from, to-from, m.unknownBetween(from, to, waits))
+}
+
+func (m *Meter) record(index int, x measure.Sample) {
+	x.Bot = m.bot.index
+	of, samples := m.recorder.series[index], &m.early
+	if m.room != nil {
+		samples = &m.room.Samples
+	}
+	of.Add(x, m.roomName())
+	samplesAt(samples, index).Add(x, of, m.roomName())
+}
+
+// countLate counts a sample in the cell of this second. The series of cell.Gaps, Acks and Work have those numbers too.
+func (m *Meter) countLate(kind int, x measure.Sample) {
+	m.second.play.Late[kind].Add(x.Count, x.Began, x.Value, x.Known, m.recorder.series[kind].Limit)
+}
+
+// samplesAt makes room in a list that is indexed by series.
+func samplesAt(list *[]measure.Samples, index int) *measure.Samples {
+	for len(*list) <= index {
+		*list = append(*list, measure.Samples{})
+	}
+	return &(*list)[index]
+}
+
+// second is what a bot has seen since the clock last closed a second.
+type second struct {
+	play    cell.Cell
+	unknown time.Duration // in play
+}
+
+// closeSecond hands the second's cell to the round, the bot and the room.
+func (m *Meter) closeSecond() {
+	m.handOver(&m.second.play, m.second.unknown, &m.room.Play)
+	m.bot.slide(m.second.play)
+	m.second = second{}
+}
+
+func (m *Meter) handOver(c *cell.Cell, unknown time.Duration, inRoom *cell.Cell) {
+	for i, band := range m.recorder.cohort.Limits.Rates {
+		c.Rates[i].Settle(band, unknown)
+	}
+	m.bot.round.Add(c)
+	m.bot.whole.Add(c)
+	inRoom.Add(c)
+}

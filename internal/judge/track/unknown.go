@@ -1,0 +1,77 @@
+package track
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/arena/arena/internal/judge/measure"
+)
+
+// Forever ends a stretch that is still open.
+const Forever time.Duration = math.MaxInt64
+
+const maxStretches = 16
+
+// unknownTime lists the latest stretches of a session in which arena cannot tell what the server did, oldest first.
+// The loop's stalls are not among them, since all its bots share those.
+type unknownTime []stretch
+
+type stretch struct {
+	from, to time.Duration
+	why      measure.Reason
+}
+
+// Hide notes that arena cannot tell what the server did between two moments.
+// With Forever, the stretch lasts until another call, for the same reason, gives its end.
+func (m *Meter) Hide(from, to time.Duration, why measure.Reason) {
+	for i, s := range slices.Backward(m.unknown) {
+		if s.why == why && s.to >= from {
+			if s.to == Forever || to > s.to {
+				m.unknown[i].to = to
+			}
+			m.unknown[i].from = min(s.from, from)
+			return
+		}
+	}
+	if len(m.unknown) == maxStretches {
+		m.unknown = slices.Delete(m.unknown, 0, 1)
+	}
+	m.unknown = append(m.unknown, stretch{from, to, why})
+}
+
+func (s *stretch) overlap(from, to time.Duration) time.Duration {
+	return max(0, min(to, s.to)-max(from, s.from))
+}
+
+// unknownBetween returns the unknown part of a sample in which something waited so often for the loop.
+func (m *Meter) unknownBetween(from, to time.Duration, waits int) time.Duration {
+	unknown := m.recorder.stalls.delay(from, to, waits)
+	for i := range m.unknown {
+		unknown += m.unknown[i].overlap(from, to)
+	}
+	return min(unknown, max(0, to-from))
+}
+
+// accountUnknown adds the unknown part of a gap to the run's, and returns it.
+// forRates leaves out a stall of under a period, which can shift a state but not cost one.
+func (m *Meter) accountUnknown(from, to time.Duration) (unknown, forRates time.Duration) {
+	rec := m.recorder
+	unknown = rec.stalls.delay(from, to, oneWay)
+	rec.stalled.Time += unknown
+	if unknown >= rec.period {
+		forRates = unknown
+	}
+	for i := range m.unknown {
+		s := &m.unknown[i]
+		part := min(s.overlap(from, to), to-from-unknown)
+		if part <= 0 {
+			continue
+		}
+		unknown, forRates = unknown+part, forRates+part
+		began := max(s.from, min(from, m.round.began))
+		longest := measure.Maximum{Value: min(s.to, to) - began, At: began, Room: m.roomName(), Bot: m.bot.index}
+		rec.stats.AddUnknown(s.why, measure.Unknown{Time: part, Longest: longest})
+	}
+	return unknown, forRates
+}

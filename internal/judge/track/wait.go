@@ -1,0 +1,123 @@
+package track
+
+import (
+	"time"
+
+	"github.com/arena/arena/internal/judge/measure"
+)
+
+// wait is a bot's time in a queue, a lobby or a results screen. A round ends it only if that round brings a state.
+type wait struct {
+	open   bool
+	since  time.Duration
+	inRoom bool
+
+	offered   bool // a round has begun, and brought no state yet
+	offeredAt time.Duration
+	letDown   bool // an earlier round ended without any
+
+	wantsPlay bool            // the bot has waited or joined, so its game is one with states
+	doubt     *measure.Reason // a simulated link may be why it waits
+
+	last *measure.LongWait // one in no room that ended without play, until the bot's next or the run's end
+}
+
+func (b *Bot) beginWait(at time.Duration, inRoom bool) {
+	if w := &b.wait; w.open {
+		w.letDown = w.letDown || w.offered
+		w.offered, w.inRoom = false, inRoom
+		return
+	}
+	b.sampleLastWait()
+	b.wait = wait{open: true, since: at, inRoom: inRoom, wantsPlay: true}
+	b.recorder.stats.Waiting++
+}
+
+// offerRound notes that the bot has joined a room. Where no states are required, that is all there is to play.
+func (b *Bot) offerRound(e *Event) {
+	b.wait.offered, b.wait.offeredAt, b.wait.wantsPlay = true, e.Felt, true
+	b.doubtWait(e.Doubt)
+	if !b.wait.open || !b.recorder.cohort.Limits.RequiresStates() {
+		b.endWaitInRound()
+	}
+}
+
+// doubtWait notes that a simulated link may be why the bot has not been playing.
+func (b *Bot) doubtWait(why *measure.Reason) {
+	if why != nil && (b.wait.open || !b.played) {
+		b.wait.doubt = why
+		b.recorder.stats.AddUnknown(*why, measure.Unknown{Doubts: 1})
+	}
+}
+
+// loseRound counts a round that was over before its first state as waiting.
+func (b *Bot) loseRound(began time.Duration) {
+	if b.recorder.cohort.Limits.RequiresStates() {
+		b.beginWait(began, true)
+		b.wait.letDown = true
+	}
+}
+
+// StopWaiting ends a wait without play, if one is open. A bot that leaves from a queue may have been one too many for the last room.
+func (b *Bot) StopWaiting(at time.Duration) {
+	if b.wait.offered && !b.wait.letDown {
+		b.endWaitInRound() // the bot did not stay for the first state
+	}
+	if !b.wait.open {
+		return
+	}
+	if x := b.closeWait(at); b.wait.inRoom {
+		b.recorder.series[waitSeries].Add(x, b.lastRoom)
+	} else {
+		b.wait.last = &measure.LongWait{Sample: x}
+	}
+}
+
+// endWaitInRound takes a wait that ended because the bot plays in the round that it was offered.
+func (b *Bot) endWaitInRound() {
+	r := b.recorder
+	b.wait.offered = false
+	b.sampleLastWait()
+	if !b.wait.open {
+		return
+	}
+	x := b.closeWait(b.wait.offeredAt)
+	r.stats.LongestServedWait = max(r.stats.LongestServedWait, x.Value)
+	if limit := r.cohort.Limits.Wait; limit > 0 && !b.wait.inRoom && x.Value >= limit {
+		r.stats.LongWaits = append(r.stats.LongWaits, measure.LongWait{Sample: x, Room: b.lastRoom, Played: true})
+		return
+	}
+	r.series[waitSeries].Add(x, b.lastRoom)
+}
+
+func (b *Bot) closeWait(at time.Duration) measure.Sample {
+	w := &b.wait
+	w.open, w.offered = false, false
+	b.recorder.stats.Waiting--
+	unknown := b.recorder.stalls.delay(w.since, at, roundTrip)
+	if w.doubt != nil {
+		unknown = at - w.since
+	}
+	x := measure.NewSample(w.since, at-w.since, unknown)
+	x.Bot = b.index
+	return x
+}
+
+// sampleLastWait counts a wait that turns out not to have been the bot's last.
+func (b *Bot) sampleLastWait() {
+	if last := b.wait.last; last != nil {
+		b.recorder.series[waitSeries].Add(last.Sample, "")
+		b.wait.last = nil
+	}
+}
+
+func (b *Bot) handOverStranded() {
+	stats, w := &b.recorder.stats, &b.wait
+	if w.last != nil {
+		stats.LongWaits = append(stats.LongWaits, *w.last)
+	}
+	if w.wantsPlay && !b.played {
+		stats.Unplayed = append(stats.Unplayed,
+			measure.Unplayed{Bot: b.index, TimeIn: b.timeIn, Room: b.lastRoom, Queued: w.last != nil, Doubtful: w.doubt != nil})
+	}
+}

@@ -1,0 +1,81 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/reports"
+)
+
+// mostUnknown returns the reason that ranks highest by some figure.
+func mostUnknown(stats *measure.Stats, rank func(a, b measure.Unknown) int) (why measure.Reason, unknown measure.Unknown) {
+	byText := func(a, b measure.Reason) int { return cmp.Compare(a.What, b.What) }
+	for _, reason := range slices.SortedFunc(maps.Keys(stats.Unknown), byText) {
+		if other := stats.Unknown[reason]; why.What == "" || rank(other, unknown) > 0 {
+			why, unknown = reason, other
+		}
+	}
+	return why, unknown
+}
+
+func byLongest(a, b measure.Unknown) int { return cmp.Compare(a.Longest.Value, b.Longest.Value) }
+
+// chiefUnknown returns the reason that most likely put a check in doubt. One that may have cost a bot its seat or its play comes first.
+func (e evidence) chiefUnknown() (measure.Reason, measure.Unknown) {
+	return mostUnknown(e.Stats, func(a, b measure.Unknown) int { return cmp.Or(cmp.Compare(a.Doubts, b.Doubts), byLongest(a, b)) })
+}
+
+// unknownChecks has a check, in doubt, if a stretch of unknown time was so long that a gap past the limit could hide in it.
+func (r *Rules) unknownChecks(all evidence) []result {
+	for i, cohort := range r.cohorts {
+		limit := r.limits(cohort.Target).LongestGap
+		why, unknown := mostUnknown(&all.run.Cohorts[i], byLongest)
+		if longest := unknown.Longest; !cohort.abusive() && limit > 0 && longest.Value > limit {
+			o := outcome{value: display.Duration(longest.Value), explainsItself: true}
+			o.worst = stretch(longest.Bot, longest.Room, longest.At, longest.At+longest.Value, 0)
+			o.finding = fmt.Sprintf("arena cannot tell what the server did for %s from %s, because %s. %s%s",
+				o.value, display.Moment(longest.At), why.What, why.Remedy, all.dearestPart())
+			return []result{o.result(reports.Check{Name: "unknown.max", Limit: "<= " + display.Duration(limit), LimitMs: display.Milliseconds(limit)})}
+		}
+	}
+	return nil
+}
+
+// explainDoubt says why a run whose misses are all in doubt is INVALID: first what was unknown, and then what was missed.
+func (e evidence) explainDoubt(checks []result) (findings []string) {
+	var missed []string
+	for _, c := range checks {
+		switch {
+		case !c.Doubtful || slices.Contains(findings, c.finding) || slices.Contains(missed, "Doubtful: "+c.finding):
+		case c.explainsItself:
+			findings = append(findings, c.finding)
+		default:
+			missed = append(missed, "Doubtful: "+c.finding)
+		}
+	}
+	if why, _ := e.chiefUnknown(); len(findings) == 0 && why.What != "" {
+		findings = []string{fmt.Sprintf("The server may not be to blame for what was missed, because %s. %s%s", why.What, why.Remedy, e.dearestPart())}
+	}
+	return append(findings, missed...)
+}
+
+func (e evidence) unknownReport() *reports.Unknown {
+	var total time.Duration
+	for _, unknown := range e.Unknown {
+		total += unknown.Time
+	}
+	if total == 0 || e.Playing == 0 {
+		return nil
+	}
+	why, _ := mostUnknown(e.Stats, func(a, b measure.Unknown) int { return cmp.Compare(a.Time, b.Time) })
+	_, worst := mostUnknown(e.Stats, byLongest)
+	return &reports.Unknown{
+		Share: min(1, total.Seconds()/e.Playing), Reason: why.What,
+		LongestMs: display.Milliseconds(worst.Longest.Value), AtS: worst.Longest.At.Seconds(),
+	}
+}
