@@ -17,8 +17,8 @@ const (
 // inputs follows a session's inputs from their plan to their acks.
 type inputs struct {
 	period            time.Duration
-	sent, left, acked int64 // the latest seq to have come so far
-	latest            time.Duration
+	sent, left, acked int64         // the latest seq to have come so far
+	latest, leftAt    time.Duration // of the inputs sent and left
 	// times is nil while all inputs have kept to their period and left at once.
 	times *[inputMemory]inputTimes
 
@@ -50,7 +50,7 @@ func (in *inputs) leave(seq int64, at time.Duration) {
 	for next := max(in.left+1, in.sent-inputMemory+1); next <= seq; next++ {
 		in.times[next%inputMemory].wire = at
 	}
-	in.left = max(in.left, seq)
+	in.left, in.leftAt = max(in.left, seq), at
 }
 
 // recall takes back the departure of the open inputs that left after a moment. They leave with the next one.
@@ -67,6 +67,9 @@ func (in *inputs) timesOf(seq int64) inputTimes {
 	}
 	kept := max(seq, in.sent-inputMemory+1)
 	times, earlier := in.times[kept%inputMemory], time.Duration(kept-seq)*in.period
+	if times.wire == OnItsWay {
+		return inputTimes{times.felt - earlier, in.leftAt}
+	}
 	return inputTimes{times.felt - earlier, times.wire - earlier}
 }
 
