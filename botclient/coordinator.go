@@ -33,16 +33,17 @@ type Progress struct {
 
 // coordinator takes the bots through a run, wherever they are, and adds up what they measure.
 type coordinator struct {
-	scenario   scenarios.Scenario
-	totals     *tally.Totals
-	progress   func(Progress)
-	interim    func()      // may be nil
-	hasFailed  func() bool // nil unless the run is to end when it has
-	interimDue time.Time
-	settled    time.Duration // the first ramp; 0 until then
-	began      time.Duration // the scenario's duration
-	recent     measure.Stats // since the last Progress
-	stopped    error         // why the run was ended early
+	scenario    scenarios.Scenario
+	totals      *tally.Totals
+	progress    func(Progress)
+	interim     func()      // may be nil
+	hasFailed   func() bool // nil unless the run is to end when it has
+	interimDue  time.Time
+	interimTook time.Duration // the last time
+	settled     time.Duration // the first ramp; 0 until then
+	began       time.Duration // the scenario's duration
+	recent      measure.Stats // since the last Progress
+	stopped     error         // why the run was ended early
 }
 
 func (c *coordinator) run(ctx context.Context, bots cluster.Executor) error {
@@ -107,7 +108,9 @@ func (c *coordinator) reportInterim() {
 		return
 	}
 	c.interim()
-	c.interimDue = began.Add(20 * time.Since(began))
+	took := time.Since(began)
+	c.interimDue = began.Add(20 * min(took, c.interimTook)) // one slow call may only mean that the process was paused in it
+	c.interimTook = took
 }
 
 func hasFault(stats measure.Stats) bool { return stats.Count(measure.GeneratorFault) > 0 }

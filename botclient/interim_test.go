@@ -93,6 +93,19 @@ func TestSlowInterimLeavesTheTimelineWhole(t *testing.T) {
 	}
 }
 
+func TestAPauseDuringAnInterimReportDoesNotStopThem(t *testing.T) {
+	calls := 0
+	paused := botclient.Options{Interim: func(*reports.Report) {
+		if calls++; calls == 3 {
+			time.Sleep(2 * time.Second)
+		}
+	}}
+	trial{scenario: bots(4, 20*time.Second), options: paused}.run(t)
+	if calls < 15 {
+		t.Errorf("%d reports in 20 s", calls)
+	}
+}
+
 func TestWorkersFeedInterimReportsAndFailFast(t *testing.T) {
 	withFleet(t, 2, spoiling(5, 3600, withhold), func(f *fleet) {
 		var last *reports.Report
