@@ -92,6 +92,16 @@ func (v Verdict) missTone() page.Tone {
 	return page.Unsure
 }
 
+// bands shades a chart's worst stretch, and on a chart of the server's pace the unknown time, which stands for any doubtful stretch.
+func (r *Report) bands(c chart) []page.Band {
+	checks, unknown := r.checksThat(c.shows), r.unknownBands()
+	showsPace := slices.ContainsFunc([]Check{{Name: "arrival"}, {Name: "input_ack"}, {Name: "state_rate"}}, c.shows)
+	if !showsPace || unknown == nil {
+		return r.worstStretch(checks)
+	}
+	return append(r.worstStretch(slices.DeleteFunc(checks, func(c Check) bool { return c.Doubtful })), unknown...)
+}
+
 // worstStretch shades the part of the run in which the first of some checks failed worst, unless that is most of it.
 func (r *Report) worstStretch(checks []Check) []page.Band {
 	for _, c := range checks {

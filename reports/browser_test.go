@@ -120,6 +120,7 @@ func TestPagesInChromium(t *testing.T) {
 		"comparison": {must(Compare(sample(t), failing(t, Fail), usual))(t).WriteHTML, "REGRESSION", "Arrival", "", "arrival.max"},
 		"networks":   {released(t, "networks").WriteHTML, "FAIL", "Input to ack, as felt", "", "input_ack.p90 (felt by mobile)"},
 		"two links":  {must(Compare(released(t, "loss"), released(t, "networks"), usual))(t).WriteHTML, "REGRESSION", "Input to ack, as felt", "", ""},
+		"stalled":    {stalled(t).WriteHTML, "INVALID", "Arrival", "unknown", "arrival.max"},
 		"hostile":    {hostileReport(t).WriteHTML, "FAIL", "Tick", "", "arrival.max"},
 		"no samples": {nothing.WriteHTML, "INVALID", "", "", ""},
 	} {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/internal/text/page"
@@ -62,7 +63,7 @@ func timeCharts(views ...view) []chart {
 	charts = append(charts, trafficCharts(views)...)
 	if len(views) == 1 {
 		for i := range charts {
-			charts[i].Bands = last.worstStretch(last.checksThat(charts[i].shows))
+			charts[i].Bands = last.bands(charts[i])
 		}
 	}
 	return slices.Concat(charts, serverCharts(views))
@@ -121,8 +122,12 @@ func rateChart(views []view) chart {
 	var targets levels
 	for _, check := range last.checksThat(c.shows) {
 		limit, known := quantityOf(check.Limit)
+		label := "limit " + check.Limit
+		if strings.Contains(check.Limit, "±") {
+			label = "target " + display.Number(limit.value)
+		}
 		if known && !check.NotReported {
-			targets.add("target "+display.Number(limit.value), limit.value, check.Group)
+			targets.add(label, limit.value, check.Group)
 		}
 	}
 	c.Limits = targets.limits()

@@ -44,6 +44,7 @@ func Compare(before, after *Report, thresholds Thresholds) (*Comparison, error) 
 		c.compareCounts()
 		c.compareLeaks()
 		c.compareTraffic()
+		c.compareUnknown()
 	}
 	c.compareChecks()
 	worsened, _ := c.splitRows()

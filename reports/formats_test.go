@@ -42,7 +42,7 @@ func hostileReport(t *testing.T) *Report {
 	r.Checks[0].Group, r.Rooms.Worst[0].Name = hostile, hostile
 	r.Metrics[hostile], r.Timeline[0].Metrics[hostile] = r.Metrics["arrival"], r.Metrics["arrival"]
 	r.Errors = []Cause{{Kind: "drop", Cause: hostile, Detail: hostile, Room: hostile}}
-	r.Workers = []Worker{{Name: hostile}}
+	r.Workers, r.Unknown = []Worker{{Name: hostile}}, &Unknown{Reason: hostile}
 	r.Watch = &Watch{Trends: []Trend{{Name: hostile, Source: hostile, Points: []Point{{1, 1}}}}}
 	r.Capacity = &Capacity{Steps: []Step{{Bots: 1, Verdict: hostile, Reason: hostile, P99Ms: map[string]float64{"tick": 1}}}}
 	return r

@@ -36,13 +36,22 @@ func (r *Report) explanation() (paragraphs, findings []string) {
 		return slices.Concat([]string{r.Capacity.answer(r.Verdict)}, r.Diagnosis), r.Findings
 	}
 	cause, findings := r.Diagnosis, r.Findings
-	if (r.Verdict == Invalid || r.Verdict == Interrupted) && len(cause) == 0 && len(findings) > 0 {
+	if _, tone := r.headline(); tone == page.Unsure && len(cause) == 0 && len(findings) > 0 {
 		cause, findings = findings[:1], findings[1:] // the first says why the run has no result
 	}
 	if tally := r.tally(); tally != "" {
 		return slices.Concat(cause, []string{tally}), findings
 	}
 	return cause, findings
+}
+
+// notes returns what is worth knowing beside the verdict.
+func (r *Report) notes() []string {
+	notes := slices.Concat(r.Capacity.cost(), r.Notes)
+	if r.Unknown.isNotable() {
+		notes = append(notes, r.Unknown.sentence())
+	}
+	return notes
 }
 
 // tally counts the rows of the table of checks.

@@ -41,11 +41,12 @@ type junitOutcome struct {
 // WriteJUnit writes a test case for each check. A run that is INVALID or
 // INTERRUPTED has its checks skipped, and one more case with an error.
 func (r *Report) WriteJUnit(w io.Writer) error {
+	notes := slices.Concat(r.Capacity.cost(), r.Notes, []string{r.Unknown.sentence()})
 	suite := junitSuite{
 		Name:      "arena." + display.Printable(cmp.Or(r.Run.Name, "run")),
 		Time:      fmt.Sprintf("%.3f", r.Run.DurationS),
 		Timestamp: r.Run.Started.UTC().Format("2006-01-02T15:04:05"),
-		Output:    display.Printable(strings.Join(slices.Concat(r.Capacity.cost(), r.Notes), " ")),
+		Output:    display.Printable(strings.TrimSpace(strings.Join(notes, " "))),
 	}
 	why := display.Printable(strings.Join(slices.Concat(r.Diagnosis, r.Findings), " "))
 	for _, c := range r.Checks {

@@ -44,7 +44,7 @@ func (r *Report) page() page.Page {
 		Tone:     tone,
 		Reasons:  reasons,
 		Points:   points,
-		Notes:    slices.Concat(r.Capacity.cost(), r.Notes),
+		Notes:    r.notes(),
 		Subject:  r.subject(),
 		Sections: slices.Concat(r.mainTables(false), r.detailTables(), r.search()),
 		Live:     r.Verdict == running,
@@ -54,6 +54,9 @@ func (r *Report) page() page.Page {
 // mainTables ends with the checks for a terminal, which is read from its end, and starts with them for a page.
 func (r *Report) mainTables(checksFirst bool) []page.Section {
 	checks := []page.Section{{Title: "Checks", Table: r.checkTable(), Text: r.paceNote()}}
+	if !r.Unknown.isNotable() {
+		checks[0].Text = strings.TrimSpace(checks[0].Text + " " + r.Unknown.sentence())
+	}
 	figures := slices.Concat([]page.Section{{Title: r.measuresTitle(), Table: r.measureTable()}}, r.networkTables())
 	figures = append(figures, r.trafficSection())
 	if checksFirst {

@@ -54,6 +54,7 @@ type Band struct {
 	Label string `json:"label"`
 	From  Value  `json:"from"`
 	To    Value  `json:"to"`
+	Tone  Tone   `json:"tone"`
 }
 
 // Mark points out one place on a chart.

@@ -70,8 +70,10 @@ function shadeBands(plot, chart) {
   const { ctx, bbox } = plot;
   const inView = (x) => Math.max(bbox.left, Math.min(plot.valToPos(x, "x", true), bbox.left + bbox.width));
   ctx.save();
-  ctx.fillStyle = colour("faint") + "1f";
-  for (const band of chart.bands) ctx.fillRect(inView(band.from), bbox.top, inView(band.to) - inView(band.from), bbox.height);
+  for (const band of chart.bands) {
+    ctx.fillStyle = colour(band.tone || "faint") + "1f";
+    ctx.fillRect(inView(band.from), bbox.top, inView(band.to) - inView(band.from), bbox.height);
+  }
   ctx.restore();
 }
 
@@ -100,7 +102,9 @@ function annotate(plot, chart) {
     if (mark.label) labels.push({ text: mark.label, tone: mark.tone, x: plot.valToPos(mark.x, "x") + 4, y: plot.valToPos(mark.y, "y") });
   }
   ctx.restore();
-  for (const band of chart.bands.filter((b) => inView(b.from))) labels.push({ text: band.label, x: plot.valToPos(band.from, "x"), y: 0 });
+  for (const { label, tone, from } of chart.bands.filter((b) => inView(b.from))) {
+    labels.push({ text: label, tone, x: plot.valToPos(from, "x"), y: 0 });
+  }
   placeLabels(plot, labels);
 }
 

@@ -4,6 +4,7 @@
 // that would cover another tries other places, and is listed under the chart if none is free.
 function placeLabels(plot, labels) {
   const HEIGHT = 13;
+  const GAP = 8;
   const area = plot.bbox.width / uPlot.pxRatio;
   const taken = [];
   const unplaced = [];
@@ -15,7 +16,7 @@ function placeLabels(plot, labels) {
     const label = Object.assign(document.createElement("span"), { className: `label ${tone ?? ""}`, textContent: text });
     plot.over.append(label);
     const width = label.offsetWidth + 2;
-    const start = Math.min(x, area - width);
+    const start = x + width <= area ? x : Math.min(x - GAP, area) - width; // at the right edge it goes before its point
     const lefts = [0, -1, 1, -2, 2].map((shift) => Math.max(0, Math.min(start + shift * width, area - width)));
     const place = lefts.flatMap((left) => [y - HEIGHT - 1, y + 2].map((top) => ({ left, top, width }))).find(isFree);
     if (place) {

@@ -128,13 +128,14 @@ func testTheHeaderSaysHowTheRunStands(browser context.Context, t *testing.T) {
 	for i := range 4 {
 		paused.Checks[i].OK, paused.Checks[i].Doubtful = false, true
 	}
+	paused.Findings, paused.Unknown = []string{"arena was paused."}, &reports.Unknown{Share: 0.4}
 	s.Publish(paused)
 	p.isHeaded("IN DOUBT", "unsure")
-	p.sees("arena cannot tell whether the server missed 4 checks", "What is in doubt")
+	p.sees("arena was paused.\n\narena cannot tell whether the server missed 4 checks", "in 40% of the play", "What is in doubt")
 
 	s.Publish(failing(t))
 	p.isHeaded("FAILING", "bad")
-	p.sees("The server froze.\n\nThe server missed 1 check so far: arrival.max.", "A gap took 9s.", "What is failing")
+	p.sees("The server froze.\n\nThe server missed 1 check so far: arrival.max.", "A gap took 9s.", "What is failing", "9s, from")
 
 	behindALink := failing(t)
 	behindALink.Pace, behindALink.Checks[3].Felt = behindALink.Metrics, true

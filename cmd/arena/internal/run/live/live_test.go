@@ -130,6 +130,7 @@ func TestPrometheusReadsTheMetrics(t *testing.T) {
 	report := sample(t, "")
 	report.Metrics["custom.log-in"], report.Metrics["custom.log_in"] = report.Metrics["join"], report.Metrics["join"]
 	report.Counters = map[string]int64{"custom.errors": 192}
+	report.Unknown = &reports.Unknown{Share: 0.25}
 	report.Traffic = &reports.Traffic{DownBytesPerS: 2040}
 	s := start(t, report)
 
@@ -159,6 +160,7 @@ func TestPrometheusReadsTheMetrics(t *testing.T) {
 		`arena_custom_errors_total`:              192,
 		`count(arena_custom_log_in_seconds_sum)`: 2,
 		`arena_down_bytes_per_s`:                 2040,
+		`arena_unknown_ratio`:                    0.25,
 		`sum(arena_check_ok)`:                    9,
 	} {
 		await(t, func() string {

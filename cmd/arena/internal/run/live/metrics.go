@@ -32,6 +32,8 @@ func (newest collector) Collect(out chan<- prometheus.Metric) {
 	e.gauge("joined", "Bots that got in each time they tried.", float64(report.Bots.Joined))
 	e.gauge("tick_rate", "Ticks a second that a bot saw, lately.", recent.TickRate)
 	e.gauge("state_rate", "States a second that a bot got, lately.", recent.StateRate)
+	unknown := cmp.Or(report.Unknown, &reports.Unknown{})
+	e.gauge("unknown_ratio", "The share of the play in which arena could not tell what the server did, from 0 to 1.", unknown.Share)
 	if t := report.Traffic; t != nil {
 		const help = "One playing bot's mean, since the run began."
 		e.gauge(measure.UpBytes, help, t.UpBytesPerS)
