@@ -152,7 +152,7 @@ func (c *protobufCodec) meets(element place, where []Condition) bool {
 // entry takes the last of two with the same key, as the decoders do.
 func (c *protobufCodec) entry(entries place, step *Step) place {
 	pair := entries.field.Message
-	for i := len(entries.values) - 1; i >= 0; i-- {
+	for i := range slices.Backward(entries.values) {
 		entry, kept := entries.values[i:i+1], len(c.spans)
 		key := c.value(c.field(pair, entry, pair.Fields[0]))
 		if c.spans = c.spans[:kept]; step.names(key) {
