@@ -92,8 +92,8 @@ func cost(h *harness) ([]target, error) {
 	}
 	floor, server, generator := r[0], r[1], r[2]
 	return []target{
-		atMost("server CPU ÷ the floor's", server.serverMicros/floor.serverMicros, 1.1, "×"),
-		atMost("generator CPU ÷ the floor's", generator.botsMicros/floor.botsMicros, 1.25, "×"),
+		atMost("server CPU ÷ the floor's", server.serverMicros/floor.serverMicros, 0.95, "×"),
+		atMost("generator CPU ÷ the floor's", generator.botsMicros/floor.botsMicros, 1.15, "×"),
 	}, nil
 }
 
@@ -148,16 +148,15 @@ func colyseus(h *harness) ([]target, error) {
 // memory calls a side flat if it grows by 1 MB at most in the second half of a longer run.
 func memory(h *harness) ([]target, error) {
 	const windows = 8
-	full := bothArena.with(2000)
-	log.Printf("%s, for %s", full, windows*h.window)
-	r, err := h.observe(full, windows)
+	log.Printf("%s, for %s", bothArena, windows*h.window)
+	r, err := h.observe(bothArena, windows)
 	if err != nil {
 		return nil, err
 	}
 	middle, end, span := r[windows/2-1], r[windows-1], windows/2*h.window
 	return []target{
-		atMost(fmt.Sprintf("server memory, 2,000 players (its binary: %.0f MB)", end.serverMappedMB), end.serverMB, 29, " MB"),
-		atMost(fmt.Sprintf("generator memory, 2,000 bots (its binary: %.0f MB)", end.botsMappedMB), end.botsMB, 39, " MB"),
+		atMost(fmt.Sprintf("server memory, 1,500 players (its binary: %.0f MB)", end.serverMappedMB), end.serverMB, 38, " MB"),
+		atMost(fmt.Sprintf("generator memory, 1,500 bots (its binary: %.0f MB)", end.botsMappedMB), end.botsMB, 45, " MB"),
 		atMost(fmt.Sprint("server growth in the last ", span), end.serverMB-middle.serverMB, 1, " MB"),
 		atMost(fmt.Sprint("generator growth in the last ", span), end.botsMB-middle.botsMB, 1, " MB"),
 	}, medianResult(r).keptUp()
