@@ -130,9 +130,9 @@ type ghost struct {
 }
 
 func (g *ghost) copyOf(m *Meter) *Meter {
-	unknown := append(g.meter.unknown[:0], m.unknown...)
+	stretches := append(g.meter.unknown.stretches[:0], m.unknown.stretches...)
 	g.meter = *m
-	g.meter.recorder, g.meter.bot, g.meter.unknown = g.recorder, &g.bot, unknown
+	g.meter.recorder, g.meter.bot, g.meter.unknown.stretches = g.recorder, &g.bot, stretches
 	if m.room != nil {
 		g.room.Name, g.meter.room = m.room.Name, &g.room
 	}

@@ -15,7 +15,18 @@ const maxStretches = 16
 
 // unknownTime lists the latest stretches of a session in which arena cannot tell what the server did, oldest first.
 // The loop's stalls are not among them, since all its bots share those.
-type unknownTime []stretch
+type unknownTime struct {
+	stretches []stretch
+	until     time.Duration // the latest end among them
+}
+
+// after returns the stretches, unless all are over by a moment. Nearly every sample is spared a trip to memory that way.
+func (u *unknownTime) after(at time.Duration) []stretch {
+	if u.until <= at {
+		return nil
+	}
+	return u.stretches
+}
 
 type stretch struct {
 	from, to time.Duration
@@ -25,19 +36,28 @@ type stretch struct {
 // Hide notes that arena cannot tell what the server did between two moments.
 // With Forever, the stretch lasts until another call, for the same reason, gives its end.
 func (m *Meter) Hide(from, to time.Duration, why measure.Reason) {
-	for i, s := range slices.Backward(m.unknown) {
-		if s.why == why && s.to >= from {
-			if s.to == Forever || to > s.to {
-				m.unknown[i].to = to
+	u := &m.unknown
+	u.add(stretch{from, to, why})
+	u.until = 0
+	for i := range u.stretches {
+		u.until = max(u.until, u.stretches[i].to)
+	}
+}
+
+func (u *unknownTime) add(next stretch) {
+	for i, s := range slices.Backward(u.stretches) {
+		if s.why == next.why && s.to >= next.from {
+			if s.to == Forever || next.to > s.to {
+				u.stretches[i].to = next.to
 			}
-			m.unknown[i].from = min(s.from, from)
+			u.stretches[i].from = min(s.from, next.from)
 			return
 		}
 	}
-	if len(m.unknown) == maxStretches {
-		m.unknown = slices.Delete(m.unknown, 0, 1)
+	if len(u.stretches) == maxStretches {
+		u.stretches = slices.Delete(u.stretches, 0, 1)
 	}
-	m.unknown = append(m.unknown, stretch{from, to, why})
+	u.stretches = append(u.stretches, next)
 }
 
 func (s *stretch) overlap(from, to time.Duration) time.Duration {
@@ -47,8 +67,8 @@ func (s *stretch) overlap(from, to time.Duration) time.Duration {
 // unknownBetween returns the unknown part of a sample in which something waited so often for the loop.
 func (m *Meter) unknownBetween(from, to time.Duration, waits int) time.Duration {
 	unknown := m.recorder.stalls.delay(from, to, waits)
-	for i := range m.unknown {
-		unknown += m.unknown[i].overlap(from, to)
+	for _, s := range m.unknown.after(from) {
+		unknown += s.overlap(from, to)
 	}
 	return min(unknown, max(0, to-from))
 }
@@ -62,8 +82,7 @@ func (m *Meter) accountUnknown(from, to time.Duration) (unknown, forRates time.D
 	if unknown >= rec.period {
 		forRates = unknown
 	}
-	for i := range m.unknown {
-		s := &m.unknown[i]
+	for _, s := range m.unknown.after(from) {
 		part := min(s.overlap(from, to), to-from-unknown)
 		if part <= 0 {
 			continue
