@@ -74,7 +74,7 @@ func (s *Session) enter(kind track.Kind, room string, at time.Duration) {
 	case !s.Playing():
 		s.input.cancel()
 	case !wasPlaying && !s.NoInputs:
-		s.input.action = s.sendInput
+		s.input.action = (*inputSender)(s)
 		s.loop.timers.set(&s.input, firstInput(s.Index, s.period, s.Now()), &s.Hot)
 	}
 }

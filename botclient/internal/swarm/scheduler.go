@@ -103,10 +103,10 @@ func (s *scheduler) sessionEnded(b *bot, comesBack bool, after time.Duration) {
 		return
 	}
 	s.away++
-	b.rejoin.action = func() {
+	b.rejoin.action = actionFunc(func() {
 		s.away--
 		s.enqueue(b)
-	}
+	})
 	s.loop.timers.set(&b.rejoin, s.loop.turn+after, nil)
 }
 

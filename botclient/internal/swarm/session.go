@@ -72,7 +72,7 @@ func newSession(l *loop, b *bot) *Session {
 }
 
 func (s *Session) start() {
-	s.deadline.action = s.joinTimedOut
+	s.deadline.action = actionFunc(s.joinTimedOut)
 	s.loop.timers.set(&s.deadline, s.began+s.JoinTimeout(), nil)
 	s.driver.Start()
 }
@@ -104,7 +104,7 @@ func (s *Session) Now() time.Duration { return s.loop.swarm.now() }
 func (s *Session) Moment(at time.Time) time.Duration { return at.Sub(s.loop.swarm.started) }
 
 func (s *Session) planLeaving(joined time.Duration) {
-	s.deadline.action = s.leaveOnceConnected
+	s.deadline.action = actionFunc(s.leaveOnceConnected)
 	stay := s.group.Churn.Stay
 	switch {
 	case !s.bot.wanted:
@@ -126,6 +126,11 @@ func firstInput(index int, period, now time.Duration) time.Duration {
 	}
 	return first
 }
+
+// inputSender is a Session as its input timer's action. A closure would cost a cache miss for each input.
+type inputSender Session
+
+func (s *inputSender) run() { (*Session)(s).sendInput() }
 
 // sendInput keeps to the plan, which avoids coordinated omission. After a stall it sends only
 // the newest of the inputs that are late, because a burst could get the bot kicked for flooding.

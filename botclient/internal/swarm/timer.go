@@ -11,14 +11,14 @@ type Timer struct {
 // NewTimer returns a timer that is not set. It never fires after the session has ended.
 func (s *Session) NewTimer(action func()) *Timer {
 	t := &Timer{session: s}
-	t.timer.action, t.timer.owner = action, s
+	t.timer.action, t.timer.owner = actionFunc(action), s
 	return t
 }
 
 // NewGoodbyeTimer returns a timer that outlives the session, for as long as any socket is open.
 func (s *Session) NewGoodbyeTimer(action func()) *Timer {
 	t := &Timer{session: s}
-	t.timer.action = action
+	t.timer.action = actionFunc(action)
 	return t
 }
 

@@ -9,11 +9,17 @@ import (
 
 // timer is an action that a loop takes in its first turn at or after a moment.
 type timer struct {
-	action func()
+	action action
 	at     time.Duration
 	ticket uint64   // of its entry in the wheel; 0 while not pending
 	owner  *Session // if set, the timer ends with it
 }
+
+type action interface{ run() }
+
+type actionFunc func()
+
+func (f actionFunc) run() { f() }
 
 // wheel is a timer wheel, with a slot for each turn. The entry of a cancelled timer
 // stays until its slot comes round, as does that of a timer for a later revolution.
@@ -81,7 +87,7 @@ func (w *wheel) fireTurn() {
 			w.place(e)
 		default:
 			e.timer.ticket = 0
-			e.timer.action()
+			e.timer.action.run()
 		}
 	}
 	if entries != nil {

@@ -25,12 +25,12 @@ func TestTheWheelFiresEachTimerOnceAndOnTime(t *testing.T) {
 		var now time.Duration
 		timers, pending := make([]timer, 6), map[int]time.Duration{}
 		for i := range timers {
-			timers[i].action = func() {
+			timers[i].action = actionFunc(func() {
 				if at, isPending := pending[i]; !isPending || at > now {
 					t.Fatalf("timer %d fired at %s, with %v pending", i, now, pending)
 				}
 				delete(pending, i)
-			}
+			})
 		}
 		which := rapid.IntRange(0, len(timers)-1)
 		t.Repeat(map[string]func(*rapid.T){
@@ -63,10 +63,10 @@ func TestATimerThatSetsItselfWaitsForTheNextTurn(t *testing.T) {
 	var w wheel
 	var again timer
 	fired := 0
-	again.action = func() {
+	again.action = actionFunc(func() {
 		fired++
 		w.set(&again, 0, nil)
-	}
+	})
 	w.set(&again, 0, nil)
 	w.fire(9 * poll.Interval)
 	if fired != 10 {
