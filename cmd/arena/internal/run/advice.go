@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/internal/judge"
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )
@@ -24,8 +26,8 @@ func isScripted(s scenarios.Scenario) bool {
 	return slices.ContainsFunc(s.Groups, func(g scenarios.Group) bool { return g.Source != "" })
 }
 
-// advice is for a result that more likely comes from how the run was set up than from a bad server.
-func advice(s scenarios.Scenario, report *reports.Report, ownServer bool) []string {
+// advice is for a FAIL that more likely comes from the wrong bots than from a bad server.
+func advice(s scenarios.Scenario, report *reports.Report) []string {
 	wanders := slices.ContainsFunc(s.Groups, func(g scenarios.Group) bool { return g.Behavior == "wanderer" })
 	answered := report.Bots.Joined > 0 || report.Metrics[measure.Join].Count > 0 ||
 		slices.ContainsFunc(report.Errors, func(c reports.Cause) bool { return strings.HasPrefix(c.Cause, measure.CloseMessage) })
@@ -33,9 +35,6 @@ func advice(s scenarios.Scenario, report *reports.Report, ownServer bool) []stri
 		return c.Name == "state_rate" && c.Value == measure.NoSamples
 	})
 	switch {
-	case ownServer && report.Verdict == reports.Invalid && report.Generator.LateInputs > 0:
-		return []string{`With --serve, the bots and the server share this machine and its CPUs. ` +
-			`Use fewer bots, or run "arena serve" on another machine and give its --addr.`}
 	case report.Verdict != reports.Fail, report.ServerExit != nil:
 		return nil
 	case !isScripted(s) && !answered:
@@ -44,5 +43,25 @@ func advice(s scenarios.Scenario, report *reports.Report, ownServer bool) []stri
 		return []string{`The MUD sends no steady states, so it needs other checks: "arena run mud" has them.`}
 	default:
 		return nil
+	}
+}
+
+// allowForSharedMachine is for a run with a server of its own. If the bots lacked CPU, so did that server, whose ticks took longer.
+func allowForSharedMachine(report *reports.Report) {
+	if !measure.TooLate(report.Generator.LateInputs, report.Generator.Inputs) {
+		return
+	}
+	for i, c := range report.Checks {
+		if c.Failed() && strings.HasPrefix(c.Name, measure.Tick+".") {
+			report.Checks[i].Doubtful = true
+		}
+	}
+	shared := fmt.Sprintf("With --serve, the bots and the server share this machine, and it was too busy: %s of the inputs went out late. "+
+		`Use fewer bots, or run "arena serve" on another machine and give its --addr.`,
+		display.Share(report.Generator.LateInputs, report.Generator.Inputs))
+	if report.Verdict = judge.Decide(report, report.Verdict == reports.Interrupted); report.Verdict == reports.Invalid {
+		report.Diagnosis = []string{shared}
+	} else {
+		report.Findings = append(report.Findings, shared)
 	}
 }

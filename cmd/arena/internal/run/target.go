@@ -143,6 +143,7 @@ func (t *target) runOnOwn(ctx context.Context, scenario scenarios.Scenario, opti
 	if interrupted := ctx.Err() != nil && !errors.Is(context.Cause(ctx), judge.ErrEndedEarly); err != nil || interrupted {
 		return report, err
 	}
+	allowForSharedMachine(report)
 	// Bots that all dropped can end the run before the process's death is known.
 	var wait time.Duration
 	if report.Bots.Dropped > 0 {

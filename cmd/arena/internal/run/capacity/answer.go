@@ -32,7 +32,7 @@ func (s *search) answer() *reports.Report {
 	case broke == nil:
 	case beyond.mainMiss() == tooFast:
 		report.Findings = []string{
-			fmt.Sprintf("With %s, a rate was too high: %s.", bad, Reason(broke)),
+			fmt.Sprintf("With %s, a rate was too high (%s).", bad, Reason(broke)),
 			"Load does not make a server faster. It may split a large state into several messages, which the script then counts one by one. " +
 				"Call bot.ticked once for each state, or give it the state's tick, and search again.",
 		}

@@ -33,7 +33,7 @@ func (w *Watcher) Amend(report *reports.Report) {
 		CPU: v.cpu(), GC: v.points(gc), ServerCPU: v.serverCPU(timeline),
 	}
 	w.judgeCPU(report)
-	if report.ServerExit == nil {
+	if report.ServerExit == nil && report.Verdict != reports.Interrupted {
 		report.Diagnosis = append(report.Diagnosis, explainLoad(report)...)
 	}
 	v.judgeLeaks(report, timeline)
