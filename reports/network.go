@@ -18,8 +18,16 @@ type Group struct {
 	LostShare float64           `json:"lost_share"`        // of the states, to that network; from 0 to 1
 }
 
+// simulatesNetwork tells the two causes of a Pace apart. The other is clients of the team's own, which read the network once a frame.
+func (r *Report) simulatesNetwork() bool {
+	return slices.ContainsFunc(r.Groups, func(g Group) bool { return g.Network != "" })
+}
+
 // networkTables keep two questions apart: what players felt, and whether the server kept its pace.
 func (r *Report) networkTables() []page.Section {
+	if r.Pace != nil && !r.simulatesNetwork() && len(r.Groups) == 1 {
+		return nil // the measures have what the one group felt, and the checks what was judged
+	}
 	felt := page.NewTable("lrrrrrrl", "felt by", "gap p99", "gap max", "ack p50", "ack p99", "ack max", "states lost", "network")
 	for _, g := range r.Groups {
 		gaps, acks := g.Metrics[measure.Arrival], g.Metrics[measure.InputAck]
@@ -35,7 +43,7 @@ func (r *Report) networkTables() []page.Section {
 	}
 	return []page.Section{
 		{Title: "What each group felt", Table: felt},
-		{Title: "The server's own pace, without the simulated networks", Table: pace},
+		{Title: "The server's own pace, without " + r.leftOutOfPace(), Table: pace},
 	}
 }
 
@@ -51,7 +59,17 @@ func (r *Report) paceNote() string {
 	if !slices.ContainsFunc(r.Checks, r.isOnPace) {
 		return ""
 	}
+	if !r.simulatesNetwork() {
+		return "A client sees a state up to a frame late, so checks on arrival and input_ack subtract that frame."
+	}
 	return `Checks on arrival and input_ack leave the simulated network out, unless they say "felt by".`
+}
+
+func (r *Report) leftOutOfPace() string {
+	if r.simulatesNetwork() {
+		return "the simulated networks"
+	}
+	return "the clients' frames"
 }
 
 func (m Metric) cell(ms float64) string {

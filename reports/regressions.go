@@ -61,7 +61,7 @@ func (c *Comparison) compareTimes() {
 
 // includesNetwork reports whether a measure is known only with a simulated network in it, and so moves with every lost packet.
 func (c *Comparison) includesNetwork(name string) bool {
-	isSimulated := c.before.Pace != nil || c.after.Pace != nil
+	isSimulated := c.before.simulatesNetwork() || c.after.simulatesNetwork()
 	return isSimulated && !slices.Contains([]string{"arrival", "input_ack", "tick", "generator_lag"}, name)
 }
 

@@ -48,6 +48,7 @@ type Report struct {
 	ServerLog []string          `json:"server_log,omitempty"` // the last lines of a child server that died
 
 	// With a simulated network, Metrics hold what players felt, and Pace holds arrival and input_ack without that network.
+	// The same goes for the frames of a client that --exec runs.
 	Pace   map[string]Metric `json:"pace,omitempty"`
 	Groups []Group           `json:"groups,omitempty"`
 	// LostShare is the share of the states, from 0 to 1, that a real network lost. Only UDP with tick numbers tells.

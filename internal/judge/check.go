@@ -105,7 +105,7 @@ func (r *Rules) checks(all evidence) (checks []result) {
 		check.Felt = r.includesNetwork(requirement)
 		checks = append(checks, check)
 	}
-	checks = slices.Concat(checks, r.unknownChecks(all), abuses)
+	checks = slices.Concat(checks, r.unknownChecks(all), all.inputChecks(), abuses)
 	all.doubtIfMisread(checks)
 	return checks
 }
@@ -193,6 +193,8 @@ func (e evidence) noSamples(r require.Requirement) outcome {
 		o.finding = fmt.Sprintf("No bot recorded or counted %s, and a check without samples fails.", r.Measure)
 	case e.States == 0:
 		o.finding = "Bots got in, but no state ever arrived."
+	case r.Measure == measure.Arrival: // a silence would have been a sample
+		o.certain, o.explainsItself, o.finding = false, true, "No bot played for long enough to see a gap between two states. Run for longer."
 	default:
 		o.finding = fmt.Sprintf("%s has no samples, and a check without samples fails.", r.Measure)
 	}

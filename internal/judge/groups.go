@@ -15,9 +15,10 @@ import (
 
 // Group is one of a scenario's groups of honest bots.
 type Group struct {
-	Index   int // in the scenario
-	Name    string
-	Network string // that is simulated; empty for none
+	Index    int // in the scenario
+	Name     string
+	Network  string // that is simulated; empty for none
+	InFrames bool   // its clients read the network once a frame, so they too feel other times than the server's own
 }
 
 func (r *Rules) groups() (groups []Group) {
@@ -32,9 +33,13 @@ func (r *Rules) simulatesNetworks() bool {
 	return slices.ContainsFunc(r.groups(), func(g Group) bool { return g.Network != "" })
 }
 
+func (r *Rules) feltDiffers() bool {
+	return slices.ContainsFunc(r.groups(), func(g Group) bool { return g.Network != "" || g.InFrames })
+}
+
 // byGroup reports whether the run needs to know what each group felt.
 func (r *Rules) byGroup() bool {
-	return r.simulatesNetworks() || slices.ContainsFunc(r.user, func(u require.Requirement) bool { return u.Group != "" })
+	return r.feltDiffers() || slices.ContainsFunc(r.user, func(u require.Requirement) bool { return u.Group != "" })
 }
 
 func (r *Rules) checkGroupName(requirement require.Requirement) error {
@@ -107,7 +112,7 @@ func (r *Rules) addGroups(report *reports.Report, all evidence, inTimeline summa
 		felt.LostShare = float64(stats.Lost) / float64(max(1, stats.States+stats.Lost))
 		report.Groups = append(report.Groups, felt)
 	}
-	if !r.simulatesNetworks() {
+	if !r.feltDiffers() {
 		return
 	}
 	report.Pace = swapInFelt(report.Metrics, all.AllGroups(), metric)

@@ -27,7 +27,9 @@ func byLongest(a, b measure.Unknown) int { return cmp.Compare(a.Longest.Value, b
 
 // chiefUnknown returns the reason that most likely put a check in doubt. One that may have cost a bot its seat or its play comes first.
 func (e evidence) chiefUnknown() (measure.Reason, measure.Unknown) {
-	return mostUnknown(e.Stats, func(a, b measure.Unknown) int { return cmp.Or(cmp.Compare(a.Doubts, b.Doubts), byLongest(a, b)) })
+	return mostUnknown(e.Stats, func(a, b measure.Unknown) int {
+		return cmp.Or(cmp.Compare(a.Doubts, b.Doubts), cmp.Compare(max(a.Blind, a.Longest.Value), max(b.Blind, b.Longest.Value)))
+	})
 }
 
 // unknownChecks has a check, in doubt, if a stretch of unknown time was so long that a gap past the limit could hide in it.
@@ -46,6 +48,17 @@ func (r *Rules) unknownChecks(all evidence) []result {
 	return nil
 }
 
+// inputChecks has a check, in doubt, if bots that time their own inputs sent so few that the server had too light a load.
+func (e evidence) inputChecks() []result {
+	if 10*e.OwnInputsSent >= 9*e.OwnInputsDue {
+		return nil
+	}
+	o := outcome{value: display.Share(e.OwnInputsSent, e.OwnInputsDue), explainsItself: true}
+	o.finding = fmt.Sprintf("The load fell short: the clients sent %s of the inputs that their input rate asks for, where 90%% are needed. "+
+		"Have them keep to that rate, or give their real one as input_rate in a scenario.", o.value)
+	return []result{o.result(reports.Check{Name: "inputs_sent", Limit: ">= 90%"})}
+}
+
 // explainDoubt says why a run whose misses are all in doubt is INVALID: first what was unknown, and then what was missed.
 func (e evidence) explainDoubt(checks []result) (findings []string) {
 	var missed []string
@@ -58,8 +71,9 @@ func (e evidence) explainDoubt(checks []result) (findings []string) {
 			missed = append(missed, "Doubtful: "+c.finding)
 		}
 	}
-	if why, _ := e.chiefUnknown(); len(findings) == 0 && why.What != "" {
-		findings = []string{fmt.Sprintf("The server may not be to blame for what was missed, because %s. %s%s", why.What, why.Remedy, e.dearestPart())}
+	if why, unknown := e.chiefUnknown(); why.What != "" && (len(findings) == 0 || len(missed) > 0 && unknown.Blind > 0) {
+		findings = slices.Insert(findings, 0,
+			fmt.Sprintf("The server may not be to blame for what was missed, because %s. %s%s", why.What, why.Remedy, e.dearestPart()))
 	}
 	return append(findings, missed...)
 }

@@ -23,6 +23,9 @@ const WrongFraming = "the script's framing is not the server's"
 // WrongOffload names the generator's fault of measuring with rules of bot.offload that do not fit the game's messages.
 const WrongOffload = "the rules of bot.offload do not fit the messages"
 
+// AckOfUnsent names the violation of acking a seq that the bot has not reached.
+const AckOfUnsent = "an ack of an input that was never sent"
+
 // The starts of the names of causes that the command line gives advice on.
 const (
 	CannotConnect = "cannot connect to " // and the host

@@ -48,6 +48,8 @@ type Stats struct {
 	Inputs     int64
 	LateInputs int64
 	Traffic    Traffic
+
+	OwnInputsDue, OwnInputsSent int64 // of bots that time their own
 }
 
 // Counting is how the server's counters behaved, beyond going up.
@@ -140,6 +142,8 @@ func (s *Stats) Merge(other *Stats) {
 	s.EmptyAcks += other.EmptyAcks
 	s.Inputs += other.Inputs
 	s.LateInputs += other.LateInputs
+	s.OwnInputsDue += other.OwnInputsDue
+	s.OwnInputsSent += other.OwnInputsSent
 	s.Traffic.merge(other.Traffic)
 }
 

@@ -23,6 +23,7 @@ var (
 type Unknown struct {
 	Time    time.Duration // summed over bots
 	Longest Maximum       // unbroken stretch
+	Blind   time.Duration // besides Time: play in which a check can be passed, but not missed for certain
 	Doubts  int           // drops, failed joins and waits that it may have caused
 }
 
@@ -30,6 +31,7 @@ type Unknown struct {
 func (u *Unknown) Merge(other Unknown) {
 	u.Time += other.Time
 	u.Longest.Merge(other.Longest)
+	u.Blind += other.Blind
 	u.Doubts += other.Doubts
 }
 

@@ -104,7 +104,7 @@ func (m *Meter) Received(bytes, messages int) {
 
 // countTraffic turns the counting on or off, so that logins and queues stay out of the mean.
 func (m *Meter) countTraffic(on bool, at time.Duration) {
-	switch {
+	switch on = on && !m.secondHand; {
 	case on && !m.countsTraffic:
 		m.recorder.counted.change(+1, at)
 	case !on && m.countsTraffic:

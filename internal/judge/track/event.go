@@ -41,6 +41,8 @@ type Event struct {
 	Felt, Wire time.Duration
 	// Slack is how much earlier than Wire a state may really have come. A client that reads the network once a frame cannot know.
 	Slack time.Duration
+	// Blind is set if the event may be late by any amount. The gap and the acks that it ends can then pass a check, but not fail one.
+	Blind *measure.Reason
 
 	Room          string
 	Seq           int64
@@ -65,6 +67,7 @@ type State struct {
 	Tick, Ack           int64
 	HasTick, HasAck     bool
 	EmptyTick, EmptyAck bool          // the driver looked for that field, and it had no value
+	OwesNoAck           bool          // Ack means nothing, as the judge was told of no input
 	Work                time.Duration // of a recent tick; 0 if not reported
 	Strict              bool          // the protocol's counters never restart, and wrap only at 32 bits
 	Lossy               bool          // a real network can lose such states

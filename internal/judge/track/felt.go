@@ -51,6 +51,9 @@ func (m *Meter) feelGap(until time.Duration, whole bool) {
 // feel takes n equal samples. What a link does is no doubt here, for it is what these figures are about.
 func (m *Meter) feel(of *measure.Series, from, to time.Duration, waits int, n int64) {
 	x := measure.NewSample(from, to-from, m.recorder.stalls.delay(from, to, waits))
+	if m.secondHand { // its client's frames are not the server's doing
+		x.Known = max(0, m.sampleSince(from, to, waits).Known-m.round.slack)
+	}
 	x.Count, x.Bot = n, m.bot.index
 	of.Add(x, m.roomName())
 }

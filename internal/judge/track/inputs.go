@@ -85,6 +85,16 @@ func (m *Meter) Planned(due, now time.Duration) (late bool) {
 	return late
 }
 
+// countOwnInputs holds the inputs of a bot that times them itself against its stretch of play, which an event ends.
+// The first and the last may each fall outside it. A bot that sends too many does not make up for one that sends too few.
+func (m *Meter) countOwnInputs(e *Event) {
+	if rec := m.recorder; rec.timesInputs[m.bot.group] {
+		due := max(0, int64((e.Felt-e.Slack-m.playFrom)/m.inputs.period)-1)
+		rec.stats.OwnInputsDue += due
+		rec.stats.OwnInputsSent += min(due, m.inputs.sent-m.sentBefore)
+	}
+}
+
 // acknowledged takes a state's ack, which the server may have sent as early as at.
 func (m *Meter) acknowledged(e *Event, at time.Duration) {
 	in, rec, seq := &m.inputs, m.recorder, e.State.Ack
@@ -93,7 +103,7 @@ func (m *Meter) acknowledged(e *Event, at time.Duration) {
 	}
 	rec.stats.WithAck++
 	if seq > in.sent {
-		m.Violation("an ack of an input that was never sent", fmt.Sprintf("ack %d after seq %d", seq, in.sent), e.Felt)
+		m.Violation(measure.AckOfUnsent, fmt.Sprintf("ack %d after seq %d", seq, in.sent), e.Felt)
 		return
 	}
 	if !e.State.Strict {
@@ -101,7 +111,7 @@ func (m *Meter) acknowledged(e *Event, at time.Duration) {
 		seq, bits = in.counter.Read(seq, in.acked, in.sent)
 		rec.stats.Counting.AckBits = max(rec.stats.Counting.AckBits, bits)
 	}
-	m.sampleAcks(seq, at, e.Felt)
+	m.sampleAcks(seq, at, e)
 }
 
 // sampleOverdue gives each input that has waited too long its age at the end of a round, if the bot's protocol has acks.
@@ -110,7 +120,7 @@ func (m *Meter) sampleOverdue(e *Event) {
 	if !in.expectsAcks && !rec.acking[m.bot.group] {
 		return
 	}
-	seenUntil := e.Wire - e.Slack - e.Held
+	seenUntil := e.Wire - e.Held
 	for _, u := range e.Unseen {
 		if u.Wire >= m.round.heard { // the acks may be in that message
 			seenUntil = min(seenUntil, u.Wire)
@@ -118,12 +128,12 @@ func (m *Meter) sampleOverdue(e *Event) {
 		}
 	}
 	overdue := *in
-	overdue.recall(seenUntil - measure.AckPeriods*rec.period)
-	m.sampleAcks(overdue.left, seenUntil, e.Felt)
+	overdue.recall(seenUntil - e.Slack - measure.AckPeriods*rec.period)
+	m.sampleAcks(overdue.left, seenUntil, e)
 }
 
 // sampleAcks ends the wait of the inputs up to seq.
-func (m *Meter) sampleAcks(seq int64, wire, felt time.Duration) {
+func (m *Meter) sampleAcks(seq int64, wire time.Duration, e *Event) {
 	in := &m.inputs
 	lump := max(1, (seq-in.acked)/maxLumps)
 	for in.acked < seq {
@@ -131,13 +141,13 @@ func (m *Meter) sampleAcks(seq int64, wire, felt time.Duration) {
 		times := in.timesOf(first)
 		in.acked += n
 		if m.felt != nil {
-			m.feel(m.group().acks, times.felt, felt, roundTrip, n)
+			m.feel(m.group().acks, times.felt, e.Felt, roundTrip, n)
 		}
 		if first > in.left { // the link holds something that was sent before it, which the server did not wait for
 			continue
 		}
 		x := m.sampleSince(times.wire, wire, roundTrip)
-		x.Count = n
+		x.Value, x.Known, x.Count = max(0, x.Value-e.Slack), max(0, x.Known-e.Slack), n
 		m.record(cell.Acks, x)
 		// A pause is still open here if it ends the round.
 		if times.wire >= in.pausedUntil && !m.recorder.isPause(wire-m.round.last) {

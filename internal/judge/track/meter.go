@@ -29,6 +29,8 @@ type Meter struct {
 	phase         Phase
 	isPlayer      bool // it counts among Stats.Players
 	countsTraffic bool
+	secondHand    bool
+	blind         *measure.Reason // of the event in hand
 
 	round   round
 	inputs  inputs
@@ -42,6 +44,8 @@ type Meter struct {
 type visit struct {
 	dialled, entered time.Duration
 	crowdedBefore    time.Duration     // the loop's sum of long turns, when the bot dialled
+	playFrom         time.Duration     // when states became due
+	sentBefore       int64             // inputs, until then
 	givenName        string            // of the room, as the driver has it
 	early            []measure.Samples // by series: those taken in no room, which count for the next one
 }
@@ -56,6 +60,9 @@ func (b *Bot) NewMeter(inputPeriod, now time.Duration) *Meter {
 	return m
 }
 
+// SecondHand notes that the bot times its own inputs, and that its traffic cannot be seen.
+func (m *Meter) SecondHand() { m.secondHand = true }
+
 // Phase returns where the session stands.
 func (m *Meter) Phase() Phase { return m.phase }
 
@@ -67,6 +74,7 @@ func (m *Meter) Observe(e *Event) {
 	if m.phase == Gone {
 		return
 	}
+	m.blind = e.Blind
 	switch e.Kind {
 	case GotState:
 		if m.phase == Playing {
@@ -74,6 +82,10 @@ func (m *Meter) Observe(e *Event) {
 		}
 	case SentInput:
 		m.inputs.add(e.Seq, e.Felt, e.Wire)
+		if m.secondHand {
+			m.recorder.stats.Inputs++
+			m.recorder.timesInputs[m.bot.group] = true
+		}
 	case InputsLeft:
 		m.inputs.leave(e.Seq, e.Wire)
 	case Joined:
@@ -216,6 +228,9 @@ func (m *Meter) countPlayer(plays bool) {
 
 // sampleSince returns the time between two moments, in which something waited so often for the loop.
 func (m *Meter) sampleSince(from, to time.Duration, waits int) measure.Sample {
+	if m.blind != nil {
+		return measure.NewSample(from, to-from, to-from)
+	}
 	return measure.NewSample(from, to-from, m.unknownBetween(from, to, waits))
 }
 

@@ -31,6 +31,7 @@ type round struct {
 func (m *Meter) expectStates(e *Event) {
 	m.round.last, m.round.afterOne, m.round.paces = e.Wire, false, [2]pace{}
 	m.inputs.acked = m.inputs.sent
+	m.playFrom, m.sentBefore = e.Felt, m.inputs.sent
 	m.recorder.playing.change(+1, e.Felt)
 	if m.felt != nil {
 		*m.felt = felt{last: e.Felt}
@@ -53,7 +54,7 @@ func (m *Meter) gotState(e *Event) {
 	if e.Moved {
 		m.inputs.recall(r.heard - measure.AckPeriods*m.recorder.period)
 	}
-	sent, lost := e.Wire-e.Slack, 0
+	sent, lost := e.Wire, 0
 	e.Wire = max(e.Wire, r.last)
 	switch {
 	case state.HasTick:
@@ -64,7 +65,7 @@ func (m *Meter) gotState(e *Event) {
 		lost = m.newState(e, counter.Move{})
 	}
 	m.countWork(e)
-	r.heard = sent
+	r.heard = sent - e.Slack
 	if state.EmptyTick {
 		stats.EmptyTicks++
 	}
@@ -72,7 +73,7 @@ func (m *Meter) gotState(e *Event) {
 		stats.EmptyAcks++
 		m.inputs.expectsAcks = true
 	}
-	if state.HasAck {
+	if state.HasAck && !state.OwesNoAck {
 		m.acknowledged(e, sent-time.Duration(lost)*m.recorder.period) // a state that the link lost may have had the same
 	}
 }
@@ -117,8 +118,10 @@ func (m *Meter) repeatIsNew(e *Event) bool {
 		return false
 	}
 	// The parts of one state come together. So do several states, when a bot reads late and gets them all at once.
-	readLate := e.Slack + rec.stalls.delay(e.Wire-rec.period, e.Wire, oneWay)
-	return e.Wire-r.last+readLate >= rec.period/4
+	if e.Slack >= rec.period*3/4 { // it always does, so only their number can tell
+		return float64(r.repeats+1) < statesPerTick
+	}
+	return e.Wire-r.last+rec.stalls.delay(e.Wire-rec.period, e.Wire, oneWay) >= rec.period/4
 }
 
 // newState takes a state that is new. move is zero if it has no tick.
@@ -199,6 +202,7 @@ func (m *Meter) stopPlay(e *Event) {
 	if e.Kind != Aborted {
 		e.Wire, e.Slack = max(e.Wire, r.last), max(e.Slack, r.slack)
 		m.sampleOverdue(e)
+		m.countOwnInputs(e)
 		part := cell.Cell{Span: cell.Span{From: r.last, To: e.Wire}}
 		gap := m.closeGap(e, anyMissing, false)
 		part.Rates[cell.States].Time = r.paces[cell.States].overdue(rec.period, rec.period)

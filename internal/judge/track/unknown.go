@@ -77,6 +77,10 @@ func (m *Meter) unknownBetween(from, to time.Duration, waits int) time.Duration 
 // forRates leaves out a stall of under a period, which can shift a state but not cost one.
 func (m *Meter) accountUnknown(from, to time.Duration) (unknown, forRates time.Duration) {
 	rec := m.recorder
+	if m.blind != nil {
+		rec.stats.AddUnknown(*m.blind, measure.Unknown{Blind: to - from})
+		return to - from, to - from
+	}
 	unknown = rec.stalls.delay(from, to, oneWay)
 	rec.stalled.Time += unknown
 	if unknown >= rec.period {
