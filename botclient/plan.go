@@ -40,8 +40,12 @@ func newPlan(s scenarios.Scenario, bundles []*bundle.Bundle, options Options) (s
 	for i := range recorded {
 		recorded[i].Remote = options.Workers > 0
 	}
+	launchers, err := newLaunchers(s, secrets, options)
+	if err != nil {
+		return swarm.Plan{}, nil, err
+	}
 	return swarm.Plan{
-		Scenario: s, Cohorts: recorded, CohortOf: cohortOf, Shard: swarm.Shard{Of: 1},
+		Scenario: s, Cohorts: recorded, CohortOf: cohortOf, Shard: swarm.Shard{Of: 1}, Launchers: launchers,
 		Dialer: &dial.Dialer{Sources: options.Sources, Insecure: s.Insecure, Network: options.Dial, Secrets: secrets},
 		Drivers: func(group scenarios.Group) (swarm.Factory, error) {
 			if group.Behavior == "" {
@@ -53,7 +57,7 @@ func newPlan(s scenarios.Scenario, bundles []*bundle.Bundle, options Options) (s
 }
 
 func judgedGroup(index int, group scenarios.Group) judge.Group {
-	judged := judge.Group{Index: index, Name: group.Name}
+	judged := judge.Group{Index: index, Name: group.Name, InFrames: group.Exec != ""}
 	if group.Network != (scenarios.Network{}) {
 		judged.Network = group.Network.String()
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/judge"
 	"github.com/arena/arena/internal/judge/tally"
+	"github.com/arena/arena/internal/subprocess"
 	"github.com/arena/arena/internal/text/secret"
 	"github.com/arena/arena/internal/version"
 	"github.com/arena/arena/reports"
@@ -28,8 +29,10 @@ import (
 type Options struct {
 	// Token goes into each Join, and into no report.
 	Token string
-	// Env is what scripts get as bot.env. Its values reach workers, and no report.
+	// Env is what scripts get as bot.env, and commands as environment variables. Its values reach workers, and no report.
 	Env map[string]string
+	// AllowExec lets a group's Exec run. Leave it off for a scenario from someone whom you would not give a shell.
+	AllowExec bool
 	// Behaviors adds to the built-in behaviours, under the names that groups use.
 	Behaviors map[string]Behavior
 	// Progress is called about once a second.
@@ -40,7 +43,8 @@ type Options struct {
 	FailFast bool
 	// Log gets what scripts print.
 	Log io.Writer
-	// Trace gets a line for all that each scripted bot sends, receives and reports. It is for a few bots.
+	// Trace gets a line for all that each scripted bot sends, receives and reports, and that each command reports and prints.
+	// It is for a few bots.
 	Trace io.Writer
 	// Sources are local addresses to connect from, in turn. Each brings a range of ports.
 	Sources []netip.Addr
@@ -50,6 +54,8 @@ type Options struct {
 	// Their own options then stand in for Log, Trace, Sources and Dial.
 	Workers int
 	NATS    *nats.Conn
+
+	system subprocess.System // runs the groups' commands
 }
 
 // UnreachableError means that no bot could connect to the server.
@@ -64,6 +70,7 @@ func (e *UnreachableError) Error() string {
 // Run runs a scenario and judges the server. An error means that the run could
 // not start. If ctx ends first, the report has what was measured until then.
 func Run(ctx context.Context, scenario scenarios.Scenario, options Options) (*reports.Report, error) {
+	options.system = subprocess.SystemOf(ctx)
 	bundles, err := bundleScripts(scenario.Groups)
 	if err != nil {
 		return nil, err

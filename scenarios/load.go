@@ -135,7 +135,8 @@ func (d *decoder) checkWritten(s file) error {
 	}
 	for i, g := range s.Groups {
 		path := fmt.Sprintf("groups.%d.", i)
-		err = cmp.Or(err, aboveZero(path+"input_rate", g.InputRate),
+		err = cmp.Or(err, aboveZero(path+"input_rate", g.InputRate), aboveZero(path+"per_process", float64(g.PerProcess)),
+			check(strings.TrimSpace(g.Exec) != "" || d.nodes[path+"exec"] == nil, path+"exec", "exec is empty: give a command, or leave it out"),
 			aboveZero(path+"tick_rate", g.TickRate), aboveZero(path+"state_rate", g.StateRate))
 	}
 	return err
@@ -166,12 +167,15 @@ func (d *decoder) loadScript(g *Group, scenarioPath, key string) (err error) {
 // ReadScript reads a script file for a Group's Source.
 func ReadScript(path string) (string, error) { return textfile.Read(path, maxScriptMiB) }
 
-// YAML returns s as a scenario file that is fit to share. Secrets can stand in
-// scripts and addresses, so it has no script's source, and no password or query.
+// YAML returns s as a scenario file that is fit to share. Secrets can stand in scripts, commands
+// and addresses, so it has no script's source, no command's arguments, and no password or query.
 func (s Scenario) YAML() string {
 	s.Addr, s.Groups = secret.Redacted(s.Addr), slices.Clone(s.Groups)
 	for i := range s.Groups {
 		s.Groups[i].Source = ""
+		if words := strings.Fields(s.Groups[i].Exec); len(words) > 1 {
+			s.Groups[i].Exec = words[0] + " …"
+		}
 	}
 	text, _ := yaml.Marshal(file{Format: format, Scenario: s}) // fails only for types that YAML lacks
 	return string(text)

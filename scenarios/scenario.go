@@ -39,10 +39,13 @@ type Stage struct {
 type Group struct {
 	Name     string `yaml:"name,omitempty"`
 	Count    int    `yaml:"count"`
-	Behavior string `yaml:"behavior,omitempty"` // default "random", unless there is a Script
+	Behavior string `yaml:"behavior,omitempty"` // default "random", unless there is a Script or an Exec
 	Script   string `yaml:"script,omitempty"`   // names Source, whose imports are relative to it; only Load reads the file
 	Source   string `yaml:"source,omitempty"`   // the script's JavaScript or TypeScript
-	Room     string `yaml:"room,omitempty"`     // default any open room
+	// Exec is a command whose processes play the bots, in place of a Behavior or a Script. No shell runs it.
+	Exec       string `yaml:"exec,omitempty"`
+	PerProcess int    `yaml:"per_process,omitempty"` // the bots that each process plays; default 1
+	Room       string `yaml:"room,omitempty"`        // default any open room
 	// PerRoom spreads the group over Room-1, Room-2 and so on, with this many in each.
 	PerRoom   int     `yaml:"per_room,omitempty"`
 	InputRate float64 `yaml:"input_rate,omitempty"` // default TickRate
@@ -75,11 +78,14 @@ func (s Scenario) WithDefaults() Scenario {
 	s.Groups = slices.Clone(s.Groups)
 	for i := range s.Groups {
 		g := &s.Groups[i]
-		if g.Script == "" && g.Source == "" {
+		kind := "script"
+		if g.Exec != "" {
+			kind, g.PerProcess = "exec", cmp.Or(g.PerProcess, 1)
+		} else if g.Script == "" && g.Source == "" {
 			g.Behavior = cmp.Or(g.Behavior, "random")
 		}
 		if g.Name == "" {
-			g.Name = fmt.Sprintf("%d: %s", i+1, cmp.Or(g.Behavior, "script"))
+			g.Name = fmt.Sprintf("%d: %s", i+1, cmp.Or(g.Behavior, kind))
 		}
 		g.StateRate = cmp.Or(g.StateRate, g.TickRate, s.StateRate)
 		g.TickRate = cmp.Or(g.TickRate, s.TickRate)

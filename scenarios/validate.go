@@ -23,6 +23,9 @@ const (
 	minRate     = 0.01
 	maxRate     = 500 // bots send on a grid of 2 ms
 	minStay     = 100 * time.Millisecond
+
+	maxCommandBytes = 32 << 10
+	maxPerProcess   = 10_000
 )
 
 // Behaviors lists the built-in behaviours.
@@ -81,7 +84,7 @@ func (g Group) validate(path string, behaviors []string) error {
 	networkProblem := g.Network.validate()
 	inMatch := strings.HasPrefix(g.Room, "match/")
 	return cmp.Or(
-		checkCount(path, g.Count, 1),
+		checkCount(path, g.Count, 1), g.validateExec(path),
 		check(g.Behavior == "" || g.Script+g.Source == "", path+"behavior", "a group has a behavior or a script: remove one of them"),
 		check(g.Behavior == "" || slices.Contains(behaviors, g.Behavior), path+"behavior",
 			fmt.Sprintf("there is no behavior %.64q: %s", g.Behavior, suggest.Among(g.Behavior, behaviors))),
@@ -97,6 +100,27 @@ func (g Group) validate(path string, behaviors []string) error {
 		check(!g.Churn.Resume || inMatch, path+"churn.resume", "only a match holds a seat to resume: add \"room: match/NAME\""),
 		check(g.Churn == Churn{} || g.Churn.Stay >= minStay, path+"churn.stay",
 			fmt.Sprintf("churn needs a stay of at least %s, as in \"churn: {stay: 30s, away: 2s}\"", minStay)),
+	)
+}
+
+// validateExec refuses the settings that cannot reach a process, which makes its own connections.
+func (g Group) validateExec(path string) error {
+	if g.Exec == "" {
+		return check(g.PerProcess == 0, path+"per_process", "per_process is for a command: add exec, or remove it")
+	}
+	notPassedOn := func(unset bool, key string) error {
+		return check(unset, path+key, fmt.Sprintf("arena cannot pass %s on to a command: remove it, and set it in the command itself", key))
+	}
+	return cmp.Or(
+		check(g.Behavior+g.Script+g.Source == "", path+"exec", "a group has a command, a script or a behavior: keep one of them"),
+		check(len(g.Exec) <= maxCommandBytes, path+"exec",
+			fmt.Sprintf("the command is over %d bytes: move its settings to a file", maxCommandBytes)),
+		check(0 <= g.PerProcess && g.PerProcess <= maxPerProcess, path+"per_process",
+			fmt.Sprintf("per_process must be from 1 to %d, not %d", maxPerProcess, g.PerProcess)),
+		check(g.Network == Network{}, path+"network",
+			"a command's packets do not pass through arena, so it cannot simulate a network for them: remove it, or use tc netem"),
+		notPassedOn(g.Room == "", "room"), notPassedOn(g.PerRoom == 0, "per_room"), notPassedOn(!g.Deltas, "deltas"),
+		notPassedOn(g.MatchLength == 0, "match_length"), notPassedOn(!g.Churn.Resume, "churn.resume"),
 	)
 }
 

@@ -15,7 +15,8 @@ func (p *process) botsCommand() *cobra.Command {
 		Short: "Run a number of bots against a server, and judge it",
 		Example: `  arena bots --count 20 --serve
   arena bots --addr game.internal:7777 --count 500 --duration 2m --require 'arrival.p99<=60ms'
-  arena bots --addr localhost:8080 --script my-game.js --tick-rate 30`,
+  arena bots --addr localhost:8080 --script my-game.js --tick-rate 30
+  arena bots --addr game:7777 --exec './MyGame -batchmode -nographics -connect {addr}' --count 50`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			group, err := flags.group(flags.count)

@@ -47,6 +47,7 @@ a step fails, bisect, and repeat the steps at the edge. A scenario is scaled to 
 	cmd.Flags().DurationVar(&flags.duration, "step-duration", 10*time.Second, "the `TIME` that the bots of a step play")
 	cmd.Flags().DurationVar(&flags.drain, "drain", 2*time.Second, "the `TIME` that the server gets between steps to let the bots go")
 	flags.addPlayerFlags(cmd)
+	flags.addAllowExecFlag(cmd)
 	flags.addRunFlags(cmd, defaultAddr)
 	return cmd
 }
@@ -59,7 +60,7 @@ func (f *capacityFlags) scenario(args []string) (s scenarios.Scenario, err error
 		refuse(f.duration <= 0, "--step-duration must be above zero, as in 30s"),
 		refuse(f.drain < 0, "--drain must be zero or more, as in 5s"),
 		refuse(len(args) > 0 && f.player != scenarios.Group{},
-			"a scenario says how its bots play: leave out --script, --behavior and --room"),
+			"a scenario says how its bots play: leave out --script, --behavior and --room, or --exec"),
 	); err != nil {
 		return s, err
 	}

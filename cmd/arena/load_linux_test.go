@@ -72,12 +72,17 @@ func (r *longRun) ends(want exitCode) {
 	if code := r.ProcessState.ExitCode(); code != int(want) || strings.Contains(string(stderr), "goroutine") {
 		r.t.Errorf("exit %d, want %d:\n%s%s", code, want, &r.stdout, stderr)
 	}
+	awaitDeath(r.t, fmt.Sprint("/proc/", r.server))
+}
+
+func awaitDeath(t *testing.T, process string) {
+	t.Helper()
 	for giveUp := time.Now().Add(time.Minute); time.Now().Before(giveUp); time.Sleep(10 * time.Millisecond) {
-		if _, _, alive := status(fmt.Sprint("/proc/", r.server)); !alive {
+		if _, _, alive := status(process); !alive {
 			return
 		}
 	}
-	r.t.Error("the server was left behind")
+	t.Errorf("%s was left behind", process)
 }
 
 func readReport(t *testing.T, path string) *reports.Report {

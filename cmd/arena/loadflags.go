@@ -90,12 +90,24 @@ func (f *loadFlags) addNetworkFlag(cmd *cobra.Command) {
 // addPlayerFlags adds the flags that say how the bots play.
 func (f *loadFlags) addPlayerFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.player.Script, "script", "", "a JavaScript or TypeScript `FILE` that drives each bot")
+	f.addExecFlags(cmd)
 	cmd.Flags().StringVar(&f.player.Behavior, "behavior", "",
 		"how bots without a script play, by `NAME`: random (default), idle, chaser, …")
 	cmd.Flags().StringVar(&f.player.Room, "room", "", "the `ROOM` to join (default: any open one)")
 	// These fail only for a flag that does not exist.
 	_ = cmd.MarkFlagFilename("script", "js", "mjs", "ts", "mts")
 	_ = cmd.RegisterFlagCompletionFunc("behavior", cobra.FixedCompletions(scenarios.Behaviors(), cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (f *loadFlags) addExecFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.player.Exec, "exec", "",
+		"run your own client as the bots: a `COMMAND` in which {addr}, {host}, {port} and {index} are filled in")
+	cmd.Flags().IntVar(&f.player.PerProcess, "per-process", 0, "the `NUMBER` of bots that each process of --exec plays (default: 1)")
+}
+
+// addAllowExecFlag is for the verbs that take a scenario file.
+func (f *loadFlags) addAllowExecFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.runner.Bots.AllowExec, "allow-exec", false, "run the commands that the scenario gives as exec")
 }
 
 // run is the whole of a verb that runs one scenario.
@@ -145,6 +157,12 @@ func (f *loadFlags) check() error {
 			"--serve starts a server of its own, on a free port: leave out either --serve or --addr"),
 		refuse(given("addr") && f.addr == "", "--addr is empty: give host:port, as in "+defaultAddr),
 		refuse(given("script") && f.player.Script == "", "--script is empty: name a JavaScript file, or leave it out"),
+		refuse(given("exec") && f.player.Exec == "", "--exec is empty: give a command, or leave it out"),
+		refuse(given("exec") && (given("script") || given("behavior")), "--exec says how the bots play: leave out --script and --behavior"),
+		refuse(given("exec") && (given("room") || given("source")),
+			"the client of --exec makes its own connections: leave out --room and --source, and set them in its command"),
+		refuse(given("per-process") && (!given("exec") || f.player.PerProcess < 1),
+			"--per-process takes 1 or more, and goes with --exec, as in --exec 'node bots.js' --per-process 50"),
 		refuse(given("watch") && f.runner.Watch == "", "--watch is empty: give a URL, as in http://127.0.0.1:9090/metrics, or \"off\""),
 		refuse(workersLackNATS || (given("workers") && f.runner.Bots.Workers < 1),
 			"--workers and --nats go together, as in --workers 3 --nats nats://127.0.0.1:4222"),
@@ -172,6 +190,9 @@ func (f *loadFlags) override(s scenarios.Scenario) (scenarios.Scenario, error) {
 	}
 	f.runner.Bots.Env = env
 	given := f.set.Changed
+	if given("exec") { // the user has typed this command, and no verb takes both it and a scenario file
+		f.runner.Bots.AllowExec = true
+	}
 	if given("addr") {
 		s.Addr = f.addr
 	}

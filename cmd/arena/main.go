@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/arena/arena/cmd/arena/internal/console"
+	"github.com/arena/arena/internal/subprocess"
 )
 
 // process has a method for each verb.
@@ -33,6 +34,7 @@ func untilSignal() context.Context {
 		<-signals
 		cancel()
 		<-signals
+		subprocess.KillAll()
 		os.Exit(int(exitInterrupted))
 	}()
 	return ctx

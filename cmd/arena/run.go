@@ -29,6 +29,7 @@ func (p *process) runCommand() *cobra.Command {
 	}
 	cmd.Flags().IntVar(&flags.count, "count", 0, "scale the scenario to this `NUMBER` of bots at its peak")
 	cmd.Flags().DurationVar(&flags.duration, "duration", 0, "play at the peak for this `TIME`, in place of the ramp and stages")
+	flags.addAllowExecFlag(cmd)
 	flags.addRunFlags(cmd, "")
 	return cmd
 }

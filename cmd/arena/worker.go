@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 
-	"net/netip"
-
 	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
 
@@ -14,7 +12,7 @@ import (
 
 func (p *process) workerCommand() *cobra.Command {
 	var daemon service.Daemon
-	var sources []netip.Addr
+	options := botclient.Options{Log: p.Stderr}
 	cmd := &cobra.Command{
 		Use:   "worker",
 		Short: "Run bots for load tests that were started with --workers",
@@ -28,11 +26,12 @@ so give NATS credentials and TLS.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return daemon.Run(cmd.Context(), p.Console, cmd.CommandPath(), func(ctx context.Context, conn *nats.Conn, name string) error {
-				return botclient.Work(ctx, conn, name, botclient.Options{Sources: sources, Log: p.Stderr})
+				return botclient.Work(ctx, conn, name, options)
 			})
 		},
 	}
 	addDaemonFlags(cmd, &daemon, "on which to wait for work", "reports")
-	addSourceFlag(cmd, &sources)
+	addSourceFlag(cmd, &options.Sources)
+	cmd.Flags().BoolVar(&options.AllowExec, "allow-exec", false, "run any command that a coordinator sends, as for --exec")
 	return cmd
 }

@@ -54,7 +54,7 @@ func namesFault(game servergen.Game, diagnosis []string) bool {
 func diagnosable(game servergen.Game) bool {
 	fault := game.Fault
 	freezesOneBot := wordsFor[fault.Kind] == wordsFor[servergen.Freeze] && fault.Bot != servergen.All
-	return wordsFor[fault.Kind] != "" && !freezesOneBot &&
+	return wordsFor[fault.Kind] != "" && !freezesOneBot && game.Client.Startup == 0 && // a late client misses how a fault began
 		game.Transport == servergen.TCP && game.Undisturbed() && !game.NoTicks && game.History == 0 && !game.WholeMs
 }
 

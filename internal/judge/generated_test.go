@@ -42,7 +42,7 @@ func TestGeneratedServersGetTheRightVerdict(t *testing.T) {
 	verdicts, counts := openVerdicts(t), tally{rows: map[string]map[string]int{}}
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		t.Run(fmt.Sprint("seed_", seed), func(t *testing.T) {
-			o := playSeed(t, seed)
+			o := playSeed(t, seed, servergen.Generate(seed))
 			counts.add(o)
 			fmt.Fprintln(verdicts, o.line())
 			if mistake := o.mistake(); mistake != "" {
@@ -61,8 +61,23 @@ func TestGeneratedServersGetTheRightVerdict(t *testing.T) {
 	}
 }
 
-func playSeed(t *testing.T, seed uint64) outcome {
-	o := outcome{seed: seed, game: servergen.Generate(seed)}
+func TestGeneratedClientsNeverShiftTheBlame(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	counts := map[string]int{}
+	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+		t.Run(fmt.Sprint("seed_", seed), func(t *testing.T) {
+			o := playSeed(t, seed, servergen.GenerateWithClient(seed))
+			counts[fmt.Sprint(o.truth.Grade, " ", o.report.Verdict)]++
+			if mistake := o.mistake(); mistake != "" {
+				t.Errorf("%s: %s\nrerun: go test ./internal/judge -run GeneratedClients -from %d -seeds 1", mistake, describe(o.game, o.report, o.truth), seed)
+			}
+		})
+	}
+	t.Log(counts)
+}
+
+func playSeed(t *testing.T, seed uint64, game servergen.Game) outcome {
+	o := outcome{seed: seed, game: game}
 	o.report, o.truth = playOnFakeClock(t, o.game, func(s *scenarios.Scenario, options *botclient.Options) {
 		s.Seed = seed
 		options.FailFast = o.game.Fault.Kind == servergen.None // which shows that it stops no healthy server

@@ -1,12 +1,14 @@
 package judge_test
 
 import (
+	"context"
 	"fmt"
 	"sync"
 	"testing"
 	"testing/synctest"
 
 	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/internal/subprocess"
 	"github.com/arena/arena/internal/testkit/natspipe"
 	"github.com/arena/arena/internal/testkit/servergen"
 	"github.com/arena/arena/reports"
@@ -15,6 +17,9 @@ import (
 
 func scenarioOf(t *testing.T, game servergen.Game, hostAndPort string) scenarios.Scenario {
 	group := scenarios.Group{Count: game.Bots, Source: game.Script(), InputRate: game.StateRate}
+	if game.Client != (servergen.Client{}) {
+		group.Source, group.Exec, group.PerProcess = "", "client", game.Client.PerProcess
+	}
 	if game.Stay > 0 {
 		group.Churn = scenarios.Churn{Stay: game.Stay, Away: game.Stay / 5}
 	}
@@ -36,15 +41,16 @@ func playOnFakeClock(t *testing.T, game servergen.Game, changes ...change) (repo
 		server := servergen.Start(game)
 		defer func() { truth = server.Close() }()
 		scenario := scenarioOf(t, game, "127.0.0.1:7777")
-		options := botclient.Options{Dial: server.ServeInMemory(), Log: server.Log(), Workers: game.Workers}
+		options := botclient.Options{Dial: server.ServeInMemory(), Log: server.Log(), Workers: game.Workers, AllowExec: true}
+		ctx := subprocess.WithSystem(t.Context(), server.Clients(options.Dial))
 		for _, change := range changes {
 			change(&scenario, &options)
 		}
 		if game.Workers > 0 {
-			startWorkers(t, &options)
+			startWorkers(ctx, t, &options)
 		}
 		var err error
-		if report, err = botclient.Run(t.Context(), scenario, options); err != nil {
+		if report, err = botclient.Run(ctx, scenario, options); err != nil {
 			t.Fatalf("%v\n%v", err, game)
 		}
 	})
@@ -54,12 +60,12 @@ func playOnFakeClock(t *testing.T, game servergen.Game, changes ...change) (repo
 	return report, truth
 }
 
-func startWorkers(t *testing.T, options *botclient.Options) {
+func startWorkers(ctx context.Context, t *testing.T, options *botclient.Options) {
 	nats := natspipe.Start(t)
 	var working sync.WaitGroup
 	for i := range options.Workers {
-		conn, own := nats.Connect(), botclient.Options{Dial: options.Dial, Log: options.Log}
-		working.Go(func() { _ = botclient.Work(t.Context(), conn, fmt.Sprint(i), own) })
+		conn, own := nats.Connect(), botclient.Options{Dial: options.Dial, Log: options.Log, AllowExec: true}
+		working.Go(func() { _ = botclient.Work(ctx, conn, fmt.Sprint(i), own) })
 	}
 	t.Cleanup(working.Wait)
 	options.NATS = nats.Connect()

@@ -87,7 +87,7 @@ func (w *Worker) work(l *natsstream.Stream) error {
 		return err
 	}
 
-	w.Log.Info("run started", "scenario", job.Scenario.Name, "bots", job.Shard.Bots(job.Scenario.Peak()))
+	w.Log.Info("run started", "scenario", job.Scenario.Name, "bots", swarm.ShardSizes(job.Scenario, job.Shard.Of)[job.Shard.Index])
 	batches, streamEnded := bots.Start(), make(chan error, 1)
 	go func() { streamEnded <- followCommands(in, bots) }()
 	for batch := range batches {

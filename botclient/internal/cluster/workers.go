@@ -32,10 +32,11 @@ func Claim(ctx context.Context, conn *nats.Conn, count int, job Job, cohorts int
 	w.unsettled.Store(int32(count))
 	defer context.AfterFunc(ctx, w.Release)()
 	var preparing errgroup.Group
+	sizes := swarm.ShardSizes(job.Scenario, count)
 	for i, r := range remotes {
 		job := job
 		job.Shard = swarm.Shard{Index: i, Of: count}
-		r.bots = job.Shard.Bots(job.Scenario.Peak())
+		r.bots = sizes[i]
 		preparing.Go(func() error {
 			if err := r.prepare(job); err != nil {
 				return fmt.Errorf("worker %q cannot run its share: %w", r.name, err)

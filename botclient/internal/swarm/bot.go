@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/arena/arena/internal/groupmix"
 	"github.com/arena/arena/internal/judge/track"
 )
 
@@ -19,6 +18,7 @@ type bot struct {
 	schedule *rand.Rand // for churn, apart so that a behaviour cannot shift it
 	streams  uint32     // of random numbers, that its sessions have taken
 	measures *track.Bot
+	party    *Party // nil unless a program outside arena plays the bot
 
 	wanted    bool
 	queued    bool
@@ -35,31 +35,53 @@ type source struct {
 	state rand.PCG
 }
 
-// distribute returns the bots of each loop, in the order of their numbers.
-func distribute(plan Plan, loops int) [][]*bot {
-	groups := plan.Scenario.Groups
-	weights, ranks := make([]int, len(groups)), make([]int, len(groups))
-	for i, group := range groups {
-		weights[i] = group.Count
-	}
-	byLoop := make([][]*bot, loops)
-	for index, group := range groupmix.Order(weights, plan.Scenario.Peak()) {
-		rank := ranks[group]
-		ranks[group]++
-		if index%plan.Shard.Of != plan.Shard.Index {
+// distribute gives each loop's scheduler its bots and parties, in the order of their numbers.
+func distribute(plan Plan, loops int) []scheduler {
+	groups, byLoop := plan.Scenario.Groups, make([]scheduler, loops)
+	ranks := make([]int, len(groups))
+	for number, block := range blocks(plan.Scenario) {
+		group, rank := &groups[block.group], ranks[block.group]
+		ranks[block.group] += block.count
+		if number%plan.Shard.Of != plan.Shard.Index {
 			continue
 		}
-		b := &bot{index: index, group: group, room: groups[group].Room}
-		if perRoom := groups[group].PerRoom; perRoom > 0 {
-			b.room = fmt.Sprintf("%s-%d", b.room, rank/perRoom+1)
+		s := &byLoop[number/plan.Shard.Of%loops]
+		if group.Exec == "" {
+			s.bots = append(s.bots, newBot(plan, block.first, block.group, rank))
+			continue
 		}
-		b.source.state.Seed(plan.Scenario.Seed, uint64(2*index))
-		b.source.Rand = *rand.New(&b.source.state)
-		b.schedule = rand.New(rand.NewPCG(plan.Scenario.Seed, uint64(2*index+1)))
-		loop := index / plan.Shard.Of % loops
-		byLoop[loop] = append(byLoop[loop], b)
+		party := &Party{First: block.first, Count: block.count, Group: group}
+		for i := range block.count {
+			b := newBot(plan, block.first+i, block.group, rank+i)
+			b.party = party
+			party.bots = append(party.bots, b)
+		}
+		s.parties = append(s.parties, party)
 	}
 	return byLoop
+}
+
+// newBot returns bot number index. rank is how many bots of its group come before it.
+func newBot(plan Plan, index, group, rank int) *bot {
+	b := &bot{index: index, group: group, room: plan.Scenario.Groups[group].Room}
+	if perRoom := plan.Scenario.Groups[group].PerRoom; perRoom > 0 {
+		b.room = fmt.Sprintf("%s-%d", b.room, rank/perRoom+1)
+	}
+	b.source.state.Seed(plan.Scenario.Seed, uint64(2*index))
+	b.source.Rand = *rand.New(&b.source.state)
+	b.schedule = rand.New(rand.NewPCG(plan.Scenario.Seed, uint64(2*index+1)))
+	return b
+}
+
+// leave ends the bot's part. One that is still joining leaves once it is in, so that a join that hangs is seen to fail.
+func (b *bot) leave(now time.Duration) {
+	b.wanted, b.returning = false, false
+	switch {
+	case b.session == nil:
+		b.measures.StopWaiting(now)
+	case b.session.Admitted():
+		b.session.leaveOnceConnected()
+	}
 }
 
 // closeSecond lets the judge see how the bot stands, as if it left now.

@@ -1,6 +1,7 @@
 package swarm
 
 import (
+	"slices"
 	"time"
 
 	"github.com/arena/arena/internal/judge/measure"
@@ -23,6 +24,7 @@ type loop struct {
 	stalls    track.Stalls
 	recorders []*track.Recorder // by cohort
 	factories []Factory         // by group
+	bots      []*bot            // in a party or not
 	scheduler scheduler
 
 	turn    time.Duration // when the current turn began
@@ -36,16 +38,24 @@ type loop struct {
 	completions chan func() // what tasks leave to be done here
 }
 
-func newLoop(s *Swarm, bots []*bot) (*loop, error) {
+func newLoop(s *Swarm, share scheduler) (*loop, error) {
 	l := &loop{swarm: s, number: len(s.loops), completions: make(chan func(), joinWindow)}
-	l.scheduler = scheduler{loop: l, bots: bots, profile: newProfile(s.plan.Scenario)}
+	l.scheduler = scheduler{loop: l, bots: share.bots, parties: share.parties, profile: newProfile(s.plan.Scenario)}
+	l.bots = slices.Clone(share.bots)
+	for _, party := range share.parties {
+		party.loop, l.bots = l, append(l.bots, party.bots...)
+	}
 	for _, cohort := range s.plan.Cohorts {
 		l.recorders = append(l.recorders, track.NewRecorder(cohort, &l.stalls))
 	}
-	for _, b := range bots {
+	for _, b := range l.bots {
 		b.measures = l.recorders[s.plan.CohortOf[b.group]].NewBot(b.index, b.group)
 	}
 	for _, group := range s.plan.Scenario.Groups {
+		if group.Exec != "" {
+			l.factories = append(l.factories, nil) // its Launcher makes the drivers
+			continue
+		}
 		factory, err := s.plan.Drivers(group)
 		if err != nil {
 			return nil, err
@@ -66,7 +76,7 @@ func (l *loop) run() {
 		l.flushIfDue()
 		l.awaitTurn(alarm)
 	}
-	for _, b := range l.scheduler.bots {
+	for _, b := range l.bots {
 		b.measures.Finish(l.turn)
 	}
 	l.flush(true)
@@ -137,7 +147,7 @@ func (l *loop) flushIfDue() {
 	due := l.turn/period > l.flushed/period || (settled && !l.settled)
 	batches := l.swarm.batches
 	if due && len(batches) <= cap(batches)-len(l.swarm.loops) {
-		for _, b := range l.scheduler.bots {
+		for _, b := range l.bots {
 			b.closeSecond(l.turn)
 		}
 		l.flush(settled)

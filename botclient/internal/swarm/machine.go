@@ -6,12 +6,18 @@ import (
 	"net"
 	"net/netip"
 
-	"github.com/arena/arena/internal/net/dial"
 	"github.com/arena/arena/internal/net/fdlimit"
 )
 
 // spareDescriptors are for the standard streams, pollers, report files and dials in flight.
 const spareDescriptors = 64
+
+const (
+	// maxProcesses is for one machine. Waiting for a process takes a thread, and Go allows 10,000.
+	maxProcesses = 5000
+	// descriptorsPerProcess are its event socket, its output and its handle.
+	descriptorsPerProcess = 3
+)
 
 // MachineError means that this machine cannot hold a run's bots.
 type MachineError struct{ message string }
@@ -22,19 +28,38 @@ func NewMachineError(message string) error { return &MachineError{message} }
 func (e *MachineError) Error() string { return e.message }
 
 // checkMachine refuses a run that would fail part-way for want of descriptors or ports.
-func checkMachine(bots int, dialer *dial.Dialer) error {
+func checkMachine(plan Plan) error {
+	dialer := plan.Dialer
 	if dialer.Network != nil {
 		return nil
 	}
-	if limit := fdlimit.OpenFiles(); uint64(bots+spareDescriptors) > limit {
+	bots, sockets, processes := 0, 0, 0
+	for number, block := range blocks(plan.Scenario) {
+		if number%plan.Shard.Of != plan.Shard.Index {
+			continue
+		}
+		bots += block.count
+		if plan.Scenario.Groups[block.group].Exec == "" {
+			sockets++
+		} else {
+			processes++
+		}
+	}
+	if processes > maxProcesses {
+		return &MachineError{fmt.Sprintf(
+			"%d bots need %d processes, and one machine may run %d: raise --per-process, add workers, or use fewer bots",
+			bots, processes, maxProcesses)}
+	}
+	descriptors := sockets + processes*descriptorsPerProcess + spareDescriptors
+	if limit := fdlimit.OpenFiles(); uint64(descriptors) > limit {
 		return &MachineError{fmt.Sprintf(
 			"%d bots need %d file descriptors, and the limit is %d: raise it with \"ulimit -n %[2]d\", or use fewer bots",
-			bots, bots+spareDescriptors, limit)}
+			bots, descriptors, limit)}
 	}
-	if ports := localPorts() * max(1, len(dialer.Sources)); bots > ports {
+	if ports := localPorts() * max(1, len(dialer.Sources)); sockets > ports {
 		return &MachineError{fmt.Sprintf(
 			"%d bots need a local port each, and there are %d: add --source addresses, widen net.ipv4.ip_local_port_range, or use fewer bots",
-			bots, ports)}
+			sockets, ports)}
 	}
 	for _, source := range dialer.Sources {
 		socket, err := new(net.ListenConfig).ListenPacket(context.Background(), "udp", netip.AddrPortFrom(source, 0).String())

@@ -20,6 +20,23 @@ type Link interface {
 	RoundTrip() (time.Duration, *measure.Reason)
 }
 
+// Reporter is a program outside arena that plays a bot, and reports each event some time after it happened.
+type Reporter interface {
+	// Explain adds to an event how late it may be.
+	Explain(track.Event) track.Event
+}
+
+// ReportedBy notes that arena neither times this session's inputs nor carries its traffic. It is for a Factory to call.
+func (s *Session) ReportedBy(r Reporter) {
+	s.reporter, s.NoInputs = r, true
+	s.Meter.SecondHand()
+}
+
+// SentInput notes that a Reporter has sent the session's next input, whose number is seq.
+func (s *Session) SentInput(seq int64, at time.Duration) {
+	s.Meter.Observe(&track.Event{Kind: track.SentInput, Seq: seq, Felt: at, Wire: at})
+}
+
 // Observe tells the judge of an event that the bot saw at e.Felt.
 func (s *Session) Observe(e *track.Event) {
 	s.explain(e)
@@ -30,6 +47,8 @@ func (s *Session) explain(e *track.Event) {
 	e.Wire = e.Felt
 	if s.Link != nil {
 		*e = s.Link.Explain(*e)
+	} else if s.reporter != nil {
+		*e = s.reporter.Explain(*e)
 	}
 }
 

@@ -18,7 +18,8 @@ const (
 type scheduler struct {
 	loop    *loop
 	profile profile
-	bots    []*bot
+	parties []*Party
+	bots    []*bot     // those in no party
 	wanted  int        // the bots before this one are wanted
 	queue   []*bot     // waiting for the join window
 	dialled []*Session // in the join window
@@ -32,6 +33,9 @@ type scheduler struct {
 // follow starts and ends sessions as the load profile asks.
 func (s *scheduler) follow(now, began time.Duration) {
 	s.profile.advance(now, began, s.want)
+	for _, p := range s.parties {
+		p.follow(now)
+	}
 	s.dialled = slices.DeleteFunc(s.dialled, func(session *Session) bool {
 		return !session.joining() || now-session.began >= slowJoin
 	})
@@ -46,7 +50,7 @@ func (s *scheduler) follow(now, began time.Duration) {
 		// A bot that was ever wanted tries once, since the verdict counts on every bot.
 		if b.wanted || !b.tried {
 			s.sessions++
-			b.session = newSession(s.loop, b)
+			b.session = newSession(s.loop, b, s.loop.factories[b.group], s.loop.swarm.now())
 			s.dialled = append(s.dialled, b.session)
 			b.session.start()
 		}
@@ -55,6 +59,9 @@ func (s *scheduler) follow(now, began time.Duration) {
 
 // want brings in the bots whose number is below count, and makes the others leave.
 func (s *scheduler) want(count int) {
+	for _, p := range s.parties {
+		p.want(p.First < count)
+	}
 	for ; s.wanted < len(s.bots) && s.bots[s.wanted].index < count; s.wanted++ {
 		b := s.bots[s.wanted]
 		b.wanted = true
@@ -62,16 +69,10 @@ func (s *scheduler) want(count int) {
 	}
 	for ; s.wanted > 0 && s.bots[s.wanted-1].index >= count; s.wanted-- {
 		b := s.bots[s.wanted-1]
-		b.wanted, b.returning = false, false
 		if b.rejoin.cancel() {
 			s.away--
 		}
-		switch {
-		case b.session == nil:
-			b.measures.StopWaiting(s.loop.turn)
-		case b.session.Admitted(): // one that is still joining leaves once it is in, so that a join that hangs is seen to fail
-			b.session.leaveOnceConnected()
-		}
+		b.leave(s.loop.turn)
 	}
 }
 
@@ -91,6 +92,9 @@ func (s *scheduler) joinEnded(b *bot) {
 	if !b.tried {
 		b.tried = true
 		s.untried--
+		if b.party != nil {
+			b.party.untried--
+		}
 	}
 }
 
@@ -98,6 +102,10 @@ func (s *scheduler) joinEnded(b *bot) {
 func (s *scheduler) sessionEnded(b *bot, comesBack bool, after time.Duration) {
 	s.joinEnded(b)
 	b.session, b.returning = nil, comesBack
+	if b.party != nil {
+		b.party.sessions--
+		return
+	}
 	s.sessions--
 	if !comesBack {
 		return
@@ -113,6 +121,9 @@ func (s *scheduler) sessionEnded(b *bot, comesBack bool, after time.Duration) {
 // dismiss ends every session now. A join or a reconnect that was still open counts neither way.
 func (s *scheduler) dismiss() {
 	s.dismissed = true
+	for _, p := range s.parties {
+		p.stop()
+	}
 	for _, b := range s.bots {
 		if b.session != nil {
 			b.session.Leave()
@@ -125,5 +136,6 @@ func (s *scheduler) settled() bool { return s.profile.ramped() && s.untried == 0
 
 // finished reports whether no bot is left and none will come, which may be before the plan's end.
 func (s *scheduler) finished() bool {
-	return s.dismissed || (s.sessions == 0 && len(s.queue) == 0 && s.away == 0 && !s.profile.mayGrow())
+	return s.dismissed || (s.sessions == 0 && len(s.queue) == 0 && s.away == 0 && !s.profile.mayGrow() &&
+		!slices.ContainsFunc(s.parties, (*Party).busy))
 }

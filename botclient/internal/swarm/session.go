@@ -49,17 +49,19 @@ type Session struct {
 	input    timer
 	deadline timer // of the join, then of a stay with churn
 
+	reporter Reporter // nil unless a program outside arena plays the bot
+
 	statesOn    *Path
 	disconnects []*disconnect // not yet replaced, the oldest first
 	leaveDue    bool          // the plan has the bot leave once they are
 	comesBack   bool
 }
 
-func newSession(l *loop, b *bot) *Session {
+func newSession(l *loop, b *bot, newDriver Factory, began time.Duration) *Session {
 	plan := &l.swarm.plan
 	s := &Session{
 		Index: b.index, Addr: plan.Scenario.Addr, Room: b.room, Random: &b.source.Rand, Dialer: plan.Dialer,
-		loop: l, bot: b, group: &plan.Scenario.Groups[b.group], began: l.swarm.now(),
+		loop: l, bot: b, group: &plan.Scenario.Groups[b.group], began: began,
 	}
 	s.Secrets = plan.Dialer.Secrets.ForSession()
 	s.period = measure.Period(s.group.InputRate)
@@ -67,7 +69,7 @@ func newSession(l *loop, b *bot) *Session {
 	prefetch.Add(&s.Hot, s)
 	prefetch.Add(&s.Hot, s.Meter)
 	prefetch.Add(&s.Hot, &b.source)
-	s.driver = l.factories[b.group](s)
+	s.driver = newDriver(s)
 	return s
 }
 
@@ -109,6 +111,9 @@ func (s *Session) planLeaving(joined time.Duration) {
 	switch {
 	case !s.bot.wanted:
 		s.loop.timers.set(&s.deadline, joined, nil)
+	case s.bot.party != nil:
+		s.deadline.cancel()
+		s.bot.party.planLeaving(joined)
 	case stay > 0:
 		s.loop.timers.set(&s.deadline, joined+s.bot.around(stay), nil)
 	default:

@@ -42,13 +42,9 @@ type Plan struct {
 	Dialer   *dial.Dialer
 	// Drivers is called once for each loop and group.
 	Drivers func(group scenarios.Group) (Factory, error)
+	// Launchers has an entry for each group with a command, by its index. Such a group has no Factory.
+	Launchers map[int]Launcher
 }
-
-// Shard is one machine's part of a run: every Of-th bot, from number Index.
-type Shard struct{ Index, Of int }
-
-// Bots returns how many of a run's bots fall to s.
-func (s Shard) Bots(total int) int { return (total - s.Index + s.Of - 1) / s.Of }
 
 // Swarm is a plan that is running.
 type Swarm struct {
@@ -64,16 +60,16 @@ type Swarm struct {
 
 // New prepares a swarm, which must be stopped in the end.
 func New(plan Plan) (*Swarm, error) {
-	total := plan.Shard.Bots(plan.Scenario.Peak())
-	if err := checkMachine(total, plan.Dialer); err != nil {
+	if err := checkMachine(plan); err != nil {
 		return nil, err
 	}
+	total := ShardSizes(plan.Scenario, plan.Shard.Of)[plan.Shard.Index]
 	count := max(1, min(runtime.GOMAXPROCS(0), total/botsPerLoop))
 	s := &Swarm{plan: plan, batches: make(chan measure.Batch, 8*count)}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	s.unsettled.Store(int32(count))
-	for _, bots := range distribute(plan, count) {
-		l, err := newLoop(s, bots)
+	for _, share := range distribute(plan, count) {
+		l, err := newLoop(s, share)
 		if err != nil {
 			s.stop()
 			return nil, err

@@ -4,26 +4,26 @@ import "time"
 
 // Timer calls an action on a session's loop. Setting it allocates nothing.
 type Timer struct {
-	session *Session
-	timer   timer
+	loop  *loop
+	timer timer
 }
 
 // NewTimer returns a timer that is not set. It never fires after the session has ended.
 func (s *Session) NewTimer(action func()) *Timer {
-	t := &Timer{session: s}
+	t := &Timer{loop: s.loop}
 	t.timer.action, t.timer.owner = actionFunc(action), s
 	return t
 }
 
 // NewGoodbyeTimer returns a timer that outlives the session, for as long as any socket is open.
 func (s *Session) NewGoodbyeTimer(action func()) *Timer {
-	t := &Timer{session: s}
+	t := &Timer{loop: s.loop}
 	t.timer.action = actionFunc(action)
 	return t
 }
 
 // Set makes the timer due at a moment, in place of any earlier setting.
-func (t *Timer) Set(at time.Duration) { t.session.loop.timers.set(&t.timer, at, nil) }
+func (t *Timer) Set(at time.Duration) { t.loop.timers.set(&t.timer, at, nil) }
 
 // Stop unsets the timer.
 func (t *Timer) Stop() { t.timer.cancel() }

@@ -25,6 +25,8 @@ type Game struct {
 	// The generator stalls for Pause, from PauseAt. A game with workers has no pause: see [Server.Log].
 	PauseAt, Pause time.Duration
 
+	Client Client // plays the bots, if it is set
+
 	Side    Side
 	Names   Names
 	Queue   time.Duration // before the first round
@@ -142,8 +144,10 @@ const (
 
 func (g Game) rooms() int { return (g.Bots + g.RoomSize - 1) / g.RoomSize }
 
-// Undisturbed reports whether arena can know all that the server does: there is no link, and the generator does not stall.
-func (g Game) Undisturbed() bool { return g.Link == Link{} && g.Pause == 0 }
+// Undisturbed reports whether arena can know all that the server does: there is no link, and no stall of the generator or a client.
+func (g Game) Undisturbed() bool {
+	return g.Link == Link{} && g.Pause == 0 && g.Client.sound(time.Duration(float64(time.Second)/g.StateRate))
+}
 
 // step is the time between two steps of a room, which steps at the greater of its two rates.
 func (g Game) step() time.Duration {

@@ -21,10 +21,10 @@ func (o *oracle) gradeGaps(bot int, p *play) {
 	last := p.gapFrom
 	for _, s := range append(slices.Clip(p.states), state{at: p.to}) {
 		gap := (s.at - last).Seconds() / o.period
-		o.grade(bot, "a gap, in periods", gap, 1.4, 5.5)
+		o.grade(bot, "a gap, in periods", gap, 1.4, 5.5+o.blur())
 		gaps, last = append(gaps, sample{last, gap}), s.at
 	}
-	o.gradeShareOver(bot, "gaps", gaps, 1.6)
+	o.gradeShareOver(bot, "gaps", gaps, 1.6+o.blur())
 }
 
 // gradeAcks stands for input_ack: p99 within 3 periods. The judge's wait starts up to 12 ms sooner, when the input was planned.
@@ -46,7 +46,7 @@ func (o *oracle) gradeAcks(bot int, p *play) {
 		o.grade(bot, "an ack, in periods", wait, 2.9-0.012/o.period, never)
 		waits = append(waits, sample{in.at, wait})
 	}
-	o.gradeShareOver(bot, "acks", waits, 3.3)
+	o.gradeShareOver(bot, "acks", waits, 3.3+o.frame)
 }
 
 // gradeShareOver stands for the rule on any stretch of one bot's play: its late samples may exceed a tenth of all
@@ -100,12 +100,12 @@ func (o *oracle) gradeRate(bot int, of string, plays []*play, oneRound bool) {
 	o.grade(bot, "states too many in "+of, came-due*o.speedUp(), healthy, bad)
 }
 
-// spare is how many missing states a lossy link may seem to account for, by losing other datagrams just then.
+// spare is how many missing states a lossy link may seem to account for, by losing other datagrams just then, or a client's frames hide.
 func (o *oracle) spare() float64 {
 	if o.game.Link.Loss > 0 && o.game.Transport != TCP {
 		return 1
 	}
-	return 0
+	return o.blur()
 }
 
 // gradeWindows stands for the rule on any 5 s: within 10%, or two states if that is more.

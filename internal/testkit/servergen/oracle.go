@@ -37,12 +37,13 @@ type Truth struct {
 type oracle struct {
 	game    Game
 	period  float64 // between two states, in seconds
+	frame   float64 // of the game's client, in those periods; see blur
 	ceiling Grade   // the worst that this reading can prove
 	truth   Truth
 }
 
 func consultOracle(game Game, sessions []*session) Truth {
-	o := &oracle{game: game, period: 1 / game.StateRate}
+	o := &oracle{game: game, period: 1 / game.StateRate, frame: game.Client.Frame.Seconds() * game.StateRate}
 	for _, o.ceiling = range []Grade{Unclear, Bad} {
 		for bot := range game.Bots {
 			o.gradeBot(bot, slices.DeleteFunc(slices.Clone(sessions), func(s *session) bool { return s.bot != bot }))
@@ -69,13 +70,16 @@ func (o *oracle) grade(bot int, what string, figure, healthy, bad float64) {
 	}
 }
 
+// blur is how many periods a client's frames may hide of a fault. It sees the start up to a frame late, and the judge subtracts a frame.
+func (o *oracle) blur() float64 { return 2 * o.frame }
+
 func (o *oracle) gradeBot(bot int, sessions []*session) {
 	var all []*play
 	var timeIn time.Duration
 	for _, s := range sessions {
 		timeIn += s.left - s.came
 		if s.dropped > 0 {
-			o.grade(bot, "seconds in the run after a drop", (s.left - s.dropped).Seconds(), -never, o.game.Link.inFlight().Seconds())
+			o.grade(bot, "seconds in the run after a drop", (s.left - s.dropped).Seconds(), -never, o.inFlight().Seconds())
 		}
 		plays := o.read(s)
 		for _, p := range plays {
@@ -94,6 +98,9 @@ func (o *oracle) gradeBot(bot int, sessions []*session) {
 		o.gradeUnplayed(bot, timeIn, len(all) > 0)
 	}
 }
+
+// inFlight is how long a message may take to be seen.
+func (o *oracle) inFlight() time.Duration { return o.game.Link.inFlight() + o.game.Client.Frame }
 
 // inFlight is how long a message may be on the link, with one resend.
 func (l Link) inFlight() time.Duration {
@@ -117,7 +124,7 @@ func (o *oracle) read(s *session) (plays []*play) {
 	for _, p := range s.plays {
 		from, to := p.from, min(p.to, s.left)
 		if o.ceiling == Bad {
-			to = min(to, s.left-o.game.Link.inFlight())
+			to = min(to, s.left-o.inFlight())
 			if o.lostBoundary(s) {
 				from += 2 * repeatInterval
 			}

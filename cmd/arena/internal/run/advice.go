@@ -26,6 +26,10 @@ func isScripted(s scenarios.Scenario) bool {
 	return slices.ContainsFunc(s.Groups, func(g scenarios.Group) bool { return g.Source != "" })
 }
 
+func runsCommands(s scenarios.Scenario) bool {
+	return slices.ContainsFunc(s.Groups, func(g scenarios.Group) bool { return g.Exec != "" })
+}
+
 // advice is for a FAIL that more likely comes from the wrong bots than from a bad server.
 func advice(s scenarios.Scenario, report *reports.Report) []string {
 	wanders := slices.ContainsFunc(s.Groups, func(g scenarios.Group) bool { return g.Behavior == "wanderer" })
@@ -37,8 +41,8 @@ func advice(s scenarios.Scenario, report *reports.Report) []string {
 	switch {
 	case report.Verdict != reports.Fail, report.ServerExit != nil:
 		return nil
-	case !isScripted(s) && !answered:
-		return []string{"These bots speak arena's protocol. For a server with its own, give --script."}
+	case !isScripted(s) && !runsCommands(s) && !answered:
+		return []string{"These bots speak arena's protocol. For a server with its own, give --script or --exec."}
 	case wanders && lacksStates:
 		return []string{`The MUD sends no steady states, so it needs other checks: "arena run mud" has them.`}
 	default:

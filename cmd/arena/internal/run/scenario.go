@@ -42,7 +42,7 @@ func SoakScenario(regulars scenarios.Group, duration time.Duration) scenarios.Sc
 
 // Traced returns s with so many bots of one group, which play until they are interrupted and are not judged.
 func Traced(s scenarios.Scenario, group scenarios.Group, bots int) scenarios.Scenario {
-	if group.Script == "" {
+	if group.Script+group.Exec == "" {
 		group.Source = walker
 	}
 	group.Count = bots
@@ -52,15 +52,15 @@ func Traced(s scenarios.Scenario, group scenarios.Group, bots int) scenarios.Sce
 	return s
 }
 
-// FirstScripted loads a scenario, and finds its first group that has a script.
+// FirstScripted loads a scenario, and finds its first group that has a script or a command.
 func FirstScripted(name string) (scenarios.Scenario, scenarios.Group, error) {
 	s, err := scenarios.Load(name)
 	for _, group := range s.Groups {
-		if group.Script != "" {
+		if group.Script+group.Exec != "" {
 			return s, group, err
 		}
 	}
-	return s, scenarios.Group{}, cmp.Or(err, fmt.Errorf("%s has no script to show: use \"arena run\" for it", name))
+	return s, scenarios.Group{}, cmp.Or(err, fmt.Errorf("%s has no script or command to show: use \"arena run\" for it", name))
 }
 
 // OnNetwork returns s with all its honest bots behind one simulated link.
