@@ -71,7 +71,7 @@ type result struct {
 }
 
 func run(t *testing.T, scenario scenarios.Scenario, env map[string]string) result {
-	report, err := botclient.Run(t.Context(), scenario, botclient.Options{Log: t.Output(), Env: env})
+	report, err := botclient.Run(t.Context(), scenario, botclient.Options{Log: t.Output(), Env: env, AllowExec: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -70,11 +70,15 @@ func awaitListener(t *testing.T, addr string) {
 
 // play runs bot.js once, and returns the report and its text.
 func play(t *testing.T, addr, source string, require ...string) (*reports.Report, string) {
-	group := scenarios.Group{Count: bots, Script: "bot.js", Source: source}
+	return playWith(t, addr, scenarios.Group{Count: bots, Script: "bot.js", Source: source}, require...)
+}
+
+func playWith(t *testing.T, addr string, group scenarios.Group, require ...string) (*reports.Report, string) {
 	scenario := scenarios.Scenario{
 		Addr: addr, Duration: 4 * time.Second, JoinTimeout: 4 * time.Second, Groups: []scenarios.Group{group}, Require: require,
 	}
-	report, err := botclient.Run(t.Context(), sharedmachine.Relax(scenario, true), botclient.Options{})
+	options := botclient.Options{AllowExec: true, Env: map[string]string{"HOME": t.TempDir()}} // Godot makes folders there
+	report, err := botclient.Run(t.Context(), sharedmachine.Relax(scenario, true), options)
 	if err != nil {
 		t.Fatal(err)
 	}
