@@ -26,6 +26,7 @@ var sections = []section{
 	{"baseline", baseline},
 	{"colyseus", colyseus},
 	{"udp", reliableUDP},
+	{"exec", ownClients},
 	{"wide", wide},
 	{"memory", memory},
 	{"allocations", allocations},
