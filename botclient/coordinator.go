@@ -41,6 +41,7 @@ type coordinator struct {
 	interimDue  time.Time
 	interimTook time.Duration // the last time
 	settled     time.Duration // the first ramp; 0 until then
+	queued      int           // the bots that were in then, if most of them were waiting
 	began       time.Duration // the scenario's duration
 	recent      measure.Stats // since the last Progress
 	stopped     error         // why the run was ended early
@@ -88,17 +89,22 @@ func (c *coordinator) run(ctx context.Context, bots cluster.Executor) error {
 	}
 }
 
-// isQueueing reports whether the duration is put off, because most bots still wait for their first round.
+// isQueueing reports whether the duration is put off. That is so if over half of the bots that the first
+// ramp brought in were waiting at its end, and until half of them have played.
 func (c *coordinator) isQueueing() bool {
 	var in, waiting, played int
-	limit := measure.DefaultLongestWait
+	limit, needsStates := measure.DefaultLongestWait, false
 	for i, cohort := range c.totals.Cohorts {
 		if stats := &c.totals.Stats[i]; !cohort.Abusive {
 			in, waiting, played = in+stats.Present, waiting+stats.Waiting, played+stats.Played
-			limit = cmp.Or(cohort.Limits.Wait, limit)
+			limit, needsStates = cmp.Or(cohort.Limits.Wait, limit), needsStates || cohort.Limits.RequiresStates()
 		}
 	}
-	return 2*waiting > in && 2*played < in && c.totals.Length-c.settled < limit
+	if (c.queued == 0 || !needsStates) && 2*waiting <= in {
+		return false
+	}
+	c.queued = cmp.Or(c.queued, in)
+	return 2*played < c.queued && c.totals.Length-c.settled < limit
 }
 
 // reportInterim takes no more than a twentieth of the time, so that on a busy machine the batches do not pile up behind it.

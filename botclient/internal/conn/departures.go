@@ -68,7 +68,7 @@ func (s *simulated) noteSent(data []byte, lost bool, now, due time.Duration) {
 	if lost && hasUnreliable && !n.input.sending {
 		n.lostMessage = true
 	}
-	if lost && n.opening.open && (hasUnreliable && !n.input.sending || s.conn.reliable != nil && !s.heard) {
+	if lost && n.isOpening() && (hasUnreliable && !n.input.sending || s.conn.reliable != nil && !s.heard) {
 		s.ledger.add(track.Unseen{Wire: now}, entry{}) // the server may be waiting for just this
 	}
 	if !hasData || !s.conn.open || s.isHTTP {
@@ -111,52 +111,4 @@ func (n *network) reportInput() {
 	}
 	in.left, n.opening.listening = true, false
 	n.session.Meter.Observe(&track.Event{Kind: track.InputsLeft, Seq: in.seq, Wire: at})
-}
-
-// opening is the time from the start of a round or of a connection to its first state.
-// A server may send no state until it has heard from the bot, and then the link is part of that wait.
-type opening struct {
-	open       bool
-	listening  bool          // for what the bot sends, up to its first input
-	began      time.Duration // as felt
-	before     time.Duration // for which the link had held things up by then
-	handshakes time.Duration // the network's sum at that moment
-	holds      []hold
-}
-
-// hold says that the link let something through at a moment, after it had held the opening up for so long in all.
-type hold struct{ until, held time.Duration }
-
-const maxHolds = 64
-
-// begin starts the opening, or its next stage, on a message that the link delayed by lag.
-func (o *opening) begin(now, lag, handshakes time.Duration) {
-	if !o.open {
-		*o = opening{open: true, handshakes: handshakes, holds: o.holds[:0]}
-	}
-	earlier := o.latestBy(now)
-	o.listening, o.began = true, now
-	o.before, o.handshakes = lag+max(earlier.held, handshakes-o.handshakes), handshakes
-}
-
-func (o *opening) noteDeparture(sent, due, handshakes time.Duration) {
-	if o.open && o.listening {
-		o.add(hold{due, o.before + handshakes - o.handshakes + due - max(sent, o.began)})
-	}
-}
-
-func (o *opening) add(h hold) {
-	if len(o.holds) < maxHolds {
-		o.holds = append(o.holds, h)
-	}
-}
-
-// latestBy returns the hold that the server can have been waiting for, if it sent a state at a moment.
-func (o *opening) latestBy(at time.Duration) (latest hold) {
-	for _, h := range o.holds {
-		if h.until <= at && h.until >= latest.until {
-			latest = h
-		}
-	}
-	return latest
 }

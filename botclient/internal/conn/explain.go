@@ -23,71 +23,52 @@ func (n *network) Explain(e track.Event) track.Event {
 	if n.inHand != nil {
 		e.Wire = min(e.Felt, n.handWire)
 	}
-	var moved *simulated // the connection that carried the states until this one
 	switch e.Kind {
 	case track.GotState:
 		n.isState, n.lostMessage = true, false
-		if n.inHand != nil && n.inHand != n.states {
-			moved, n.states, e.Moved = n.states, n.inHand, true
-		}
-		if n.opening.open {
-			h := n.opening.latestBy(e.Wire)
-			e.Held, e.HeldUntil, n.opening.open = h.held, h.until, false
+		e.Moved = n.followStates()
+		if n.isOpening() {
+			e.Hold = n.opening.latestBy(e.Wire)
 		}
 	case track.Joined:
-		n.beginOpening(e.Felt)
+		n.beginOpening(track.Answer, e.Felt)
 		// States may have overtaken the message that began the round, and the bot could not count them.
-		n.opening.add(hold{n.delivered, max(0, n.delivered-e.Wire)})
-		if n.inHand != nil && n.session.Meter.Phase() != track.Playing {
-			n.states = n.inHand
+		n.opening.add(track.Hold{Length: max(0, n.delivered-e.Wire), Until: n.delivered, Of: track.Start})
+		if n.session.Meter.Phase() != track.Playing {
+			n.followStates()
 		}
 	default:
-		e.Held, e.HeldUntil = n.heldSoFar(e.Wire)
-		n.opening.open = n.opening.open && e.Kind != track.Queued && e.Kind != track.InLobby
+		e.Hold = n.holdSoFar(e.Wire)
+		n.opening.open = n.isOpening() && e.Kind != track.Queued && e.Kind != track.InLobby
 	}
-	if n.states != nil {
-		n.states.ledger.forgetLost(n.session.Meter.JudgedUntil())
-		e.Unseen = n.states.ledger.unseen
-	}
-	if moved != nil {
-		e.Unseen = slices.Concat(moved.ledger.unseen, e.Unseen)
-		slices.SortFunc(e.Unseen, func(a, b track.Unseen) int { return cmp.Compare(a.Wire, b.Wire) })
-	}
+	e.Unseen = n.unseen()
 	if n.mayHaveCaused(e.Kind, e.Felt) {
 		e.Doubt = &n.tooBad
 	}
 	return e
 }
 
-func (n *network) beginOpening(now time.Duration) {
-	var lag time.Duration
-	if n.inHand != nil {
-		lag = max(0, now-n.handWire)
+// followStates takes the connection in hand for the one that carries the states. It reports whether that is news.
+func (n *network) followStates() (moved bool) {
+	if moved = n.inHand != nil && n.inHand != n.states[0]; moved {
+		n.states = [2]*simulated{n.inHand, n.states[0]}
 	}
-	n.opening.begin(now, lag, n.handshakes)
-	for _, s := range n.layers {
-		if s.out.clearAt > now {
-			n.opening.noteDeparture(now, s.out.clearAt, n.handshakes)
-		}
-	}
+	return moved
 }
 
-// heldSoFar is for play that ends before its first state. What the link still holds may be just what the server waits for.
-func (n *network) heldSoFar(now time.Duration) (held, until time.Duration) {
-	o := &n.opening
-	if !o.open {
-		return 0, 0
-	}
-	if h := o.latestBy(track.Forever); !o.listening && h.until <= now {
-		return h.held, h.until
-	}
-	for _, s := range n.layers {
-		if !s.conn.open || s.out.blocked > 0 || s.out.clearAt > now {
-			return o.before + max(0, now-o.began), now
+// unseen lists the messages that may have been states, and that the bot has not got.
+func (n *network) unseen() []track.Unseen {
+	n.merged = n.merged[:0]
+	for _, s := range n.states {
+		if s != nil {
+			s.ledger.forgetLost(n.session.Meter.JudgedUntil())
+			n.merged = append(n.merged, s.ledger.unseen...)
 		}
 	}
-	h := o.latestBy(now)
-	return max(h.held, o.before), max(h.until, o.began)
+	if n.states[1] != nil {
+		slices.SortFunc(n.merged, func(a, b track.Unseen) int { return cmp.Compare(a.Wire, b.Wire) })
+	}
+	return n.merged
 }
 
 // mayHaveCaused reports whether the link may be why a bot was lost, or has not been playing.

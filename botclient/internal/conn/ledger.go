@@ -90,6 +90,9 @@ func (l *ledger) forgetLost(before time.Duration) {
 	l.unseen, l.entries = l.unseen[:kept], l.entries[:kept]
 }
 
+// giveUp notes that the connection is closed, so that nothing in the ledger will be delivered.
+func (l *ledger) giveUp() { clear(l.entries) }
+
 func (l *ledger) count(size int, wasState bool) {
 	if wasState {
 		l.states[sizeClass(size)]++

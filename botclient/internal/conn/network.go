@@ -6,6 +6,7 @@ import (
 
 	"github.com/arena/arena/botclient/internal/swarm"
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/track"
 	"github.com/arena/arena/scenarios"
 )
 
@@ -22,11 +23,12 @@ type network struct {
 	up, down direction
 	layers   []*simulated // those that are open
 
-	inHand    *simulated    // the connection whose packet the bot is being given; nil at other times
-	handWire  time.Duration // when that came from the server
-	isState   bool          // the bot took it for a state
-	delivered time.Duration // the latest such moment
-	states    *simulated    // the connection that carries the states
+	inHand    *simulated     // the connection whose packet the bot is being given; nil at other times
+	handWire  time.Duration  // when that came from the server
+	isState   bool           // the bot took it for a state
+	delivered time.Duration  // the latest such moment
+	states    [2]*simulated  // the connection that carries the states, and the one that did before it
+	merged    []track.Unseen // of those two
 
 	input      input
 	opening    opening

@@ -1,6 +1,7 @@
 package conn
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -32,6 +33,7 @@ type simulated struct {
 	ledger     ledger
 	twin       reliableClient // of enet:// or kcp2k://
 	packetWire time.Duration  // when the packet in hand came from the server
+	endedAt    time.Duration  // by the server; 0 until then
 	heard      bool           // the bot has got a message
 	out        outbound
 
@@ -47,7 +49,7 @@ func newSimulated(r *request, n *network, scheme *Scheme) *simulated {
 	s.up.timer = r.session.NewGoodbyeTimer(s.sendDue)
 	s.down.timer = r.session.NewGoodbyeTimer(s.deliverDue)
 	if r.session.Meter.Phase() == track.Playing && !s.isHTTP {
-		n.beginOpening(r.session.Now())
+		n.beginOpening(track.Handshake, r.session.Now())
 	}
 	n.layers = append(n.layers, s)
 	return s
@@ -85,7 +87,9 @@ func (s *simulated) Received(m Message) {
 	case datagrams:
 		s.ledger.arrive(m.Data, false, m.At)
 	case reliableDatagrams:
-		_ = s.twin.Receive(m.Data, m.At) // the real client meets the same error
+		if s.endedAt == 0 && s.twin.Receive(m.Data, m.At) != nil {
+			s.noteEnd(m.At)
+		}
 	}
 	if s.discards(down, &s.down, m.At) {
 		s.noteDiscard(before, m.At)
@@ -106,8 +110,15 @@ func (s *simulated) Received(m Message) {
 func (s *simulated) Closed(err error) {
 	if s.closeBy == 0 {
 		now := s.conn.session.Now()
+		s.noteEnd(now)
 		s.down.push(nil, packet{entered: now, due: s.network.down.carry(0, now), end: err})
 	}
+}
+
+// noteEnd takes the moment at which the server ended the connection. No state is due after that, though the bot has yet to hear of it.
+func (s *simulated) noteEnd(at time.Duration) {
+	s.endedAt = max(1, at)
+	s.ledger.add(track.Unseen{Wire: at}, entry{reliable: true})
 }
 
 func (s *simulated) discards(d *direction, q *queue, now time.Duration) bool {
@@ -125,7 +136,7 @@ func (s *simulated) noteDiscard(place int, at time.Duration) {
 	if slices.ContainsFunc(entries[min(place, len(entries)):], func(e entry) bool { return !e.reliable }) {
 		n.lostMessage = true
 	}
-	if s.twin != nil && !s.conn.open && n.opening.open {
+	if s.twin != nil && !s.conn.open && n.isOpening() {
 		s.ledger.add(track.Unseen{Wire: at}, entry{}) // the handshake now waits for a timeout
 	}
 }
@@ -177,7 +188,8 @@ func (s *simulated) deliverDue() {
 		if !ok {
 			break
 		}
-		n.inHand, n.handWire, s.packetWire = s, p.entered, p.entered
+		s.packetWire = min(p.entered, cmp.Or(s.endedAt, p.entered))
+		n.inHand, n.handWire = s, s.packetWire
 		n.delivered = max(n.delivered, p.entered)
 		if s.carrier == stream {
 			s.ledger.takeReads(p.entered)
@@ -250,6 +262,7 @@ func (s *simulated) Close(int, string) {
 	}
 	s.closeBy = now + maxGoodbye
 	s.down.clear()
+	s.ledger.giveUp()
 	s.network.layers = slices.DeleteFunc(s.network.layers, func(other *simulated) bool { return other == s })
 	s.sendDue()
 }

@@ -2,6 +2,7 @@ package counter
 
 import (
 	"math"
+	"slices"
 	"time"
 )
 
@@ -30,8 +31,9 @@ const (
 // Move is how one tick number relates to those before it.
 type Move struct {
 	Change Change
-	Step   int64 // how far it advanced
-	Bits   int   // the counter's width, if it wrapped
+	Step   int64         // how far it advanced
+	Began  time.Duration // of a restart that showed only after some states: when the first of them came
+	Bits   int           // the counter's width, if it wrapped
 }
 
 // Tick follows the tick numbers of one bot's states. The zero value has seen none.
@@ -42,8 +44,10 @@ type Tick struct {
 	started bool
 	newest  seen
 	step    int64   // that led to newest; 0 after a restart
-	habit   int64   // the lesser of the last two steps
+	habit   int64   // the lesser of the last two steps, if that is more than the expected rate allows
 	behind  float64 // ticks that the server may still make up for
+
+	run, runFirst seen // the latest and the first of the older ticks that have come since the newest; at is 0 without any
 
 	hasBefore bool
 	before    seen          // the last tick before the latest wrap, restart or round, and when that came about
@@ -91,12 +95,12 @@ func (t *Tick) Read(tick int64, at time.Duration, expected Rates) Move {
 func (t *Tick) leap(now seen, rates, expected Rates) Move {
 	step := now.tick - t.newest.tick
 	fromBefore := t.hasBefore && now.at-t.before.at <= RestartInterval && near(now.tick, t.before.tick, rates)
-	mayRestart := now.at >= t.restartOK
+	mayRestart, isNear := now.at >= t.restartOK, near(now.tick, t.newest.tick, rates)
 	switch {
 	case fromBefore && now.tick > t.before.tick && t.step == 0 && t.restartOK > 0:
 		t.newest, t.hasBefore, t.restartOK = now, false, 0
 		return Move{Change: Resumed, Step: now.tick - t.before.tick}
-	case t.Strict, step < 0 && near(now.tick, t.newest.tick, rates), step > 0 && fromBefore:
+	case t.Strict, step > 0 && (fromBefore || t.precedesWrap(now.tick, rates)), step < 0 && isNear && !t.goesOnFromOlder(now, rates):
 		return Move{Change: Stale}
 	case step > 0 && (!mayRestart || t.step == 0 || step/2 <= t.step || plausible(step-int64(math.Ceil(t.behind)), now.at-t.newest.at, rates)):
 		return t.advance(now, step, expected) // it is fast, or catching up
@@ -105,16 +109,32 @@ func (t *Tick) leap(now seen, rates, expected Rates) Move {
 	}
 	t.hasBefore, t.before = true, seen{t.newest.tick, now.at}
 	t.restartOK = now.at + RestartInterval - time.Duration(float64(time.Second)/expected.States) // a map of just 5 s has jitter too
-	t.newest, t.step = now, 0
-	return Move{Change: Restarted}
+	move := Move{Change: Restarted}
+	if step < 0 && isNear {
+		move.Began = t.runFirst.at
+	}
+	t.newest, t.step, t.run = now, 0, seen{}
+	return move
+}
+
+// goesOnFromOlder takes a tick that is a little older than the newest. A late copy is soon followed by
+// a new tick again, so it is a restart once the older ones have gone on for three states by themselves.
+func (t *Tick) goesOnFromOlder(now seen, rates Rates) bool {
+	step := now.tick - t.run.tick
+	if t.run.at == 0 || float64(-step) > 4*rates.PerState() || !plausible(step, now.at-t.run.at, rates) {
+		t.run, t.runFirst = now, now
+	} else if step > 0 {
+		t.run = now
+	}
+	return t.run.tick > t.runFirst.tick && (t.run.at-t.runFirst.at).Seconds()*rates.States >= 2.5
 }
 
 func (t *Tick) advance(now seen, step int64, expected Rates) Move {
 	t.behind = max(0, t.behind+(now.at-t.newest.at).Seconds()*expected.Ticks-float64(step))
-	if t.step > 0 {
+	if t.habit = 0; !plausible(step, now.at-t.newest.at, expected) {
 		t.habit = min(t.step, step)
 	}
-	t.newest, t.step = now, step
+	t.newest, t.step, t.run = now, step, seen{}
 	return Move{Step: step}
 }
 
@@ -128,6 +148,13 @@ func (t *Tick) wrapped(tick int64, elapsed time.Duration, rates Rates) (step int
 		}
 	}
 	return 0, 0
+}
+
+// precedesWrap reports whether a high tick is a late copy from just before the counter wrapped.
+func (t *Tick) precedesWrap(tick int64, rates Rates) bool {
+	return slices.ContainsFunc(widths[:], func(bits int) bool {
+		return fits(tick, bits) && fits(t.newest.tick, bits) && float64(t.newest.tick+1<<bits-tick) <= 4*rates.PerState()
+	})
 }
 
 // rates returns the expected rates, unless the counter is far faster: a user who does not check tick_rate need not have stated it.

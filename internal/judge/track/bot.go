@@ -36,6 +36,10 @@ const (
 
 // NewBot returns the measures of bot number index. The bots of a group speak one protocol.
 func (r *Recorder) NewBot(index, group int) *Bot {
+	for len(r.games) <= group {
+		r.games = append(r.games, game{})
+	}
+	r.ghost.recorder.games = r.games
 	return &Bot{recorder: r, index: index, group: group, asWhole: cell.Subject{Bot: index}, inWindows: cell.Subject{Bot: index}}
 }
 

@@ -53,9 +53,8 @@ type Event struct {
 
 	// Unseen lists, oldest first, the messages that reached this machine on the connection of the states and have not reached the bot.
 	Unseen []Unseen
-	// Held is how long the link kept the server from sending a first state, by holding up a handshake or the bot's answer to a round's start.
-	// It let go at HeldUntil.
-	Held, HeldUntil time.Duration
+	// Hold is for a first state, or for play that ends before one.
+	Hold Hold
 	// Moved is set for the first state on another connection. What the bot last sent on the old one may have been in vain.
 	Moved bool
 	// Doubt is set if the link may be why the bot was lost, or had to wait.
@@ -78,3 +77,19 @@ type Unseen struct {
 	Wire      time.Duration
 	LikeState bool // the connection has carried hardly anything else of its size
 }
+
+// Hold is how a simulated link may have kept the server from sending the first state of a round or of a connection.
+type Hold struct {
+	Length, Until time.Duration
+	Of            Held
+}
+
+// Held is what a link held up.
+type Held uint8
+
+// What a link can hold up.
+const (
+	Start     Held = iota + 1 // only the message that began the round: the first state came before the server could hear from the bot
+	Answer                    // the bot's answer to that message, too
+	Handshake                 // the opening of a connection
+)

@@ -39,13 +39,8 @@ func (m *Meter) closeGap(e *Event, missing int, whole bool) gap {
 func (m *Meter) passUnseen(e *Event, missing int) (g gap) {
 	r, period := &m.round, m.recorder.period
 	from := r.last
-	switch held := min(e.Held, e.Wire-r.last-period); {
-	case held <= 0:
-	case e.Wire-e.HeldUntil <= usualGap(period):
-		r.last += held
-		r.restartPaces()
-	default: // the server did not go on at once, so it may not have been waiting for the link at all
-		m.Hide(e.HeldUntil-held, e.HeldUntil, measure.Held)
+	if e.Hold.Of != 0 {
+		m.passHold(e)
 	}
 	if missing == 0 && e.Wire-r.last <= usualGap(period) {
 		return g
@@ -70,6 +65,22 @@ func (m *Meter) passUnseen(e *Event, missing int) (g gap) {
 		g.maybeLost = min(others, missing-g.lost)
 	}
 	return g
+}
+
+// passHold starts the wait for a first state when the link let the bot through to the server. But a server that did not then
+// go on at once, or that has begun other rounds without an answer, may not have been waiting at all. That time is unknown.
+func (m *Meter) passHold(e *Event) {
+	r, rec, hold := &m.round, m.recorder, e.Hold
+	game := &rec.games[m.bot.group]
+	game.startsUnasked = game.startsUnasked || hold.Of == Start && e.Kind == GotState
+	switch held := min(hold.Length, e.Wire-r.last-rec.period); {
+	case held <= 0:
+	case e.Wire-hold.Until > usualGap(rec.period), hold.Of == Answer && game.startsUnasked:
+		m.Hide(hold.Until-held, hold.Until, measure.Held)
+	default:
+		r.last += held
+		r.restartPaces()
+	}
 }
 
 // closePiece takes the time until a moment as one sample.

@@ -67,10 +67,14 @@ func (in *inputs) timesOf(seq int64) inputTimes {
 	}
 	kept := max(seq, in.sent-inputMemory+1)
 	times, earlier := in.times[kept%inputMemory], time.Duration(kept-seq)*in.period
-	if times.wire == OnItsWay {
+	switch times.wire {
+	case times.felt:
+		return inputTimes{times.felt - earlier, times.wire - earlier}
+	case OnItsWay:
 		return inputTimes{times.felt - earlier, in.leftAt}
+	default: // a link may have let them all go at once
+		return inputTimes{times.felt - earlier, times.wire}
 	}
-	return inputTimes{times.felt - earlier, times.wire - earlier}
 }
 
 // Planned counts an input that was due at one moment and goes out at another. It reports whether that is over a period late.
@@ -88,7 +92,7 @@ func (m *Meter) Planned(due, now time.Duration) (late bool) {
 // countOwnInputs holds the inputs of a bot that times them itself against its stretch of play, which an event ends.
 // The first and the last may each fall outside it. A bot that sends too many does not make up for one that sends too few.
 func (m *Meter) countOwnInputs(e *Event) {
-	if rec := m.recorder; rec.timesInputs[m.bot.group] {
+	if rec := m.recorder; rec.games[m.bot.group].timesInputs {
 		due := max(0, int64((e.Felt-e.Slack-m.playFrom)/m.inputs.period)-1)
 		rec.stats.OwnInputsDue += due
 		rec.stats.OwnInputsSent += min(due, m.inputs.sent-m.sentBefore)
@@ -99,7 +103,7 @@ func (m *Meter) countOwnInputs(e *Event) {
 func (m *Meter) acknowledged(e *Event, at time.Duration) {
 	in, rec, seq := &m.inputs, m.recorder, e.State.Ack
 	if !in.expectsAcks {
-		in.expectsAcks, rec.acking[m.bot.group] = true, true
+		in.expectsAcks, rec.games[m.bot.group].hasAcks = true, true
 	}
 	rec.stats.WithAck++
 	if seq > in.sent {
@@ -117,10 +121,10 @@ func (m *Meter) acknowledged(e *Event, at time.Duration) {
 // sampleOverdue gives each input that has waited too long its age at the end of a round, if the bot's protocol has acks.
 func (m *Meter) sampleOverdue(e *Event) {
 	in, rec := &m.inputs, m.recorder
-	if !in.expectsAcks && !rec.acking[m.bot.group] {
+	if !in.expectsAcks && !rec.games[m.bot.group].hasAcks {
 		return
 	}
-	seenUntil := e.Wire - e.Held
+	seenUntil := e.Wire - e.Hold.Length
 	for _, u := range e.Unseen {
 		if u.Wire >= m.round.heard { // the acks may be in that message
 			seenUntil = min(seenUntil, u.Wire)

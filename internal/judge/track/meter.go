@@ -29,6 +29,7 @@ type Meter struct {
 	phase         Phase
 	isPlayer      bool // it counts among Stats.Players
 	countsTraffic bool
+	newStates     int32
 	secondHand    bool
 	blind         *measure.Reason // of the event in hand
 
@@ -66,6 +67,9 @@ func (m *Meter) SecondHand() { m.secondHand = true }
 // Phase returns where the session stands.
 func (m *Meter) Phase() Phase { return m.phase }
 
+// NewStates counts the states so far that were new.
+func (m *Meter) NewStates() int32 { return m.newStates }
+
 // JudgedUntil returns the Wire time before which no Unseen message matters any more.
 func (m *Meter) JudgedUntil() time.Duration { return m.round.last }
 
@@ -84,7 +88,7 @@ func (m *Meter) Observe(e *Event) {
 		m.inputs.add(e.Seq, e.Felt, e.Wire)
 		if m.secondHand {
 			m.recorder.stats.Inputs++
-			m.recorder.timesInputs[m.bot.group] = true
+			m.recorder.games[m.bot.group].timesInputs = true
 		}
 	case InputsLeft:
 		m.inputs.leave(e.Seq, e.Wire)

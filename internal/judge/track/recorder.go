@@ -30,24 +30,29 @@ type Recorder struct {
 	stalls  *Stalls
 	stalled measure.Unknown // while bots played
 
-	series      []*measure.Series // seriesNames, then the custom measures
-	custom      map[string]int    // a custom name's series
-	acking      map[int]bool      // the groups whose protocol has supplied an ack
-	timesInputs map[int]bool      // the groups that time their own inputs, and have reported one
-	stats       measure.Stats     // all but the histograms
-	rooms       map[string]*room
-	groups      map[int]*group
-	ghost       ghost
+	series []*measure.Series // seriesNames, then the custom measures
+	custom map[string]int    // a custom name's series
+	games  []game            // by group
+	stats  measure.Stats     // all but the histograms
+	rooms  map[string]*room
+	groups map[int]*group
+	ghost  ghost
 
 	present, playing botSeconds // a playing bot is one to which states are due
 	counted          botSeconds // the bots whose traffic counts
+}
+
+// game is what a loop has learnt of the game that one group plays.
+type game struct {
+	timesInputs   bool // its bots time their own inputs, and one has reported one
+	hasAcks       bool
+	startsUnasked bool // a round's first state has come before the server could hear from the bot
 }
 
 // NewRecorder returns a recorder for a loop with the given stalls.
 func NewRecorder(cohort measure.Cohort, stalls *Stalls) *Recorder {
 	r := newRecorder(cohort, stalls)
 	r.ghost.recorder = newRecorder(cohort, stalls)
-	r.ghost.recorder.acking, r.ghost.recorder.timesInputs = r.acking, r.timesInputs
 	return r
 }
 
@@ -55,8 +60,7 @@ func newRecorder(cohort measure.Cohort, stalls *Stalls) *Recorder {
 	r := &Recorder{
 		cohort: cohort, rates: counter.Rates{Ticks: cohort.TickRate, States: cohort.StateRate}, stalls: stalls,
 		period: measure.Period(cohort.StateRate), tickGap: measure.Period(min(cohort.StateRate, cohort.TickRate)),
-		custom: map[string]int{}, acking: map[int]bool{}, timesInputs: map[int]bool{},
-		rooms: map[string]*room{}, groups: map[int]*group{},
+		custom: map[string]int{}, rooms: map[string]*room{}, groups: map[int]*group{},
 	}
 	for _, name := range seriesNames {
 		r.series = append(r.series, measure.NewSeries(name, cohort.Limits))

@@ -49,6 +49,11 @@ func (r *round) restartPaces() {
 	r.paces[cell.States].restart()
 }
 
+// skipTo passes over states that count for nothing, and leave no gap either.
+func (r *round) skipTo(at time.Duration) {
+	r.last, r.paces[cell.Ticks].since, r.paces[cell.States].since = at, at, at
+}
+
 func (m *Meter) gotState(e *Event) {
 	r, stats, state := &m.round, &m.recorder.stats, &e.State
 	if e.Moved {
@@ -107,7 +112,14 @@ func (m *Meter) followTick(e *Event) (lost int) {
 		return m.newState(e, move)
 	}
 	r.repeats = 0
-	return m.newState(e, move)
+	if move.Began == 0 {
+		return m.newState(e, move)
+	}
+	first := *e
+	first.Wire = max(r.last, move.Began)
+	lost = m.newState(&first, move)
+	r.skipTo(e.Wire)
+	return lost
 }
 
 // repeatIsNew reports whether a state with the same tick as the last is new. That takes a server that is meant to send more states than ticks.
@@ -128,12 +140,12 @@ func (m *Meter) repeatIsNew(e *Event) bool {
 func (m *Meter) newState(e *Event, move counter.Move) (lost int) {
 	r, rec := &m.round, m.recorder
 	from, missing := r.last, anyMissing
+	m.newStates++
 	if move.Change == counter.Advanced && move.Step > 0 && rec.rates.States <= rec.rates.Ticks {
 		missing = int(min(math.Ceil(float64(move.Step)/rec.rates.PerState()), maxMissing)) - 1
 	}
 	if r.paces[cell.States].inHistory(e.Wire, rec.period) && e.Wire-from < rec.period/2 {
-		r.last = e.Wire // a burst of past ticks for a newcomer, whose gaps would flatter the server
-		r.paces[cell.Ticks].since, r.paces[cell.States].since = e.Wire, e.Wire
+		r.skipTo(e.Wire) // a burst of past ticks for a newcomer, whose gaps would flatter the server
 		return 0
 	}
 	gap := m.closeGap(e, missing, r.afterOne)

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/arena/arena/internal/judge/cell"
 	"github.com/arena/arena/internal/judge/measure"
 )
 
@@ -77,6 +78,14 @@ func TestTicksThatGoNowhereLeaveALongGap(t *testing.T) {
 		if gap := watch(cohort, 200, one(tick)).Timed[measure.Arrival].All.Max; gap < time.Second {
 			t.Errorf("%s: the longest gap is %s", name, gap)
 		}
+	}
+}
+
+// An 8-bit tick may well restart from a number that a late copy could have.
+func TestARestartFromAFewTicksBackLeavesNoGap(t *testing.T) {
+	s := watch(cohort, 400, one(func(n int64) int64 { return n % 270 % 256 }))
+	if s.Counting.Restarts != 1 || s.Timed[measure.Arrival].All.Max != period || worst(s) != cell.Held {
+		t.Errorf("a gap of %s, %+v", s.Timed[measure.Arrival].All.Max, s.Counting)
 	}
 }
 

@@ -41,10 +41,20 @@ func TestWhatALinkAccountsFor(t *testing.T) {
 func TestALinkShortensTheWaitForAFirstStateOnlyIfTheServerThenSendsIt(t *testing.T) {
 	for first, want := range map[time.Duration][2]time.Duration{350 * ms: {0, 0}, 600 * ms: {600 * ms, 300 * ms}} {
 		l := newLoop(cohort)
-		l.join(0, "a").Observe(&Event{Kind: GotState, Felt: l.at(first), Wire: first, Held: 300 * ms, HeldUntil: 300 * ms})
+		l.join(0, "a").Observe(&Event{Kind: GotState, Felt: l.at(first), Wire: first, Hold: Hold{300 * ms, 300 * ms, Answer}})
 		if gaps := l.end(first).Timed[measure.Arrival]; [2]time.Duration{gaps.All.Max, gaps.Known.Max} != want {
 			t.Errorf("after %s: a gap of %s, of which %s is known", first, gaps.All.Max, gaps.Known.Max)
 		}
+	}
+}
+
+func TestAServerThatStartsRoundsUnaskedIsNotTakenToWaitForAnAnswer(t *testing.T) {
+	l := newLoop(cohort)
+	l.join(0, "a").Observe(&Event{Kind: GotState, Hold: Hold{Of: Start}})
+	l.players[0].see(Left, 0)
+	l.join(1, "b").Observe(&Event{Kind: GotState, Felt: l.at(350 * ms), Wire: 350 * ms, Hold: Hold{300 * ms, 300 * ms, Answer}})
+	if gaps := l.end(350 * ms).Timed[measure.Arrival]; gaps.All.Max != 350*ms || gaps.Known.Max != 50*ms {
+		t.Errorf("a gap of %s, of which %s is known", gaps.All.Max, gaps.Known.Max)
 	}
 }
 
