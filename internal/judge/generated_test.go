@@ -106,7 +106,7 @@ func (o outcome) mistake() string {
 		return "false FAIL"
 	case verdict == reports.Invalid && o.game.Undisturbed() && (healthy || bad && !o.truth.Unprovable):
 		return "needless INVALID"
-	case verdict == reports.Pass && o.game.Stay == 0 && o.game.Fault.Kind == servergen.None && o.truth.Ended < o.game.Queue+o.game.Duration:
+	case verdict == reports.Pass && o.game.Fault.Kind == servergen.None && o.truth.Ended < o.game.Queue+o.game.Duration-o.game.Stay:
 		return "the queue counted towards the duration"
 	case bad && verdict == reports.Fail && diagnosable(o.game) && !namesFault(o.game, o.report.Diagnosis):
 		return "wrong diagnosis"

@@ -149,9 +149,13 @@ func (g Game) Undisturbed() bool {
 	return g.Link == Link{} && g.Pause == 0 && g.Client.sound(time.Duration(float64(time.Second)/g.StateRate))
 }
 
-// step is the time between two steps of a room, which steps at the greater of its two rates.
-func (g Game) step() time.Duration {
-	return time.Duration(float64(time.Second) / max(g.TickRate, g.StateRate))
+// period is the time between two steps of a room, which steps at the greater of its two rates.
+func (g Game) period() time.Duration {
+	period := time.Duration(float64(time.Second) / max(g.TickRate, g.StateRate))
+	if g.WholeMs {
+		return period.Truncate(ms)
+	}
+	return period
 }
 
 // RoomName returns the name of a room's round.

@@ -102,7 +102,7 @@ func (g *Game) drawRounds(d dice) {
 }
 
 func (g *Game) drawStates(d dice) {
-	g.WholeMs = g.step()%ms != 0 && d.oneIn(2)
+	g.WholeMs = g.period()%ms != 0 && d.oneIn(2)
 	g.Jitter, g.VariedTicks = pick(d, 0, 0.05, 0.25), d.oneIn(2)
 	if g.Transport.Scheme == "kcp2k" { // its frames of 10 ms add their own
 		g.Jitter = min(g.Jitter, 0.05)
@@ -126,9 +126,20 @@ func (g *Game) drawStates(d dice) {
 			g.FirstTick -= 1 << (g.TickBits - 1)
 		}
 	}
+	if g.TickBits == 8 && g.Ending == ToNextMap && g.restartLooksLikeAStep() {
+		g.TickBits = 16
+	}
 	if g.TickBits == 8 { // all of it must fit in half the tick's range
 		g.History = min(g.History, 10)
 	}
+}
+
+// restartLooksLikeAStep reports whether a tick of 8 bits restarts within 16 states of where it had got to.
+// No client could tell that from states that were lost, or sent again.
+func (g *Game) restartLooksLikeAStep() bool {
+	steps := int64(g.Round / g.period())
+	distance := int64(int8(steps / g.stepsPerTick()))
+	return max(distance, -distance)*g.stepsPerTick() < 16*g.stepsPerState()
 }
 
 func (g *Game) drawFault(d dice) {

@@ -160,7 +160,7 @@ func byRound(plays []*play) (rounds [][]*play) {
 func (o *oracle) gradeUnplayed(bot int, timeIn time.Duration, wasInARoom bool) {
 	g := o.game
 	healthy, bad := -1.0, never
-	if g.Fault.Kind == None && g.Stay == 0 { // the run should have waited for the matchmaker
+	if g.Fault.Kind == None && (g.Stay == 0 || g.Results == 0) { // the run should have waited for the matchmaker
 		healthy = never
 	}
 	inFullRoom := (bot/g.RoomSize+1)*g.RoomSize <= g.Bots

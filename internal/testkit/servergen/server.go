@@ -105,10 +105,7 @@ func (s *Server) roundAt(r *room, at time.Duration) int {
 func (s *Server) run(r *room) {
 	g, fault := s.game, s.game.Fault
 	random := rand.New(rand.NewPCG(uint64(r.number), 1))
-	period := g.step()
-	if g.WholeMs {
-		period = period.Truncate(ms)
-	}
+	period := g.period()
 	due := -time.Duration(random.Int64N(int64(period)))
 	for {
 		due += period
