@@ -6,6 +6,7 @@ import (
 	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/arena/arena/botclient"
 	"github.com/arena/arena/internal/subprocess"
@@ -49,6 +50,9 @@ func playOnFakeClock(t *testing.T, game servergen.Game, changes ...change) (repo
 		if game.Workers > 0 {
 			startWorkers(ctx, t, &options)
 		}
+		// A run that would never end is interrupted, and so gets no verdict.
+		ctx, cancel := context.WithTimeout(ctx, game.Queue+game.Duration+2*time.Minute)
+		defer cancel()
 		var err error
 		if report, err = botclient.Run(ctx, scenario, options); err != nil {
 			t.Fatalf("%v\n%v", err, game)
