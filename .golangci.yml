@@ -78,6 +78,12 @@ linters:
           files: ["**/botclient/**", "**/scenarios/**", "**/reports/**", "**/internal/judge/**", "!$test"]
           deny:
             - { pkg: github.com/arena/arena/server, desc: the judge is independent of the judged }
+        tracking-knows-no-transport-or-report:
+          files: ["**/internal/judge/{cell,counter,measure,track,tally}/**", "!$test"]
+          deny:
+            - { pkg: net, desc: the judge sees only events }
+            - { pkg: github.com/arena/arena/internal/net, desc: the judge sees only events }
+            - { pkg: github.com/arena/arena/reports, desc: "figures run track → tally → checks → reports" }
         scenarios-precede-bots:
           files: ["**/scenarios/**", "**/reports/**", "**/internal/judge/**", "!$test"]
           deny:

@@ -51,6 +51,7 @@ func worstMoment(room *tally.Room) time.Duration {
 func roomReport(room *tally.Room) reports.Room {
 	metrics := map[string]reports.RoomMetric{}
 	for _, samples := range room.Samples {
+		samples = room.SamplesOf(samples.Measure)
 		metrics[samples.Measure] = reports.RoomMetric{
 			Count: int64(samples.Late.Count), OverLimit: int64(samples.Late.Over),
 			MaxMs: display.Milliseconds(samples.Longest.Value), MaxAtS: samples.Longest.At.Seconds(),

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/arena/arena/internal/net/poll"
 )
 
 // Path is one of a session's connections, as the rule on drops sees it.
@@ -50,11 +52,11 @@ func (s *Session) Replaced(path *Path) bool {
 	return true
 }
 
-// Opened notes that a connection has opened. It replaces the one that has been closed the longest, if any.
+// Opened notes that a connection has opened. It replaces the one that was closed last, if any.
 func (s *Session) Opened(path *Path) {
 	path.opened = s.Now()
 	if !s.Ended() && len(s.disconnects) > 0 {
-		s.replace(0, path)
+		s.replace(len(s.disconnects)-1, path)
 	}
 }
 
@@ -78,8 +80,13 @@ func (s *Session) replace(i int, by *Path) {
 }
 
 // leaveOnceConnected is Leave, but it first sees each disconnect through, so that the plan cannot hide a drop.
+// Those that come meanwhile keep the bot for no longer than that.
 func (s *Session) leaveOnceConnected() {
-	if s.leaveDue = len(s.disconnects) > 0; !s.leaveDue {
+	switch {
+	case len(s.disconnects) == 0:
 		s.Leave()
+	case !s.leaveDue:
+		s.leaveDue = true
+		s.After(s.JoinTimeout()+poll.Interval, s.Leave)
 	}
 }

@@ -39,6 +39,7 @@ type Room struct {
 	Play, Pauses cell.Cell // summed over bots; Pauses has the gaps that the user allows
 	Bots         int       // the most that played at once
 	Shared       bool      // its bots saw different ticks at one time, so several rooms have this name
+	OpenGap      Maximum   // the longest that has not ended yet
 	Samples      []Samples
 	TickLog      TickLog
 }

@@ -33,6 +33,7 @@ type roomSecond struct {
 	number       int
 	play, pauses cell.Cell
 	bots         int
+	openGap      measure.Maximum
 }
 
 // span is for how long the room had a bot in play.
@@ -42,12 +43,15 @@ func (s *roomSecond) span() time.Duration {
 	return min(all.Time(), all.To-all.From)
 }
 
-// SamplesOf returns the room's part of a timed measure.
-func (r *Room) SamplesOf(name string) measure.Samples {
+// SamplesOf returns the room's part of a timed measure. The longest gap may be one that is still open.
+func (r *Room) SamplesOf(name string) (samples measure.Samples) {
 	if i := r.indexOf(name); i >= 0 {
-		return r.Samples[i]
+		samples = r.Samples[i]
 	}
-	return measure.Samples{}
+	if name == measure.Arrival {
+		samples.Longest.Merge(r.current.openGap)
+	}
+	return samples
 }
 
 func (r *Room) indexOf(name string) int {
@@ -85,6 +89,8 @@ func (r *Room) add(part *measure.Room, batch *measure.Batch, cohort *measure.Coh
 		r.closeSecond(cohort, &batch.Stats[r.Cohort])
 		r.current.number = number
 	}
+	r.current.openGap.Merge(part.OpenGap)
+	r.Whole.Cover(cell.Span{From: part.OpenGap.At, To: part.OpenGap.At + part.OpenGap.Value})
 	r.current.play.Add(&part.Play)
 	r.current.pauses.Add(&part.Pauses)
 	if int(batch.From/time.Second) == r.current.number && batch.From/time.Second != batch.To/time.Second {

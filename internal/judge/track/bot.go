@@ -120,6 +120,9 @@ func (b *Bot) CloseSecond(m *Meter, leaving *Event) {
 	ghost.bot.recorder = ghost.recorder
 	if m != nil && m.phase != Gone {
 		ghost.copyOf(m).Observe(leaving)
+		if m.room != nil {
+			m.room.OpenGap.Merge(samplesAt(&ghost.room.Samples, cell.Gaps).Longest)
+		}
 	}
 	ghost.bot.Finish(leaving.Felt)
 }
@@ -138,6 +141,7 @@ func (g *ghost) copyOf(m *Meter) *Meter {
 	g.meter = *m
 	g.meter.recorder, g.meter.bot, g.meter.unknown.stretches = g.recorder, &g.bot, stretches
 	if m.room != nil {
+		clear(g.room.Samples)
 		g.room.Name, g.meter.room = m.room.Name, &g.room
 	}
 	if m.felt != nil {

@@ -95,11 +95,15 @@ func TestARunThatGoesOnShowsWhatItsEndWould(t *testing.T) {
 	l.play(0, 100)
 	now := l.at(16 * time.Second)
 	soFar := l.closeSecond(now)
-	live, final := soFar.All, l.end(now)
+	live, liveGap := soFar.All, soFar.Rooms.Ranked[0].SamplesOf(measure.Arrival).Longest.Value
+	final := l.end(now)
 	slow := cell.Slow(cell.Ticks)
 	if live.Whole[slow].Figure != final.Whole[slow].Figure || live.Whole[slow].Grade != cell.Missed ||
 		live.Timed[measure.Arrival].All.Max != final.Timed[measure.Arrival].All.Max {
 		t.Errorf("so far %+v, and in the end %+v", live.Whole[slow], final.Whole[slow])
+	}
+	if liveGap != now-99*period || soFar.Rooms.Missed != 1 {
+		t.Errorf("the room has a gap of %s", liveGap)
 	}
 	if gap := soFar.Timeline[len(soFar.Timeline)-1].Timed[measure.Arrival].All.Max; gap != now-99*period {
 		t.Errorf("the timeline ends with a gap of %s", gap)
