@@ -54,7 +54,9 @@ func namesFault(game servergen.Game, diagnosis []string) bool {
 func diagnosable(game servergen.Game) bool {
 	fault := game.Fault
 	freezesOneBot := wordsFor[fault.Kind] == wordsFor[servergen.Freeze] && fault.Bot != servergen.All
-	return wordsFor[fault.Kind] != "" && !freezesOneBot && game.Client.Startup == 0 && // a late client misses how a fault began
+	// A bot that joins a blocked server sees no gap, so with churn it can look like one bad room.
+	hiddenByChurn := fault.Kind == servergen.Blocked && game.Stay > 0
+	return wordsFor[fault.Kind] != "" && !freezesOneBot && !hiddenByChurn && game.Client.Startup == 0 && // a late client misses how a fault began
 		game.Transport == servergen.TCP && game.Undisturbed() && !game.NoTicks && game.History == 0 && !game.WholeMs
 }
 
