@@ -249,6 +249,10 @@ func TestWrongRulesAreTheScriptsMistake(t *testing.T) {
 	}
 }
 
+func TestAnAckPathThatLeadsNowhereIsNoPass(t *testing.T) {
+	game{wireFormat: jsonFormat.withRule("id: 7", "id: 8")}.play(t, "").is(reports.Invalid, "bot.offload has a path for ack, but it was always empty")
+}
+
 func TestOffloadDoesNotBlameAServerThatIsPolled(t *testing.T) {
 	trial{
 		source: `async function onStart(bot) {
