@@ -23,6 +23,7 @@ const (
 type Meter struct {
 	recorder *Recorder
 	bot      *Bot
+	botIndex int   // a copy, so that a sample does not wait for the Bot to come from memory
 	room     *room // nil while the bot is in none
 	felt     *felt // nil unless the cohort is ByGroup
 
@@ -55,6 +56,7 @@ type visit struct {
 func (b *Bot) NewMeter(inputPeriod, now time.Duration) *Meter {
 	r := b.recorder
 	m := &Meter{recorder: r, bot: b, inputs: inputs{period: inputPeriod}, visit: &visit{dialled: now, crowdedBefore: r.stalls.crowded}}
+	m.botIndex = b.index
 	if r.cohort.ByGroup {
 		m.felt = &felt{}
 	}
@@ -239,13 +241,14 @@ func (m *Meter) sampleSince(from, to time.Duration, waits int) measure.Sample {
 }
 
 func (m *Meter) record(index int, x measure.Sample) {
-	x.Bot = m.bot.index
-	of, samples := m.recorder.series[index], &m.early
-	if m.room != nil {
-		samples = &m.room.Samples
-	}
+	x.Bot = m.botIndex
+	of := m.recorder.series[index]
 	of.Add(x, m.roomName())
-	samplesAt(samples, index).Add(x, of, m.roomName())
+	if m.room == nil {
+		samplesAt(&m.early, index).Add(x, of, "") // even the address of early costs a trip to memory
+	} else {
+		samplesAt(&m.room.Samples, index).Add(x, of, m.room.Name)
+	}
 }
 
 // countLate counts a sample in the cell of this second. The series of cell.Gaps, Acks and Work have those numbers too.
