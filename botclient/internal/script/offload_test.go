@@ -253,6 +253,15 @@ func TestAnAckPathThatLeadsNowhereIsNoPass(t *testing.T) {
 	game{wireFormat: jsonFormat.withRule("id: 7", "id: 8")}.play(t, "").is(reports.Invalid, "bot.offload has a path for ack, but it was always empty")
 }
 
+func TestAPathGivesNoSecretAway(t *testing.T) {
+	for _, rule := range []string{`tick: "a." + bot.token`, `tick: ["a", bot.token]`, `where: {[bot.token]: 1}`, `codec: schema.type("Event"), tick: bot.token`} {
+		r := game{wireFormat: jsonFormat}.play(t, `hooks.rules = (bot) => bot.offload({state: {prefix: '42["state",', `+rule+`}})`)
+		if strings.Contains(r.is(reports.Invalid, "bot.offload").String(), "s3cret") {
+			t.Errorf("the token is in:\n%s", r)
+		}
+	}
+}
+
 func TestOffloadDoesNotBlameAServerThatIsPolled(t *testing.T) {
 	trial{
 		source: `async function onStart(bot) {

@@ -83,7 +83,7 @@ func (rt *Runtime) newRuleReader(options *goja.Object, key string, paths ...stri
 	if where != nil {
 		for i, key := range where.Keys() {
 			condition := r.condition(where, key, r.name+".where")
-			r.filter.Where = append(r.filter.Where, offload.Condition{Condition: condition, Text: fmt.Sprintf("%.60q", key)})
+			r.filter.Where = append(r.filter.Where, offload.Condition{Condition: condition, Text: r.quote(key)})
 			r.resolve(condition.Path, "where", r.filter.Where[i].Text)
 		}
 	}
@@ -111,7 +111,7 @@ func (r *ruleReader) path(key string) (p offload.Path) {
 	case given == nil:
 		return p
 	case goja.IsString(given) && given.String() != "":
-		p = offload.Path{Steps: field.Split(given.String()), Text: fmt.Sprintf("%.60q", given.String())}
+		p = offload.Path{Steps: field.Split(given.String()), Text: r.quote(given.String())}
 	case goja.IsNumber(given):
 		p = offload.Path{Steps: field.Path{r.step(given, what)}, Text: given.String()}
 	case list != nil && lazy.IsArray(list) && lazy.Length(list) <= maxPathSteps:
@@ -126,9 +126,12 @@ func (r *ruleReader) path(key string) (p offload.Path) {
 	return p
 }
 
+// quote masks a path, which may have a player's token as a key.
+func (r *ruleReader) quote(path string) string { return r.secretsOf(r.actor()).Sprintf("%.60q", path) }
+
 func (r *ruleReader) resolve(path field.Path, key, text string) {
 	if err := r.filter.Codec.Resolve(path); err != nil {
-		r.throw("%s.%s has the path %s, but %s", r.name, key, text, err)
+		r.throw("%s.%s has the path %s, but %s", r.name, key, text, r.secretsOf(r.actor()).HideQuoted(err.Error()))
 	}
 }
 

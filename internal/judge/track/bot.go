@@ -137,9 +137,9 @@ type ghost struct {
 }
 
 func (g *ghost) copyOf(m *Meter) *Meter {
-	stretches := append(g.meter.unknown.stretches[:0], m.unknown.stretches...)
+	stretches := g.meter.unknown.stretches[:0]
 	g.meter = *m
-	g.meter.recorder, g.meter.bot, g.meter.unknown.stretches = g.recorder, &g.bot, stretches
+	g.meter.recorder, g.meter.bot, g.meter.unknown.stretches = g.recorder, &g.bot, append(stretches, m.unknown.stretches...)
 	if m.room != nil {
 		clear(g.room.Samples)
 		g.room.Name, g.meter.room = m.room.Name, &g.room
