@@ -183,8 +183,8 @@ func (e evidence) neverSupplied(name string) bool {
 // noSamples fails a check. Checks that lack samples for one reason share one finding.
 func (e evidence) noSamples(r require.Requirement) outcome {
 	o := outcome{value: measure.NoSamples, certain: !e.cutShort && e.Joins+e.serversFault(measure.JoinFailure) > 0}
-	if _, unknown := e.chiefUnknown(); e.Joins > 0 && int64(unknown.Doubts) >= e.Joins {
-		o.certain = false // a simulated link may have kept them all away
+	if _, unknown := e.chiefUnknown(); unknown.Doubts > 0 || unknown.Longest.Value > e.run.Length/2 {
+		o.certain = false // a simulated link may have kept the samples away
 	}
 	switch {
 	case e.Joins == 0:

@@ -14,6 +14,8 @@ const (
 	// A healthy server may give up on a client whose round trip is this long, or that loses one datagram in fatalLossOneIn.
 	fatalRoundTrip = time.Second
 	fatalLossOneIn = 20
+	// handoverTime is for how long a connection that was dialled in play may be about to take over the states.
+	handoverTime = 10 * time.Second
 	// saturationMemory is for how long after it held the server back the link may still cost a bot its seat.
 	saturationMemory = 15 * time.Second
 )
@@ -41,7 +43,7 @@ func (n *network) Explain(e track.Event) track.Event {
 		e.Hold = n.holdSoFar(e.Wire)
 		n.opening.open = n.isOpening() && e.Kind != track.Queued && e.Kind != track.InLobby
 	}
-	e.Unseen = n.unseen()
+	e.Unseen = n.unseen(&e)
 	if n.mayHaveCaused(e.Kind, e.Felt) {
 		e.Doubt = &n.tooBad
 	}
@@ -57,7 +59,7 @@ func (n *network) followStates() (moved bool) {
 }
 
 // unseen lists the messages that may have been states, and that the bot has not got.
-func (n *network) unseen() []track.Unseen {
+func (n *network) unseen(e *track.Event) []track.Unseen {
 	n.merged = n.merged[:0]
 	for _, s := range n.states {
 		if s != nil {
@@ -65,9 +67,12 @@ func (n *network) unseen() []track.Unseen {
 			n.merged = append(n.merged, s.ledger.unseen...)
 		}
 	}
-	if n.states[1] != nil {
-		slices.SortFunc(n.merged, func(a, b track.Unseen) int { return cmp.Compare(a.Wire, b.Wire) })
+	if s := n.newcomer; s != nil && e.Kind != track.GotState && !slices.Contains(n.states[:], s) && e.Felt-s.dialled < handoverTime {
+		for _, u := range s.ledger.unseen {
+			n.merged = append(n.merged, track.Unseen{Wire: u.Wire}) // the states may be moving there
+		}
 	}
+	slices.SortFunc(n.merged, func(a, b track.Unseen) int { return cmp.Compare(a.Wire, b.Wire) })
 	return n.merged
 }
 

@@ -51,12 +51,12 @@ func (l *ledger) add(u track.Unseen, e entry) {
 }
 
 // take removes a message that the bot is about to get, from a datagram that came at latest. It returns when the message first came.
-// Reliable messages are delivered in order. An unreliable one may have had lost twins before it.
+// Of several that are alike it is the oldest, unless it is an unreliable one from that very datagram, whose earlier copies were lost.
 func (l *ledger) take(message []byte, reliable bool, latest time.Duration) time.Duration {
 	wanted, found := entry{maphash.Bytes(contentSeed, message), reliable}, -1
 	for i, e := range slices.Backward(l.entries) {
 		if e == wanted && l.unseen[i].Wire <= latest {
-			if found = i; !reliable {
+			if found = i; !reliable && l.unseen[i].Wire == latest {
 				break
 			}
 		}

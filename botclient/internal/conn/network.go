@@ -28,7 +28,8 @@ type network struct {
 	isState   bool           // the bot took it for a state
 	delivered time.Duration  // the latest such moment
 	states    [2]*simulated  // the connection that carries the states, and the one that did before it
-	merged    []track.Unseen // of those two
+	newcomer  *simulated     // the latest that was dialled in play
+	merged    []track.Unseen // of those three
 
 	input      input
 	opening    opening

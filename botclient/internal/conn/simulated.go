@@ -33,8 +33,9 @@ type simulated struct {
 	ledger     ledger
 	twin       reliableClient // of enet:// or kcp2k://
 	packetWire time.Duration  // when the packet in hand came from the server
-	endedAt    time.Duration  // by the server; 0 until then
-	heard      bool           // the bot has got a message
+	dialled    time.Duration
+	endedAt    time.Duration // by the server; 0 until then
+	heard      bool          // the bot has got a message
 	out        outbound
 
 	paused    bool
@@ -49,7 +50,8 @@ func newSimulated(r *request, n *network, scheme *Scheme) *simulated {
 	s.up.timer = r.session.NewGoodbyeTimer(s.sendDue)
 	s.down.timer = r.session.NewGoodbyeTimer(s.deliverDue)
 	if r.session.Meter.Phase() == track.Playing && !s.isHTTP {
-		n.beginOpening(track.Handshake, r.session.Now())
+		n.newcomer, s.dialled = s, r.session.Now()
+		n.beginOpening(track.Handshake, s.dialled)
 	}
 	n.layers = append(n.layers, s)
 	return s

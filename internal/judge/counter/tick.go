@@ -94,7 +94,7 @@ func (t *Tick) Read(tick int64, at time.Duration, expected Rates) Move {
 // leap takes a tick that went back, or further ahead than the clock allows.
 func (t *Tick) leap(now seen, rates, expected Rates) Move {
 	step := now.tick - t.newest.tick
-	fromBefore := t.hasBefore && now.at-t.before.at <= RestartInterval && near(now.tick, t.before.tick, rates)
+	fromBefore := t.hasBefore && (now.at-t.before.at).Seconds() <= max(1, 4/rates.States) && near(now.tick, t.before.tick, rates)
 	mayRestart, isNear := now.at >= t.restartOK, near(now.tick, t.newest.tick, rates)
 	switch {
 	case fromBefore && now.tick > t.before.tick && t.step == 0 && t.restartOK > 0:

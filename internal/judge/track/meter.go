@@ -73,7 +73,7 @@ func (m *Meter) Phase() Phase { return m.phase }
 func (m *Meter) NewStates() int32 { return m.newStates }
 
 // JudgedUntil returns the Wire time before which no Unseen message matters any more.
-func (m *Meter) JudgedUntil() time.Duration { return m.round.last }
+func (m *Meter) JudgedUntil() time.Duration { return m.round.last - m.recorder.period }
 
 // Observe takes the session's next event. It keeps no part of it.
 func (m *Meter) Observe(e *Event) {

@@ -2,6 +2,7 @@ package track
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/arena/arena/internal/judge/cell"
@@ -62,6 +63,7 @@ func (m *Meter) gotState(e *Event) {
 	sent, lost := e.Wire, 0
 	e.Wire = max(e.Wire, r.last)
 	switch {
+	case sent < r.last && sent < e.Felt: // a simulated link let later messages overtake it, so its gap has been judged
 	case state.HasTick:
 		stats.WithTick++
 		lost = m.followTick(e)
@@ -70,7 +72,7 @@ func (m *Meter) gotState(e *Event) {
 		lost = m.newState(e, counter.Move{})
 	}
 	m.countWork(e)
-	r.heard = sent - e.Slack
+	r.heard = max(r.heard, sent-e.Slack)
 	if state.EmptyTick {
 		stats.EmptyTicks++
 	}
@@ -133,7 +135,14 @@ func (m *Meter) repeatIsNew(e *Event) bool {
 	if e.Slack >= rec.period*3/4 { // it always does, so only their number can tell
 		return float64(r.repeats+1) < statesPerTick
 	}
-	return e.Wire-r.last+rec.stalls.delay(e.Wire-rec.period, e.Wire, oneWay) >= rec.period/4
+	if e.Wire-r.last >= rec.period/4 {
+		return true
+	}
+	readLate := rec.stalls.delay(e.Wire-rec.period, e.Wire, oneWay) >= rec.period/4
+	if readLate {
+		m.doubtState(measure.Stalled)
+	}
+	return readLate
 }
 
 // newState takes a state that is new. move is zero if it has no tick.
@@ -147,6 +156,9 @@ func (m *Meter) newState(e *Event, move counter.Move) (lost int) {
 	if r.paces[cell.States].inHistory(e.Wire, rec.period) && e.Wire-from < rec.period/2 {
 		r.skipTo(e.Wire) // a burst of past ticks for a newcomer, whose gaps would flatter the server
 		return 0
+	}
+	if e.Wire-from < rec.period/2 && slices.ContainsFunc(e.Unseen, func(u Unseen) bool { return u.Wire <= e.Wire && u.Wire > e.Wire-rec.period }) {
+		m.doubtState(measure.Lost) // that message may have begun a round, and this state be its history
 	}
 	gap := m.closeGap(e, missing, r.afterOne)
 	part := cell.Cell{Span: cell.Span{From: from, To: e.Wire}}

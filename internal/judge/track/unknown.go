@@ -98,3 +98,9 @@ func (m *Meter) accountUnknown(from, to time.Duration) (unknown, forRates time.D
 	}
 	return unknown, forRates
 }
+
+// doubtState notes that the state in hand may not be one that counts for the rates.
+func (m *Meter) doubtState(why measure.Reason) {
+	m.second.unknown += m.recorder.period
+	m.recorder.stats.AddUnknown(why, measure.Unknown{})
+}
