@@ -191,3 +191,13 @@ func TestAWebSocketServerThatTurnsBotsAwayFails(t *testing.T) {
 		t.Error(r)
 	}
 }
+
+func TestAServerThatSendsLessWhileInputsAreLateIsNotBlamed(t *testing.T) {
+	r := trial{
+		server:  withFault(func(t *tick) { t.Withhold = t.Number > 10 && t.Number%3 > 0 }),
+		options: stalling(120*time.Millisecond, func(int) bool { return true }),
+	}.run(t)
+	if r.Verdict != reports.Invalid || r.Unknown.Share < 0.9 {
+		t.Errorf("want INVALID, got:\n%s", r)
+	}
+}

@@ -25,8 +25,9 @@ type trial struct {
 	stages   []scenarios.Stage
 	failFast bool
 
-	failed []string // the checks that must fail; none for a PASS
-	says   []string
+	failed  []string // the checks that must fail; none for a PASS
+	inDoubt bool     // those checks make the run INVALID
+	says    []string
 }
 
 func runTrials(t *testing.T, trials map[string]trial) {
@@ -70,6 +71,9 @@ func (tr trial) check(t *testing.T, report *reports.Report) {
 	want := reports.Pass
 	if len(tr.failed) > 0 {
 		want = reports.Fail
+	}
+	if tr.inDoubt {
+		want = reports.Invalid
 	}
 	var text strings.Builder
 	_ = report.WriteText(&text, false)

@@ -80,7 +80,8 @@ func (r *Rules) paceDefaults(target measure.Target) []require.Requirement {
 
 // waitDefaults returns the default checks of a run in which a bot waited.
 func (r *Rules) waitDefaults() []require.Requirement {
-	return r.unreplaced(require.Requirement{Measure: measure.Wait, Stat: require.Max, Op: require.AtMost, Limit: float64(measure.DefaultLongestWait)})
+	limit := float64(measure.DefaultLongestWait)
+	return r.unreplaced(require.Requirement{Measure: measure.Wait, Stat: require.Max, Op: require.AtMost, Limit: limit})
 }
 
 func (r *Rules) botDefaults() []require.Requirement {

@@ -7,6 +7,7 @@
 package track
 
 import (
+	"slices"
 	"time"
 
 	"github.com/arena/arena/internal/judge/measure"
@@ -59,6 +60,11 @@ type Event struct {
 	Moved bool
 	// Doubt is set if the link may be why the bot was lost, or had to wait.
 	Doubt *measure.Reason
+}
+
+// followsUnseen reports whether an unseen message came within some time before the event.
+func (e *Event) followsUnseen(within time.Duration) bool {
+	return slices.ContainsFunc(e.Unseen, func(u Unseen) bool { return e.Wire-within < u.Wire && u.Wire <= e.Wire })
 }
 
 // State is what a message that holds a state says about the server's pace.

@@ -2,7 +2,6 @@ package track
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	"github.com/arena/arena/internal/judge/cell"
@@ -124,7 +123,8 @@ func (m *Meter) followTick(e *Event) (lost int) {
 	return lost
 }
 
-// repeatIsNew reports whether a state with the same tick as the last is new. That takes a server that is meant to send more states than ticks.
+// repeatIsNew reports whether a state with the same tick as the last is new.
+// That takes a server that is meant to send more states than ticks.
 func (m *Meter) repeatIsNew(e *Event) bool {
 	r, rec := &m.round, m.recorder
 	statesPerTick := rec.rates.States / rec.rates.Ticks
@@ -157,7 +157,7 @@ func (m *Meter) newState(e *Event, move counter.Move) (lost int) {
 		r.skipTo(e.Wire) // a burst of past ticks for a newcomer, whose gaps would flatter the server
 		return 0
 	}
-	if e.Wire-from < rec.period/2 && slices.ContainsFunc(e.Unseen, func(u Unseen) bool { return u.Wire <= e.Wire && u.Wire > e.Wire-rec.period }) {
+	if e.Wire-from < rec.period/2 && e.followsUnseen(rec.period) {
 		m.doubtState(measure.Lost) // that message may have begun a round, and this state be its history
 	}
 	gap := m.closeGap(e, missing, r.afterOne)
