@@ -29,10 +29,10 @@ type Cell struct {
 // Span is a stretch of the run. The zero value is none.
 type Span struct{ From, To time.Duration }
 
-// Rate is a number of ticks or states, and the time in which they were due.
+// Rate is how many ticks or states came, and in how much time.
 type Rate struct {
 	Came float64
-	// Known is Came, moved toward the limit by as much as unknown time can explain.
+	// Known is Came with the benefit of the doubt: moved toward the limit by as many events as fit in the unknown time.
 	Known float64
 	Time  time.Duration
 }
@@ -40,8 +40,8 @@ type Rate struct {
 // Late counts samples, and those of them that exceed the limit of their p99 check.
 type Late struct {
 	Count, Over float64
-	KnownOver   float64 // those that still exceed it with their unknown part subtracted
-	Span                // from the first of those that exceed it to the last
+	KnownOver   float64 // those that still exceed the limit with their unknown part subtracted
+	Span                // from the first late sample to the last
 }
 
 // Add adds other's counts to c.
@@ -65,7 +65,7 @@ func (c *Cell) addShare(other *Cell, share float64) {
 	c.Cover(other.Span)
 }
 
-// Cover widens s to take in other.
+// Cover widens s to include other.
 func (s *Span) Cover(other Span) {
 	if other.To == 0 {
 		return
@@ -79,7 +79,7 @@ func (s *Span) Cover(other Span) {
 // Time is how long states were due.
 func (c *Cell) Time() time.Duration { return c.Rates[States].Time }
 
-// Settle works out Known. unknown is the part of Time in which nobody can tell what the server did.
+// Settle sets Known. unknown is the part of Time in which arena cannot tell what the server did.
 func (r *Rate) Settle(band Band, unknown time.Duration) {
 	seconds := r.Time.Seconds()
 	needed := min(max(r.Came, band.Least*seconds), band.Most*seconds)
@@ -87,7 +87,7 @@ func (r *Rate) Settle(band Band, unknown time.Duration) {
 	r.Known = min(max(needed, r.Came-doubt), r.Came+doubt)
 }
 
-// Add counts n samples of one value, of which known is left without its unknown part.
+// Add counts n samples of one value. known is that value minus its unknown part.
 func (l *Late) Add(n int64, began, value, known, limit time.Duration) {
 	l.Count += float64(n)
 	if value > limit {

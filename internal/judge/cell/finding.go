@@ -11,7 +11,7 @@ const (
 	Missed
 )
 
-// WholeRoom stands in for a bot's number.
+// WholeRoom takes the place of a bot's number in a finding about a room.
 const WholeRoom = -1
 
 // Finding is the worst that any bot or room did against one rule.
@@ -45,16 +45,16 @@ func (f *Finding) Keep(other Finding) {
 	f.Bots, f.Rooms = bots, rooms
 }
 
-// Findings has a Finding for each thing that can be missed. Slow, Fast and TooLate give their places.
+// Findings has one Finding for each rule. Index it with Slow, Fast and TooLate.
 type Findings [7]Finding
 
-// Slow is the place of the finding on the lower limit of Ticks or States.
+// Slow returns the index of the finding on the lower limit of a rate, Ticks or States.
 func Slow(rate int) int { return 2 * rate }
 
-// Fast is that of the upper limit.
+// Fast returns the index of the finding on the upper limit of a rate.
 func Fast(rate int) int { return 2*rate + 1 }
 
-// TooLate is that of the share of late Gaps, Acks or Work.
+// TooLate returns the index of the finding on the share of late Gaps, Acks or Work.
 func TooLate(kind int) int { return 4 + kind }
 
 // Keep keeps the worse of each pair of findings.
@@ -64,13 +64,14 @@ func (all *Findings) Keep(other *Findings) {
 	}
 }
 
-// Subject is a bot or a room that is judged again and again, and counts once among those that missed.
+// Subject is a bot or a room that is judged many times. It remembers which rules it has missed, so that it counts only once in
+// Finding.Bots or Finding.Rooms.
 type Subject struct {
 	Bot    int // or WholeRoom
 	missed uint8
 }
 
-// Report names the subject in its findings, and keeps those that are worse than the ones in all.
+// Report writes the subject's bot and room into found, and keeps in all the worse of each pair of findings.
 func (s *Subject) Report(found Findings, room string, all *Findings) {
 	for i := range found {
 		f := &found[i]

@@ -12,24 +12,24 @@ const (
 	WholeShareLate  = 0.05
 	WindowShareLate = 0.2
 
-	jitterStates = 2 // a rate may always be off by so many states, as the first and the last may each come early or late
-	fewSamples   = 3 // so many late samples are always allowed
+	jitterStates = 2 // a rate may always be off by this many states: the first and the last may each come early or late
+	fewSamples   = 3 // this many late samples are always allowed
 )
 
 // Band is the limit on a rate, in events a second.
 type Band struct {
 	Target      float64
 	Least, Most float64 // 0 and +Inf where there is none
-	PerState    float64 // events that one state brings
-	Own         bool    // the user set it, so it has no tolerance over a whole that is long enough
+	PerState    float64 // events for each state: 3 for ticks at 60 Hz that are sent at 20 Hz
+	Own         bool    // the user set this limit, so it is exact over 5 s of play or half the run
 }
 
 // Limits holds the Band of each rate.
 type Limits [2]Band
 
-// Whole describes what a cell is the whole of: a round, all of a bot's play, or a room's life.
+// Whole gives JudgeWhole the context of a cell that covers a round, all of a bot's play, or a room's life.
 type Whole struct {
-	Rounds    int           // each adds jitter at its two ends
+	Rounds    int           // in the cell; each one adds jitter at its start and its end
 	RunLength time.Duration // so far
 }
 
@@ -64,7 +64,7 @@ func (l *Limits) JudgeWindow(c, soFar *Cell) (found Findings) {
 	return found
 }
 
-// tolerance is in events a second.
+// tolerance returns how far a rate may be off, in events a second: a share of its limit or, over a short span, the jitter.
 func (b Band) tolerance(share, jitter float64, span time.Duration) float64 {
 	limit := b.Target
 	if b.Own && b.Least > 0 {
@@ -73,7 +73,7 @@ func (b Band) tolerance(share, jitter float64, span time.Duration) float64 {
 	return max(share*limit, jitter*jitterStates*b.PerState/span.Seconds())
 }
 
-// judge holds a rate to both sides of the band. It may be off by allowed, and findings are ranked in units of tolerance.
+// judge compares a rate with the lower and the upper limit. The rate may be off by allowed. Excess is in units of tolerance.
 func (b Band) judge(rate Rate, allowed, tolerance float64) (slow, fast Finding) {
 	if rate.Time <= 0 {
 		return slow, fast
@@ -95,7 +95,8 @@ func (b Band) judge(rate Rate, allowed, tolerance float64) (slow, fast Finding) 
 	return side(b.Least-came, b.Least-known), side(came-b.Most, known-b.Most)
 }
 
-// judgeLate counts a stretch of under 5 s as if it had lasted that long, or one late state would fail the last moment of a round.
+// judgeLate judges the share of late samples. A stretch of under 5 s is allowed as many as 5 s would be, because otherwise one
+// late state could fail a short round.
 func (found *Findings) judgeLate(c *Cell, share float64) {
 	stretch := max(1, WindowLength.Seconds()/max(c.To-c.From, c.Time(), time.Millisecond).Seconds())
 	for i, late := range c.Late {
@@ -106,7 +107,7 @@ func (found *Findings) judgeLate(c *Cell, share float64) {
 	}
 }
 
-// Judge holds the late samples to a number that is allowed.
+// Judge compares the number of late samples with the number that is allowed.
 func (l Late) Judge(allowed float64) Finding {
 	if l.Count == 0 {
 		return Finding{}

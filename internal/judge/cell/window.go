@@ -17,7 +17,7 @@ type Window struct {
 // Add takes the next stretch of play, and calls full with the latest 5 s each time that a second is complete.
 // A cell of several seconds, which holds a long gap, is spread evenly over them.
 func (w *Window) Add(c Cell, full func(*Cell)) {
-	if c.Time() > 2*WindowLength { // all further windows would be alike
+	if c.Time() > 2*WindowLength { // a longer gap would only give more windows with the same figures
 		c = c.Scaled(float64(2*WindowLength) / float64(c.Time()))
 		c.To = c.From + 2*WindowLength
 	}

@@ -25,5 +25,5 @@ func (a *Ack) Read(ack, acked, sent int64) (seq int64, bits int) {
 			return seq, bits
 		}
 	}
-	return ack, 0 // it is simply an old one
+	return ack, 0 // no wrap explains it, so it is an old ack
 }

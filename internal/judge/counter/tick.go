@@ -6,7 +6,8 @@ import (
 	"time"
 )
 
-// RestartInterval is how often a tick may start again from another number, as it does for a new map. More often is no progress.
+// RestartInterval is the least time between two restarts of the tick number, as for a new map. A state that restarts it sooner
+// does not count as new.
 const RestartInterval = 5 * time.Second
 
 // Rates are those that the user expects, in events a second.
@@ -22,7 +23,7 @@ type Change uint8
 const (
 	Advanced  Change = iota
 	Restarted        // it began, or began again from another number, so there is no step
-	Resumed          // it goes on from before the latest restart, which was only a very late copy
+	Resumed          // it continues the old sequence: the last "restart" was only a very late copy
 	Repeated         // it is the same as the newest
 	Stale            // it is older: a late copy, or a state that was overtaken
 	TooSoon          // it restarted within RestartInterval of the last time
@@ -32,7 +33,7 @@ const (
 type Move struct {
 	Change Change
 	Step   int64         // how far it advanced
-	Began  time.Duration // of a restart that showed only after some states: when the first of them came
+	Began  time.Duration // if a restart was recognised only after some states: when the first of them came
 	Bits   int           // the counter's width, if it wrapped
 }
 
@@ -43,15 +44,15 @@ type Tick struct {
 
 	started bool
 	newest  seen
-	step    int64   // that led to newest; 0 after a restart
-	habit   int64   // the lesser of the last two steps, if that is more than the expected rate allows
-	behind  float64 // ticks that the server may still make up for
+	step    int64   // from the previous tick to newest; 0 after a restart
+	habit   int64   // the usual step of a counter that is faster than expected: the lesser of its last two
+	behind  float64 // how far the tick has fallen behind the clock; the server may catch up by this much
 
-	run, runFirst seen // the latest and the first of the older ticks that have come since the newest; at is 0 without any
+	run, runFirst seen // the latest and the first older tick since newest, which may be a restart; at is 0 if none
 
 	hasBefore bool
 	before    seen          // the last tick before the latest wrap, restart or round, and when that came about
-	restartOK time.Duration // from when it may restart again
+	restartOK time.Duration // the earliest time for another restart
 }
 
 type seen struct {
@@ -70,7 +71,7 @@ func (t *Tick) NewRound(at time.Duration) {
 	*t = Tick{Strict: t.Strict, hasBefore: t.started, before: seen{t.newest.tick, at}}
 }
 
-// Read takes the tick of a state that arrived at a moment.
+// Read classifies the tick number of a state that arrived at the given time.
 func (t *Tick) Read(tick int64, at time.Duration, expected Rates) Move {
 	now, rates := seen{tick, at}, t.rates(expected)
 	step, elapsed := tick-t.newest.tick, at-t.newest.at
@@ -91,7 +92,8 @@ func (t *Tick) Read(tick int64, at time.Duration, expected Rates) Move {
 	return t.leap(now, rates, expected)
 }
 
-// leap takes a tick that went back, or further ahead than the clock allows.
+// leap classifies a tick that went back, or jumped further ahead than the elapsed time explains. It is a late copy, a server that
+// catches up, or a restart.
 func (t *Tick) leap(now seen, rates, expected Rates) Move {
 	step := now.tick - t.newest.tick
 	fromBefore := t.hasBefore && (now.at-t.before.at).Seconds() <= max(1, 4/rates.States) && near(now.tick, t.before.tick, rates)
@@ -117,8 +119,8 @@ func (t *Tick) leap(now seen, rates, expected Rates) Move {
 	return move
 }
 
-// goesOnFromOlder takes a tick that is a little older than the newest. A late copy is soon followed by
-// a new tick again, so it is a restart once the older ones have gone on for three states by themselves.
+// goesOnFromOlder reports whether a tick that is a little older than the newest is a restart. After a late copy, new ticks soon
+// return. So it is a restart once the older ticks have counted up for three states with no new one in between.
 func (t *Tick) goesOnFromOlder(now seen, rates Rates) bool {
 	step := now.tick - t.run.tick
 	if t.run.at == 0 || float64(-step) > 4*rates.PerState() || !plausible(step, now.at-t.run.at, rates) {
@@ -138,7 +140,7 @@ func (t *Tick) advance(now seen, step int64, expected Rates) Move {
 	return Move{Step: step}
 }
 
-// wrapped returns the step to a lower tick, if a counter of some width can just have wrapped.
+// wrapped returns the step and the counter's width if a lower tick can be a wrap, as from 255 to 0. Otherwise it returns zeros.
 func (t *Tick) wrapped(tick int64, elapsed time.Duration, rates Rates) (step int64, bits int) {
 	for _, bits := range widths {
 		step := tick + 1<<bits - t.newest.tick
@@ -157,7 +159,8 @@ func (t *Tick) precedesWrap(tick int64, rates Rates) bool {
 	})
 }
 
-// rates returns the expected rates, unless the counter is far faster: a user who does not check tick_rate need not have stated it.
+// rates returns the expected rates or, if the counter steps at least twice as fast, the observed ones. A user who has turned
+// tick_rate off may not have given the real rate.
 func (t *Tick) rates(expected Rates) Rates {
 	if float64(t.habit) >= 2*expected.PerState() {
 		expected.Ticks = float64(t.habit) * min(expected.Ticks, expected.States)

@@ -14,18 +14,18 @@ const BatchPeriod = time.Second
 // Batch is what one loop recorded between two moments.
 type Batch struct {
 	From, To     time.Duration
-	Worker, Loop int     // whose clock gave its moments
+	Worker, Loop int     // the sender; all times in the batch are on that worker's clock
 	Stats        []Stats // by cohort
 	// Open is what Stats would gain if the run ended at To: the gaps, waits and rounds that are still open.
 	// It replaces the Open of the loop's previous batch, and may be empty.
 	Open    []Stats
 	Rooms   []Room
 	Stall   Maximum // the loop's longest
-	Settled bool    // in this one batch: the first ramp is over, and each of its bots is in or has failed
+	Settled bool    // set once: the first ramp is over, and each of its bots is in or has failed
 	Stuck   bool    // a script cannot be stopped, and keeps a processor busy for as long as the process lives
 }
 
-// FaultBatch stands in for a loop or a worker that has failed, and can hand over nothing itself.
+// FaultBatch returns a batch that reports a failed loop or worker, which can no longer send one itself.
 func FaultBatch(cohorts int, cause, detail string, at time.Duration) Batch {
 	batch := Batch{From: at, To: at, Loop: -1, Stats: make([]Stats, cohorts)}
 	batch.Stats[0].AddCause(Cause{Kind: GeneratorFault, Name: cause, Count: 1, Doubtful: 1, Detail: detail, At: at})

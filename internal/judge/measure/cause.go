@@ -17,16 +17,16 @@ const (
 	GeneratorFault Kind = "generator" // makes the run INVALID
 )
 
-// WrongFraming names the generator's fault of cutting a stream into other messages than the server sent.
+// WrongFraming is the name of a generator fault: the script's framing cuts the stream in the wrong places.
 const WrongFraming = "the script's framing is not the server's"
 
-// WrongOffload names the generator's fault of measuring with rules of bot.offload that do not fit the game's messages.
+// WrongOffload is the name of a generator fault: the rules of bot.offload do not match the game's messages.
 const WrongOffload = "the rules of bot.offload do not fit the messages"
 
 // AckOfUnsent names the violation of acking a seq that the bot has not reached.
 const AckOfUnsent = "an ack of an input that was never sent"
 
-// The starts of the names of causes that the command line gives advice on.
+// Prefixes of the cause names for which the command line gives advice.
 const (
 	CannotConnect = "cannot connect to " // and the host
 	CloseMessage  = "Close("             // and the reason that arena's protocol gave

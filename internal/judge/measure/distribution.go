@@ -7,9 +7,9 @@ import (
 	"time"
 )
 
-// Distribution is an HDR histogram at rest. It keeps only the buckets in use,
-// so that a timeline can hold hundreds and merge them each second: the library's
-// own encoding takes milliseconds to pack or unpack. Its bytes are never changed in place.
+// Distribution is a compact HDR histogram. It keeps only the buckets in use, so that a timeline can hold hundreds and merge them
+// each second. hdrhistogram-go's own encoding takes milliseconds to pack or unpack. Buckets is never changed in place, so copies
+// may share it.
 type Distribution struct {
 	Count   int64
 	Max     time.Duration
@@ -33,7 +33,7 @@ func (d *Distribution) Merge(other Distribution) {
 // Percentile returns the least value that p percent of the samples do not
 // exceed, rounded up to the histogram's three digits. It is 0 without samples.
 func (d Distribution) Percentile(p float64) time.Duration {
-	// The rank rounds up too: the nearest one would forgive one slow sample in 60.
+	// The rank rounds up. Rounding to the nearest would let the p99 of 60 samples ignore the slowest one.
 	rank := int64(math.Ceil(p*float64(d.Count)/100 - 1e-9))
 	for bucket, count := range d.Counts() {
 		rank -= count

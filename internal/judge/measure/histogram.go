@@ -8,7 +8,7 @@ import (
 // Every histogram has HdrHistogram's layout for this range and precision, so a bucket's index means the same everywhere.
 const (
 	Finest   = time.Microsecond
-	Longest  = time.Minute // a longer sample counts as this, beside the true maximum
+	Longest  = time.Minute // a longer sample goes in this bucket; Distribution.Max stays exact
 	Decimals = 3
 
 	unitBits      = 9  // the widest power of two within Finest
@@ -32,11 +32,11 @@ func highestIn(bucket int) time.Duration {
 // Indistinct reports whether two values share a bucket, so that no percentile tells them apart.
 func Indistinct(a, b time.Duration) bool { return max(a, b) < Longest && bucketOf(a) == bucketOf(b) }
 
-// histogram takes samples on the hot path. It only lists their buckets until they are taken,
-// because a full set of counters weighs over 100 KB, and a run may have thousands of histograms.
+// histogram records samples on the hot path. It only appends each sample's bucket to a list, and counts the list later. A full
+// array of counters would take over 100 KB, and a run may have thousands of histograms.
 type histogram struct {
 	listed  []uint16
-	counted Distribution // and the maximum of those that are listed
+	counted Distribution // samples that have left the list; its Max also covers those still listed
 }
 
 func (h *histogram) add(value time.Duration, n int64) {

@@ -93,18 +93,18 @@ type Cohort struct {
 	Abusive bool
 	// Remote marks bots on workers, whose batches may come many seconds apart.
 	Remote bool
-	// ByGroup keeps what each group felt, apart from the server's pace. A simulated network needs that.
+	// ByGroup also records each group's times as its bots felt them, beside the server's own pace. A simulated network needs that.
 	ByGroup bool
 }
 
-// Limits are those of the checks that apply to single rooms, bots and seconds.
-// These are too many for a histogram each, so their samples are compared as they come.
+// Limits holds the limits that apply to single rooms, bots and seconds. There are too many of those for a histogram each, so each
+// sample is compared with its limit as it comes.
 type Limits struct {
 	P99   map[string]time.Duration // by measure
 	Rates cell.Limits
 	// LongestGap is the limit on arrival.max, or 0 if that check is off.
 	LongestGap time.Duration
-	// Pause is the same if the user set it, and else 0. Such a user expects the server to go quiet at times.
+	// Pause equals LongestGap if the user set that limit, and is 0 otherwise. Such a user expects the server to go quiet at times.
 	Pause time.Duration
 	Wait  time.Duration // the lowest limit on a wait; 0 for none
 }

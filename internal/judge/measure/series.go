@@ -27,7 +27,7 @@ type Series struct {
 	Name    string
 	Limit   time.Duration // of its p99 check
 	longest Maximum
-	// Few samples have an unknown part, so the others are recorded only once.
+	// A sample with no unknown part, which is nearly every one, goes only into certain. Any other goes into all and known.
 	certain, all, known histogram
 }
 
@@ -64,7 +64,8 @@ func (s *Series) Take() Timed {
 // Timed holds the samples of one timed measure.
 type Timed struct {
 	All Distribution
-	// Known holds the same samples, each less its unknown part. It tells a FAIL from an INVALID, and never makes a PASS.
+	// Known holds the same samples, each minus its unknown part. A miss on All is a FAIL only if Known misses too, and is INVALID
+	// otherwise.
 	Known   Distribution
 	Longest Maximum
 	// BadRoom is the room with the largest share of late samples, for a measure that is not among CellNames.

@@ -11,8 +11,7 @@ const (
 	maxLongWaits = 1 << 16 // past this, a wait that has ended in a round is an ordinary sample
 )
 
-// Stats is what some bots measured over some time. It is plain data, and any
-// two of one cohort merge into the stats of both.
+// Stats is what a set of bots measured over a stretch of time. It is plain data, and any two of one cohort can be merged.
 type Stats struct {
 	Timed          map[string]Timed
 	Whole, Windows cell.Findings // the worst bots and rooms, over a whole and in any 5 s
@@ -43,13 +42,13 @@ type Stats struct {
 	Ticks      int64 // advanced, summed over bots
 	WithTick   int64 // states that carried a tick
 	WithAck    int64 // states that carried an ack
-	EmptyTicks int64 // states whose tick was passed on empty
-	EmptyAcks  int64 // likewise
+	EmptyTicks int64 // states for which the script passed a tick with no value
+	EmptyAcks  int64 // the same for the ack
 	Inputs     int64
 	LateInputs int64
 	Traffic    Traffic
 
-	OwnInputsDue, OwnInputsSent int64 // of bots that time their own
+	OwnInputsDue, OwnInputsSent int64 // inputs of --exec clients, which time them themselves
 }
 
 // Counting is how the server's counters behaved, beyond going up.
@@ -65,7 +64,8 @@ type Loss struct {
 	Runs   int64 // of one or more in a row
 }
 
-// LostShare returns the share of the states that were lost. A server that skips ticks before nearly every state does so by design.
+// LostShare returns the share of states that were lost. It is 0 if ticks were skipped before over 90% of the states, since such a
+// server skips them by design.
 func (s *Stats) LostShare() float64 {
 	if s.Loss.States == 0 || 10*s.Loss.Runs > 9*s.States {
 		return 0
@@ -191,7 +191,7 @@ func mergeMap[K comparable, V any](into *map[K]V, from map[K]V, merge func(*V, V
 	}
 }
 
-// AddBounded adds to the sum under a text, unless there are too many different texts.
+// AddBounded adds n to sums[text]. It ignores a new text once the map has maxTexts of them.
 func AddBounded[N int | time.Duration](sums *map[string]N, text string, n N) {
 	if *sums == nil {
 		*sums = map[string]N{}

@@ -8,7 +8,7 @@ type Reason struct {
 	Remedy string // a sentence
 }
 
-// The reasons that the judge finds by itself. Drivers bring their own.
+// The reasons that the judge finds by itself. Drivers define further ones.
 var (
 	Stalled = Reason{"arena itself stalled", "Give the bots a quieter machine, or use fewer."}
 	Late    = Reason{"arena sent its inputs late, and a server may slow down for late clients", "Give arena more CPU, or use fewer bots."}
@@ -19,11 +19,11 @@ var (
 	}
 )
 
-// Unknown is the time in play for which one Reason held.
+// Unknown is the unknown time that one Reason caused.
 type Unknown struct {
 	Time    time.Duration // summed over bots
-	Longest Maximum       // unbroken stretch
-	Blind   time.Duration // besides Time: play in which a check can be passed, but not missed for certain
+	Longest Maximum       // the longest unbroken stretch
+	Blind   time.Duration // not in Time: play in which a miss is only doubtful (see track.Event.Blind)
 	Doubts  int           // drops, failed joins and waits that it may have caused
 }
 

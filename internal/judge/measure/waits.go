@@ -2,8 +2,8 @@ package measure
 
 import "time"
 
-// LongWait is a wait in no room that may be no fault of the server, since too few bots may have
-// been waiting to fill a room. That shows only once all loops have ended, so it is not yet a sample.
+// LongWait is a wait in a queue that may not be the server's fault, because too few bots may have been waiting to fill a room.
+// That is known only when all loops have ended, so it is not yet a sample.
 type LongWait struct {
 	Sample
 	Room   string // that the bot got; empty if it got none

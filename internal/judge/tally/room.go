@@ -8,8 +8,8 @@ import (
 	"github.com/arena/arena/internal/judge/measure"
 )
 
-// Room adds up all that the bots saw of one room. It is judged as its average bot, and so by the same rules,
-// which finds a bad room even if no bot stayed in it for long.
+// Room adds up what all bots saw of one room. The room is judged as if it were one average bot, by the same rules. That finds a
+// bad room even if no bot stayed in it for long.
 type Room struct {
 	Name    string
 	Cohort  int
@@ -20,7 +20,7 @@ type Room struct {
 	// Badness ranks rooms, once they are judged. A room above 1 fails a check.
 	Badness float64
 
-	span      time.Duration // for which the room had a bot in play, before the current second
+	span      time.Duration // how long the room had a bot in play, before the current second
 	current   roomSecond
 	window    *cell.Window // nil in the first second, which is all that many rooms last
 	inWindows cell.Subject
@@ -36,7 +36,7 @@ type roomSecond struct {
 	openGap      measure.Maximum
 }
 
-// span is for how long the room had a bot in play.
+// span returns how long the room had a bot in play during this second.
 func (s *roomSecond) span() time.Duration {
 	all := s.play
 	all.Add(&s.pauses)
@@ -76,7 +76,7 @@ func (r *Room) addSamples(parts ...measure.Samples) {
 	}
 }
 
-// add takes one loop's figures. What it finds goes into the batch's stats.
+// add merges what one loop saw of the room. Any findings on its 5 s windows go into the batch's stats.
 func (r *Room) add(part *measure.Room, batch *measure.Batch, cohort *measure.Cohort, tickTimes *measure.Series) {
 	r.heard, r.Shared = max(r.heard, batch.To), r.Shared || part.Shared
 	r.Whole.Add(&part.Play)
@@ -94,7 +94,7 @@ func (r *Room) add(part *measure.Room, batch *measure.Batch, cohort *measure.Coh
 	r.current.play.Add(&part.Play)
 	r.current.pauses.Add(&part.Pauses)
 	if int(batch.From/time.Second) == r.current.number && batch.From/time.Second != batch.To/time.Second {
-		r.current.bots += part.Bots // each loop has one such batch
+		r.current.bots += part.Bots // only a loop's batch that ends the second, so no bot counts twice
 	}
 	r.Size = max(r.Size, r.current.bots, part.Bots)
 }
@@ -140,7 +140,7 @@ func (r *Room) average() cell.Cell {
 	return r.Whole.Scaled(float64(r.span+r.current.span()) / float64(r.Whole.Time()))
 }
 
-// judge holds the room's life so far to the rule for the whole, and adds the findings to stats.
+// judge applies the rule for the whole to the room's life so far, adds the findings to stats, and sets Badness.
 func (r *Room) judge(cohort *measure.Cohort, runLength time.Duration, stats *measure.Stats) {
 	limits, average := &cohort.Limits, r.average()
 	found := limits.Rates.JudgeWhole(&average, cell.Whole{RunLength: runLength})

@@ -13,9 +13,10 @@ import (
 const (
 	// A room that no batch has named for this long is idle. It keeps its figures, since bots may come back to it.
 	idleAfter = 2 * measure.BatchPeriod
-	// A long run may meet no end of room names. Past this many idle rooms, the older half is judged and given up.
+	// A long run may see any number of room names. Past this many idle rooms, the older half is judged and then given up
+	// (deleted).
 	maxIdleRooms = 1024
-	// WorstRooms is how many of those are kept for the report.
+	// WorstRooms is how many of the rooms that were given up are kept for the report.
 	WorstRooms = 10
 )
 
@@ -24,7 +25,7 @@ type Rooms struct {
 	Count, Missed int
 	Ranked        []*Room // the worst first; of those that were given up, only WorstRooms
 
-	// These leave out the room without a name, which may be many.
+	// These fields leave out the room without a name, which may stand for many rooms.
 	Played   int  // rooms that had a state
 	Smallest int  // the fewest bots with which one of them played
 	Shared   bool // some name stands for several rooms
@@ -84,7 +85,7 @@ func (t *Totals) giveUpIdleRooms() {
 	t.givenUp.Ranked = slices.Clone(t.givenUp.Ranked[:WorstRooms])
 }
 
-// judgeRooms judges the rooms that are left, as they stand, into the stats of their cohorts.
+// judgeRooms judges the rooms that have not been given up, and adds the findings to their cohorts' stats.
 func (t *Totals) judgeRooms(length time.Duration, stats []measure.Stats) Rooms {
 	all := t.givenUp
 	all.Ranked = slices.Clone(all.Ranked)

@@ -6,19 +6,20 @@ import (
 	"github.com/arena/arena/internal/judge/measure"
 )
 
-// countedTicks remembers a room's recent ticks, so that each one's time counts once whichever loops saw it.
+// countedTicks remembers a room's recent ticks, so that each tick's work time counts once, however many loops saw it.
 //
-// A tick is told by its number, its work and its time together, since numbers wrap or restart and rooms
-// share names. Whatever the ring has forgotten counts again, so a tick time is never lost.
+// A tick is identified by its number, its work time and its arrival together, because numbers wrap or restart and rooms may share
+// a name. A tick that the ring has forgotten counts again, so the error is a duplicate and never a lost sample.
 type countedTicks []countedTick
 
 type countedTick struct {
 	mark   uint32
 	at     uint16 // in tenths of a second
-	worker uint16 // on whose clock
+	worker uint16 // whose clock at is on
 }
 
-// longestSkew is how much later than another a worker may start, or hand a batch over, after an outage.
+// longestSkew is the most by which two workers' times for one tick can differ: one may start late, or deliver late after an
+// outage.
 const longestSkew = 30 * time.Second
 
 func newCountedTicks(cohort measure.Cohort) countedTicks {

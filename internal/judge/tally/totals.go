@@ -40,7 +40,7 @@ func New(cohorts []measure.Cohort) *Totals {
 	return t
 }
 
-// Add takes one batch. It adds what it makes of the batch's rooms to the batch's own stats.
+// Add merges one batch. It changes the batch: the findings on its rooms are added to batch.Stats.
 func (t *Totals) Add(batch measure.Batch) {
 	if batch.To/measure.BatchPeriod > t.Length/measure.BatchPeriod {
 		t.giveUpIdleRooms()
@@ -109,7 +109,8 @@ type Summary struct {
 	Length        time.Duration
 }
 
-// Summary closes all that is still open, and leaves t as it is. It is valid until the next Add.
+// Summary returns the run's figures with the open gaps, waits and rounds included. The run can go on afterwards. The result is
+// valid until the next Add.
 func (t *Totals) Summary() *Summary {
 	s := &Summary{Cohorts: make([]measure.Stats, len(t.Stats)), MostPlayers: t.mostPlayers, Step: t.step, Stall: t.Stall, Length: t.Length}
 	var lastStep measure.Stats
@@ -137,7 +138,8 @@ func (t *Totals) Summary() *Summary {
 	return s
 }
 
-// timelineEndingWith adds open figures to the last step. A sliver at the end holds too few states for a rate, so it joins the step before.
+// timelineEndingWith returns the timeline with the open figures added to its last step. A last step of under half the length has
+// too few states for a rate, so it is merged into the one before.
 func (t *Totals) timelineEndingWith(open *measure.Stats) []measure.Stats {
 	last := len(t.timeline) - 1
 	if last < 0 {

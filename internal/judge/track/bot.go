@@ -6,8 +6,8 @@ import (
 	"github.com/arena/arena/internal/judge/cell"
 )
 
-// Bot is what is measured of one bot through all its sessions, so that neither
-// short rounds nor a rejoin give a fault a fresh start.
+// Bot holds one bot's figures across all its sessions. They carry over, so a server cannot hide a fault behind short rounds or a
+// rejoin.
 type Bot struct {
 	recorder     *Recorder
 	index, group int
@@ -22,7 +22,7 @@ type Bot struct {
 	standing standing
 	played   bool          // it got a state
 	timeIn   time.Duration // waiting or playing, in the sessions that have ended
-	leftAt   time.Duration // the end of the latest of those
+	leftAt   time.Duration // when the latest session ended
 	wait     wait
 }
 
@@ -34,7 +34,7 @@ const (
 	failedToJoin
 )
 
-// NewBot returns the measures of bot number index. The bots of a group speak one protocol.
+// NewBot starts the figures of bot number index. All bots of one group must speak the same protocol.
 func (r *Recorder) NewBot(index, group int) *Bot {
 	for len(r.games) <= group {
 		r.games = append(r.games, game{})
@@ -86,7 +86,8 @@ func (b *Bot) judgeWindow(window *cell.Cell) {
 	b.inWindows.Report(r.cohort.Limits.Rates.JudgeWindow(window, &b.whole), b.lastRoom, &r.stats.Windows)
 }
 
-// closeRound judges the rates of a round. It has too few samples for a share of late ones, which counts over all the bot's play.
+// closeRound judges the rates of the round that has just ended. One round may have too few samples to judge the share of late
+// ones, so Finish judges that share over all the bot's play.
 func (b *Bot) closeRound() {
 	b.round.Late = [3]cell.Late{}
 	b.judgeWhole(&b.round, 1)
@@ -107,9 +108,11 @@ func (b *Bot) Finish(now time.Duration) {
 	b.handOverStranded()
 }
 
-// CloseSecond is for the clock to call on each bot, before its recorder's Flush. It ends the cell of
-// the bot's session m, which may be nil. It then ends a copy of the bot with the event, as if the run were over,
-// so that the figures of a run that goes on are those that its report would have.
+// CloseSecond must be called once a second for each bot, before the recorder's Flush. It closes the current cell of the bot's
+// session m, which is nil between sessions.
+//
+// It also copies the bot and ends the copy with the event leaving, as if the run were over. That is how the live page and
+// --fail-fast see a gap that is still open.
 func (b *Bot) CloseSecond(m *Meter, leaving *Event) {
 	ghost := &b.recorder.ghost
 	if m != nil && m.phase == Playing {

@@ -7,7 +7,7 @@ import (
 	"github.com/arena/arena/internal/judge/measure"
 )
 
-// The methods here take what has no bearing on a bot's play: errors, traffic and a driver's own measures.
+// The methods here record what does not affect a bot's gaps, acks or rates: errors, traffic and a script's own measures.
 
 const maxText = 300 // bytes kept of a server's or a script's text
 
@@ -19,7 +19,7 @@ func (m *Meter) Record(name string, value, now time.Duration) error {
 	return m.RecordInDoubt(name, value, now, 0, nil)
 }
 
-// RecordInDoubt is Record for a sample of which some part may not be the server's doing, for a reason.
+// RecordInDoubt is Record for a sample with an unknown part, such as a simulated link's delay. why explains that part.
 func (m *Meter) RecordInDoubt(name string, value, now, part time.Duration, why *measure.Reason) error {
 	index, err := m.recorder.customSeries(name)
 	if err != nil {
@@ -47,7 +47,7 @@ func (m *Meter) Reconnected() { m.recorder.count(measure.Reconnects, 1) }
 // AbuseHandled counts an abuse case that the server answered as it should.
 func (m *Meter) AbuseHandled() { m.recorder.count(measure.AbusesHandled, 1) }
 
-// AbuseMishandled counts one that it did not.
+// AbuseMishandled counts an abuse case that the server answered wrongly, as a violation.
 func (m *Meter) AbuseMishandled(how string, now time.Duration) {
 	m.cause(measure.Violation, "a broken promise", how, now, m.stalledFatally(now, oneWay))
 }
@@ -62,8 +62,8 @@ func (m *Meter) GeneratorFault(name, detail string, at time.Duration) {
 	m.cause(measure.GeneratorFault, name, detail, at, true)
 }
 
-// Hint adds a sentence to the report's notes, once however often it is given.
-// The verdict replaces {bots} in it with that number, as in "2 bots are".
+// Hint adds a sentence to the report's notes. A repeated hint appears once, with {bots} replaced by the number of calls, as in "2
+// bots are".
 func (m *Meter) Hint(text string) { measure.AddBounded(&m.recorder.stats.Hints, shorten(text), 1) }
 
 // Spent notes how much of the generator's time went to some part of a script.
@@ -102,7 +102,7 @@ func (m *Meter) Received(bytes, messages int) {
 	}
 }
 
-// countTraffic turns the counting on or off, so that logins and queues stay out of the mean.
+// countTraffic turns the counting of traffic on or off, so that logins and queues stay out of a player's mean.
 func (m *Meter) countTraffic(on bool, at time.Duration) {
 	switch on = on && !m.secondHand; {
 	case on && !m.countsTraffic:

@@ -16,19 +16,19 @@ import (
 // Kind is what happened to a bot.
 type Kind uint8
 
-// The kinds of event.
+// The kinds of event. In each comment, "it" is the bot, and capitalised names are fields of Event.
 const (
 	Joined     Kind = iota + 1 // it plays in Room, so states are due. In another room, or after a wait, a new round begins.
-	Seated                     // it is in Room, which owes it no states
-	Queued                     // it is in, but waits in no room
+	Seated                     // it is in Room, whose game sends no steady states, such as a MUD
+	Queued                     // it has logged in, and waits in a queue with no room yet
 	InLobby                    // it waits inside the room that it has joined
 	SentInput                  // it sent the input Seq, which was due at Felt
 	InputsLeft                 // its inputs up to Seq got through a simulated link at Wire
 	GotState                   // it got State
 	Left                       // its session ended as planned
-	Finished                   // likewise, but a wait runs on into its next session
+	Finished                   // like Left, but the bot will rejoin, so an open wait goes on
 	Lost                       // its session ended for Cause: a drop or, before it got in, a failure to join
-	Aborted                    // its session ended for a fault of the generator, which may be why no state has come lately
+	Aborted                    // its session ended by arena's own fault, so the open gap is not judged
 )
 
 // OnItsWay is the Wire time of an input that a simulated link still holds. InputsLeft follows.
@@ -37,28 +37,31 @@ const OnItsWay time.Duration = -1
 // Event is all that a driver tells the judge about a bot's play.
 type Event struct {
 	Kind Kind
-	// Felt is when the bot saw the event. Wire is the same without a simulated link: when
-	// the message reached this machine or, for an input, left it. The server is judged on Wire.
+	// Felt is when the bot saw the event. Wire leaves out a simulated link: it is when the message reached this machine or, for an
+	// input, left it. Without a link the two are equal. The server is judged on Wire.
 	Felt, Wire time.Duration
-	// Slack is how much earlier than Wire a state may really have come. A client that reads the network once a frame cannot know.
+	// Slack is how much earlier than Wire the state may really have arrived. For example, a client that reads the network once a
+	// frame at 60 Hz has a slack of about 17 ms.
 	Slack time.Duration
-	// Blind is set if the event may be late by any amount. The gap and the acks that it ends can then pass a check, but not fail one.
+	// Blind is set if the event may have been reported late by any amount, as by a client that sends no frame lines. The gap and
+	// the acks that it ends can then pass a check, but a miss is only doubtful.
 	Blind *measure.Reason
 
 	Room          string
 	Seq           int64
 	State         State
-	Cause, Detail string // Cause is the same for all such cases, and Detail is about this one
+	Cause, Detail string // for Lost: Cause groups like errors in the report, and Detail describes this one
 
-	// The rest is what a simulated link did.
+	// The remaining fields say what a simulated link did.
 
-	// Unseen lists, oldest first, the messages that reached this machine on the connection of the states and have not reached the bot.
+	// Unseen lists the messages that reached this machine but not the bot, oldest first. It covers only the connection that
+	// carries the states.
 	Unseen []Unseen
-	// Hold is for a first state, or for play that ends before one.
+	// Hold is set on the first state of a round or a connection, or on the event that ends play before that state.
 	Hold Hold
-	// Moved is set for the first state on another connection. What the bot last sent on the old one may have been in vain.
+	// Moved is set on the first state from another connection. The server may never have read the last inputs on the old one.
 	Moved bool
-	// Doubt is set if the link may be why the bot was lost, or had to wait.
+	// Doubt is set if the link may have caused this drop, failed join or wait.
 	Doubt *measure.Reason
 }
 
@@ -72,19 +75,21 @@ type State struct {
 	Tick, Ack           int64
 	HasTick, HasAck     bool
 	EmptyTick, EmptyAck bool          // the driver looked for that field, and it had no value
-	OwesNoAck           bool          // Ack means nothing, as the judge was told of no input
-	Work                time.Duration // of a recent tick; 0 if not reported
+	OwesNoAck           bool          // Ack is ignored, because the driver has reported no input
+	Work                time.Duration // how long the server worked on a recent tick; 0 if not reported
 	Strict              bool          // the protocol's counters never restart, and wrap only at 32 bits
-	Lossy               bool          // a real network can lose such states
+	Lossy               bool          // the state came unreliably, so a real network could have lost it
 }
 
-// Unseen is a message that a simulated link has discarded, or still holds. Nobody has read it.
+// Unseen is a message that a simulated link has discarded or still holds. No driver has decoded it, so only its time and size are
+// known.
 type Unseen struct {
 	Wire      time.Duration
-	LikeState bool // the connection has carried hardly anything else of its size
+	LikeState bool // nearly all messages of its size on this connection were states
 }
 
-// Hold is how a simulated link may have kept the server from sending the first state of a round or of a connection.
+// Hold is a delay by a simulated link that may have kept the server from sending the first state of a round or a connection. For
+// example, the server may wait for the bot's "ready". The delay lasted for Length and ended at Until.
 type Hold struct {
 	Length, Until time.Duration
 	Of            Held
@@ -95,7 +100,7 @@ type Held uint8
 
 // What a link can hold up.
 const (
-	Start     Held = iota + 1 // only the message that began the round: the first state came before the server could hear from the bot
-	Answer                    // the bot's answer to that message, too
+	Start     Held = iota + 1 // the message that began the round; the server did not wait for an answer
+	Answer                    // the message that began the round, and the bot's answer to it
 	Handshake                 // the opening of a connection
 )

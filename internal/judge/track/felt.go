@@ -6,13 +6,13 @@ import (
 	"github.com/arena/arena/internal/judge/measure"
 )
 
-// felt follows a session's gaps on the bot's own clock, with a simulated link in them.
+// felt tracks a session's gaps as the bot saw them, with the simulated link's delays included.
 type felt struct {
 	last     time.Duration
 	afterOne bool // the open gap began with a state
 }
 
-// group takes what one group's bots felt on one loop.
+// group collects the gaps and ack times that one group's bots felt, on one loop.
 type group struct {
 	measure.GroupStats
 	gaps, acks *measure.Series
@@ -48,7 +48,7 @@ func (m *Meter) feelGap(until time.Duration, whole bool) {
 	}
 }
 
-// feel takes n equal samples. What a link does is no doubt here, for it is what these figures are about.
+// feel records n equal samples. The link's delays are not unknown time here, because these figures are meant to include them.
 func (m *Meter) feel(of *measure.Series, from, to time.Duration, waits int, n int64) {
 	x := measure.NewSample(from, to-from, m.recorder.stalls.delay(from, to, waits))
 	if m.secondHand { // its client's frames are not the server's doing

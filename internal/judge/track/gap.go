@@ -9,22 +9,24 @@ import (
 
 const (
 	maxMissing = 1 << 20
-	anyMissing = maxMissing // no tick says how many states are missing
+	anyMissing = maxMissing // stands for "unknown": there is no tick number to count missing states by
 )
 
 // gap is the time from one new state to the next, or to the end of play.
 type gap struct {
-	lost    int           // states within it that a simulated link accounts for, which cut it into pieces
-	longest time.Duration // of those pieces
-	unknown time.Duration // in which states or ticks may have gone missing
-	isPause bool          // it would fail by default, and the user allows it
+	lost    int           // states within it that a simulated link lost; they cut it into pieces
+	longest time.Duration // the longest piece
+	unknown time.Duration // the part of it that is unknown time, for the rates
+	isPause bool          // it is over the default arrival.max, but within the user's own limit
 
 	doubtFrom time.Duration // an unseen message may have ended the round then; 0 if none did
 	maybeLost int           // further states that the link may or may not have lost
 }
 
-// closeGap judges the open gap, which ends with an event. missing is how many states its ticks say did not come.
-// A gap that does not run from state to state counts only if it is over a period long, or it would flatter the server.
+// closeGap ends the open gap at an event, and records it. missing is the number of states that the tick numbers skipped.
+//
+// whole says that the gap runs from one state to the next. A partial gap, at the start or end of play, is recorded only if it is
+// over a period long, because short ones would lower the percentiles.
 func (m *Meter) closeGap(e *Event, missing int, whole bool) gap {
 	g := m.passUnseen(e, missing)
 	if g.maybeLost > 0 {
@@ -34,8 +36,9 @@ func (m *Meter) closeGap(e *Event, missing int, whole bool) gap {
 	return g
 }
 
-// passUnseen takes out of the open gap what a simulated link did. A message that looks like a state, and came when one was
-// missing, shows that the server sent that state. Any other leaves the silence after it unknown, for it may have ended the round.
+// passUnseen splits the open gap at each state that a simulated link lost. An unseen message counts as such a state if it has a
+// state's size and came when a state was missing. Any other unseen message may have ended the round, so the silence after it is
+// unknown time.
 func (m *Meter) passUnseen(e *Event, missing int) (g gap) {
 	r, period := &m.round, m.recorder.period
 	from := r.last
@@ -67,8 +70,9 @@ func (m *Meter) passUnseen(e *Event, missing int) (g gap) {
 	return g
 }
 
-// passHold starts the wait for a first state when the link let the bot through to the server. But a server that did not then
-// go on at once, or that has begun other rounds without an answer, may not have been waiting at all. That time is unknown.
+// passHold takes the link's delay out of the wait for a first state, since the server was probably waiting for the bot. That is
+// not certain if the state did not follow at once, or if this server has begun other rounds without the bot's answer. In those
+// cases the delay becomes unknown time.
 func (m *Meter) passHold(e *Event) {
 	r, rec, hold := &m.round, m.recorder, e.Hold
 	game := &rec.games[m.bot.group]
@@ -83,7 +87,7 @@ func (m *Meter) passHold(e *Event) {
 	}
 }
 
-// closePiece takes the time until a moment as one sample.
+// closePiece records the time from the start of the open gap to until as one arrival sample, and opens the next gap there.
 func (m *Meter) closePiece(g *gap, until, slack time.Duration, whole bool) {
 	r, rec := &m.round, m.recorder
 	from, length := r.last, until-r.last

@@ -10,16 +10,17 @@ import (
 )
 
 const (
-	inputMemory = 128 // inputs whose own times are kept. Older ones are taken to be a period apart.
-	maxLumps    = 64  // inputs that are acked together are sampled in so many groups, or a day without acks could not end on time
+	inputMemory = 128 // the latest inputs, whose times are kept. Older ones are assumed to be a period apart.
+	maxLumps    = 64  // the most samples for one ack, so that an ack for a day of inputs takes no long loop
 )
 
-// inputs follows a session's inputs from their plan to their acks.
+// inputs tracks a session's inputs, from when each was due until it is acked.
 type inputs struct {
 	period            time.Duration
-	sent, left, acked int64         // the latest seq to have come so far
-	latest, leftAt    time.Duration // of the inputs sent and left
-	// times is nil while all inputs have kept to their period and left at once.
+	sent, left, acked int64         // the newest seq that was sent, that left the simulated link, and that was acked
+	latest, leftAt    time.Duration // when the newest input was due, and when the newest one left the link
+	// times stays nil while every input is exactly a period after the last and leaves at once, since its time can then be
+	// computed.
 	times *[inputMemory]inputTimes
 
 	pausedUntil time.Duration // the end of the latest gap that the user allows
@@ -53,7 +54,8 @@ func (in *inputs) leave(seq int64, at time.Duration) {
 	in.left, in.leftAt = max(in.left, seq), at
 }
 
-// recall takes back the departure of the open inputs that left after a moment. They leave with the next one.
+// recall marks the unacked inputs that left after the given time as not having left. Their wait for an ack then starts when the
+// next input leaves.
 func (in *inputs) recall(after time.Duration) {
 	for in.left > in.acked && in.timesOf(in.left).wire >= after {
 		in.left--
@@ -77,7 +79,7 @@ func (in *inputs) timesOf(seq int64) inputTimes {
 	}
 }
 
-// Planned counts an input that was due at one moment and goes out at another. It reports whether that is over a period late.
+// Planned records how long after its due time an input goes out, as generator_lag. It reports whether that is over a period.
 func (m *Meter) Planned(due, now time.Duration) (late bool) {
 	rec := m.recorder
 	rec.stats.Inputs++
@@ -89,8 +91,8 @@ func (m *Meter) Planned(due, now time.Duration) (late bool) {
 	return late
 }
 
-// countOwnInputs holds the inputs of a bot that times them itself against its stretch of play, which an event ends.
-// The first and the last may each fall outside it. A bot that sends too many does not make up for one that sends too few.
+// countOwnInputs compares the inputs that an --exec client sent with those that were due, in the play that e ends. One input is
+// forgiven, for the two ends. A surplus is not counted, so a fast bot cannot make up for a slow one.
 func (m *Meter) countOwnInputs(e *Event) {
 	if rec := m.recorder; rec.games[m.bot.group].timesInputs {
 		due := max(0, int64((e.Felt-e.Slack-m.playFrom)/m.inputs.period)-1)
@@ -99,7 +101,7 @@ func (m *Meter) countOwnInputs(e *Event) {
 	}
 }
 
-// acknowledged takes a state's ack, which the server may have sent as early as at.
+// acknowledged handles a state's ack. at is the earliest time at which that ack may have arrived.
 func (m *Meter) acknowledged(e *Event, at time.Duration) {
 	in, rec, seq := &m.inputs, m.recorder, e.State.Ack
 	if !in.expectsAcks {
@@ -118,7 +120,8 @@ func (m *Meter) acknowledged(e *Event, at time.Duration) {
 	m.sampleAcks(seq, at, e)
 }
 
-// sampleOverdue gives each input that has waited too long its age at the end of a round, if the bot's protocol has acks.
+// sampleOverdue runs at the end of a round. If the game has acks, it records each input that has waited over three periods for
+// one, with its wait so far. Otherwise a server could pass by never acking.
 func (m *Meter) sampleOverdue(e *Event) {
 	in, rec := &m.inputs, m.recorder
 	if !in.expectsAcks && !rec.games[m.bot.group].hasAcks {
@@ -136,7 +139,7 @@ func (m *Meter) sampleOverdue(e *Event) {
 	m.sampleAcks(overdue.left, seenUntil, e)
 }
 
-// sampleAcks ends the wait of the inputs up to seq.
+// sampleAcks records an input_ack sample for each unacked input up to seq.
 func (m *Meter) sampleAcks(seq int64, wire time.Duration, e *Event) {
 	in := &m.inputs
 	lump := max(1, (seq-in.acked)/maxLumps)
@@ -147,13 +150,13 @@ func (m *Meter) sampleAcks(seq int64, wire time.Duration, e *Event) {
 		if m.felt != nil {
 			m.feel(m.group().acks, times.felt, e.Felt, roundTrip, n)
 		}
-		if first > in.left { // the link holds something that was sent before it, which the server did not wait for
+		if first > in.left { // acked before it counted as having left: the link still holds earlier data
 			continue
 		}
 		x := m.sampleSince(times.wire, wire, roundTrip)
 		x.Value, x.Known, x.Count = max(0, x.Value-e.Slack), max(0, x.Known-e.Slack), n
 		m.record(cell.Acks, x)
-		// A pause is still open here if it ends the round.
+		// Acks that waited out a pause that the user allows are not late. The second test is for a pause that ends the round.
 		if times.wire >= in.pausedUntil && !m.recorder.isPause(wire-m.round.last) {
 			m.countLate(cell.Acks, x)
 		}

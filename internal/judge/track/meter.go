@@ -7,10 +7,10 @@ import (
 	"github.com/arena/arena/internal/judge/measure"
 )
 
-// Phase is where a session stands. The Meter holds it for the whole program.
+// Phase is how far a session has come. The Meter is the only place that stores it.
 type Phase uint8
 
-// The phases. In Playing, and in no other, states are due.
+// The phases. States are due only in Playing.
 const (
 	Dialling Phase = iota
 	InQueue
@@ -32,7 +32,7 @@ type Meter struct {
 	countsTraffic bool
 	newStates     int32
 	secondHand    bool
-	blind         *measure.Reason // of the event in hand
+	blind         *measure.Reason // Event.Blind of the event that is being observed
 
 	round   round
 	inputs  inputs
@@ -42,14 +42,14 @@ type Meter struct {
 	*visit
 }
 
-// visit is the part of a Meter that steady play does not touch, and so need not be in the CPU's cache.
+// visit holds the fields of a Meter that steady play does not use. Keeping them apart makes the rest fit fewer cache lines.
 type visit struct {
 	dialled, entered time.Duration
-	crowdedBefore    time.Duration     // the loop's sum of long turns, when the bot dialled
+	crowdedBefore    time.Duration     // Stalls.crowded when the bot dialled
 	playFrom         time.Duration     // when states became due
-	sentBefore       int64             // inputs, until then
-	givenName        string            // of the room, as the driver has it
-	early            []measure.Samples // by series: those taken in no room, which count for the next one
+	sentBefore       int64             // inputs sent before playFrom
+	givenName        string            // the room's name as the driver gave it, not shortened
+	early            []measure.Samples // by series: samples from before the bot had a room, which go to its next room
 }
 
 // NewMeter starts a session of the bot, which dials now.
@@ -63,7 +63,7 @@ func (b *Bot) NewMeter(inputPeriod, now time.Duration) *Meter {
 	return m
 }
 
-// SecondHand notes that the bot times its own inputs, and that its traffic cannot be seen.
+// SecondHand marks a bot that another process plays (--exec). It times its own inputs, and arena cannot see its traffic.
 func (m *Meter) SecondHand() { m.secondHand = true }
 
 // Phase returns where the session stands.
@@ -72,10 +72,10 @@ func (m *Meter) Phase() Phase { return m.phase }
 // NewStates counts the states so far that were new.
 func (m *Meter) NewStates() int32 { return m.newStates }
 
-// JudgedUntil returns the Wire time before which no Unseen message matters any more.
+// JudgedUntil returns a Wire time. The link may forget the Unseen messages from before it.
 func (m *Meter) JudgedUntil() time.Duration { return m.round.last - m.recorder.period }
 
-// Observe takes the session's next event. It keeps no part of it.
+// Observe handles the session's next event. It keeps no reference to e, so the caller may reuse it.
 func (m *Meter) Observe(e *Event) {
 	if m.phase == Gone {
 		return
@@ -232,7 +232,8 @@ func (m *Meter) countPlayer(plays bool) {
 	m.room.Bots = max(m.room.Bots, m.room.players)
 }
 
-// sampleSince returns the time between two moments, in which something waited so often for the loop.
+// sampleSince returns the time from one moment to another as a sample, with its unknown part. waits is oneWay, roundTrip or
+// handshake.
 func (m *Meter) sampleSince(from, to time.Duration, waits int) measure.Sample {
 	if m.blind != nil {
 		return measure.NewSample(from, to-from, to-from)
@@ -245,18 +246,18 @@ func (m *Meter) record(index int, x measure.Sample) {
 	of := m.recorder.series[index]
 	of.Add(x, m.roomName())
 	if m.room == nil {
-		samplesAt(&m.early, index).Add(x, of, "") // even the address of early costs a trip to memory
+		samplesAt(&m.early, index).Add(x, of, "") // a branch of its own, because early is in visit and costs a cache miss
 	} else {
 		samplesAt(&m.room.Samples, index).Add(x, of, m.room.Name)
 	}
 }
 
-// countLate counts a sample in the cell of this second. The series of cell.Gaps, Acks and Work have those numbers too.
+// countLate counts a sample in this second's cell. kind is cell.Gaps, cell.Acks or cell.Work, which also index the series.
 func (m *Meter) countLate(kind int, x measure.Sample) {
 	m.second.play.Late[kind].Add(x.Count, x.Began, x.Value, x.Known, m.recorder.series[kind].Limit)
 }
 
-// samplesAt makes room in a list that is indexed by series.
+// samplesAt returns an element of a list that is indexed by series, and grows the list if need be.
 func samplesAt(list *[]measure.Samples, index int) *measure.Samples {
 	for len(*list) <= index {
 		*list = append(*list, measure.Samples{})

@@ -7,16 +7,16 @@ import (
 	"github.com/arena/arena/internal/judge/measure"
 )
 
-// pace turns the arrivals of a round's ticks, or of its states, into a rate.
+// pace measures the rate of a round's ticks, or of its states.
 //
-// A rate is timed from one arrival to another, so that a short round has no rounding error. It starts a usual gap
-// after the round's first state, which may be a snapshot from between two ticks or open a burst of history.
-// Before that start, and after the last arrival, only silence beyond a usual gap counts.
+// The rate is timed from one arrival to another, so even a short round has no rounding error. Timing starts 1.5 periods (a "usual
+// gap") after the round's first state, because that state may be an early snapshot or open a burst of past ticks. Before that
+// start, and after the last arrival, only the part of a silence beyond a usual gap lowers the rate.
 type pace struct {
 	first, since time.Duration // the first arrival and the latest
 	started      bool
 	steady       bool
-	silence      time.Duration // beyond usual gaps between states, since the latest arrival
+	silence      time.Duration // since the latest arrival: the time by which gaps exceeded a usual gap
 }
 
 func (p *pace) restart() { p.started, p.steady = false, false }
@@ -28,8 +28,8 @@ func usualGap(period time.Duration) time.Duration {
 // inHistory reports whether a moment is within a period of the round's first state.
 func (p *pace) inHistory(at, period time.Duration) bool { return p.started && at-p.first < period }
 
-// advance takes an arrival that brought some events, and returns what it adds to the rate.
-// Such arrivals should come a period apart, and states a statePeriod.
+// advance handles an arrival that brought came ticks or states, and returns the count and the time to add to the rate. period is
+// the expected time between such arrivals, and statePeriod that between states.
 func (p *pace) advance(at time.Duration, came float64, period, statePeriod time.Duration) (rate cell.Rate) {
 	switch elapsed := at - p.since; {
 	case p.steady, p.started && elapsed > usualGap(period):

@@ -11,7 +11,7 @@ import (
 
 const maxCustomNames = 32
 
-// seriesNames lists the built-in series. It begins with the three that cells count too, in their order.
+// seriesNames lists the built-in series. The first three are in the order of cell.Gaps, cell.Acks and cell.Work, which index both.
 var seriesNames = slices.Concat(measure.CellNames[:], []string{measure.Join, measure.Wait, measure.GeneratorLag})
 
 const (
@@ -95,14 +95,14 @@ func (r *Recorder) isPause(gap time.Duration) bool {
 	return gap > measure.LongestGapPeriods*r.period && gap <= r.cohort.Limits.Pause
 }
 
-// Stalled takes a stall of the loop, which is unknown time for the bots that play.
+// Stalled records a stall of the loop. It is unknown time for the bots that are playing.
 func (r *Recorder) Stalled(stall measure.Maximum) {
 	if r.playing.bots > 0 {
 		r.stalled.Longest.Merge(stall)
 	}
 }
 
-// Flush moves what has been recorded into a batch, as the figures of its next cohort.
+// Flush appends what has been recorded to a batch, and starts afresh. Call it for each cohort in order.
 func (r *Recorder) Flush(batch *measure.Batch) {
 	for name, room := range r.rooms {
 		part := room.take()

@@ -11,10 +11,10 @@ import (
 type room struct {
 	measure.Room
 	bots, players int
-	// recent spares the log most of the ticks that several of this loop's bots see.
+	// recent holds the ticks that were logged last, so that a tick that several bots see is mostly logged once.
 	recent [4]measure.TickTime
 	logged int
-	// origin is the tick that the first bot to close this second would have seen at moment 0.
+	// origin is the room's tick number extrapolated back to time 0, from the first bot that closed this second.
 	origin    float64
 	hasOrigin bool
 }
@@ -36,7 +36,7 @@ func (r *room) log(t measure.TickTime) {
 	r.TickLog.Add(t)
 }
 
-// compareTick notices bots that are in different rooms of one name, by their ticks.
+// compareTick detects different rooms that share one name: their bots see tick numbers that are over three states apart.
 func (r *room) compareTick(m *Meter) {
 	const apart = 3 // states
 	ticks, rates := &m.round.ticks, m.recorder.rates

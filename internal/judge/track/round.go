@@ -15,10 +15,10 @@ const longestLoss = time.Second
 // round is an unbroken stretch of play in one room. Its moments are Wire times.
 type round struct {
 	last     time.Duration // the start of the gap that is open
-	heard    time.Duration // the latest state, new or not
-	afterOne bool          // that gap began with a state, and not with the start of play
+	heard    time.Duration // when the latest state came, even a stale one
+	afterOne bool          // the open gap began with a state, and not with the start of play
 	gotState bool
-	repeats  int32 // of the newest tick, that counted as states
+	repeats  int32 // repeats of the newest tick number that counted as new states
 	began    time.Duration
 	slack    time.Duration // of the latest state
 
@@ -49,7 +49,7 @@ func (r *round) restartPaces() {
 	r.paces[cell.States].restart()
 }
 
-// skipTo passes over states that count for nothing, and leave no gap either.
+// skipTo moves the start of the open gap to at, without recording a gap or counting a state.
 func (r *round) skipTo(at time.Duration) {
 	r.last, r.paces[cell.Ticks].since, r.paces[cell.States].since = at, at, at
 }
@@ -80,11 +80,11 @@ func (m *Meter) gotState(e *Event) {
 		m.inputs.expectsAcks = true
 	}
 	if state.HasAck && !state.OwesNoAck {
-		m.acknowledged(e, sent-time.Duration(lost)*m.recorder.period) // a state that the link lost may have had the same
+		m.acknowledged(e, sent-time.Duration(lost)*m.recorder.period) // a lost state may have carried this ack already
 	}
 }
 
-// followTick counts a state if its tick shows progress. It returns how many before it a simulated link lost.
+// followTick counts a state if its tick number is new. It returns how many states just before it a simulated link lost.
 func (m *Meter) followTick(e *Event) (lost int) {
 	r, rec := &m.round, m.recorder
 	r.ticks.Strict = e.State.Strict
@@ -123,16 +123,17 @@ func (m *Meter) followTick(e *Event) (lost int) {
 	return lost
 }
 
-// repeatIsNew reports whether a state with the same tick as the last is new.
-// That takes a server that is meant to send more states than ticks.
+// repeatIsNew reports whether a state that repeats the last tick number counts as new.
+// It can only if --state-rate is above --tick-rate.
 func (m *Meter) repeatIsNew(e *Event) bool {
 	r, rec := &m.round, m.recorder
 	statesPerTick := rec.rates.States / rec.rates.Ticks
 	if statesPerTick <= 1 || float64(r.repeats) >= math.Ceil(statesPerTick) {
 		return false
 	}
-	// The parts of one state come together. So do several states, when a bot reads late and gets them all at once.
-	if e.Slack >= rec.period*3/4 { // it always does, so only their number can tell
+	// The parts of a split state arrive together, and must count once. But separate states also arrive together if the bot reads
+	// late.
+	if e.Slack >= rec.period*3/4 { // this client always reads late, so go by their number alone
 		return float64(r.repeats+1) < statesPerTick
 	}
 	if e.Wire-r.last >= rec.period/4 {
@@ -145,7 +146,7 @@ func (m *Meter) repeatIsNew(e *Event) bool {
 	return readLate
 }
 
-// newState takes a state that is new. move is zero if it has no tick.
+// newState records a new state's gap, and its part of the rates. move is zero if the state has no tick number.
 func (m *Meter) newState(e *Event, move counter.Move) (lost int) {
 	r, rec := &m.round, m.recorder
 	from, missing := r.last, anyMissing
@@ -154,11 +155,11 @@ func (m *Meter) newState(e *Event, move counter.Move) (lost int) {
 		missing = int(min(math.Ceil(float64(move.Step)/rec.rates.PerState()), maxMissing)) - 1
 	}
 	if r.paces[cell.States].inHistory(e.Wire, rec.period) && e.Wire-from < rec.period/2 {
-		r.skipTo(e.Wire) // a burst of past ticks for a newcomer, whose gaps would flatter the server
+		r.skipTo(e.Wire) // a burst of past ticks for a newcomer: its tiny gaps would lower the percentiles
 		return 0
 	}
 	if e.Wire-from < rec.period/2 && e.followsUnseen(rec.period) {
-		m.doubtState(measure.Lost) // that message may have begun a round, and this state be its history
+		m.doubtState(measure.Lost) // the lost message may have begun a round, with this state in its burst
 	}
 	gap := m.closeGap(e, missing, r.afterOne)
 	part := cell.Cell{Span: cell.Span{From: from, To: e.Wire}}
@@ -189,7 +190,7 @@ func (m *Meter) beginPlay() {
 	m.bot.beginPlay()
 }
 
-// countLoss counts the states that a real network lost, going by the ticks that were skipped in the time that they take.
+// countLoss counts the states that a real network lost. Skipped tick numbers count only if enough time has passed for them.
 func (m *Meter) countLoss(step int64, onLink int, elapsed time.Duration) {
 	rec := m.recorder
 	perState := rec.rates.PerState()
@@ -200,7 +201,8 @@ func (m *Meter) countLoss(step int64, onLink int, elapsed time.Duration) {
 	}
 }
 
-// countRates adds one gap's part of the rates to this second. A pause that the user allows counts only for the whole.
+// countRates adds one gap's part of the rates to this second. A pause that the user allows stays out of the 5 s windows, and
+// counts only for the whole.
 func (m *Meter) countRates(part *cell.Cell, g gap) {
 	if g.isPause {
 		m.handOver(part, g.unknown, &m.room.Pauses)
@@ -215,7 +217,7 @@ func (m *Meter) countRates(part *cell.Cell, g gap) {
 	s.unknown += g.unknown
 }
 
-// stopPlay notes that no more states are due, and counts what was still owed.
+// stopPlay ends a stretch of play. It records the gap that is still open, and the acks that are overdue.
 func (m *Meter) stopPlay(e *Event) {
 	if m.phase != Playing {
 		m.countPlayer(false)
@@ -230,7 +232,7 @@ func (m *Meter) stopPlay(e *Event) {
 		part := cell.Cell{Span: cell.Span{From: r.last, To: e.Wire}}
 		gap := m.closeGap(e, anyMissing, false)
 		part.Rates[cell.States].Time = r.paces[cell.States].overdue(rec.period, rec.period)
-		// A server that may go quiet may well be ticking meanwhile.
+		// If the user allows pauses, the server may have ticked on during this one, so it costs no ticks.
 		if gap.longest > rec.cohort.Limits.Pause && (r.ticks.Started() || !r.gotState) {
 			part.Rates[cell.Ticks].Time = r.paces[cell.Ticks].overdue(rec.tickGap, rec.period)
 		}
@@ -249,7 +251,8 @@ func (m *Meter) closeRound() {
 	m.bot.closeRound()
 }
 
-// countWork takes the time that a tick took. With a tick number it goes to the room, where it counts once however many bots saw it.
+// countWork records how long the server says that a tick took. With a tick number, the sample goes to the room's log, so that it
+// counts once however many bots saw it.
 func (m *Meter) countWork(e *Event) {
 	state, last := &e.State, &m.round.worked
 	if state.Work <= 0 || state.HasTick && last.Tick == state.Tick && last.Work == state.Work {

@@ -11,15 +11,15 @@ import (
 const minStall = 5 * time.Millisecond
 
 const (
-	// longTurn is so long that a login of many round trips, each waiting for the loop, could time out.
+	// A turn of the loop that lasts longTurn or more could make a login of many round trips time out.
 	longTurn = 100 * time.Millisecond
 	// A stall of fatalStall within the last stallMemory may cost a bot its join or its seat, because servers have timeouts.
 	fatalStall  = 5 * time.Second
 	stallMemory = 15 * time.Second
 )
 
-// Stalls remembers when a loop was lately unable to read or send, so that
-// its own delays are not held against the server.
+// Stalls remembers the recent times in which a loop could not read or send, so that arena's own delays are not blamed on the
+// server.
 type Stalls struct {
 	polled  time.Duration // the latest poll
 	recent  [64]stall     // a ring
@@ -45,11 +45,11 @@ func (s *Stalls) Polling(now time.Duration) (stalled measure.Maximum) {
 	return stalled
 }
 
-// How often something waits for the loop on its way.
+// How many times a stall of the loop can delay one sample.
 const (
-	oneWay    = 1 // to be read
-	roundTrip = 2 // to be sent, too
-	handshake = 3 // and before that, for the loop to take the connection
+	oneWay    = 1 // a state waits to be read
+	roundTrip = 2 // an input waits to be sent, and its ack to be read
+	handshake = 3 // a round trip, after the loop has taken over the new connection
 )
 
 // TakeLongest returns the longest stall since it was last called.
@@ -59,8 +59,9 @@ func (s *Stalls) TakeLongest() measure.Maximum {
 	return longest
 }
 
-// delay returns how much the loop may have added to the time between two moments. Stalls do not all add up,
-// because each poll that finds nothing proves that nothing had come. One wait for the loop lasts two turns at most.
+// delay returns the most that stalls can have added to the time between two moments, for a sample that waited for the loop waits
+// times. That may be less than the sum of the stalls: each wait ends within two turns of the loop, since a poll finds all that has
+// come.
 func (s *Stalls) delay(from, to time.Duration, waits int) time.Duration {
 	var later, longestWait, total time.Duration
 	if to-s.polled >= minStall { // a stall that has not reached its next poll
@@ -89,6 +90,7 @@ func (m *Meter) joinWasCrowded(now time.Duration) bool {
 	return crowded >= time.Second && crowded >= (now-m.dialled)/2
 }
 
+// stalledFatally reports whether the loop has lately stalled for so long that a healthy server may have timed the bot out.
 func (m *Meter) stalledFatally(now time.Duration, waits int) bool {
 	return m.recorder.stalls.delay(max(m.dialled, now-stallMemory), now, waits) >= fatalStall
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/arena/arena/internal/judge/measure"
 )
 
-// Forever ends a stretch that is still open.
+// Forever is the end time of an unknown stretch that is still open.
 const Forever time.Duration = math.MaxInt64
 
 const maxStretches = 16
@@ -20,7 +20,7 @@ type unknownTime struct {
 	until     time.Duration // the latest end among them
 }
 
-// after returns the stretches, unless all are over by a moment. Nearly every sample is spared a trip to memory that way.
+// after returns nil if all stretches have ended by at, and otherwise all of them. The nil case spares most samples a cache miss.
 func (u *unknownTime) after(at time.Duration) []stretch {
 	if u.until <= at {
 		return nil
@@ -33,8 +33,8 @@ type stretch struct {
 	why      measure.Reason
 }
 
-// Hide notes that arena cannot tell what the server did between two moments.
-// With Forever, the stretch lasts until another call, for the same reason, gives its end.
+// Hide marks the time between two moments as unknown: arena cannot tell what the server did in it. If to is Forever, the stretch
+// stays open until a later call with the same reason gives its end.
 func (m *Meter) Hide(from, to time.Duration, why measure.Reason) {
 	u := &m.unknown
 	u.add(stretch{from, to, why})
@@ -64,7 +64,7 @@ func (s *stretch) overlap(from, to time.Duration) time.Duration {
 	return max(0, min(to, s.to)-max(from, s.from))
 }
 
-// unknownBetween returns the unknown part of a sample in which something waited so often for the loop.
+// unknownBetween returns how much of the time between two moments is unknown. waits is oneWay, roundTrip or handshake.
 func (m *Meter) unknownBetween(from, to time.Duration, waits int) time.Duration {
 	unknown := m.recorder.stalls.delay(from, to, waits)
 	for _, s := range m.unknown.after(from) {
@@ -73,8 +73,8 @@ func (m *Meter) unknownBetween(from, to time.Duration, waits int) time.Duration 
 	return min(unknown, max(0, to-from))
 }
 
-// accountUnknown adds the unknown part of a gap to the run's, and returns it.
-// forRates leaves out a stall of under a period, which can shift a state but not cost one.
+// accountUnknown adds the unknown part of a gap to the run's total, and returns it. forRates is the same without stalls of under a
+// period, which can delay a state but cannot lose one.
 func (m *Meter) accountUnknown(from, to time.Duration) (unknown, forRates time.Duration) {
 	rec := m.recorder
 	if m.blind != nil {
@@ -99,7 +99,8 @@ func (m *Meter) accountUnknown(from, to time.Duration) (unknown, forRates time.D
 	return unknown, forRates
 }
 
-// doubtState notes that the state in hand may not be one that counts for the rates.
+// doubtState adds a period of unknown time to this second's rates, because arena cannot tell whether the current state should
+// count.
 func (m *Meter) doubtState(why measure.Reason) {
 	m.second.unknown += m.recorder.period
 	m.recorder.stats.AddUnknown(why, measure.Unknown{})

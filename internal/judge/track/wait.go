@@ -6,7 +6,7 @@ import (
 	"github.com/arena/arena/internal/judge/measure"
 )
 
-// wait is a bot's time in a queue, a lobby or a results screen. A round ends it only if that round brings a state.
+// wait is a bot's time in a queue, a lobby or a results screen. Joining a round ends the wait only once that round sends a state.
 type wait struct {
 	open   bool
 	since  time.Duration
@@ -19,7 +19,7 @@ type wait struct {
 	wantsPlay bool            // the bot has waited or joined, so its game is one with states
 	doubt     *measure.Reason // a simulated link may be why it waits
 
-	last *measure.LongWait // one in no room that ended without play, until the bot's next or the run's end
+	last *measure.LongWait // a queue wait that ended without play; held back, as the run's last may be excused
 }
 
 func (b *Bot) beginWait(at time.Duration, inRoom bool) {
@@ -33,7 +33,7 @@ func (b *Bot) beginWait(at time.Duration, inRoom bool) {
 	b.recorder.stats.Waiting++
 }
 
-// offerRound notes that the bot has joined a room. Where no states are required, that is all there is to play.
+// offerRound notes that the bot has joined a room. If the run requires no states, that ends the wait at once.
 func (b *Bot) offerRound(e *Event) {
 	b.wait.offered, b.wait.offeredAt, b.wait.wantsPlay = true, e.Felt, true
 	b.doubtWait(e.Doubt)
@@ -58,7 +58,8 @@ func (b *Bot) loseRound(began time.Duration) {
 	}
 }
 
-// StopWaiting ends a wait without play, if one is open. A bot that leaves from a queue may have been one too many for the last room.
+// StopWaiting ends an open wait that did not lead to play. A wait in a queue is held back and not yet recorded, because the bot
+// may only have been left over when the last room filled.
 func (b *Bot) StopWaiting(at time.Duration) {
 	if b.wait.offered && !b.wait.letDown {
 		b.endWaitInRound() // the bot did not stay for the first state
@@ -73,7 +74,7 @@ func (b *Bot) StopWaiting(at time.Duration) {
 	}
 }
 
-// endWaitInRound takes a wait that ended because the bot plays in the round that it was offered.
+// endWaitInRound ends and records the wait, because the bot now plays in the round that it joined.
 func (b *Bot) endWaitInRound() {
 	r := b.recorder
 	b.wait.offered = false
@@ -103,7 +104,7 @@ func (b *Bot) closeWait(at time.Duration) measure.Sample {
 	return x
 }
 
-// sampleLastWait counts a wait that turns out not to have been the bot's last.
+// sampleLastWait records the wait that StopWaiting held back. The bot has come back since, so it was not left over.
 func (b *Bot) sampleLastWait() {
 	if last := b.wait.last; last != nil {
 		b.recorder.series[waitSeries].Add(last.Sample, "")
@@ -111,6 +112,7 @@ func (b *Bot) sampleLastWait() {
 	}
 }
 
+// handOverStranded reports a bot that ended the run in a queue, or never got a state. The judge decides whether it is excused.
 func (b *Bot) handOverStranded() {
 	stats, w := &b.recorder.stats, &b.wait
 	if w.last != nil {
