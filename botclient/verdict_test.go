@@ -53,7 +53,7 @@ func TestOneFreezeInALongRun(t *testing.T) {
 		if t.Due == 200*time.Second {
 			t.Late = 2 * time.Second
 		}
-	})}.run(t).is(reports.Fail, "tick_rate", "state_rate", "arrival.max", "input_ack.p99").says("2.05s", "at 3m20s", `in room "room-1"`)
+	})}.run(t).is(reports.Fail, "tick_rate", "state_rate", "arrival.max", "input_ack.p99").says("2.05s", "the only bot, from 3m20s")
 	r.near("arrival.p99", r.Metrics["arrival"].P99Ms, 50, 0.1)
 	if len(r.Timeline) > 128 {
 		t.Errorf("the timeline has %d steps", len(r.Timeline))
@@ -73,7 +73,7 @@ func TestOneBadRoomDoesNotHideInTheCrowd(t *testing.T) {
 		}
 	}}
 	r := trial{server: config, scenario: bots(20, 10*time.Second)}.run(t).
-		is(reports.Fail, "arrival.p99").says(`in room "room-7"`)
+		is(reports.Fail, "arrival.p99").says(`1 of 20 rooms ("room-7")`)
 	if r.Metrics["arrival"].P99Ms > 75 || r.Rooms.Worst[0].Name != "room-7" || r.Rooms.Missed != 1 {
 		t.Errorf("want a good p99 overall and room-7 first, got:\n%s", r)
 	}
@@ -213,7 +213,7 @@ func TestRequirementsReplaceAndAdd(t *testing.T) {
 func TestARateCeilingHoldsForTheFastestBotToo(t *testing.T) {
 	config := faultserver.Config{RoomSize: 1, Fault: func(t *tick) { t.Withhold = t.Room == 1 && t.Number%2 == 0 }}
 	trial{server: config, scenario: bots(2, 10*time.Second, "arrival off", "state_rate <= 11/s")}.run(t).
-		is(reports.Fail, "state_rate").says("too fast for bot 1")
+		is(reports.Fail, "state_rate").says("too fast for 1 of 2 bots: 20.00/s")
 }
 
 func TestAPercentileExactlyAtItsLimitHolds(t *testing.T) {

@@ -83,7 +83,7 @@ func TestOneBadRoomFailsWhenItsBotsAreOnManyWorkers(t *testing.T) {
 	}}
 	withFleet(t, 3, config, func(f *fleet) {
 		f.run(f.t.Context(), 3, bots(30, 10*time.Second, "arrival off")).is(reports.Fail, "tick.p99").
-			says("the other 9 rooms kept pace", `"room-4"`)
+			says(`1 of 10 rooms ("room-4")`)
 	})
 }
 

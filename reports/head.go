@@ -33,9 +33,9 @@ func (r *Report) headline() (string, page.Tone) {
 // explanation returns the paragraphs under the verdict, the cause first, and the findings to list below them.
 func (r *Report) explanation() (paragraphs, findings []string) {
 	if r.Capacity != nil {
-		return slices.Concat([]string{r.Capacity.answer(r.Verdict)}, r.Diagnosis), r.Findings
+		return slices.Concat([]string{r.Capacity.answer(r.Verdict)}, r.Diagnosis), r.besidesDiagnosis(r.Findings)
 	}
-	cause, findings := r.Diagnosis, r.Findings
+	cause, findings := r.Diagnosis, r.besidesDiagnosis(r.Findings)
 	if _, tone := r.headline(); tone == page.Unsure && len(cause) == 0 && len(findings) > 0 {
 		cause, findings = findings[:1], findings[1:] // the first says why the run has no result
 	}
@@ -47,11 +47,16 @@ func (r *Report) explanation() (paragraphs, findings []string) {
 
 // notes returns what is worth knowing beside the verdict.
 func (r *Report) notes() []string {
-	notes := slices.Concat(r.Capacity.cost(), r.Notes)
+	notes := slices.Concat(r.Capacity.cost(), r.besidesDiagnosis(r.Notes))
 	if r.Unknown.isNotable() {
 		notes = append(notes, r.Unknown.sentence())
 	}
 	return notes
+}
+
+// besidesDiagnosis leaves out the sentences that the diagnosis has already said.
+func (r *Report) besidesDiagnosis(sentences []string) []string {
+	return slices.DeleteFunc(slices.Clone(sentences), func(s string) bool { return slices.Contains(r.Diagnosis, s) })
 }
 
 // tally counts the rows of the table of checks.

@@ -48,7 +48,7 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 		Timestamp: r.Run.Started.UTC().Format("2006-01-02T15:04:05"),
 		Output:    display.Printable(strings.TrimSpace(strings.Join(notes, " "))),
 	}
-	why := display.Printable(strings.Join(slices.Concat(r.Diagnosis, r.Findings), " "))
+	why := display.Printable(strings.Join(slices.Concat(r.Diagnosis, r.besidesDiagnosis(r.Findings)), " "))
 	for _, c := range r.Checks {
 		measured := display.Printable(fmt.Sprintf("measured %s, limit %s", c.Value, c.Limit))
 		switch outcome := r.outcome(c); {

@@ -27,7 +27,7 @@ type Report struct {
 	Format   int      `json:"format"`
 	Verdict  Verdict  `json:"verdict"`
 	Findings []string `json:"findings,omitempty"` // plain sentences on why it is no PASS
-	// Diagnosis says what kind of fault the figures of a FAIL point to.
+	// Diagnosis has a paragraph for each cause of a FAIL or an INVALID: what it is, who it hit and when, and what to try.
 	Diagnosis []string `json:"diagnosis,omitempty"`
 	// Notes are sentences on what is worth knowing, but is no failure.
 	Notes []string `json:"notes,omitempty"`

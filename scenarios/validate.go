@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/judge/require"
 	"github.com/arena/arena/internal/text/suggest"
 	"github.com/arena/arena/proto"
@@ -20,8 +21,6 @@ const (
 	maxStages   = 1000
 	maxRequire  = 100
 	maxDuration = 30 * 24 * time.Hour
-	minRate     = 0.01
-	maxRate     = 500 // bots send on a grid of 2 ms
 	minStay     = 100 * time.Millisecond
 
 	maxCommandBytes = 32 << 10
@@ -130,8 +129,8 @@ func checkCount(path string, count, least int) error {
 }
 
 func checkRate(path, key string, rate float64) error {
-	return check(rate == 0 || (minRate <= rate && rate <= maxRate), path+key,
-		fmt.Sprintf("%s must be from %v to %v a second, not %v", key, minRate, maxRate, rate))
+	return check(rate == 0 || (measure.MinRate <= rate && rate <= measure.MaxRate), path+key,
+		fmt.Sprintf("%s must be from %v to %v a second, not %v", key, measure.MinRate, measure.MaxRate, rate))
 }
 
 func checkDuration(path, key string, d time.Duration) error {

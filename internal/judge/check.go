@@ -33,7 +33,7 @@ type outcome struct {
 	limit          string // as it was applied, where that differs from the requirement
 	ok             bool
 	notReported    bool
-	finding        string // what went wrong, when and where
+	finding        string // one short line on what was missed; the diagnosis says who and when
 	certain        bool   // the generator cannot have caused the failure
 	explainsItself bool   // the finding says why the server may not be to blame
 	worst          *reports.Stretch
@@ -50,8 +50,6 @@ func (o *outcome) addPart(part outcome) {
 		o.value += ", but " + part.value
 	case part.certain && !o.certain:
 		o.finding, o.certain = part.finding, true
-	case part.certain && o.worst == part.worst: // it adds who, and when
-		o.finding += " " + part.finding
 	}
 }
 
@@ -180,6 +178,11 @@ func (e evidence) neverSupplied(name string) bool {
 	}
 }
 
+const (
+	noBotGotIn  = "No bot got in, so there was nothing to measure."
+	noStateCame = "Bots got in, but no state ever arrived."
+)
+
 // noSamples fails a check. Checks that lack samples for one reason share one finding.
 func (e evidence) noSamples(r require.Requirement) outcome {
 	o := outcome{value: measure.NoSamples, certain: !e.cutShort && e.Joins+e.serversFault(measure.JoinFailure) > 0}
@@ -188,11 +191,11 @@ func (e evidence) noSamples(r require.Requirement) outcome {
 	}
 	switch {
 	case e.Joins == 0:
-		o.finding = "No bot got in, so there was nothing to measure."
+		o.finding = noBotGotIn
 	case strings.HasPrefix(r.Measure, measure.CustomPrefix):
 		o.finding = fmt.Sprintf("No bot recorded or counted %s, and a check without samples fails.", r.Measure)
 	case e.States == 0:
-		o.finding = "Bots got in, but no state ever arrived."
+		o.finding = noStateCame
 	case r.Measure == measure.Arrival: // a silence would have been a sample
 		o.certain, o.explainsItself, o.finding = false, true, "No bot played for long enough to see a gap between two states. Run for longer."
 	default:
@@ -201,43 +204,20 @@ func (e evidence) noSamples(r require.Requirement) outcome {
 	return o
 }
 
-// where words a moment and a room, as in "at 4.2s in room "a"".
-func where(at time.Duration, room string) string {
-	return "at " + display.Moment(at) + inRoom(room)
-}
-
-func inRoom(room string) string {
-	if room == "" {
-		return ""
-	}
-	return fmt.Sprintf(" in room %q", room)
-}
-
-// who names a bot in its room, or a whole room.
-func who(bot int, room string) string {
+// whoMissed says in a few words who missed a rule. The diagnosis and the report's Check.Worst name them.
+func (e evidence) whoMissed(f cell.Finding) string {
+	bots := max(e.Played+len(e.Unplayed), f.Bots)
 	switch {
-	case bot != cell.WholeRoom:
-		return fmt.Sprintf("bot %d%s", bot, inRoom(room))
-	case room == "":
+	case f.Bots == 0 && e.run.Rooms.Count == 1:
 		return "the room"
+	case f.Bots == 0:
+		return fmt.Sprintf("%d of %d rooms", f.Rooms, max(f.Rooms, e.run.Rooms.Count))
+	case bots == 1:
+		return "the bot"
+	case f.Bots == bots:
+		return "all bots"
 	default:
-		return fmt.Sprintf("room %q", room)
-	}
-}
-
-func during(from, to time.Duration) string {
-	return fmt.Sprintf("from %s to %s", display.Moment(from), display.Moment(to))
-}
-
-// whoMissed names the worst bot or room of a finding, and says how many more there were.
-func whoMissed(f cell.Finding) string {
-	switch {
-	case f.Bot == cell.WholeRoom && f.Rooms > 1:
-		return fmt.Sprintf("%s, the worst of %d such rooms", who(f.Bot, f.Room), f.Rooms)
-	case f.Bot != cell.WholeRoom && f.Bots > 1:
-		return fmt.Sprintf("%s, the worst of %d such bots", who(f.Bot, f.Room), f.Bots)
-	default:
-		return who(f.Bot, f.Room)
+		return fmt.Sprintf("%d of %d bots", f.Bots, bots)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/arena/arena/reports"
 )
 
-const maxCausesInFinding = 5
+const maxCausesInFinding = 3
 
 // holdsCount takes a percentage as one of the run's bots.
 func (e evidence) holdsCount(r require.Requirement, n int64) bool {
@@ -53,7 +53,7 @@ func (e evidence) counted(r require.Requirement) outcome {
 		return e.noSamples(r)
 	}
 	o := outcome{value: strconv.FormatInt(n, 10), ok: r.Holds(float64(n))}
-	o.finding = fmt.Sprintf("%s was %d, where %s is required.", r.Name(), n, r.LimitText())
+	o.finding = fmt.Sprintf("%s was %d, and must be %s.", r.Name(), n, r.LimitText())
 	o.certain = r.Op.IsCeiling() || (!e.cutShort && !e.IsLate())
 	return o
 }
@@ -90,7 +90,7 @@ func listCauses(causes []measure.Cause) string {
 	}
 	var parts []string
 	for _, cause := range causes[:min(len(causes), maxCausesInFinding)] {
-		first := where(cause.At, cause.Room)
+		first := "at " + display.Moment(cause.At)
 		if cause.Detail != "" {
 			first += ": " + cause.Detail
 		}

@@ -1,9 +1,9 @@
 package judge_test
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -11,53 +11,101 @@ import (
 	"github.com/arena/arena/internal/testkit/servergen"
 )
 
-// wordsFor holds what a diagnosis says of each kind of fault, when it does not name who had it.
-var wordsFor = map[servergen.Kind]string{
-	servergen.Freeze:     "A freeze",
-	servergen.Stall:      "A freeze",
-	servergen.Blocked:    "A freeze",
-	servergen.Repeat:     "A freeze",
-	servergen.Slow:       "A slow spell|start late",
-	servergen.LongTicks:  "Ticks take too long",
-	servergen.Skipped:    "not every tick's state arrives|A slow spell: .* states came|States come unevenly",
-	servergen.Bursts:     "States come unevenly",
-	servergen.LateAcks:   "inputs wait",
-	servergen.NeverStart: "kept waiting",
+type kinds = []servergen.Kind
+
+var freezes = kinds{servergen.Freeze, servergen.Stall, servergen.Blocked, servergen.Repeat}
+
+// claims lists what a diagnosis can say. Each is true only of some faults.
+var claims = []struct {
+	words string
+	names kinds // the faults that it states, or lists among those that fit
+	also  kinds // those of which it is true as far as it goes, though it does not name them
+}{
+	{words: `^A freeze`, names: freezes, also: kinds{servergen.Bursts}},
+	{words: `^A reconnect left a gap`, names: freezes},
+	{words: `tick did not advance|tick never changes.*simulation is stuck`, names: kinds{servergen.Repeat}},
+	{words: `^Ticks take too long|One tick took|profile the tick`, names: kinds{servergen.LongTicks}},
+	{words: `^The server ticks too slowly|If not, the server ticks too slowly\.`, names: kinds{servergen.Slow}},
+	{words: `the server ticks too slowly and queues`, names: kinds{servergen.Slow}},
+	{words: `pauses, ticks too slowly or sends in bursts`, names: append(kinds{servergen.Slow, servergen.Bursts}, freezes...)},
+	{words: `pauses, ticks too slowly, sends in bursts or leaves`, names: append(kinds{servergen.Slow, servergen.Bursts, servergen.Skipped}, freezes...)},
+	{words: `ticks too slowly(, or it| or) leaves states out\.`, names: kinds{servergen.Slow, servergen.Skipped}, also: kinds{servergen.Freeze}},
+	{words: `or it sends those of one tick together`, names: kinds{servergen.Slow, servergen.Skipped, servergen.Bursts}},
+	{words: `^States are missing|If not, the server leaves states out`, names: kinds{servergen.Skipped}, also: kinds{servergen.Freeze}},
+	{words: `^The server (ticks|sends states) too fast|the server runs too fast|server sends too often`, names: kinds{servergen.Fast}},
+	{words: `^States come in bursts`, names: kinds{servergen.Bursts, servergen.Stall, servergen.Blocked}},
+	{words: `^States come on time, but inputs wait`, names: kinds{servergen.LateAcks, servergen.Deaf}},
+	{words: `^Players are kept waiting`, names: kinds{servergen.NeverStart}, also: kinds{servergen.Stall, servergen.Repeat}},
+	{words: `the server is stuck\. Check what starts`, names: kinds{servergen.NeverStart, servergen.Stall, servergen.Blocked, servergen.Repeat}},
+	{words: `got no game state. Either the server is stuck|Either the server sent no state`, names: freezes},
+	{words: `^Bots were disconnected|either the server went away, or it closed them`, names: kinds{servergen.Kick, servergen.ChatClosed}},
 }
 
-// namesFault reports whether the diagnosis names the planted fault by its kind, its room or its player, and nothing else.
+// patterns holds the words of each claim, compiled.
+var patterns = func() (all []*regexp.Regexp) {
+	for _, claim := range claims {
+		all = append(all, regexp.MustCompile(claim.words))
+	}
+	return all
+}()
+
+// namesFault reports whether a diagnosis names the planted fault, alone or among others that fit, and says nothing untrue.
 func namesFault(game servergen.Game, diagnosis []string) bool {
-	fault := game.Fault
-	if wordsFor[fault.Kind] == "" {
-		return false // an empty pattern would match anything
-	}
-	right := []string{wordsFor[fault.Kind]}
-	if fault.Kind == servergen.Bursts && game.StateRate > game.TickRate {
-		right = append(right, wordsFor[servergen.Skipped]) // states of one tick that come together count as one
-	}
-	if fault.Room != servergen.All {
-		right = append(right, fmt.Sprintf(`bad rooms?: (only|the worst,) "r%d\.`, fault.Room))
-		first := fault.Room * game.RoomSize
-		for bot := first; bot < first+game.RoomSize; bot++ {
-			// Where rooms cannot be told apart, a bad one is a few bad players.
-			if bot == fault.Bot || (fault.Bot == servergen.All && !strings.HasPrefix(game.RoomName(0, 0), "r")) {
-				right = append(right, fmt.Sprintf(`bad players?: (only|the worst,) bot %d\b`, bot))
-			}
+	for i, claim := range claims {
+		if slices.Contains(claim.names, game.Fault.Kind) && slices.ContainsFunc(diagnosis, patterns[i].MatchString) {
+			return untrueClaim(game, diagnosis) == ""
 		}
 	}
-	pattern := regexp.MustCompile(strings.Join(right, "|"))
-	return len(diagnosis) > 0 && !slices.ContainsFunc(diagnosis, func(paragraph string) bool { return !pattern.MatchString(paragraph) })
+	return false
 }
 
-// diagnosable reports whether the diagnosis of a game's FAIL must name its fault.
-// For other games it need not, and the tally counts how often it does.
-func diagnosable(game servergen.Game) bool {
+// untrueClaim returns the first paragraph that is not true of a game, if there is one. A paragraph that no claim matches counts as untrue.
+func untrueClaim(game servergen.Game, diagnosis []string) string {
+	for _, paragraph := range diagnosis {
+		if isPlantedInTheTest(game, paragraph) {
+			continue
+		}
+		known, holds := false, blamesOnlyWhoWasHit(game, paragraph)
+		for i, claim := range claims {
+			if patterns[i].MatchString(paragraph) {
+				known, holds = true, holds && slices.Contains(slices.Concat(claim.names, claim.also), game.Fault.Kind)
+			}
+		}
+		if !known || !holds {
+			return paragraph
+		}
+	}
+	return ""
+}
+
+// isPlantedInTheTest reports whether a paragraph is about a trait of the run, and not about the server's fault.
+func isPlantedInTheTest(game servergen.Game, paragraph string) bool {
+	return strings.HasPrefix(paragraph, "The load generator could not keep up") && game.Pause > 0 ||
+		strings.Contains(paragraph, "a client exited") && game.Client.CrashAt > 0 ||
+		strings.HasPrefix(paragraph, "Players are kept waiting") && 0 < game.Stay && game.Stay < game.Queue
+}
+
+var namedBot, namedRoom = regexp.MustCompile(`\bbot (\d+)`), regexp.MustCompile(`"r(\d+)\.`)
+
+// blamesOnlyWhoWasHit reports whether the fault reached the bot and the room that a paragraph names, and as many as it says.
+func blamesOnlyWhoWasHit(game servergen.Game, paragraph string) bool {
 	fault := game.Fault
-	freezesOneBot := wordsFor[fault.Kind] == wordsFor[servergen.Freeze] && fault.Bot != servergen.All
-	// A bot that joins a blocked server sees no gap, so with churn it can look like one bad room.
-	hiddenByChurn := fault.Kind == servergen.Blocked && game.Stay > 0
-	return wordsFor[fault.Kind] != "" && !freezesOneBot && !hiddenByChurn && game.Client.Startup == 0 && // a late client misses how a fault began
-		game.Transport == servergen.TCP && game.Undisturbed() && !game.NoTicks && game.History == 0 && !game.WholeMs
+	hits := func(bot int) bool {
+		return (fault.Room == servergen.All || fault.Room == bot/game.RoomSize) && (fault.Bot == servergen.All || fault.Bot == bot)
+	}
+	if match := namedBot.FindStringSubmatch(paragraph); match != nil {
+		if bot, _ := strconv.Atoi(match[1]); !hits(bot) {
+			return false
+		}
+	}
+	if match := namedRoom.FindStringSubmatch(paragraph); match != nil && fault.Room != servergen.All && match[1] != strconv.Itoa(fault.Room) {
+		return false
+	}
+	if strings.Contains(paragraph, "The other bots in that room passed") {
+		missedTheFault := game.Client.Startup > 0 // as a client that starts late may
+		return fault.Bot != servergen.All || missedTheFault || game.Names == servergen.OneName || game.Names == servergen.NoNames
+	}
+	return !strings.Contains(paragraph, "It hit all") && !strings.Contains(paragraph, "It hit both") || hits(0) && hits(game.Bots-1)
 }
 
 func TestBurstsThatMoveARateAreNamedAsBursts(t *testing.T) {

@@ -8,12 +8,40 @@ import (
 	"strings"
 
 	"github.com/arena/arena/internal/judge/counter"
+	"github.com/arena/arena/internal/judge/diagnose"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/display"
+	"github.com/arena/arena/reports"
 )
 
-// findings says why a run is no PASS. It keeps what the server missed for certain apart from what the generator may have caused.
-func (e evidence) findings(checks []result) []string {
+// explain says why a run is no PASS: the causes, and then a line for each check that was missed.
+func (r *Rules) explain(report *reports.Report, all evidence, checks []result) {
+	run := diagnose.Run{Report: report, Summary: all.run, Faults: all.faults(), Hints: all.hints(), Shortfalls: all.lateness()}
+	for _, cohort := range r.cohorts {
+		run.Cohorts = append(run.Cohorts, diagnose.Cohort{Name: cohort.Name, Target: cohort.Target})
+	}
+	switch {
+	case len(run.Faults)+len(run.Shortfalls) > 0: // that is why any check is in doubt
+		report.Findings = missedLines(slices.DeleteFunc(slices.Clone(checks), func(c result) bool { return c.Doubtful }))
+	case slices.ContainsFunc(checks, func(c result) bool { return c.Failed() && !c.Doubtful }):
+		report.Findings = missedLines(checks)
+	case slices.ContainsFunc(checks, func(c result) bool { return c.Doubtful }):
+		run.Shortfalls = all.explainDoubt(checks)
+		report.Findings = missedLines(slices.DeleteFunc(slices.Clone(checks), func(c result) bool { return c.explainsItself }))
+	case !slices.ContainsFunc(checks, func(c result) bool { return c.OK }):
+		report.Findings = []string{"No check had samples."}
+	}
+	causes := diagnose.Explain(run)
+	if report.Verdict != reports.Interrupted {
+		report.Diagnosis = causes
+	}
+	if report.Verdict != reports.Fail { // the findings alone must say why a run has no result
+		report.Findings = slices.Concat(causes, report.Findings)
+	}
+}
+
+// missedLines has a line for each check that was missed for certain, and then for each that is in doubt.
+func missedLines(checks []result) []string {
 	var certain, doubtful []string
 	for _, c := range checks {
 		if c.Failed() && !c.Doubtful && !slices.Contains(certain, c.finding) {
@@ -26,32 +54,42 @@ func (e evidence) findings(checks []result) []string {
 			doubtful = append(doubtful, marked)
 		}
 	}
-	shortcomings := e.shortcomings()
-	switch {
-	case len(certain) > 0:
-		return slices.Concat(certain, doubtful, shortcomings)
-	case len(shortcomings) > 0:
-		return shortcomings
-	case len(doubtful) > 0:
-		return e.explainDoubt(checks)
-	case !slices.ContainsFunc(checks, func(c result) bool { return c.OK }):
-		return []string{"No check had samples."}
-	default:
-		return nil
+	lines := slices.Concat(certain, doubtful)
+	if slices.ContainsFunc(checks, func(c result) bool { return c.Failed() && (c.Name == measure.Joined || c.Name == measure.Played) }) {
+		// The line of that check says as much.
+		lines = slices.DeleteFunc(lines, func(line string) bool {
+			return strings.HasSuffix(line, noBotGotIn) || strings.HasSuffix(line, noStateCame)
+		})
 	}
+	return lines
 }
 
-// shortcomings says in what ways the generator fell short, whatever the checks show.
-func (e evidence) shortcomings() (found []string) {
-	if faults := e.CausesOf(measure.GeneratorFault); len(faults) > 0 {
-		found = append(found, "The generator failed, which ended the run"+listCauses(faults))
+func (e evidence) faults() []string {
+	faults := e.CausesOf(measure.GeneratorFault)
+	if len(faults) == 0 {
+		return nil
 	}
-	if e.IsLate() {
-		found = append(found, fmt.Sprintf(
-			"The generator could not keep up: %s of its inputs went out over a period late, where 1%% may. Give it more CPU, or use fewer bots.%s",
-			display.Share(e.LateInputs, e.Inputs), e.dearestPart()))
+	return []string{"The bots themselves failed, and that ended the run" + listCauses(faults)}
+}
+
+func (e evidence) lateness() []string {
+	if !e.IsLate() {
+		return nil
 	}
-	return found
+	return []string{fmt.Sprintf("The load generator could not keep up: arena sent %s of its inputs late, and only 1%% may be. "+
+		"Give arena more CPU, or use fewer bots.%s", display.Share(e.LateInputs, e.Inputs), e.dearestPart())}
+}
+
+// hints returns what drivers have said of likely mistakes in the test.
+func (e evidence) hints() (hints []string) {
+	for _, hint := range slices.Sorted(maps.Keys(e.Hints)) {
+		bots := display.Plural(e.Hints[hint], "bot") + " are"
+		if e.Hints[hint] == 1 {
+			bots = "1 bot is"
+		}
+		hints = append(hints, strings.ReplaceAll(hint, "{bots}", bots))
+	}
+	return hints
 }
 
 // dearestPart names the part of a script that took most time, if that was enough to matter.
@@ -86,15 +124,7 @@ func (e evidence) notes() (notes []string) {
 	}
 	if share := e.LostShare(); share > 0 {
 		notes = append(notes,
-			fmt.Sprintf("%s%% of the states were lost on their way, going by the ticks that are missing.", display.Number(100*share)))
+			fmt.Sprintf("%s%% of the states never arrived, going by the ticks that are missing.", display.Number(100*share)))
 	}
-	notes = slices.Concat(notes, e.roundingNotes(), e.queue.notes())
-	for _, hint := range slices.Sorted(maps.Keys(e.Hints)) {
-		bots := display.Plural(e.Hints[hint], "bot") + " are"
-		if e.Hints[hint] == 1 {
-			bots = "1 bot is"
-		}
-		notes = append(notes, strings.ReplaceAll(hint, "{bots}", bots))
-	}
-	return notes
+	return slices.Concat(notes, e.roundingNotes(), e.queue.notes(), e.hints(), slices.Sorted(maps.Keys(e.Notes)))
 }

@@ -45,6 +45,9 @@ func TestGeneratedServersGetTheRightVerdict(t *testing.T) {
 			o := playSeed(t, seed, servergen.Generate(seed))
 			counts.add(o)
 			fmt.Fprintln(verdicts, o.line())
+			if o.truth.Grade == servergen.Bad && o.report.Verdict == reports.Fail && !namesFault(o.game, o.report.Diagnosis) {
+				t.Log("the fault is not named:", describe(o.game, o.report, o.truth))
+			}
 			if mistake := o.mistake(); mistake != "" {
 				t.Errorf("%s: %s\nrerun: go test ./internal/judge -run Generated -from %d -seeds 1", mistake, describe(o.game, o.report, o.truth), seed)
 			}
@@ -55,6 +58,9 @@ func TestGeneratedServersGetTheRightVerdict(t *testing.T) {
 	// Under 200 runs, a share says little: one run in 40 would be over the limit.
 	if counts.invalidBehindPresets > max(counts.healthyBehindPresets, 200)*2/100 {
 		t.Errorf("over 2%% of the healthy servers behind wifi, 4g or 3g are INVALID: %d of %d", counts.invalidBehindPresets, counts.healthyBehindPresets)
+	}
+	if unnamed := counts.badFailed - counts.diagnosed; unnamed > max(counts.badFailed, 200)/100 {
+		t.Errorf("over 1%% of the diagnoses do not name the planted fault: %d of %d", unnamed, counts.badFailed)
 	}
 	if counts.all >= 100 && 4*min(counts.grades[servergen.Healthy], counts.grades[servergen.Bad]) < counts.all {
 		t.Errorf("under a quarter of the servers are clearly healthy, or clearly bad: %v", counts.grades)
@@ -108,7 +114,7 @@ func (o outcome) mistake() string {
 		return "needless INVALID"
 	case verdict == reports.Pass && o.game.Fault.Kind == servergen.None && o.truth.Ended < o.game.Queue+o.game.Duration-o.game.Stay:
 		return "the queue counted towards the duration"
-	case bad && verdict == reports.Fail && diagnosable(o.game) && !namesFault(o.game, o.report.Diagnosis):
+	case verdict == reports.Fail && untrueClaim(o.game, o.report.Diagnosis) != "":
 		return "wrong diagnosis"
 	default:
 		return ""
@@ -127,7 +133,7 @@ func openVerdicts(t *testing.T) io.Writer {
 	return file
 }
 
-// line holds, between tabs: the seed, the game, its grade, the verdict, the missed checks, the first finding, and the mistake.
+// line holds, between tabs: the seed, the game, its grade, the verdict, the missed checks, the first cause or finding, and the mistake.
 func (o outcome) line() string {
 	var missed []string
 	for _, check := range o.report.Checks {
@@ -135,7 +141,7 @@ func (o outcome) line() string {
 			missed = append(missed, check.Name)
 		}
 	}
-	finding := append(slices.Clip(o.report.Findings), "")[0]
+	finding := slices.Concat(o.report.Diagnosis, o.report.Findings, []string{""})[0]
 	return fmt.Sprintf("%d\t%v\t%s\t%s\t%s\t%s\t%s", o.seed, o.game, o.truth.Grade, o.report.Verdict, strings.Join(missed, ","), finding, o.mistake())
 }
 

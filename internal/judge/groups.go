@@ -96,8 +96,8 @@ func (e evidence) felt(r require.Requirement, group Group) outcome {
 	if group.Network != "" {
 		network = ", their simulated network included"
 	}
-	o.finding = fmt.Sprintf("The players of group %q felt %s of %s%s, where %s is required. %s",
-		group.Name, r.Name(), o.value, network, r.LimitText(), longest(r.Measure, samples.Longest))
+	o.finding = fmt.Sprintf("The players of group %q felt %s of %s%s, and it must be %s.",
+		group.Name, r.Name(), o.value, network, r.LimitText())
 	return o
 }
 

@@ -95,14 +95,14 @@ func TestTheWorstPartOfALongRun(t *testing.T) {
 	deaf := long(fault(servergen.LateAcks, 0, 1, 40*time.Second, 42*time.Second, 0))
 	runTrials(t, map[string]trial{
 		"a slow spell": {game: spell, failed: []string{"tick_rate", "state_rate"},
-			says: []string{"16.00/s from 4", "A slow spell"}},
+			says: []string{"ticks too slowly: 16/s, not 20/s", "worst from 40"}},
 		"a slight one":                  {game: long(fault(servergen.Slow, all, all, 40*time.Second, 46*time.Second, 0.3))},
 		"under rates that are loosened": {game: spell, require: []string{"tick_rate >= 17", "state_rate >= 17"}},
 		"or off":                        {game: spell, require: []string{"tick_rate off", "state_rate off"}},
 		"or loosened too little":        {game: spell, require: []string{"tick_rate >= 19", "state_rate off"}, failed: []string{"tick_rate"}},
 		"with gaps that are allowed":    {game: spell, require: []string{"arrival.max <= 9s"}, failed: []string{"tick_rate", "state_rate"}},
 		"a pause that is allowed":       {game: pause, require: []string{"arrival.max <= 2s"}},
-		"one player's acks":             {game: deaf, failed: []string{"input_ack.p99"}, says: []string{"only bot 1", "from 40.0s to 42.0s"}},
+		"one player's acks":             {game: deaf, failed: []string{"input_ack.p99"}, says: []string{"1 of 2 bots (bot 1", "from 40.0s to 42.0s"}},
 		"under a limit that is loose":   {game: deaf, require: []string{"input_ack.p99 <= 3s"}},
 	})
 }

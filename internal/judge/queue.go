@@ -113,10 +113,12 @@ func (e evidence) played(r require.Requirement) outcome {
 		return e.noSamples(r)
 	}
 	o := outcome{value: fmt.Sprintf("%d of %d", e.Played, e.bots), ok: e.holdsCount(r, int64(e.Played)), certain: !e.cutShort}
-	o.finding = fmt.Sprintf("%s bots that got in also got to play, where %s is required.", o.value, r.LimitText())
+	o.finding = fmt.Sprintf("%s bots got to play, and that must be %s.", o.value, r.LimitText())
 	if len(unplayed) > 0 {
-		first := unplayed[0]
-		o.finding += fmt.Sprintf(" No state came for %s in %s.", who(first.Bot, first.Room), display.Duration(first.TimeIn))
+		o.finding = fmt.Sprintf("%d of the %d bots that connected never received a game state, such as bot %d.", len(unplayed), e.bots, unplayed[0].Bot)
+		if e.Played == 0 {
+			o.finding = display.Plural(e.bots, "bot") + " connected, but no state ever arrived."
+		}
 		isUnsure := func(bot measure.Unplayed) bool { return bot.Queued && slices.Contains(e.queue.unsure, bot.Bot) }
 		sure := slices.DeleteFunc(slices.Clone(unplayed), func(bot measure.Unplayed) bool {
 			return bot.Doubtful || isUnsure(bot) || e.run.Stall.Value >= bot.TimeIn/2

@@ -31,8 +31,7 @@ func (e evidence) rate(r require.Requirement, rate int) outcome {
 	case whole.Missed():
 		// The jitter that a whole run would have evened out can miss an exact limit in a run that was cut short.
 		o.certain, o.worst = whole.Grade == cell.Missed && (!e.cutShort || whole.Excess > 2 || whole.Allowed > 0), stretchOf(whole)
-		o.finding = fmt.Sprintf("%s was too %s for %s: %s %s, where %s is required.",
-			r.Measure, slowOrFast(whole, r), whoMissed(whole), o.value, during(whole.From, whole.To), r.LimitText())
+		o.finding = fmt.Sprintf("%s was too %s for %s: %s, and must be %s.", r.Measure, slowOrFast(whole, r), e.whoMissed(whole), o.value, r.LimitText())
 	case whole.Grade == cell.TooShort && r.Op == require.Near && off > cell.WindowTolerance:
 		return outcome{value: tooShort, notReported: true}
 	case r.Op == require.Near && off > cell.WholeTolerance:
@@ -44,9 +43,8 @@ func (e evidence) rate(r require.Requirement, rate int) outcome {
 		length := display.Duration(cell.WindowLength)
 		part := outcome{value: perSecond(window.Figure) + " for " + length, certain: window.Grade == cell.Missed, worst: stretchOf(window)}
 		part.worst.Rate = new(window.Figure)
-		part.finding = fmt.Sprintf("%s must stay within 10%% of %s/s for any %s, and was too %s for %s: %s %s.",
-			r.Measure, display.Number(r.Limit), length, slowOrFast(window, r), whoMissed(window), perSecond(window.Figure),
-			during(window.From, window.To))
+		part.finding = fmt.Sprintf("%s was too %s for %s: %s, and must stay within 10%% of %s/s.",
+			r.Measure, slowOrFast(window, r), e.whoMissed(window), part.value, display.Number(r.Limit))
 		o.worst = nil // the 5 s say best when it happened
 		o.addPart(part)
 	}

@@ -10,7 +10,6 @@ import (
 	hdr "github.com/HdrHistogram/hdrhistogram-go"
 
 	"github.com/arena/arena/internal/judge/cell"
-	"github.com/arena/arena/internal/judge/diagnose"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/judge/require"
 	"github.com/arena/arena/internal/judge/tally"
@@ -50,10 +49,9 @@ func (r *Rules) judge(run reports.Run, totals *tally.Totals, stopped error, inTi
 	}
 	report.Verdict = Decide(report, stopped != nil && !goesOn && !errors.Is(stopped, ErrEndedEarly))
 	if !goesOn || slices.ContainsFunc(report.Checks, func(c reports.Check) bool { return !c.NotReported }) {
-		report.Findings = all.findings(checks)
+		r.explain(report, all, checks)
 	}
-	report.Diagnosis = diagnose.Explain(report, isWidespread(all.run.Rooms))
-	r.addGroups(report, all, inTimeline) // last, because a diagnosis is of the server's own pace
+	r.addGroups(report, all, inTimeline)
 	return report
 }
 

@@ -23,31 +23,6 @@ func wasOpen(room *tally.Room, moment time.Duration) bool {
 	return room.Whole.From <= moment && moment <= room.Whole.To
 }
 
-// isWidespread reports whether most of the rooms that had bots at the worst room's worst moment did not keep pace.
-func isWidespread(rooms tally.Rooms) bool {
-	var open, bad int
-	for i, room := range rooms.Ranked {
-		if i == 0 || wasOpen(room, worstMoment(rooms.Ranked[0])) {
-			open++
-			if room.Badness > 1 {
-				bad++
-			}
-		}
-	}
-	return 2*bad > open
-}
-
-// worstMoment is the middle of a room's longest sample, of the measure in which it did worst.
-func worstMoment(room *tally.Room) time.Duration {
-	worst := room.SamplesOf(measure.Arrival)
-	for _, samples := range room.Samples {
-		if samples.Late.Over*worst.Late.Count > worst.Late.Over*samples.Late.Count {
-			worst = samples
-		}
-	}
-	return worst.Longest.At + worst.Longest.Value/2
-}
-
 func roomReport(room *tally.Room) reports.Room {
 	metrics := map[string]reports.RoomMetric{}
 	for _, samples := range room.Samples {

@@ -63,7 +63,7 @@ func TestWaits(t *testing.T) {
 		"a bot whose every round is over at once": {
 			game:   servergen.Game{Bots: 4},
 			hooks:  "\nconst usual = onMessage; onMessage = (bot, line) => { usual(bot, line); if (bot.index == 3) bot.finished(); };",
-			failed: []string{"played"}, says: []string{"No state came for bot 3"},
+			failed: []string{"played"}, says: []string{"never received a game state, such as bot 3"},
 		},
 		"bots that came too late": {
 			game:   servergen.Game{Bots: 4, Fault: never(1)},

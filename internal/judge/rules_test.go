@@ -11,6 +11,7 @@ import (
 	"github.com/arena/arena/internal/judge/cell"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/judge/require"
+	"github.com/arena/arena/internal/judge/tally"
 )
 
 func TestWhichRequirementsStand(t *testing.T) {
@@ -67,7 +68,7 @@ func TestNoRequirementHoldsOnARunInWhichNothingHappened(t *testing.T) {
 	}
 	for _, text := range requirements {
 		r, err := require.Parse(text)
-		if nothing := (evidence{Stats: &measure.Stats{}, bots: 1}); err != nil || !nothing.check(r, "").Failed() {
+		if nothing := (evidence{Stats: &measure.Stats{}, run: &tally.Summary{}, bots: 1}); err != nil || !nothing.check(r, "").Failed() {
 			t.Errorf("%s holds without samples: %v", text, err)
 		}
 	}

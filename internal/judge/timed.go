@@ -11,16 +11,6 @@ import (
 	"github.com/arena/arena/internal/text/display"
 )
 
-// sampleNames say in plain words what one sample of a measure is.
-var sampleNames = map[string]string{
-	measure.Arrival:      "gap between two states",
-	measure.Tick:         "tick",
-	measure.InputAck:     "wait for an ack",
-	measure.Join:         "join",
-	measure.Wait:         "wait to play",
-	measure.GeneratorLag: "delay of an input",
-}
-
 // samplesOf returns the samples of a timed measure that its checks cover.
 func (e evidence) samplesOf(name string) measure.Timed {
 	if name == measure.Wait {
@@ -40,7 +30,7 @@ func (e evidence) timed(r require.Requirement) outcome {
 	value := r.Statistic(samples.All)
 	o := outcome{value: display.Duration(value), ok: r.Holds(float64(value))}
 	if !o.ok {
-		o.finding = fmt.Sprintf("%s was %s, where %s is required. %s", r.Name(), o.value, r.LimitText(), longest(r.Measure, samples.Longest))
+		o.finding = fmt.Sprintf("%s was %s, and must be %s.%s", r.Name(), o.value, r.LimitText(), longest(r.Measure, samples.Longest))
 		o.certain = !r.Holds(float64(r.Statistic(samples.Known)))
 	}
 	if r.Stat == require.Max {
@@ -48,10 +38,10 @@ func (e evidence) timed(r require.Requirement) outcome {
 		o.worst = stretch(worst.Bot, worst.Room, worst.At, worst.At+worst.Value, int(samples.All.CountOver(worst.Value/2)))
 	}
 	if kind := slices.Index(measure.CellNames[:], r.Measure); coversParts(r) && kind >= 0 {
-		o.addLate(r, e.Windows[cell.TooLate(kind)], cell.WindowShareLate)
-		o.addLate(r, e.Whole[cell.TooLate(kind)], cell.WholeShareLate)
+		e.addLate(&o, r, e.Windows[cell.TooLate(kind)], cell.WindowShareLate)
+		e.addLate(&o, r, e.Whole[cell.TooLate(kind)], cell.WholeShareLate)
 	} else if coversParts(r) {
-		o.addLate(r, samples.BadRoom, cell.WholeShareLate)
+		e.addLate(&o, r, samples.BadRoom, cell.WholeShareLate)
 	}
 	o.certain = o.certain && r.Measure != measure.GeneratorLag
 	if r.Measure == measure.Wait && !o.ok && e.queue.onlyUnsure {
@@ -61,7 +51,7 @@ func (e evidence) timed(r require.Requirement) outcome {
 }
 
 // addLate fails a p99 check for a bot or a room that had too many late samples, even when the run's p99 passes.
-func (o *outcome) addLate(r require.Requirement, f cell.Finding, allowed float64) {
+func (e evidence) addLate(o *outcome, r require.Requirement, f cell.Finding, allowed float64) {
 	if !f.Missed() {
 		return
 	}
@@ -69,25 +59,29 @@ func (o *outcome) addLate(r require.Requirement, f cell.Finding, allowed float64
 	if f.Bot == cell.WholeRoom {
 		subject = "in one room"
 	}
-	scope := ""
+	who, scope := e.whoMissed(f), ""
+	if !isDiagnosed(r.Measure) && f.Room != "" {
+		who = "room " + display.Name(f.Room)
+	}
 	if allowed == cell.WindowShareLate {
 		scope = " in " + display.Duration(cell.WindowLength)
 	}
 	o.addPart(outcome{
 		value: percent + " over " + subject, certain: f.Grade == cell.Missed, worst: stretchOf(f),
-		finding: fmt.Sprintf("%s does not hold for %s: %s of its samples%s were over %s, where %s%% may be. They came %s.",
-			r.Name(), whoMissed(f), percent, scope, display.Duration(time.Duration(r.Limit)), display.Number(100*allowed), during(f.From, f.To)),
+		finding: fmt.Sprintf("%s does not hold for %s: %s of the samples%s were over %s, and only %s%% may be.",
+			r.Name(), who, percent, scope, display.Duration(time.Duration(r.Limit)), display.Number(100*allowed)),
 	})
 }
 
+// isDiagnosed reports whether the diagnosis says who missed a check on a timed measure, and when.
+func isDiagnosed(name string) bool {
+	return name == measure.Wait || slices.Contains(measure.CellNames[:], name)
+}
+
+// longest points to the worst sample of a measure that the diagnosis does not cover.
 func longest(name string, worst measure.Maximum) string {
-	sample, builtIn := sampleNames[name]
-	if !builtIn {
-		sample = "sample"
+	if isDiagnosed(name) {
+		return ""
 	}
-	sentence := fmt.Sprintf("The longest %s took %s, and began %s", sample, display.Duration(worst.Value), where(worst.At, worst.Room))
-	if worst.Bot != cell.WholeRoom {
-		sentence += fmt.Sprintf(", for bot %d", worst.Bot)
-	}
-	return sentence + "."
+	return fmt.Sprintf(" The longest took %s, from %s.", display.Duration(worst.Value), display.Moment(worst.At))
 }

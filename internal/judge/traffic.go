@@ -19,7 +19,7 @@ func (e evidence) traffic(r require.Requirement) outcome {
 	if r.Op.IsCeiling() {
 		o.certain = e.Count(measure.GeneratorFault) == 0
 	}
-	o.finding = fmt.Sprintf("%s was %s for one playing bot, where %s is required.", r.Measure, o.value, r.LimitText())
+	o.finding = fmt.Sprintf("%s was %s for one playing bot, and must be %s.", r.Measure, o.value, r.LimitText())
 	return o
 }
 

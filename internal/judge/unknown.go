@@ -59,23 +59,23 @@ func (e evidence) inputChecks() []result {
 	return []result{o.result(reports.Check{Name: "inputs_sent", Limit: ">= 90%"})}
 }
 
-// explainDoubt says why a run whose misses are all in doubt is INVALID: first what was unknown, and then what was missed.
+// explainDoubt says why a run whose misses are all in doubt is INVALID.
 func (e evidence) explainDoubt(checks []result) (findings []string) {
-	var missed []string
+	unexplained := false
 	for _, c := range checks {
 		switch {
-		case !c.Doubtful || slices.Contains(findings, c.finding) || slices.Contains(missed, "Doubtful: "+c.finding):
+		case !c.Doubtful || slices.Contains(findings, c.finding):
 		case c.explainsItself:
 			findings = append(findings, c.finding)
 		default:
-			missed = append(missed, "Doubtful: "+c.finding)
+			unexplained = true
 		}
 	}
-	if why, unknown := e.chiefUnknown(); why.What != "" && (len(findings) == 0 || len(missed) > 0 && unknown.Blind > 0) {
+	if why, unknown := e.chiefUnknown(); why.What != "" && (len(findings) == 0 || unexplained && unknown.Blind > 0) {
 		findings = slices.Insert(findings, 0,
 			fmt.Sprintf("The server may not be to blame for what was missed, because %s. %s%s", why.What, why.Remedy, e.dearestPart()))
 	}
-	return append(findings, missed...)
+	return findings
 }
 
 func (e evidence) unknownReport() *reports.Unknown {

@@ -8,6 +8,7 @@ import (
 	"github.com/arena/arena/internal/judge/cell"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/judge/require"
+	"github.com/arena/arena/internal/judge/tally"
 	"github.com/arena/arena/reports"
 )
 
@@ -30,8 +31,10 @@ func TestOnlyChecksThatHoldMakeAPassAndOnlyTheServerAFail(t *testing.T) {
 		for _, check := range c.checks {
 			report.Checks = append(report.Checks, check.Check)
 		}
-		e := evidence{Stats: &measure.Stats{Inputs: 1000, LateInputs: c.lateInputs}}
-		verdict, findings := Decide(report, false), e.findings(c.checks)
+		e := evidence{Stats: &measure.Stats{Inputs: 1000, LateInputs: c.lateInputs}, run: &tally.Summary{}}
+		report.Verdict = Decide(report, false)
+		new(Rules).explain(report, e, c.checks)
+		verdict, findings := report.Verdict, report.Findings
 		if verdict != c.want || (verdict == reports.Pass) != (findings == nil) || len(slices.Compact(slices.Clone(findings))) != len(findings) {
 			t.Errorf("%s: %s, %q", name, verdict, findings)
 		}
@@ -52,7 +55,7 @@ func TestAMissWithTheWrongFramingIsNotTheServers(t *testing.T) {
 
 func TestADoubtfulFindingIsMarkedBesideACertainOne(t *testing.T) {
 	checks := []result{{Check: reports.Check{Doubtful: true}, finding: "Gaps were long."}, {finding: "Ticks were long."}}
-	got := evidence{Stats: &measure.Stats{}}.findings(checks)
+	got := missedLines(checks)
 	if !slices.Equal(got, []string{"Ticks were long.", "Doubtful: Gaps were long."}) {
 		t.Errorf("got %q", got)
 	}
@@ -76,7 +79,7 @@ func TestARateFromARunCutShortGetsItsJitter(t *testing.T) {
 		rate, stats := cell.Rate{Came: events, Known: events, Time: time.Second}, &measure.Stats{States: int64(events)}
 		limits := cell.Limits{cell.States: {Target: 20, Least: 19.9, Most: 100, PerState: 1, Own: true}}
 		stats.Whole = limits.JudgeWhole(&cell.Cell{Rates: [2]cell.Rate{cell.States: rate}}, cell.Whole{RunLength: time.Second})
-		if got := (evidence{Stats: stats, cutShort: true}).check(floor, ""); got.OK || got.Doubtful == certain {
+		if got := (evidence{Stats: stats, run: &tally.Summary{}, cutShort: true}).check(floor, ""); got.OK || got.Doubtful == certain {
 			t.Errorf("%v states in a second: %+v", events, got)
 		}
 	}

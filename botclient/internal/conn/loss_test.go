@@ -143,14 +143,14 @@ func TestRealLossIsNamedAsLoss(t *testing.T) {
 	for _, share := range []float64{0.05, 0.4} {
 		random := rand.New(rand.NewPCG(1, 2))
 		lossy := &udpGame{scheme: "udp", period: period, skips: func(int) bool { return random.Float64() < share }}
-		r := lossy.trial("none").run(t).is(reports.Fail, "of the states were lost")
+		r := lossy.trial("none").run(t).is(reports.Fail, "of the states never arrived")
 		within(t, "the loss", r.LostShare, share*0.7, share*1.3)
-		if len(r.Diagnosis) != 1 || !strings.HasPrefix(r.Diagnosis[0], "Packet loss") {
+		if len(r.Diagnosis) != 1 || !strings.Contains(r.Diagnosis[0], "either packet loss") {
 			t.Errorf("at %v, the diagnosis is %q", share, r.Diagnosis)
 		}
 	}
 	byDesign := &udpGame{scheme: "udp", period: period, skips: func(tick int) bool { return tick%2 == 0 }}
-	within(t, "the loss", byDesign.trial("none").run(t).is(reports.Fail, "less often by design").LostShare, 0, 0)
+	within(t, "the loss", byDesign.trial("none").run(t).is(reports.Fail, "If that is intended, add `--state-rate 10`").LostShare, 0, 0)
 }
 
 // nextRoomAt100 has lineBot go to another room just after the state of tick 100, whether or not it gets that.

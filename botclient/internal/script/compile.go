@@ -101,7 +101,7 @@ func compileBundled(b *bundle.Bundle) (*Program, error) {
 		return nil, fmt.Errorf("%s: %w", b.File, err)
 	}
 	for name, data := range b.Data {
-		p.data[name], err = compileData(data)
+		p.data[name], err = compileData(name, data)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}

@@ -21,7 +21,6 @@ const (
 	hintAfter = time.Second
 	// minStatesForHint keeps a field that the server fills only after a first input from looking empty.
 	minStatesForHint = 10
-	maxUnsetEnv      = 5
 )
 
 var tickedFields = [...]string{"tick", "ack", "tickMs"}
@@ -52,7 +51,8 @@ type hints struct {
 	measures bool // the script has called bot.ticked or bot.record
 	states   uint
 	fields   [len(tickedFields)]fieldUse
-	unsetEnv []string     // what it has read of bot.env that no --env gave
+	missing  missingValues
+	admitted bool         // one of its bots has got in
 	waiting  map[int]bool // by index, so that a bot with several sessions counts once
 }
 
@@ -122,20 +122,19 @@ func (b *bot) giveHints() {
 	case h.playing && h.closedAt > 0 && len(b.connections) == 0 && now-h.closedAt > hintAfter:
 		b.hint(rt.file + " closed its connection and did not connect again. States are due until it calls bot.waiting or bot.finished.")
 	case h.playing && hadMessages && !rt.hints.measures:
-		b.hint("Messages came, but " + rt.file + ` did not call bot.ticked. "arena client --script" shows them.`)
+		b.hint("Messages came, but " + rt.file + " did not call bot.ticked. Either the server sent no state, or the script does not recognise it. " +
+			`"arena client --script" shows the messages.`)
 	}
-	if !h.admitted && len(rt.hints.unsetEnv) > 0 {
-		b.hint("A bot did not get in, and the script read what no --env gave: " + strings.Join(rt.hints.unsetEnv, ", ") + ".")
-	}
+	b.hintAtMissingValues()
 	b.hintAtPaths()
 	for i, use := range rt.hints.fields {
 		name := tickedFields[i]
 		switch {
 		case use.filled:
 		case use.nearMiss != "":
-			b.hint(fmt.Sprintf("bot.ticked has no field %.40q: did you mean %q?", use.nearMiss, name))
+			b.note(fmt.Sprintf("bot.ticked has no field %.40q: did you mean %q?", use.nearMiss, name))
 		case name == "tickMs" && use.named && rt.hints.states >= minStatesForHint:
-			b.hint(fmt.Sprintf("The script passes %s to bot.ticked, but it was always empty: does the server send it, and by that name?", name))
+			b.note(fmt.Sprintf("The script passes %s to bot.ticked, but it was always empty: does the server send it, and by that name?", name))
 		}
 	}
 }
@@ -154,3 +153,4 @@ func (b *bot) hintStillWaiting() {
 }
 
 func (b *bot) hint(text string) { b.session.Meter.Hint(text) }
+func (b *bot) note(text string) { b.session.Meter.Note(text) }

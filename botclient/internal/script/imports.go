@@ -20,10 +20,13 @@ const maxTracedBytes = 16 << 10
 // imported gives a runtime its own view of a data file, which all runtimes share.
 type imported func(*Runtime) goja.Value
 
-func compileData(data bundle.Data) (imported, error) {
+func compileData(file string, data bundle.Data) (imported, error) {
 	switch {
 	case data.Table != nil:
-		return func(rt *Runtime) goja.Value { return data.Table.Rows(rt.builder, rt.secrets) }, nil
+		return func(rt *Runtime) goja.Value {
+			missing := rt.notingMissing(func(name string) { rt.hints.missing.noteColumn(file, name, data.Table.Header) })
+			return data.Table.Rows(rt.builder, missing, rt.secrets)
+		}, nil
 	case data.Descriptors != nil:
 		schema, err := protoscan.NewSchema(data.Descriptors)
 		return func(rt *Runtime) goja.Value { return rt.newSchema(schema) }, err

@@ -3,6 +3,7 @@ package script_test
 import (
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -97,7 +98,7 @@ func (r result) is(verdict reports.Verdict, phrases ...string) result {
 func (r result) says(phrases ...string) result {
 	r.t.Helper()
 	for _, phrase := range phrases {
-		if !strings.Contains(strings.Join(append(r.Findings, r.Notes...), " ")+r.log, phrase) {
+		if !strings.Contains(strings.Join(slices.Concat(r.Diagnosis, r.Findings, r.Notes), " ")+r.log, phrase) {
 			r.t.Errorf("no %q in:\n%s", phrase, r)
 		}
 	}

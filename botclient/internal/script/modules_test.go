@@ -197,7 +197,7 @@ func TestAForgottenEnvIsNamedIfTheBotDoesNotGetIn(t *testing.T) {
 	const reads = `export function onStart(bot) { console.log(bot.env, "" + bot.env, bot.env.KEY, bot.env.KEY, import.meta.env.SHARD);`
 	options := botclient.Options{Env: map[string]string{"SHARD": "1"}}
 	got := project{"bot.js": reads + `bot.refused(); }`}.run(t, options)
-	if !strings.Contains(got, `{"SHARD":"1"} [object Object] undefined undefined 1`) || !strings.HasSuffix(got, "no --env gave: KEY.") {
+	if !strings.Contains(got, `{"SHARD":"1"} [object Object] undefined undefined 1`) || !strings.Contains(got, "no --env gave: KEY.") {
 		t.Errorf("got:\n%s", got)
 	}
 	if got := (project{"bot.js": reads + `bot.joined(); }`}).run(t, options); strings.Contains(got, "--env") {

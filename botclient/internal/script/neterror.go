@@ -26,7 +26,8 @@ var urlInText = regexp.MustCompile(`\w+://\S+`)
 // Its text is the same for all bots, and has no more of the URL than the host.
 type networkError struct {
 	text string
-	own  error // the cause, if that is a limit of arena or of this machine
+	host string // that could not be reached at all; empty for other errors
+	own  error  // the cause, if that is a limit of arena or of this machine
 }
 
 func (e *networkError) Error() string { return e.text }
@@ -38,7 +39,7 @@ func (b *bot) newNetworkError(host string, err error) *networkError {
 		e.own = err
 	}
 	if op, ok := errors.AsType[*net.OpError](err); (ok && op.Op == "dial") || errors.Is(err, errno.ConnRefused) {
-		format = measure.CannotConnect + "%s: %s"
+		e.host, format = host, measure.CannotConnect+"%s: %s"
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		format += "; --insecure accepts any certificate"

@@ -110,17 +110,17 @@ func (b *bot) hintAtPaths() {
 	switch {
 	case rule == nil:
 	case seen.states == 0 && b.offloading.states.ticked >= minStatesForHint:
-		b.hint(fmt.Sprintf("bot.offload's rule fitted none of the states that the script passed to bot.ticked, so it saved nothing. "+
+		b.note(fmt.Sprintf("bot.offload's rule fitted none of the states that the script passed to bot.ticked, so it saved nothing. "+
 			"The closest one %s.", b.offloading.states.misses.Closest))
 	case seen.states >= minStatesForHint:
 		if rule.Tick.Given() && !seen.tickMoved {
 			b.hint(fmt.Sprintf("bot.offload read the same number at %s in every state: is that the tick?", rule.Tick.Text))
 		}
 		if rule.Ack.Given() && !seen.ack {
-			b.hint(emptyPathHint("ack"))
+			b.note(emptyPathHint("ack"))
 		}
 		if rule.TickMs.Given() && !seen.work {
-			b.hint(emptyPathHint("tickMs"))
+			b.note(emptyPathHint("tickMs"))
 		}
 	}
 }

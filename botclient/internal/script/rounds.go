@@ -40,7 +40,7 @@ func (b *bot) join(call goja.FunctionCall) {
 	}
 	b.beginOffloadedRound()
 	b.room = room
-	b.history.admitted, b.history.playing = true, true
+	b.runtime.hints.admitted, b.history.admitted, b.history.playing = true, true, true
 	b.runtime.output.trace(b.session, "joined room %q", room)
 	b.session.Joined(room, b.moment())
 }
@@ -64,7 +64,7 @@ func (b *bot) wait(goja.FunctionCall) {
 	}
 	b.measureStateInHand()
 	b.endOffloadedRound()
-	b.history.admitted, b.history.playing = true, false
+	b.runtime.hints.admitted, b.history.admitted, b.history.playing = true, true, false
 	b.runtime.output.trace(b.session, "waiting")
 	b.session.Waiting(b.moment())
 }

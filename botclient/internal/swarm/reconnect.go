@@ -32,6 +32,7 @@ func (s *Session) Disconnected(path *Path, err error) {
 		return
 	}
 	lost := &disconnect{path: path, at: s.Now(), err: err}
+	s.Meter.Disconnected(lost.at)
 	lost.deadline = s.NewTimer(func() {
 		cause, detail := describe(err)
 		s.Lost(cause, strings.TrimPrefix(detail+"; the bot did not connect again "+s.withinJoinTimeout(), "; "))
@@ -48,7 +49,7 @@ func (s *Session) Replaced(path *Path) bool {
 		return false
 	}
 	heir.replaces = true
-	s.Meter.Reconnected()
+	s.Meter.Reconnected(s.Now())
 	return true
 }
 
@@ -73,7 +74,7 @@ func (s *Session) replace(i int, by *Path) {
 	s.disconnects[i].deadline.Stop()
 	s.disconnects = slices.Delete(s.disconnects, i, i+1)
 	by.replaces = true
-	s.Meter.Reconnected()
+	s.Meter.Reconnected(s.Now())
 	if s.leaveDue {
 		s.After(0, s.leaveOnceConnected)
 	}

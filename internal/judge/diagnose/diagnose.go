@@ -1,74 +1,101 @@
-// Package diagnose says what kind of fault the figures of a failed run point to.
-// Where they fit more than one, it names them all.
+// Package diagnose says why a run is no PASS: the cause, then who it hit and when, then what to try.
+//
+// It states a cause only where the figures rule the others out. Otherwise it names those that fit, and what would tell them apart.
 package diagnose
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/tally"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
 
-// Explain returns a paragraph for each fault that it can tell, or
-// nothing. It does not look at failures that the generator may have caused.
-// widespread says whether most rooms that were open at the worst moment did not keep pace.
-func Explain(report *reports.Report, widespread bool) []string {
-	if report.Verdict != reports.Fail {
-		return nil
+// Run is a run that has been judged.
+type Run struct {
+	Report  *reports.Report // with its checks
+	Summary *tally.Summary
+	Cohorts []Cohort // in the order of Summary.Cohorts
+
+	// These are whole paragraphs, on what the bots know of themselves.
+	Faults     []string // a script or the generator failed
+	Hints      []string // a script seems to have a mistake
+	Shortfalls []string // the generator was late, or could not see what the server did
+}
+
+// Cohort is a set of bots with one target.
+type Cohort struct {
+	Name string
+	measure.Target
+}
+
+// Explain returns a paragraph for each cause that it finds. This is the one place where causes are ranked:
+// the server went away, the test is set up wrongly, the generator fell short, the server is slow.
+func Explain(run Run) []string {
+	e := newEvidence(run)
+	if away := e.wentAway(); away != "" {
+		return slices.Concat([]string{away}, run.Faults, run.Shortfalls) // all else follows from that
 	}
-	e := evidence{
-		Report: report, widespread: widespread,
-		arrival: report.Metrics[measure.Arrival], tick: report.Metrics[measure.Tick], ack: report.Metrics[measure.InputAck],
-		periodMs: 1000 / report.Run.TickRate, gapMs: 1000 / report.Run.StateRate,
+	hints, mistake := e.hints(), e.mistake()
+	paragraphs := slices.Concat(run.Faults, hints, []string{mistake}, run.Shortfalls)
+	switch {
+	case len(hints) > 0 && e.States == 0:
+	case mistake != "":
+		paragraphs = append(paragraphs, e.errors()...)
+	default:
+		paragraphs = slices.Concat(paragraphs, e.play(), e.errors())
 	}
-	paragraphs := slices.DeleteFunc(append(e.play(), e.queue()), func(s string) bool { return s == "" })
-	if len(paragraphs) == 0 {
+	if paragraphs = slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" }); len(paragraphs) == 0 {
 		return nil
 	}
 	return paragraphs
 }
 
+// evidence has the figures of the first cohort that missed a check on its pace, or else those of all bots.
 type evidence struct {
-	*reports.Report
-	widespread         bool
-	arrival, tick, ack reports.Metric
-	periodMs           float64 // of a tick
-	gapMs              float64 // between two states
+	run Run
+	*measure.Stats
+	group  string // that sets its own target; empty if the run's flags do
+	target measure.Target
+	period time.Duration // between two states
+
+	gaps, acks, work measure.Distribution
 }
 
-// paceChecks are the starts of the names of the checks on play.
-var paceChecks = []string{"tick_rate", "state_rate", "arrival.", "tick.", "input_ack."}
-
-// play explains what went wrong while bots played: first to whom, and else how.
-func (e evidence) play() []string {
-	if e.Rates[measure.StateRate].Mean == 0 || !e.failed(paceChecks...) {
-		return nil
+func newEvidence(run Run) evidence {
+	e := evidence{run: run, Stats: &run.Summary.All}
+	e.target = measure.Target{TickRate: run.Report.Run.TickRate, StateRate: run.Report.Run.StateRate}
+	missed := e.missed(paceChecks...)
+	for i, cohort := range run.Cohorts {
+		if len(run.Cohorts) == 1 || slices.ContainsFunc(missed, func(c reports.Check) bool { return c.Group == cohort.Name }) {
+			if cohort.Target != e.target {
+				e.group, e.target = cohort.Name, cohort.Target
+			}
+			e.Stats = &run.Summary.Cohorts[i]
+			break
+		}
 	}
-	if loss := e.loss(); loss != "" && e.lossExplainsLongestGap() {
-		return []string{loss}
-	} else if loss != "" {
-		return []string{loss, cmp.Or(e.badPlayers(), e.badRooms(), e.freeze())}
-	}
-	if bad := e.badPlayers(); bad != "" {
-		return []string{bad}
-	}
-	// Rooms that come and go all share a fault of the whole server, if it falls in their time.
-	if bad := e.badRooms(); bad != "" && !e.widespread && !e.silentTogether() {
-		return []string{bad}
-	}
-	if pace, freeze := e.pace(), e.freeze(); pace+freeze != "" {
-		return []string{pace, freeze}
-	}
-	return []string{cmp.Or(e.badRooms(), e.slowRound())}
+	e.period = measure.Period(e.target.StateRate)
+	e.gaps, e.acks, e.work = e.Timed[measure.Arrival].Known, e.Timed[measure.InputAck].Known, e.Timed[measure.Tick].Known
+	return e
 }
 
-// missed returns the checks that the server missed whose names have one of the prefixes.
+// The starts of the names of checks.
+const (
+	gapChecks  = measure.Arrival + "."
+	workChecks = measure.Tick + "."
+	ackChecks  = measure.InputAck + "."
+	waitChecks = measure.Wait + "."
+)
+
+var paceChecks = []string{measure.TickRate, measure.StateRate, gapChecks, workChecks, ackChecks}
+
+// missed returns the checks that the server missed for certain, and whose names have one of the prefixes.
 func (e evidence) missed(prefixes ...string) []reports.Check {
-	return slices.DeleteFunc(slices.Clone(e.Checks), func(c reports.Check) bool {
+	return slices.DeleteFunc(slices.Clone(e.run.Report.Checks), func(c reports.Check) bool {
 		named := slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(c.Name, prefix) })
 		return !named || !c.Failed() || c.Doubtful || c.Felt || c.Value == measure.NoSamples
 	})
@@ -76,18 +103,9 @@ func (e evidence) missed(prefixes ...string) []reports.Check {
 
 func (e evidence) failed(prefixes ...string) bool { return len(e.missed(prefixes...)) > 0 }
 
-// queue explains bots that did not get to play, or not soon enough.
-func (e evidence) queue() string {
-	wait := e.Metrics[measure.Wait]
-	if !e.failed(measure.Played, "wait.") || wait.Count == 0 {
-		return ""
-	}
-	return fmt.Sprintf("Players are kept waiting: up to %s, from %s, in a queue or a lobby. Look at what starts a match.",
-		display.Ms(wait.MaxMs), display.MomentS(wait.MaxAtS))
+// paragraph joins the sentences that are not empty.
+func paragraph(sentences ...string) string {
+	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
 }
 
 func perSecond(rate float64) string { return display.Number(rate) + "/s" }
-
-func during(s *reports.Stretch) string {
-	return fmt.Sprintf("from %s to %s", display.MomentS(s.FromS), display.MomentS(s.ToS))
-}

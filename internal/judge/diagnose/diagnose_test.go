@@ -8,6 +8,8 @@ import (
 
 	"github.com/arena/arena/botclient"
 	"github.com/arena/arena/internal/judge/diagnose"
+	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/tally"
 	"github.com/arena/arena/internal/testkit/faultserver"
 	"github.com/arena/arena/internal/testkit/pipenet"
 	"github.com/arena/arena/reports"
@@ -48,30 +50,27 @@ func TestEachFaultIsNamed(t *testing.T) {
 		fault func(*tick)
 		want  []string // the start of the only paragraph, and then parts of it
 	}{
-		"long ticks":             {func(t *tick) { t.Work = 30 * ms }, []string{"Ticks take too long", "30ms"}},
-		"ticks that overrun":     {func(t *tick) { t.Work = 80 * ms }, []string{"Ticks take too long", "80ms", "at 12."}},
+		"long ticks":             {func(t *tick) { t.Work = 30 * ms }, []string{"Ticks take too long", "30ms", "all 12 bots"}},
+		"ticks that overrun":     {func(t *tick) { t.Work = 100 * ms }, []string{"Ticks take too long", "100ms"}},
 		"every tick is a freeze": {func(t *tick) { t.Work = 400 * ms }, []string{"Ticks take too long", "400ms"}},
-		"late ticks":             {func(t *tick) { t.Late = 59 * ms }, []string{"Ticks are short but start late", "1ms", "at 16."}},
-		"very late ticks":        {func(t *tick) { t.Late = 299 * ms }, []string{"Ticks are short but start late"}},
-		"no tick time":           {func(t *tick) { t.Late, t.Work = 60*ms, 0 }, []string{"The server ticks at 16.", "both fit"}},
-		"freeze":                 {freeze, []string{"A freeze of all rooms at once: 4 of 4", "from 4.0s", "2.05s", "between ticks"}},
-		"freeze inside a tick": {
-			func(t *tick) { t.Work += when(t.Due == 4*time.Second, time.Second) },
-			[]string{"A freeze of all rooms at once", "longest tick took 1s"},
-		},
-		"freezes that differ by room": {
-			func(t *tick) { t.Late = when(t.Number%40 == 0, 500*ms) + when(int(t.Number) == 40*t.Room, ms) },
-			[]string{"A freeze of all rooms at once: 4 of 4"},
-		},
-		"one slow room": {func(t *tick) { t.Work += when(t.Room == 3, 70*ms) }, []string{`One bad room: only "room-3"`, "3 rooms", "71ms"}},
+		"late ticks":             {func(t *tick) { t.Late = 59 * ms }, []string{"The server ticks too slowly: 16.", "1ms, so they start late"}},
+		"very late ticks":        {func(t *tick) { t.Late = 299 * ms }, []string{"The server ticks too slowly: 3."}},
+		"no tick time":           {func(t *tick) { t.Late, t.Work = 60*ms, 0 }, []string{"The server ticks too slowly: 16.", "Either", "tickMs"}},
+		"freeze":                 {freeze, []string{"A freeze: no state came for 2.05s", "all 12 bots, from 4.0s", "No tick took over 1ms"}},
+		"freeze inside a tick":   {func(t *tick) { t.Work += when(t.Due == 4*time.Second, time.Second) }, []string{"A freeze", "One tick took 1s"}},
+		"freezes that recur":     {func(t *tick) { t.Late = when(t.Number%40 == 0, 500*ms) }, []string{"A freeze", "all 12 bots about 4 times"}},
+		"one slow room":          {func(t *tick) { t.Work += when(t.Room == 3, 70*ms) }, []string{"Ticks take too long", `1 of 4 rooms ("room-3")`, "71ms"}},
 		"one frozen room": {
-			func(t *tick) { t.Lag = when(t.Room == 2 && t.Number == 80, time.Second) }, []string{`One bad room: only "room-2"`, "1.05s"},
+			func(t *tick) { t.Lag = when(t.Room == 2 && t.Number == 80, time.Second) }, []string{"A freeze", `1 of 4 rooms ("room-2")`, "1.05s"},
 		},
-		"slow path":         {func(t *tick) { t.Lag = 200 * ms }, []string{"A steady server behind a slow path", "50ms apart"}},
-		"very slow path":    {func(t *tick) { t.Lag = 400 * ms }, []string{"A steady server behind a slow path"}},
-		"narrow path":       {func(t *tick) { t.Lag = t.Due / 4 }, []string{"States fall behind"}},
-		"jitter":            {func(t *tick) { t.Lag = when(t.Number%10 == 0, 45*ms) }, []string{"States come unevenly", "Either"}},
-		"every other state": {func(t *tick) { t.Withhold = t.Number%2 == 0 }, []string{"The server keeps its tick rate", "--state-rate"}},
+		"slow path":         {func(t *tick) { t.Lag = 200 * ms }, []string{"States come on time, but inputs wait about", "A ping"}},
+		"very slow path":    {func(t *tick) { t.Lag = 400 * ms }, []string{"States come on time, but inputs wait about"}},
+		"narrow path":       {func(t *tick) { t.Lag = t.Due / 4 }, []string{"The game falls further and further behind"}},
+		"jitter":            {func(t *tick) { t.Lag = when(t.Number%10 == 0, 45*ms) }, []string{"States come in bursts", "Either"}},
+		"every other state": {func(t *tick) { t.Withhold = t.Number%2 == 0 }, []string{"States come steadily 10 times", "`--state-rate 10`"}},
+		"one state a second": {
+			func(t *tick) { t.Withhold = t.Number%20 != 0 }, []string{"States come steadily once a second", "If that is intended, add `--state-rate 1`."},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			report := run(t, 3, c.fault)
@@ -94,12 +93,12 @@ func TestClaimsNoMoreThanItSees(t *testing.T) {
 		fault    func(*tick)
 		banned   string
 	}{
-		"one room is not all rooms": {12, freeze, "all rooms"},
-		"one room is no odd one":    {12, func(t *tick) { t.Work = 70 * ms }, "bad room"},
-		"rooms that freeze in turn": {3, func(t *tick) { t.Late = when(int(t.Number) == 40*t.Room, 500*ms) }, "at once"},
-		"or ticks that start late":  {3, func(t *tick) { t.Late = when(int(t.Number) == 40*t.Room, 500*ms) }, "start late"},
-		"freezes are no slow path":  {3, func(t *tick) { t.Late = when(t.Number%12 == 0, time.Second) }, "slow path"},
-		"no state at all":           {3, func(t *tick) { t.Withhold = true }, " "},
+		"one room is no odd one":    {12, func(t *tick) { t.Work = 70 * ms }, "room-"},
+		"rooms that freeze in turn": {3, func(t *tick) { t.Late = when(int(t.Number) == 40*t.Room, 500*ms) }, "start late"},
+		"freezes are no slow path":  {3, func(t *tick) { t.Late = when(t.Number%12 == 0, time.Second) }, "on time"},
+		"a slow loop is no setting": {3, func(t *tick) { t.Late = 51*ms + 600*time.Microsecond }, "--tick-rate"},
+		"nor is one slow room":      {3, func(t *tick) { t.Late = when(t.Room == 1, 99*ms) }, "--tick-rate"},
+		"no state at all":           {3, func(t *tick) { t.Withhold = true }, "freeze"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			report := run(t, c.roomSize, c.fault)
@@ -110,15 +109,24 @@ func TestClaimsNoMoreThanItSees(t *testing.T) {
 	}
 }
 
-func TestSilentOnAPassAndOnTheGeneratorsStalls(t *testing.T) {
+func TestSilentOnAPass(t *testing.T) {
 	if report := run(t, 3, nil); report.Verdict != reports.Pass || report.Diagnosis != nil {
 		t.Errorf("got %s: %q", report.Verdict, report.Diagnosis)
 	}
-	report := run(t, 3, freeze)
-	for i := range report.Checks {
-		report.Checks[i].Doubtful = report.Checks[i].Failed()
+}
+
+func TestCausesAreRanked(t *testing.T) {
+	all := measure.Stats{Joins: 1, Played: 1, States: 1}
+	all.AddCause(measure.Cause{Kind: measure.JoinFailure, Name: "full", Count: 1})
+	run := diagnose.Run{
+		Report:  &reports.Report{Run: reports.Run{TickRate: 20, StateRate: 20}, Checks: []reports.Check{{Name: measure.Joined}}},
+		Summary: &tally.Summary{All: all}, Hints: []string{"A hint."}, Shortfalls: []string{"A shortfall."},
 	}
-	if said := diagnose.Explain(report, true); said != nil {
-		t.Errorf("got %q", said)
+	if got := strings.Join(diagnose.Explain(run), " "); !strings.HasPrefix(got, "A hint. A shortfall. The server let some bots in") {
+		t.Errorf("got %s", got)
+	}
+	run.Report.Checks[0].Doubtful = true
+	if got := strings.Join(diagnose.Explain(run), " "); got != "A shortfall." {
+		t.Errorf("for a miss that is in doubt, got %s", got)
 	}
 }

@@ -2,73 +2,100 @@ package diagnose
 
 import (
 	"fmt"
+	"math"
+	"time"
 
+	"github.com/arena/arena/internal/judge/cell"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/display"
 )
 
 // frozen reports whether the longest gap stands out from the rest.
 func (e evidence) frozen() bool {
-	failed := e.failed("arrival.max") || (e.arrival.MaxMs > 3*e.gapMs && e.failed("tick_rate", "state_rate"))
-	// Behind a slow path, the wait for the first state is as long as any ack.
-	firstStateIsLate := e.slowPath() && e.arrival.MaxMs < 2*e.ack.P50Ms
-	// In a short run, the gaps of a long freeze are over a tenth of all.
-	standsOut := e.arrival.MaxMs >= 3*e.arrival.P90Ms || (e.arrival.MaxMs >= e.longGapMs() && e.arrival.MaxMs >= 3*e.arrival.P50Ms)
-	return failed && !firstStateIsLate && (standsOut || e.silentToTheEnd() || e.mostlySilent())
+	c := &e.Cadence
+	s := c.Silence
+	switch {
+	case !e.failed(measure.TickRate, measure.StateRate, gapChecks, ackChecks) || s.Value < 12*e.period/5 || e.behindSlowPath():
+		return false
+	case s.Value > measure.LongestGapPeriods*e.period:
+		allAreLong := c.Gaps > 2*int64(e.Played) && 2*c.Late > c.Gaps && e.gaps.Percentile(50) > s.Value/3
+		return !allAreLong && !e.lossExplainsSilence()
+	default: // too short to fail by itself, so each bot must have had only this one
+		return e.gaps.CountOver(s.Value/2) <= int64(e.Played) && e.gaps.CountOver(3*e.period/2) <= 2*e.gaps.CountOver(s.Value/2)
+	}
 }
 
-// longGapMs is a gap that no jitter or burst explains.
-func (e evidence) longGapMs() float64 { return 2 * measure.LongestGapPeriods * e.gapMs }
-
-// mostlySilent is for bots that come and go, each of which sees only a part of a freeze.
-func (e evidence) mostlySilent() bool {
-	slump := e.slump()
-	return e.arrival.P50Ms >= 2*e.longGapMs() || (slump != nil && *slump.Rate == 0)
-}
-
-// silentToTheEnd reports whether the longest gap was still open when the run ended, after far longer than any other.
-func (e evidence) silentToTheEnd() bool {
-	const slackS = 0.1
-	return e.arrival.MaxAtS+e.arrival.MaxMs/1000 >= e.Run.DurationS-slackS && e.arrival.MaxMs >= e.longGapMs()
-}
-
-// silentTogether reports whether the run's longest gap reached nearly all the rooms that were open.
-func (e evidence) silentTogether() bool {
-	return e.frozen() && e.Rooms.SilentInLongestGap*10 >= e.Rooms.OpenInLongestGap*9 && e.Rooms.OpenInLongestGap > 0
+// lossExplainsSilence reports whether so many states in a row could well have been lost by chance.
+func (e evidence) lossExplainsSilence() bool {
+	s := e.Cadence.Silence
+	inARow := math.Round(float64(s.Value)/float64(e.period)) - 1
+	return float64(e.gaps.Count)*math.Pow(e.LostShare(), inARow) > 0.001 && e.Loss.Runs > 3*e.gaps.CountOver(s.Value/2)
 }
 
 // freeze explains the longest gap.
 func (e evidence) freeze() string {
-	if !e.frozen() {
-		return ""
+	s := e.Cadence.Silence
+	length, hit := display.Duration(s.Value), e.silenced()
+	whoAndWhen := fmt.Sprintf("It hit %s, from %s.", hit.who, display.Moment(s.At))
+	if hit.who == "" {
+		whoAndWhen = fmt.Sprintf("It began at %s, for %s%s.", display.Moment(s.At), botName(s.Bot), inRoom(s.Room))
+	} else if times := e.gaps.CountOver(s.Value/2) / int64(e.Cadence.Silenced); times > 2 {
+		whoAndWhen = fmt.Sprintf("It hit %s about %d times, the worst from %s.", hit.who, times, display.Moment(s.At))
 	}
-	silent, open := e.Rooms.SilentInLongestGap, e.Rooms.OpenInLongestGap
-	who := fmt.Sprintf("A freeze: at least %d of %d rooms", silent, open)
-	if open == 1 {
-		who = "A freeze: the only room"
-	} else if e.silentTogether() {
-		who = fmt.Sprintf("A freeze of all rooms at once: %d of %d rooms", silent, open)
-	}
-	what := fmt.Sprintf("%s sent no new state from %s, for up to %s.", who, display.MomentS(e.arrival.MaxAtS), display.Ms(e.arrival.MaxMs))
 	switch {
-	case e.silentToTheEnd():
-		what += " None came again before the run ended, so the server is stuck or gone."
-	case e.tick.Count == 0:
-		what += " The server reports no tick time, so a long tick, a pause of its process and a break in the path all fit."
-	case e.tick.MaxMs >= e.arrival.MaxMs/2:
-		what += fmt.Sprintf(" The server's longest tick took %s, so look for what a tick can block on.", display.Ms(e.tick.MaxMs))
+	case e.droppedInSilence():
+		return "" // the drop explains it
+	case s.Offline > s.Value/2:
+		return paragraph(fmt.Sprintf("A reconnect left a gap of %s: the server closed a connection, and replacing it took %s.",
+			length, display.Duration(s.Offline)), whoAndWhen,
+			"Either the script waits before it connects again, or the server was slow to answer. Its log should say why it closed the connection.")
+	case s.Repeats:
+		return paragraph(fmt.Sprintf("The server's tick did not advance for %s, while it kept sending states.", length), whoAndWhen,
+			"Look for what stops the simulation. If the game pauses or restarts its tick by design, have the script call bot.waiting then.")
+	case s.Closed && s.Ended:
+		return paragraph(fmt.Sprintf("A reconnect left a gap of %s: the server closed a connection, and states were slow to come on the new one.", length),
+			whoAndWhen, "Either the server froze then, or it is slow to take a player back. Its log should say why it closed the connection.")
+	case e.lastsToTheEnd(s):
+		return paragraph(fmt.Sprintf("A freeze that did not end: no state came in the last %s of the run.", length), whoAndWhen,
+			hit.advise("The server is stuck or gone, or the game ended and the script did not call bot.waiting or bot.finished. "+
+				"Check that the server still runs, and read the end of its log."))
 	default:
-		what += fmt.Sprintf(" No tick took over %s, so look between ticks: a pause of the process or its host, or a break in the path.",
-			display.Ms(e.tick.MaxMs))
+		return paragraph(fmt.Sprintf("A freeze: no state came for %s.", length), whoAndWhen, e.whereItFroze(hit))
 	}
-	return what + e.repeats()
 }
 
-// repeats explains states that arrived and did not count.
-func (e evidence) repeats() string {
-	stale := e.Counters[measure.StaleTicks]
-	if float64(stale) < e.arrival.MaxMs/e.gapMs/2 || e.Run.StateRate > e.Run.TickRate {
-		return ""
+// lastsToTheEnd reports whether a silence was still open when the run ended.
+func (e evidence) lastsToTheEnd(s measure.Silence) bool {
+	return !s.Ended && s.At+s.Value >= e.run.Summary.Length-time.Second/2 && s.Value > 2*measure.LongestGapPeriods*e.period
+}
+
+func (e evidence) whereItFroze(hit reach) string {
+	s, longest := e.Cadence.Silence, e.Timed[measure.Tick].Longest
+	const between = "a pause of the process (garbage collection, a blocking call, a busy host) or a break in the network"
+	const tells = "A run from the server's own host rules out the network."
+	switch {
+	case longest.Value >= s.Value/2:
+		return fmt.Sprintf("One tick took %s, so look for what a tick can block on, such as a lock, a database or the disk.",
+			display.Duration(longest.Value))
+	case hit.isPlayers:
+		return hit.advise("")
+	case float64(s.Ticks) > 0.8*s.Value.Seconds()*e.target.TickRate:
+		return "The tick went on counting meanwhile, so either those states were lost or never sent, or the server paused and skipped ahead. " + tells
+	case e.work.Count == 0:
+		return "That fits one long tick, " + between + ". Pass each tick's duration to bot.ticked as tickMs to tell the first from the others."
+	default:
+		return fmt.Sprintf("No tick took over %s, so look for %s. %s", display.Duration(longest.Value), between, tells)
 	}
-	return fmt.Sprintf(" %s had a tick that was no newer, which is no progress.", display.Plural(stale, "state"))
+}
+
+// silenced says who the longest gap hit. Bots are not counted for a gap that is too short to fail by itself.
+func (e evidence) silenced() reach {
+	s, bots := e.Cadence.Silence, e.Cadence.Silenced
+	if bots == 0 {
+		return reach{}
+	}
+	hit := e.reachOf(cell.Finding{Bot: s.Bot, Room: s.Room, Bots: bots, Span: cell.Span{From: s.At, To: s.At + s.Value}}, canBePlayers)
+	// Others may have had the same gap, only just under the limit.
+	hit.isPlayers = hit.isPlayers && (s.Value > 2*measure.LongestGapPeriods*e.period || e.gaps.CountOver(s.Value/2) <= int64(bots))
+	return hit
 }

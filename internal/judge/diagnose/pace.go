@@ -1,176 +1,221 @@
 package diagnose
 
+// This file explains a server that is too slow, too fast or uneven.
+
 import (
+	"cmp"
 	"fmt"
-	"math"
+	"time"
 
 	"github.com/arena/arena/internal/judge/cell"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/display"
-	"github.com/arena/arena/reports"
 )
 
-// pace explains what went wrong with the rates, the ticks or the acks.
-func (e evidence) pace() string {
-	rate := e.Rates[measure.TickRate].Mean
-	slow := e.failed("tick_rate") && rate < e.Run.TickRate*(1-cell.WholeTolerance)
-	// What a freeze does to the rates and the tail is no second fault. The median shows one.
-	frozen := e.frozen()
+// play explains what went wrong while bots played. One fault makes several checks fail, so it names one, and a freeze besides.
+func (e evidence) play() []string {
 	switch {
-	case e.failed("tick.") && (!frozen || e.tick.P90Ms > e.periodMs/2):
-		return e.longTicks()
-	case measure.TooLate(e.Generator.LateInputs, e.Generator.Inputs):
-		return "" // only the server's own figures can be trusted
-	case e.slowPath():
-		return fmt.Sprintf("A steady server behind a slow path: its states come %s apart%s, yet the median input waits %s for its ack. "+
-			"The time goes outside the tick: in the network, a proxy, or a queue in the server.",
-			display.Ms(e.arrival.P50Ms), e.shortTicks(), display.Ms(e.ack.P50Ms))
-	case frozen && (e.mostlyOnTime() || e.silentToTheEnd() || e.mostlySilent()):
-		return ""
-	case e.inBursts(rate):
-		return e.uneven(rate)
-	case e.slump() != nil && e.keepsPaceAtTimes():
-		return e.slowSpell(e.slump())
-	case e.failed("input_ack.") && !e.failed("tick_rate", "state_rate", "arrival."):
-		return e.lateAcks()
-	case slow:
-		return e.slowTicks(rate)
-	case e.failed("tick_rate") && rate > e.Run.TickRate*(1+cell.WholeTolerance):
-		return fmt.Sprintf("The server ticks faster than the target: %s, not %s. If that is its rate, say so with --tick-rate.",
-			perSecond(rate), perSecond(e.Run.TickRate))
-	case rate == 0:
-		return ""
-	case e.statesLagTicks():
-		return fmt.Sprintf("The server keeps its tick rate, but not every tick's state arrives: %s, not %s. "+
-			"If it sends less often by design, say so with --state-rate.%s",
-			perSecond(e.Rates[measure.StateRate].Mean), perSecond(e.Run.StateRate), e.repeats())
-	case e.failed("arrival.p"):
-		return e.uneven(rate)
+	case !e.failed(paceChecks...):
+		return nil
+	case e.behindSlowPath():
+		return []string{cmp.Or(e.longTicks(), e.lateAcks())}
+	case !e.frozen():
+		return []string{cmp.Or(e.longTicks(), e.skips(), e.bursts(), e.tooFast(), e.tooSlow(), e.lateAcks(), e.uneven())}
+	case e.work.Percentile(90) > measure.Period(e.target.TickRate)/2:
+		return []string{e.longTicks(), e.freeze()}
+	case e.LostShare() > 0.01 && e.Loss.Runs > 10*int64(e.Played):
+		return []string{e.skips(), e.freeze()}
 	default:
-		return ""
+		return []string{e.freeze()}
 	}
 }
 
-// inBursts reports whether most states come right behind another. Where a burst falls then moves the rates a little.
-func (e evidence) inBursts(rate float64) bool {
-	return e.failed("arrival.p") && e.arrival.P50Ms < e.gapMs/2 && math.Abs(rate/e.Run.TickRate-1) < cell.WindowTolerance
-}
-
-// statesLagTicks reports whether states fell short of their rate by more than the ticks can explain.
-func (e evidence) statesLagTicks() bool {
-	margin := cell.WholeTolerance
-	if e.failed("tick_rate") {
-		margin = cell.WindowTolerance / 2
-	}
-	ticks, states := e.Rates[measure.TickRate].Mean/e.Run.TickRate, e.Rates[measure.StateRate].Mean/e.Run.StateRate
-	return e.failed("state_rate") && states < min(1, ticks)-margin
-}
-
-// slump returns the 5 s in which ticks, or else states, were slowest, if that failed a check.
-func (e evidence) slump() *reports.Stretch {
-	for _, check := range e.missed(measure.TickRate, measure.StateRate) {
-		if check.Worst != nil && check.Worst.Rate != nil {
-			return check.Worst
+// worst returns the first of some findings that was missed, or else the longest sample of a measure, which then hit one bot at least.
+func (e evidence) worst(name string, rules ...int) (f cell.Finding, counted bool) {
+	for _, rule := range rules {
+		if f := e.finding(rule); f.Missed() {
+			return f, true
 		}
 	}
-	return nil
+	longest := e.Timed[name].Longest
+	return cell.Finding{Bot: longest.Bot, Room: longest.Room, Span: cell.Span{From: longest.At, To: longest.At + longest.Value}}, false
 }
 
-// keepsPaceAtTimes reports whether ticks and states held their rates for a good part of the run.
-func (e evidence) keepsPaceAtTimes() bool {
-	const nearly = 1 - cell.WindowTolerance/2
-	good := 0
-	for _, interval := range e.Timeline {
-		if interval.StateRate >= nearly*e.Run.StateRate && (interval.TickRate == 0 || interval.TickRate >= nearly*e.Run.TickRate) {
-			good++
-		}
+// whoAndWhen is hit for the first of some rules that was missed. Without one, only the run's percentile was, and it points to the worst sample.
+func (e evidence) whoAndWhen(smallest scope, name string, rules ...int) (string, reach) {
+	f, counted := e.worst(name, rules...)
+	if !counted {
+		return fmt.Sprintf("The worst was at %s%s.", display.Moment(f.From), inRoom(f.Room)), reach{}
 	}
-	return 5*good >= len(e.Timeline)
-}
-
-func (e evidence) slowSpell(worst *reports.Stretch) string {
-	what, target := "states came", e.Run.StateRate
-	if ticks := e.missed(measure.TickRate); len(ticks) > 0 && ticks[0].Worst == worst {
-		what, target = "the server ticked", e.Run.TickRate
-	}
-	spell := fmt.Sprintf("A slow spell: %s %s at %s, not %s, while at other times it kept pace.",
-		during(worst), what, perSecond(*worst.Rate), perSecond(target))
-	switch {
-	case e.tick.Count == 0:
-		return spell
-	case e.tick.MaxMs > e.periodMs:
-		return spell + fmt.Sprintf(" Its longest tick took %s, at %s.", display.Ms(e.tick.MaxMs), display.MomentS(e.tick.MaxAtS))
-	default:
-		return spell + fmt.Sprintf(" No tick took over %s, so look for what else ran then.", display.Ms(e.tick.MaxMs))
-	}
-}
-
-func (e evidence) lateAcks() string {
-	return fmt.Sprintf("States come on time, but inputs wait: up to %s for an ack, from %s. "+
-		"Look at how the server reads and queues its input.",
-		display.Ms(e.ack.MaxMs), display.MomentS(e.ack.MaxAtS))
-}
-
-func (e evidence) mostlyOnTime() bool { return e.arrival.P50Ms < 1.03*e.gapMs }
-
-// slowPath reports whether, for most of the run, the usual ack took longer than
-// a long gap. Waiting for the next state cannot do that.
-func (e evidence) slowPath() bool {
-	lead := 0
-	for _, interval := range e.Timeline {
-		gaps, acks := interval.Metrics[measure.Arrival], interval.Metrics[measure.InputAck]
-		if acks.P50Ms > max(gaps.P99Ms, e.gapMs) {
-			lead++
-		} else {
-			lead--
-		}
-	}
-	return lead > 0 && e.ack.P50Ms > e.gapMs && e.mostlyOnTime() && e.failed("input_ack.", "arrival.")
+	return e.hit(f, smallest)
 }
 
 func (e evidence) longTicks() string {
-	what := fmt.Sprintf("Ticks take too long: the server reports %s of work at the median and %s at p99, in a period of %s.",
-		display.Ms(e.tick.P50Ms), display.Ms(e.tick.P99Ms), display.Ms(e.periodMs))
-	if e.failed("tick_rate") {
-		return what + " It ticked at " + perSecond(e.Rates[measure.TickRate].Mean) + "."
-	}
-	return what
-}
-
-// slowTicks explains a tick rate below the target.
-func (e evidence) slowTicks(rate float64) string {
-	seen := fmt.Sprintf("%s, not %s", perSecond(rate), perSecond(e.Run.TickRate))
-	// If the missing ticks did happen and are stuck on their way, acks are as far behind.
-	missingMs := (1 - rate/e.Run.TickRate) * e.Run.DurationS * 1000
-	switch {
-	case e.ack.MaxMs > missingMs/2 && e.ack.P50Ms > 2*e.arrival.P90Ms:
-		return fmt.Sprintf("States fall behind on their way: ticks are seen at %s, while acks take up to %s. "+
-			"That fits a path or a send queue that cannot carry them.", seen, display.Ms(e.ack.MaxMs))
-	case e.tick.Count == 0:
-		return fmt.Sprintf("The server ticks at %s. "+
-			"It reports no tick time, so ticks that take too long and ticks that start late both fit.", seen)
-	case e.tick.P99Ms > e.periodMs/2:
-		return e.longTicks()
-	default:
-		return fmt.Sprintf("Ticks are short but start late: their work takes %s at p99, yet they come at %s. "+
-			"That fits a loop that sleeps a whole period after its work, or a server that waits for a CPU, a lock or other rooms.",
-			display.Ms(e.tick.P99Ms), seen)
-	}
-}
-
-// uneven explains irregular states from a server that keeps its rate.
-func (e evidence) uneven(rate float64) string {
-	what := fmt.Sprintf("States come unevenly, %s apart at p99, though the server ticks at %s%s.",
-		display.Ms(e.arrival.P99Ms), perSecond(rate), e.shortTicks())
-	if e.tick.Count == 0 || e.tick.P99Ms > e.periodMs/2 {
-		return what + " Long ticks, ticks that start late and a path with jitter all fit."
-	}
-	return what + " Either those short ticks start late and then catch up, or the path has jitter: a run on the server's own host tells which."
-}
-
-func (e evidence) shortTicks() string {
-	if e.tick.Count == 0 {
+	if !e.failed(workChecks) {
 		return ""
 	}
-	return " and a tick takes " + display.Ms(e.tick.P99Ms) + " at p99"
+	period := measure.Period(e.target.TickRate)
+	took := "up to " + display.Duration(e.work.Max)
+	if median := e.work.Percentile(50); median > period/2 {
+		took = "typically " + display.Duration(median)
+	}
+	hit, _ := e.whoAndWhen(wholeRooms, measure.Tick, cell.TooLate(cell.Work))
+	return paragraph(fmt.Sprintf("Ticks take too long: the server reports %s of work for a tick, and must start one every %s.",
+		took, display.Duration(period)), hit, "Profile the server's tick, or try fewer players in a room.")
+}
+
+// skips explains states that are missing between the ticks of those that came.
+func (e evidence) skips() string {
+	c := &e.Cadence
+	tooFew := e.failed(gapChecks) || e.finding(cell.Slow(cell.States)).Missed()
+	if !tooFew || 2*max(c.Skips, c.OffBeat) <= c.Late || e.ticksAreAsSlow() {
+		return ""
+	}
+	hit, r := e.whoAndWhen(canBePlayers, measure.Arrival, cell.Slow(cell.States), cell.TooLate(cell.Gaps))
+	const what = "States are missing, though the server keeps ticking"
+	switch {
+	case c.OffBeat > c.Skips:
+		return paragraph(fmt.Sprintf("The server sends states too seldom: they should be %s ticks apart, and are often further. Lost packets cannot do that.",
+			display.Number(e.target.TickRate/e.target.StateRate)), hit,
+			"Look at its send timer: one that restarts from the present time, and not from when it was due, falls behind.")
+	case e.Loss.Runs == 0:
+		return paragraph(what+", and this connection loses nothing, so the server leaves them out.", hit,
+			r.advise("Look for a send queue that drops states, or for updates that are sent only when something changed."))
+	default:
+		return paragraph(fmt.Sprintf("%s: %s never arrived.", what, display.Share(e.Loss.States, e.Loss.States+e.States)), hit,
+			"That is either packet loss, or a server that leaves them out. A run from the server's own host rules out the network.")
+	}
+}
+
+// ticksAreAsSlow reports whether slow ticks account for most of the states that are missing.
+func (e evidence) ticksAreAsSlow() bool {
+	ticks, states := e.finding(cell.Slow(cell.Ticks)), e.finding(cell.Slow(cell.States))
+	return ticks.Missed() && states.Missed() && 1-ticks.Figure/e.target.TickRate > 0.7*(1-states.Figure/e.target.StateRate)
+}
+
+// bursts explains late states that are made up for by others right behind them.
+func (e evidence) bursts() string {
+	c := &e.Cadence
+	if c.Late == 0 || 2*c.Bunched < c.Late {
+		return ""
+	}
+	hit, r := e.whoAndWhen(canBePlayers, measure.Arrival, cell.TooLate(cell.Gaps), cell.Slow(cell.States))
+	return paragraph(fmt.Sprintf("States come in bursts: none for up to %s, and then several at once.", display.Duration(e.gaps.Max)), hit,
+		r.advise("Either the server runs late and catches up, or something holds its messages back: a send buffer, Nagle's algorithm "+
+			"(set TCP_NODELAY), a proxy or the network. A run from the server's own host rules out the last two."))
+}
+
+// offRate returns the finding on ticks, or else on states, that a rate was missed on one side.
+func (e evidence) offRate(side func(int) int) (f cell.Finding, seen string, ofTicks bool) {
+	f, target, ofTicks := e.finding(side(cell.Ticks)), e.target.TickRate, true
+	if !f.Missed() || !e.failed(measure.TickRate) {
+		f, target, ofTicks = e.finding(side(cell.States)), e.target.StateRate, false
+	}
+	if !f.Missed() || isNear(f.Figure, target, cell.WholeTolerance/2) { // what was missed is then a limit of the user's own
+		return cell.Finding{}, "", false
+	}
+	return f, fmt.Sprintf("%s, not %s", perSecond(f.Figure), perSecond(target)), ofTicks
+}
+
+func (e evidence) tooFast() string {
+	f, seen, ofTicks := e.offRate(cell.Fast)
+	if slow, _, _ := e.offRate(cell.Slow); !f.Missed() || slow.Excess > f.Excess {
+		return ""
+	}
+	hit, _ := e.hit(f, wholeRooms)
+	if e.WithTick == 0 {
+		return paragraph("States come too fast: at "+seen+".", hit,
+			"Either the server runs too fast, or the script calls bot.ticked for other messages too. Pass it the state's tick to tell which.")
+	}
+	if !ofTicks {
+		return paragraph("The server sends states too fast: at "+seen+".", hit, "Look at its timer, and for a second loop that also sends.")
+	}
+	return paragraph("The server ticks too fast: at "+seen+".", hit,
+		"The game then runs fast too. Look at how its loop works out the next tick's time, and for a loop that was started twice.")
+}
+
+func (e evidence) tooSlow() string {
+	f, seen, ofTicks := e.offRate(cell.Slow)
+	if !f.Missed() {
+		return ""
+	}
+	if e.WithTick == 0 || !ofTicks && e.target.StateRate > e.target.TickRate {
+		hit, _ := e.hit(f, canBePlayers)
+		advice := "Either the server ticks too slowly, or it leaves states out. Pass each state's tick to bot.ticked to tell which."
+		if e.WithTick > 0 {
+			advice = "Either the server ticks too slowly, or it leaves states out, or it sends those of one tick together, which then count as one."
+		}
+		return paragraph("States come too slowly: at "+seen+".", hit, advice)
+	}
+	hit, _ := e.hit(f, wholeRooms)
+	if e.fallsBehind() {
+		return paragraph(fmt.Sprintf("The game falls further and further behind: it moves at %s, and inputs wait up to %s for their acks.",
+			seen, display.Duration(e.acks.Max)), hit, "Either the network or a send queue cannot carry the states, "+
+			"or the server ticks too slowly and queues its inputs. A run from the server's own host rules out the network.")
+	}
+	if !ofTicks {
+		seen = "states come at " + seen
+	}
+	return paragraph("The server ticks too slowly: "+seen+".", hit, e.whyTicksAreLate())
+}
+
+func (e evidence) whyTicksAreLate() string {
+	const late = "a loop that sleeps a whole period after its work, or a process that waits for a CPU, a lock or other rooms"
+	switch longest := e.Timed[measure.Tick].Longest; {
+	case e.work.Count == 0:
+		return "Either its ticks take too long, or they start late. Pass each tick's duration to bot.ticked as tickMs to tell which."
+	case longest.Value > measure.Period(e.target.TickRate):
+		return fmt.Sprintf("Its longest tick took %s, at %s, so profile the tick.", display.Duration(longest.Value), display.Moment(longest.At))
+	default:
+		return fmt.Sprintf("No tick took over %s, so they start late: look for %s.", display.Duration(longest.Value), late)
+	}
+}
+
+// fallsBehind reports whether acks are late by about as much as the states that are missing, which are then on their way.
+func (e evidence) fallsBehind() bool {
+	_, states := e.Cadence.Rates()
+	missing := time.Duration((1 - states/e.target.StateRate) * float64(e.run.Summary.Length))
+	return missing > 0 && e.acks.Max > missing/2 && e.acks.Percentile(50) > 2*e.gaps.Percentile(90)
+}
+
+// acksAreSteadilyLate reports whether all inputs wait about as long, and longer than the next state can explain.
+func (e evidence) acksAreSteadilyLate() bool {
+	low, high := e.acks.Percentile(10), e.acks.Percentile(90)
+	return low > e.period && high < low*3/2+e.period
+}
+
+// behindSlowPath reports whether the only long gap is the wait for the first state, which takes as long as any ack, and lowers the rates.
+func (e evidence) behindSlowPath() bool {
+	s := e.Cadence.Silence
+	_, states := e.Cadence.Rates()
+	return s.First && s.Ended && e.failed(ackChecks) && e.acksAreSteadilyLate() && s.Value < 2*e.acks.Percentile(50) &&
+		isNear(states, e.target.StateRate, cell.WholeTolerance)
+}
+
+func (e evidence) lateAcks() string {
+	if !e.failed(ackChecks) || e.failed(gapChecks) && e.acks.Percentile(99) < 2*e.gaps.Percentile(99) && !e.behindSlowPath() {
+		return ""
+	}
+	hit, r := e.whoAndWhen(canBePlayers, measure.InputAck, cell.TooLate(cell.Acks))
+	if e.acksAreSteadilyLate() {
+		return paragraph(fmt.Sprintf("States come on time, but inputs wait about %s for the server to acknowledge them.",
+			display.Duration(e.acks.Percentile(50))), hit,
+			"Either the network is that slow, or the server buffers its inputs. A ping to the server tells which.")
+	}
+	return paragraph(fmt.Sprintf("States come on time, but inputs wait up to %s for the server to acknowledge them.", display.Duration(e.acks.Max)),
+		hit, r.advise("Look at how the server reads and queues its inputs, and check that the script passes the right field as ack."))
+}
+
+// uneven is for late states that nothing else explains.
+func (e evidence) uneven() string {
+	if !e.failed(gapChecks) {
+		return ""
+	}
+	hit, _ := e.whoAndWhen(canBePlayers, measure.Arrival, cell.TooLate(cell.Gaps))
+	causes := "Either the server pauses, ticks too slowly or sends in bursts at times, or the network has jitter."
+	if skipsShow := e.WithTick > 0 && e.target.StateRate <= e.target.TickRate && len(e.Unknown) == 0; !skipsShow || e.Cadence.Skips > 0 {
+		causes = "Either the server pauses, ticks too slowly, sends in bursts or leaves states out at times, or the network has jitter."
+	}
+	return paragraph(fmt.Sprintf("States come unevenly: up to %s apart, where %s is due.", display.Duration(e.gaps.Max), display.Duration(e.period)),
+		hit, causes, "A run from the server's own host rules out the network.")
 }

@@ -2,111 +2,133 @@ package diagnose
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/arena/arena/internal/judge/cell"
-	"github.com/arena/arena/internal/judge/measure"
+	"github.com/arena/arena/internal/judge/tally"
 	"github.com/arena/arena/internal/text/display"
-	"github.com/arena/arena/reports"
 )
 
-// badPlayers speaks if a few players did badly, and those beside them did well.
-func (e evidence) badPlayers() string {
-	// Only the checks that count their bots can tell. One long gap counts as a bot, so that figure is the last resort.
-	checks := slices.DeleteFunc(e.missed(paceChecks...), func(c reports.Check) bool { return c.Worst == nil || c.Worst.Bots == 0 })
-	if slices.ContainsFunc(checks, func(c reports.Check) bool { return c.Name != "arrival.max" }) {
-		checks = slices.DeleteFunc(checks, func(c reports.Check) bool { return c.Name == "arrival.max" })
+// finding returns the worst that any bot or room did against a rule, if that was a certain miss.
+// It prefers the worst 5 s where they stand out, as they say when it happened.
+func (e evidence) finding(rule int) cell.Finding {
+	whole, window := e.Whole[rule], e.Windows[rule]
+	found := whole
+	isRate := rule < cell.TooLate(0)
+	if window.Grade == cell.Missed && (whole.Grade != cell.Missed || isRate && !isNear(window.Figure, whole.Figure, 0.05)) {
+		found = window
 	}
-	if len(checks) == 0 || e.failed("tick.") {
-		return ""
+	if found.Grade != cell.Missed {
+		return cell.Finding{}
 	}
-	check := slices.MaxFunc(checks, func(a, b reports.Check) int { return a.Worst.Bots - b.Worst.Bots })
-	worst := check.Worst
-	if worst.Bot == nil || 2*worst.Bots > min(e.roomSize(worst.Room), e.botsAt(worst.ToS)) || e.inSlowRoom(worst) {
-		return ""
-	}
-	what := "got its states late or not at all"
-	if !e.failed("tick_rate", "state_rate", "arrival.") {
-		what = "had its inputs acked late or not at all"
-	}
-	which := fmt.Sprintf("One bad player: only bot %d", *worst.Bot)
-	if worst.Bots > 1 {
-		which = fmt.Sprintf("%d bad players: the worst, bot %d,", worst.Bots, *worst.Bot)
-	}
-	return fmt.Sprintf("%s %s %s, while others in its room did well. "+
-		"Look at what the server keeps for each connection, and at that one's path.",
-		which, what, during(worst))
+	found.Bots, found.Rooms = max(whole.Bots, window.Bots), max(whole.Rooms, window.Rooms)
+	return found
 }
 
-// slowRound speaks if one round of one bot missed its rate, and the mean does not show why.
-func (e evidence) slowRound() string {
-	for _, check := range e.missed(measure.StateRate) {
-		rate := e.Rates[measure.StateRate]
-		if worst := check.Worst; worst != nil && worst.Bot != nil && rate.Worst < rate.Mean {
-			return fmt.Sprintf("A slow spell: %s states came at %s for bot %d, where the mean of all play was %s.",
-				during(worst), perSecond(rate.Worst), *worst.Bot, perSecond(rate.Mean))
+// reach is who a fault hit.
+type reach struct {
+	who       string
+	isPlayers bool // others in the same room did well
+}
+
+// advise returns the usual advice, unless the fault is that of single players.
+func (r reach) advise(usual string) string {
+	if r.isPlayers {
+		return "The other bots in that room passed, so look first at what the server keeps for each connection, and at that connection's network."
+	}
+	return usual
+}
+
+// scope is the smallest part of a game that a kind of fault can hit.
+type scope bool
+
+const (
+	canBePlayers scope = true
+	wholeRooms   scope = false // as with ticks, which all in a room share
+)
+
+func (e evidence) reachOf(f cell.Finding, smallest scope) reach {
+	bots := max(e.Played+len(e.Unplayed), f.Bots)
+	open, bad := e.roomsAt((f.From + f.To) / 2)
+	size := 0
+	if i := slices.IndexFunc(open, func(room *tally.Room) bool { return room.Name == f.Room }); i >= 0 {
+		size = open[i].Size
+	}
+	switch {
+	case f.Bots == bots && bots == 1:
+		return reach{who: "the only bot"}
+	case f.Bots == bots && bots == 2:
+		return reach{who: "both bots"}
+	case f.Bots == bots:
+		return reach{who: fmt.Sprintf("all %d bots", bots)}
+	case smallest == canBePlayers && f.Bot != cell.WholeRoom && f.Bots < min(size, e.botsAt((f.From+f.To)/2)) && len(bad) <= 1:
+		who := fmt.Sprintf("%d of %d bots (%s)", f.Bots, bots, worstOf(f.Bots, botName(f.Bot)+inRoom(f.Room)))
+		return reach{who: who, isPlayers: true}
+	case len(bad) > 0 && len(bad) < len(open) && bad[0].Name != "":
+		return reach{who: fmt.Sprintf("%d of %d rooms (%s)", len(bad), len(open), worstOf(len(bad), display.Name(bad[0].Name)))}
+	case f.Bots > 0 && f.Bot != cell.WholeRoom:
+		return reach{who: fmt.Sprintf("%d of %d bots (%s)", f.Bots, bots, worstOf(f.Bots, botName(f.Bot)))}
+	case f.Bots > 0:
+		return reach{who: fmt.Sprintf("%d of %d bots", f.Bots, bots)}
+	case len(open) > 1:
+		return reach{who: fmt.Sprintf("%d of %d rooms", max(1, len(bad)), len(open))}
+	default:
+		return reach{who: "the room"}
+	}
+}
+
+// roomsAt returns the rooms that had players at a moment, and those of them that missed a check. The worst is first.
+func (e evidence) roomsAt(at time.Duration) (open, bad []*tally.Room) {
+	for _, room := range e.run.Summary.Rooms.Ranked {
+		if room.Whole.From <= at && at <= room.Whole.To {
+			open = append(open, room)
+			if room.Badness > 1 {
+				bad = append(bad, room)
+			}
 		}
 	}
-	return ""
+	return open, bad
 }
 
-// inSlowRoom reports whether a bot's whole room ticked slowly. With churn, only one bot may have stayed long enough to count.
-func (e evidence) inSlowRoom(worst *reports.Stretch) bool {
-	return slices.ContainsFunc(e.Rooms.Worst, func(room reports.Room) bool {
-		return room.Name == worst.Room && room.TickRate > 0 && room.TickRate < (1-cell.WindowTolerance)*e.Run.TickRate && !e.frozen()
-	})
-}
-
-// botsAt returns how many bots were in, just before a moment.
-func (e evidence) botsAt(s float64) (bots int) {
-	for _, interval := range e.Timeline {
-		if interval.StartS < s {
-			bots = int(math.Round(interval.Bots))
-		}
+// botsAt returns how many bots were in play around a moment.
+func (e evidence) botsAt(at time.Duration) int {
+	run := e.run.Summary
+	if len(run.Timeline) == 0 {
+		return 0
 	}
-	return bots
+	return int(run.Timeline[min(int(at/run.Step), len(run.Timeline)-1)].Playing/run.Step.Seconds() + 0.5)
 }
 
-// roomSize returns the bots of a room, or of a usual one if the report does not list it.
-func (e evidence) roomSize(name string) (bots int) {
-	for _, room := range e.Rooms.Worst {
-		if room.Name == name {
-			return room.Bots
-		}
-		bots = room.Bots
+// hit says who a finding is about, and when.
+func (e evidence) hit(f cell.Finding, smallest scope) (sentence string, r reach) {
+	r = e.reachOf(f, smallest)
+	when := fmt.Sprintf("from %s to %s", display.Moment(f.From), display.Moment(f.To))
+	if length := f.To - f.From; length > e.run.Summary.Length*8/10 {
+		when = "over the run as a whole"
+	} else if length < cell.WindowLength+time.Second {
+		when = "worst " + when
 	}
-	return bots
+	return fmt.Sprintf("It hit %s, %s.", r.who, when), r
 }
 
-// badRooms speaks if some rooms did badly and others did well.
-func (e evidence) badRooms() string {
-	bad, rest := e.Rooms.Missed, e.Rooms.Count-e.Rooms.Missed
-	if bad == 0 || rest == 0 || len(e.Rooms.Worst) == 0 {
+func worstOf(n int, name string) string {
+	if n > 1 {
+		return "the worst is " + name
+	}
+	return name
+}
+
+func botName(bot int) string {
+	if bot == cell.WholeRoom {
 		return ""
 	}
-	room := e.Rooms.Worst[0]
-	var figures []string
-	if room.TickRate > 0 {
-		figures = append(figures, "tick rate "+perSecond(room.TickRate))
+	return fmt.Sprint("bot ", bot)
+}
+
+func inRoom(room string) string {
+	if room == "" {
+		return ""
 	}
-	if slump := e.slump(); slump != nil && slump.Room == room.Name {
-		figures = append(figures, fmt.Sprintf("%s %s", perSecond(*slump.Rate), during(slump)))
-	}
-	if gaps := room.Metrics[measure.Arrival]; gaps.Count > 0 {
-		figures = append(figures, "longest gap "+display.Ms(gaps.MaxMs))
-	}
-	if ticks := room.Metrics[measure.Tick]; ticks.Count > 0 {
-		figures = append(figures, "longest tick "+display.Ms(ticks.MaxMs))
-	}
-	if acks := room.Metrics[measure.InputAck]; acks.OverLimit > 0 {
-		figures = append(figures, "slowest ack "+display.Ms(acks.MaxMs))
-	}
-	which := fmt.Sprintf("One bad room: only %q", room.Name)
-	if bad > 1 {
-		which = fmt.Sprintf("%d bad rooms: the worst, %q,", bad, room.Name)
-	}
-	return fmt.Sprintf("%s fell short, while the other %s kept pace. Its figures: %s.",
-		which, display.Plural(rest, "room"), strings.Join(figures, ", "))
+	return " in room " + display.Name(room)
 }

@@ -74,6 +74,12 @@ const (
 // DefaultLongestWait is the default limit on wait.max.
 const DefaultLongestWait = 30 * time.Second
 
+// The rates that a user may state, in events a second. Bots send on a grid of 2 ms.
+const (
+	MinRate = 0.01
+	MaxRate = 500
+)
+
 // Target is the pace that the user expects, in events a second.
 type Target struct {
 	TickRate, StateRate float64

@@ -18,10 +18,12 @@ type Stats struct {
 	Unknown        map[Reason]Unknown
 	Counting       Counting
 	Loss           Loss
+	Cadence        Cadence
 	Groups         map[int]GroupStats // by index in the scenario, if the cohort is ByGroup
 	Causes         []Cause
 	Counters       map[string]int64
-	Hints          map[string]int           // how often each was given
+	Hints          map[string]int           // likely mistakes in the test, and how often each was seen
+	Notes          map[string]int           // likewise, those that cannot make a check fail
 	Spent          map[string]time.Duration // of the generator's time, by the part of a script
 
 	Joined  int     // the change in bots that have got in each time they tried
@@ -107,6 +109,9 @@ func (s *Stats) Merge(other *Stats) {
 	for text, n := range other.Hints {
 		AddBounded(&s.Hints, text, n)
 	}
+	for text, n := range other.Notes {
+		AddBounded(&s.Notes, text, n)
+	}
 	for part, spent := range other.Spent {
 		AddBounded(&s.Spent, part, spent)
 	}
@@ -120,6 +125,7 @@ func (s *Stats) Merge(other *Stats) {
 	s.Counting.AckBits = max(s.Counting.AckBits, other.Counting.AckBits)
 	s.Counting.Restarts += other.Counting.Restarts
 	s.Counting.RestartsTooOften = s.Counting.RestartsTooOften || other.Counting.RestartsTooOften
+	s.Cadence.Merge(&other.Cadence)
 	s.mergeWaits(other)
 	mergeMap(&s.Groups, other.Groups, (*GroupStats).Merge)
 	s.Loss.States += other.Loss.States

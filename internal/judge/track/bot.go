@@ -21,6 +21,7 @@ type Bot struct {
 
 	standing standing
 	played   bool          // it got a state
+	silenced bool          // it counts in Cadence.Silenced
 	timeIn   time.Duration // waiting or playing, in the sessions that have ended
 	leftAt   time.Duration // when the latest session ended
 	wait     wait

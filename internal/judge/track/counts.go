@@ -41,9 +41,6 @@ func (m *Meter) Count(name string, n int64) error {
 	return err
 }
 
-// Reconnected counts a connection that the server closed and the bot replaced in time.
-func (m *Meter) Reconnected() { m.recorder.count(measure.Reconnects, 1) }
-
 // AbuseHandled counts an abuse case that the server answered as it should.
 func (m *Meter) AbuseHandled() { m.recorder.count(measure.AbusesHandled, 1) }
 
@@ -63,8 +60,11 @@ func (m *Meter) GeneratorFault(name, detail string, at time.Duration) {
 }
 
 // Hint adds a sentence to the report's notes. A repeated hint appears once, with {bots} replaced by the number of calls, as in "2
-// bots are".
+// bots are". If bots did not get in or got no states, the diagnosis gives it as a likely cause.
 func (m *Meter) Hint(text string) { measure.AddBounded(&m.recorder.stats.Hints, shorten(text), 1) }
+
+// Note is Hint for a mistake that cannot make a check fail.
+func (m *Meter) Note(text string) { measure.AddBounded(&m.recorder.stats.Notes, shorten(text), 1) }
 
 // Spent notes how much of the generator's time went to some part of a script.
 func (m *Meter) Spent(part string, spent time.Duration) {

@@ -17,6 +17,7 @@ type gap struct {
 	lost    int           // states within it that a simulated link lost; they cut it into pieces
 	longest time.Duration // the longest piece
 	unknown time.Duration // the part of it that is unknown time, for the rates
+	isLate  bool          // it is longer than usual, even without its unknown part
 	isPause bool          // it is over the default arrival.max, but within the user's own limit
 
 	doubtFrom time.Duration // an unseen message may have ended the round then; 0 if none did
@@ -112,7 +113,11 @@ func (m *Meter) closePiece(g *gap, until, slack time.Duration, whole bool) {
 	m.record(cell.Gaps, x)
 	if rec.isPause(length) {
 		g.isPause, m.inputs.pausedUntil = true, until
-	} else {
-		m.countLate(cell.Gaps, x)
+		return
+	}
+	m.countLate(cell.Gaps, x)
+	if x.Known > usualGap(rec.period) {
+		g.isLate = true
+		m.noteSilence(x)
 	}
 }

@@ -48,6 +48,7 @@ type visit struct {
 	crowdedBefore    time.Duration     // Stalls.crowded when the bot dialled
 	playFrom         time.Duration     // when states became due
 	sentBefore       int64             // inputs sent before playFrom
+	offline          cell.Span         // from when the server last closed a connection, until the bot replaced it
 	givenName        string            // the room's name as the driver gave it, not shortened
 	early            []measure.Samples // by series: samples from before the bot had a room, which go to its next room
 }

@@ -19,6 +19,7 @@ type round struct {
 	afterOne bool          // the open gap began with a state, and not with the start of play
 	gotState bool
 	repeats  int32 // repeats of the newest tick number that counted as new states
+	stale    int32 // stale states since the latest new one
 	began    time.Duration
 	slack    time.Duration // of the latest state
 
@@ -66,7 +67,7 @@ func (m *Meter) gotState(e *Event) {
 	case state.HasTick:
 		stats.WithTick++
 		lost = m.followTick(e)
-	case state.HasAck && state.Work == 0 && r.ticks.Started(): // an ack in a message of its own
+	case (state.HasAck || state.EmptyAck && !state.EmptyTick) && state.Work == 0 && r.ticks.Started(): // an ack in a message of its own
 	default:
 		lost = m.newState(e, counter.Move{})
 	}
@@ -105,6 +106,7 @@ func (m *Meter) followTick(e *Event) (lost int) {
 		}
 	default:
 		rec.count(measure.StaleTicks, 1)
+		r.stale++
 		counting.RestartsTooOften = counting.RestartsTooOften || move.Change == counter.TooSoon
 		if move.Change != counter.Repeated || !m.repeatIsNew(e) {
 			return 0
@@ -172,6 +174,7 @@ func (m *Meter) newState(e *Event, move counter.Move) (lost int) {
 		m.beginPlay()
 	}
 	m.countRates(&part, gap)
+	m.countCadence(e, from, move, gap)
 	r.afterOne, r.slack = true, e.Slack
 	rec.stats.States += int64(1 + gap.lost)
 	rec.stats.Ticks += move.Step
@@ -194,8 +197,9 @@ func (m *Meter) beginPlay() {
 func (m *Meter) countLoss(step int64, onLink int, elapsed time.Duration) {
 	rec := m.recorder
 	perState := rec.rates.PerState()
-	missing := int64(math.Round(float64(step)/perState)) - 1 - int64(onLink)
-	if missing > 0 && float64(step) > math.Ceil(perState) && float64(step) <= elapsed.Seconds()*rec.rates.Ticks+perState+0.5 {
+	missing, whole := statesLeftOut(step, rec.rates)
+	missing -= int64(onLink)
+	if missing > 0 && whole && float64(step) <= elapsed.Seconds()*rec.rates.Ticks+perState+0.5 {
 		rec.stats.Loss.States += missing
 		rec.stats.Loss.Runs++
 	}

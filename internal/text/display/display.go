@@ -67,6 +67,15 @@ func Plural[N int | int64](n N, noun string) string {
 	return strconv.FormatInt(int64(n), 10) + " " + noun
 }
 
+// Name quotes a room's name. Of a long one, such as a UUID, it keeps the two ends, where ids differ.
+func Name(name string) string {
+	const longest, head, tail = 24, 8, 6
+	if letters := []rune(name); len(letters) > longest {
+		name = string(letters[:head]) + "…" + string(letters[len(letters)-tail:])
+	}
+	return strconv.Quote(name)
+}
+
 // Printable spells out every character that could act on a terminal or break a line.
 func Printable(text string) string {
 	var out strings.Builder

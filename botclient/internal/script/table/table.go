@@ -17,8 +17,8 @@ type Table struct {
 
 // Rows returns the array of a runtime's own, which makes a row's object when that is read.
 // Passwords go into secrets as they are read, so the rows that no bot uses cost nothing.
-func (t *Table) Rows(b *lazy.Builder, secrets secret.Mask) goja.Value {
-	r := &rows{Table: t, secrets: secrets}
+func (t *Table) Rows(b *lazy.Builder, prototype *goja.Object, secrets secret.Mask) goja.Value {
+	r := &rows{Table: t, prototype: prototype, secrets: secrets}
 	for _, name := range t.Header {
 		r.isSecret = append(r.isSecret, secret.IsSecretField(name))
 	}
@@ -27,14 +27,15 @@ func (t *Table) Rows(b *lazy.Builder, secrets secret.Mask) goja.Value {
 
 type rows struct {
 	*Table
-	secrets  secret.Mask
-	isSecret []bool // by column
+	prototype *goja.Object // of each row
+	secrets   secret.Mask
+	isSecret  []bool // by column
 }
 
 func (r *rows) Len() int { return len(r.Ends) / len(r.Header) }
 
 func (r *rows) Value(b *lazy.Builder, i int) goja.Value {
-	return b.Object(b.ObjectPrototype, row{table: r, first: i * len(r.Header)}, 0)
+	return b.Object(r.prototype, row{table: r, first: i * len(r.Header)}, 0)
 }
 
 type row struct {

@@ -30,7 +30,7 @@ func runsCommands(s scenarios.Scenario) bool {
 	return slices.ContainsFunc(s.Groups, func(g scenarios.Group) bool { return g.Exec != "" })
 }
 
-// advice is for a FAIL that more likely comes from the wrong bots than from a bad server.
+// advice is for a FAIL that more likely comes from the wrong bots than from a bad server. It leads the diagnosis, as a mistake in the test.
 func advice(s scenarios.Scenario, report *reports.Report) []string {
 	wanders := slices.ContainsFunc(s.Groups, func(g scenarios.Group) bool { return g.Behavior == "wanderer" })
 	answered := report.Bots.Joined > 0 || report.Metrics[measure.Join].Count > 0 ||
@@ -42,7 +42,7 @@ func advice(s scenarios.Scenario, report *reports.Report) []string {
 	case report.Verdict != reports.Fail, report.ServerExit != nil:
 		return nil
 	case !isScripted(s) && !runsCommands(s) && !answered:
-		return []string{"These bots speak arena's protocol. For a server with its own, give --script or --exec."}
+		return []string{"The server never answered in arena's own protocol, which these bots speak. For a server with its own, give --script or --exec."}
 	case wanders && lacksStates:
 		return []string{`The MUD sends no steady states, so it needs other checks: "arena run mud" has them.`}
 	default:

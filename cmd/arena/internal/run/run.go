@@ -46,7 +46,7 @@ func (r *Runner) Run(ctx context.Context, scenario scenarios.Scenario) (*reports
 	return r.served(scenario, func() (*reports.Report, error) {
 		report, err := r.runOnce(ctx, scenario)
 		if err == nil {
-			report.Findings = append(report.Findings, advice(scenario, report)...)
+			report.Diagnosis = append(advice(scenario, report), report.Diagnosis...)
 		}
 		return report, err
 	})
