@@ -10,7 +10,7 @@
 // wake for each packet, and that wake-up is the cost to be saved. Neither reads
 // with recvmsg, so neither can tell when the kernel received a packet.
 //
-// io_uring gains too little to be worth a second backend: docs/performance.md has the trial.
+// io_uring gains too little to be worth a second backend: docs/architecture.md says why.
 package poll
 
 import (

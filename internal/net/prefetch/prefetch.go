@@ -3,7 +3,7 @@
 //
 // A bot is visited twice a tick, and thousands of others pass through the cache
 // in between, so it would wait for memory at each pointer that it follows.
-// The build tag noprefetch turns this off; docs/performance.md compares the two.
+// The build tag noprefetch turns this off; docs/architecture.md has what it saves.
 package prefetch
 
 import "unsafe"
