@@ -197,6 +197,11 @@ func TestOffloadRunsTheScriptAtItsRate(t *testing.T) {
 	}
 }
 
+func TestOffloadMeasuresTheStateOnWhichTheScriptStopsIt(t *testing.T) {
+	game{wireFormat: jsonFormat}.play(t, tickedByScript+`const see = hooks.state;
+		hooks.state = (bot, text) => { if (states === 11) bot.offload({}); else see(bot, text); }`).measuredAll()
+}
+
 func TestOffloadAsksForEachRoundsFirstInput(t *testing.T) {
 	game{wireFormat: jsonFormat}.play(t, `hooks.rate = 0;
 		const start = hooks.start;

@@ -18,6 +18,7 @@ type offloadedStates struct {
 	// The state that the script is handling. It is measured as late as possible, since the script may begin a round on it.
 	hand             offload.State
 	handAt           time.Duration
+	handAsked        askedFields // by the rule that read it, which the script may replace meanwhile
 	inHand, measured bool
 }
 
@@ -37,6 +38,7 @@ func (c *connection) receivedOffloading(m conn.Message) {
 	b, playing := c.bot, c.bot.session.Playing()
 	o, s := &b.offloading, &b.offloading.states
 	state, miss, err := o.state.Read(m.Data, m.Text)
+	asked := askedFields{ack: o.state.Ack.Given()}
 	switch {
 	case !miss.Matched() || err != nil:
 		c.traceMessage("<-", m)
@@ -51,13 +53,13 @@ func (c *connection) receivedOffloading(m conn.Message) {
 		c.receiver.received(m)
 	case !playing || (o.period > 0 && s.pacer.Due(m.At, o.period, b.session.Index)):
 		c.traceMessage("<-", m)
-		s.hand, s.handAt, s.inHand, s.measured = state, m.At, true, false
+		s.hand, s.handAsked, s.handAt, s.inHand, s.measured = state, asked, m.At, true, false
 		c.receiver.received(m)
 		b.measureStateInHand()
 		s.inHand = false
 	default:
 		c.traceMessage("<- (offloaded)", m)
-		b.measureOffloaded(state, m.At)
+		b.measureOffloaded(state, asked, m.At)
 	}
 }
 
@@ -80,11 +82,11 @@ func (b *bot) measureStateInHand() {
 	if s.inHand && !s.measured && b.session.Playing() {
 		s.measured = true
 		s.pacer.Due(s.handAt, o.period, b.session.Index) // if it began the round, it was the script's first turn
-		b.measureOffloaded(s.hand, s.handAt)
+		b.measureOffloaded(s.hand, s.handAsked, s.handAt)
 	}
 }
 
-func (b *bot) measureOffloaded(state offload.State, at time.Duration) {
+func (b *bot) measureOffloaded(state offload.State, asked askedFields, at time.Duration) {
 	rt, seen := b.runtime, &b.offloading.states.seen
 	seen.tickMoved = seen.tickMoved || (seen.states > 0 && state.Tick != seen.tick)
 	seen.states, seen.tick = seen.states+1, state.Tick
@@ -93,7 +95,7 @@ func (b *bot) measureOffloaded(state offload.State, at time.Duration) {
 	if rt.output.tracing() {
 		rt.output.trace(b.session, "offload: read %s", describeNumbers(state))
 	}
-	b.ticked(state, askedFields{ack: b.offloading.state.Ack.Given()}, at)
+	b.ticked(state, asked, at)
 }
 
 // checkStateInHand takes the place of measuring a call of bot.ticked.
