@@ -33,6 +33,7 @@ func TestBlameThroughAClientsFrames(t *testing.T) {
 		"no frames, and a hang to the end": {ownClient{noFrames: true, hang: span{3 * s, time.Hour}}, reports.Invalid, `"frame"`},
 		"no frames, and a slow server":     {ownClient{noFrames: true, tickPeriod: 55 * ms}, reports.Invalid, `"frame"`},
 		"one state a frame, ten frames":    {ownClient{newestOnly: true, frame: 100 * ms}, reports.Invalid, "one state"},
+		"one state a frame, 19 frames":     {ownClient{newestOnly: true, frame: 53 * ms}, reports.Invalid, "one state"},
 
 		"no inputs":                   {ownClient{inputPeriod: -1}, reports.Pass, "not reported"},
 		"92% of the inputs":           {ownClient{inputPeriod: 54 * ms}, reports.Pass, ""},
@@ -40,6 +41,8 @@ func TestBlameThroughAClientsFrames(t *testing.T) {
 		"few inputs, a slow server":   {ownClient{inputPeriod: 70 * ms, tickPeriod: 70 * ms}, reports.Fail, ""},
 		"seqs that skip":              {ownClient{seq: func(n int64) int64 { return 1e12 + 3*n }}, reports.Pass, ""},
 		"seqs that wrap":              {ownClient{seq: func(n int64) int64 { return int64(int16(32700 + n)) }}, reports.Pass, ""},
+		"acks between the seqs":       {ownClient{seq: func(n int64) int64 { return 3 * n }, ack: func(n int64) int64 { return 3*n - 1 }}, reports.Pass, ""},
+		"late acks between the seqs":  {ownClient{seq: func(n int64) int64 { return 3 * n }, ack: func(n int64) int64 { return 3*n - 13 }}, reports.Fail, "input_ack"},
 		"acks that wrap":              {ownClient{inputPeriod: 20 * ms, ack: func(n int64) int64 { return n % 256 }}, reports.Pass, ""},
 		"late acks":                   {ownClient{ack: func(n int64) int64 { return max(0, n-4) }}, reports.Fail, "input_ack"},
 		"acks that stop":              {ownClient{ack: func(n int64) int64 { return min(n, 100) }}, reports.Fail, "input_ack"},

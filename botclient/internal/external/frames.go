@@ -137,6 +137,6 @@ type reads struct {
 func (r *reads) maySkip(f *frames, state *track.State, group *scenarios.Group) bool {
 	frames, ticks := f.count-r.frame, float64(state.Tick-r.tick)
 	*r = reads{frame: f.count, tick: state.Tick, reportsAll: r.reportsAll || frames == 0}
-	isSlow := 4*(f.current-f.previous) > 5*f.period
+	isSlow := f.current-f.previous > f.period
 	return !r.reportsAll && frames == 1 && isSlow && (!state.HasTick || ticks > math.Ceil(group.TickRate/group.StateRate))
 }

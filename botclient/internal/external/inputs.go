@@ -38,7 +38,8 @@ func (in *inputs) acknowledge(ack int64) (acked int64, wasSent bool) {
 	}
 	seq, _ := in.wraps.Read(ack, in.open[0]-1, in.open[len(in.open)-1])
 	for i, open := range slices.Backward(in.open) {
-		if open == seq || open == ack {
+		isBetween := i+1 < len(in.open) && open < seq && seq < in.open[i+1] // as when a client reports only the last input of a batch
+		if open == seq || open == ack || isBetween {
 			in.open = slices.Delete(in.open, 0, i+1)
 			in.acked = in.sent - int64(len(in.open))
 			break
