@@ -15,7 +15,8 @@ type outbound struct {
 	missing []datagram.Piece // reliable data that was lost, and has not been sent again
 	pieces  []datagram.Piece // of the latest datagram
 	newest  map[uint8]uint16
-	inputs  bool // the bot sends its inputs here
+	inputs  bool  // the bot sends its inputs here
+	request int64 // the seq of the input in the HTTP request that is about to go out; 0 if it holds none
 }
 
 // notePieces takes the data of one datagram, which is sent for the first time or again.
@@ -46,6 +47,7 @@ type input struct {
 	passed  bool // a packet has got into the link since it began
 	lost    bool // a part of it is gone for good, so it is the next input that brings the server its seq
 	left    bool
+	fetched bool // an HTTP request carries it
 }
 
 // BeginInput implements swarm.Link.
@@ -55,6 +57,15 @@ func (n *network) BeginInput(seq int64) { n.input = input{seq: seq, sending: tru
 func (n *network) EndInput() {
 	n.input.sending = false
 	n.reportInput()
+}
+
+// noteRequest takes an HTTP request that will go out on this connection, once that is open. It carries the latest input
+// if onInput made it or, since an SDK may send later, if it is the next one of a bot that has only HTTP.
+func (s *simulated) noteRequest() {
+	in := &s.network.input
+	if !in.fetched && (in.sending || !slices.ContainsFunc(s.network.layers, func(other *simulated) bool { return !other.isHTTP })) {
+		in.fetched, s.out.request = true, in.seq
+	}
 }
 
 // noteSent takes a packet that sets out now, and is due to leave the link at a moment unless it is lost.
@@ -70,6 +81,10 @@ func (s *simulated) noteSent(data []byte, lost bool, now, due time.Duration) {
 	}
 	if lost && n.isOpening() && (hasUnreliable && !n.input.sending || s.conn.reliable != nil && !s.heard) {
 		s.ledger.add(track.Unseen{Wire: now}, entry{}) // the server may be waiting for just this
+	}
+	if out.request > 0 && s.conn.open {
+		n.session.Meter.Observe(&track.Event{Kind: track.InputsLeft, Seq: out.request, Wire: due})
+		out.request = 0
 	}
 	if !hasData || !s.conn.open || s.isHTTP {
 		return

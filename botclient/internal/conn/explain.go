@@ -50,11 +50,15 @@ func (n *network) Explain(e track.Event) track.Event {
 	return e
 }
 
-// followStates takes the connection in hand for the one that carries the states. It reports whether that is news.
+// followStates takes the connection in hand for the one that carries the states. It reports whether it never has before:
+// a game whose acks, or some of whose states, come on a second connection does not move with each of them.
 func (n *network) followStates() (moved bool) {
-	if moved = n.inHand != nil && n.inHand != n.states[0]; moved {
-		n.states = [2]*simulated{n.inHand, n.states[0]}
+	s := n.inHand
+	if s == nil || s == n.states[0] {
+		return false
 	}
+	n.states = [2]*simulated{s, n.states[0]}
+	moved, s.carriedStates = !s.carriedStates, true
 	return moved
 }
 

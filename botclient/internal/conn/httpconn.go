@@ -59,6 +59,9 @@ func (cl *Client) newHTTPConn(u *url.URL) *httpConn {
 func (h *httpConn) send(f *fetch) {
 	h.fetch, h.responded = f, false
 	h.idle.Stop()
+	if link := h.conn.link; link != nil {
+		link.noteRequest()
+	}
 	if h.conn.open {
 		h.Opened()
 	}

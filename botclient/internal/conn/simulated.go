@@ -38,6 +38,8 @@ type simulated struct {
 	heard      bool          // the bot has got a message
 	out        outbound
 
+	carriedStates bool
+
 	paused    bool
 	saturated bool
 	heldBack  time.Duration // when the server was last held back
