@@ -114,7 +114,7 @@ func (e evidence) check(r require.Requirement, group string) result {
 		check.LimitMs = display.Milliseconds(time.Duration(r.Limit))
 	}
 	o := e.outcome(r)
-	final := e.hasFailed && !o.ok && !o.notReported && e.isFinal(r)
+	final := e.hasFailed && !o.ok && !o.notReported && !o.explainsItself && e.isFinal(r)
 	o.certain = o.certain || final
 	res := o.result(check)
 	res.final = final

@@ -4,7 +4,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/arena/arena/botclient"
 	"github.com/arena/arena/internal/testkit/servergen"
+	"github.com/arena/arena/reports"
+	"github.com/arena/arena/scenarios"
 )
 
 func TestBotsInNoRoomAreExcusedOnlyWhereTheServerCannotBeFull(t *testing.T) {
@@ -33,8 +36,9 @@ func TestBotsInNoRoomAreExcusedOnlyWhereTheServerCannotBeFull(t *testing.T) {
 func TestAPeriodMayBeCutToWholeMilliseconds(t *testing.T) {
 	loop := servergen.Game{TickRate: 60, StateRate: 60, WholeMs: true}
 	runTrials(t, map[string]trial{
-		"by default":            {game: loop, says: []string{"whole 16ms", "59.40 to 63.10/s │ 62.50/s"}},
-		"but not past your own": {game: loop, require: []string{"tick_rate <= 61"}, failed: []string{"tick_rate"}},
+		"by default":              {game: loop, says: []string{"whole 16ms", "59.40 to 63.10/s │ 62.50/s"}},
+		"also that of the states": {game: servergen.Game{TickRate: 20, StateRate: 60, WholeMs: true}, says: []string{"whole 16ms"}},
+		"but not past your own":   {game: loop, require: []string{"tick_rate <= 61"}, failed: []string{"tick_rate"}},
 	})
 }
 
@@ -44,5 +48,13 @@ func TestTheDurationIsPutOffForAQueueButNotForEver(t *testing.T) {
 		if got := report.Run.DurationS; got < want || got > want+0.5 {
 			t.Errorf("with a queue of %s, the run took %v s", queue, got)
 		}
+	}
+}
+
+func TestFailFastLeavesAnAckThatIsAlwaysEmptyInDoubt(t *testing.T) {
+	deaf := trial{game: servergen.Game{Fault: fault(servergen.Deaf, all, all, 0, forever, 0)}}.filledIn()
+	report, truth := playOnFakeClock(t, deaf, func(_ *scenarios.Scenario, o *botclient.Options) { o.FailFast = true })
+	if report.Verdict != reports.Invalid {
+		t.Error(describe(deaf, report, truth))
 	}
 }

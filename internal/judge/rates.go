@@ -35,7 +35,8 @@ func (e evidence) rate(r require.Requirement, rate int) outcome {
 	case whole.Grade == cell.TooShort && r.Op == require.Near && off > cell.WindowTolerance:
 		return outcome{value: tooShort, notReported: true}
 	case r.Op == require.Near && off > cell.WholeTolerance:
-		o.limit = fmt.Sprintf("%.2f to %s", r.Limit-whole.Allowed, perSecond(r.Limit*roundingGain(e.target)+whole.Allowed))
+		gain, _ := roundingGain(e.target)
+		o.limit = fmt.Sprintf("%.2f to %s", r.Limit-whole.Allowed, perSecond(r.Limit*gain+whole.Allowed))
 	case r.Op != require.Near && !r.Holds(whole.Figure) && off > 1e-6:
 		o.limit = fmt.Sprintf("%s ± %.2f", r.LimitText(), whole.Allowed)
 	}
@@ -70,15 +71,15 @@ func slowOrFast(f cell.Finding, r require.Requirement) string {
 
 // roundingNotes mentions a server that passes only because it may cut its period to whole milliseconds.
 func (e evidence) roundingNotes() []string {
-	gain := roundingGain(e.target)
+	gain, rate := roundingGain(e.target)
 	ticks, states := e.Whole[cell.Fast(cell.Ticks)], e.Whole[cell.Fast(cell.States)]
 	speed := max(ticks.Figure/e.target.TickRate, states.Figure/e.target.StateRate)
 	if ticks.Missed() || states.Missed() || gain < 1.001 || math.Abs(speed-gain) > (gain-1)/2 {
 		return nil
 	}
-	period := measure.Period(e.target.TickRate * gain)
+	period := measure.Period(rate * gain)
 	return []string{fmt.Sprintf("The server seems to cut its period to a whole %s, so it ticks at %s and not at %s/s. That is no fault.",
-		display.Duration(period), perSecond(e.target.TickRate*gain), display.Number(e.target.TickRate))}
+		display.Duration(period), perSecond(rate*gain), display.Number(rate))}
 }
 
 func perSecond(rate float64) string { return fmt.Sprintf("%.2f/s", rate) }

@@ -160,12 +160,19 @@ func narrow(band *cell.Band, r require.Requirement, target measure.Target) {
 		band.Most = r.Limit
 	}
 	if !band.Own {
-		band.Most *= roundingGain(target)
+		gain, _ := roundingGain(target)
+		band.Most *= gain
 	}
 }
 
-// roundingGain is how much faster a server runs if it cuts its tick period to whole milliseconds, as in 33 for 30 Hz.
-func roundingGain(target measure.Target) float64 {
-	periodMs := 1000 / target.TickRate
-	return periodMs / max(1, math.Floor(periodMs+1e-9))
+// roundingGain is how much faster a server runs if it cuts its period to whole milliseconds, as in 33 for 30 Hz.
+// Its loop may run at either rate, so this is for the one that gains more.
+func roundingGain(target measure.Target) (gain, ofRate float64) {
+	for _, rate := range []float64{target.TickRate, target.StateRate} {
+		periodMs := 1000 / rate
+		if own := periodMs / max(1, math.Floor(periodMs+1e-9)); own > gain {
+			gain, ofRate = own, rate
+		}
+	}
+	return gain, ofRate
 }

@@ -91,20 +91,19 @@ func (b *Bot) judgeWindow(window *cell.Cell) {
 // ones, so Finish judges that share over all the bot's play.
 func (b *Bot) closeRound() {
 	b.round.Late = [3]cell.Late{}
-	b.judgeWhole(&b.round, 1)
+	b.judgeWhole(&b.round, cell.Whole{Rounds: 1, RunLength: Forever}) // the run may go on for long, so no short round is half of it
 	b.round = cell.Cell{}
 }
 
-func (b *Bot) judgeWhole(c *cell.Cell, rounds int) {
+func (b *Bot) judgeWhole(c *cell.Cell, whole cell.Whole) {
 	r := b.recorder
-	whole := cell.Whole{Rounds: rounds, RunLength: r.stalls.polled}
 	b.asWhole.Report(r.cohort.Limits.Rates.JudgeWhole(c, whole), b.lastRoom, &r.stats.Whole)
 }
 
 // Finish judges all the bot's play. Its last session must have ended.
 func (b *Bot) Finish(now time.Duration) {
 	b.window.End(b.judgeWindow)
-	b.judgeWhole(&b.whole, b.rounds)
+	b.judgeWhole(&b.whole, cell.Whole{Rounds: b.rounds, RunLength: b.recorder.stalls.polled})
 	b.StopWaiting(now)
 	b.handOverStranded()
 }

@@ -60,3 +60,17 @@ func TestAnAckInItsOwnMessageIsNoState(t *testing.T) {
 		t.Errorf("%d states and %d acks", s.States, s.Timed[measure.InputAck].All.Count)
 	}
 }
+
+func TestAShortRoundIsNotHalfTheRunForComingFirst(t *testing.T) {
+	own := cohort
+	own.Limits.Rates[cell.States].Own, own.Limits.Rates[cell.States].Least = true, 19.9
+	l := newLoop(own)
+	p := l.join(0, "a")
+	l.play(0, 30)
+	p.Ticked(tick(30), l.at(30*period+20*ms))
+	p.Joined("b", 30*period+20*ms)
+	l.play(31, 1200)
+	if f := l.end(1199 * period).Whole[cell.Slow(cell.States)]; f.Missed() {
+		t.Errorf("%+v", f)
+	}
+}

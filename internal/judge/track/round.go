@@ -121,8 +121,8 @@ func (m *Meter) followTick(e *Event) (lost int) {
 	first := *e
 	first.Wire = max(r.last, move.Began)
 	lost = m.newState(&first, move)
-	r.skipTo(e.Wire)
-	return lost
+	r.skipTo(max(r.last, r.heard)) // the states since then came in time, or the restart would have shown sooner
+	return lost + m.newState(e, move)
 }
 
 // repeatIsNew reports whether a state that repeats the last tick number counts as new.

@@ -89,6 +89,26 @@ func TestARestartFromAFewTicksBackLeavesNoGap(t *testing.T) {
 	}
 }
 
+func TestARestartFromAFewTicksBackHidesNoFreeze(t *testing.T) {
+	for _, freezeAt := range []int64{16, 17, 18} {
+		s := watch(cohort, 400, func(n int64) []int64 {
+			switch {
+			case n < 15:
+				return []int64{n}
+			case n < freezeAt:
+				return []int64{n - 15}
+			case n < freezeAt+60:
+				return nil
+			default:
+				return []int64{n - 75}
+			}
+		})
+		if gap := s.Timed[measure.Arrival].All.Max; gap < 3*time.Second {
+			t.Errorf("a freeze of 3 s from period %d left a gap of %s", freezeAt, gap)
+		}
+	}
+}
+
 func TestATickThatIsAClockStillCountsEachState(t *testing.T) {
 	s := watch(cohort, 200, one(func(n int64) int64 { return 1e12 + n*50_000 }))
 	if s.States != 200 || s.Counting != (measure.Counting{}) || s.Ticks < 199*50_000 {

@@ -74,7 +74,7 @@ func (o *oracle) live(p *play) []state {
 
 // speedUp is how much faster a server ticks if it cuts its period to whole milliseconds, which the upper limits allow.
 func (o *oracle) speedUp() float64 {
-	period := 1000 / o.game.TickRate
+	period := 1000 / max(o.game.TickRate, o.game.StateRate)
 	return period / math.Floor(period)
 }
 
