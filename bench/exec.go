@@ -43,7 +43,8 @@ func ownClients(h *harness) ([]target, error) {
 	what := fmt.Sprintf("--exec CPU (%s µs) ÷ a native bot's, %s", display.Number(micros), usual)
 	targets := []target{atMost(what, micros/native.botsMicros, 1, "×")}
 
-	for _, load := range []execLoad{{200, 1, ""}, {5000, 100, "-batch"}} {
+	// The clients share one core, so the 200 run fewer frames, and the 5,000 bots share datagrams.
+	for _, load := range []execLoad{{200, 1, "-frames 1"}, {5000, 100, "-batch"}} {
 		const count = 8
 		if windows, err = h.observeExec(load, count); err != nil {
 			return nil, err

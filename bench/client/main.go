@@ -1,5 +1,5 @@
 // Client stands in for a game's own client under "arena bots --exec". It has no server: it reports a steady 20 states
-// and 20 inputs a second for each of its bots, at 60 frames a second, so that the benchmark sees only what arena spends on them.
+// and 20 inputs a second for each of its bots, so that the benchmark sees only what arena spends on them.
 package main
 
 import (
@@ -13,14 +13,14 @@ import (
 )
 
 const (
-	framesPerSecond = 60
-	framesPerTick   = 3
-	roomSize        = 20
-	batchBytes      = 2000
+	tickRate   = 20
+	roomSize   = 20
+	batchBytes = 2000
 )
 
 func main() {
 	batch := flag.Bool("batch", false, "put several lines in a datagram, as the Node reporter does")
+	framesPerTick := flag.Int("frames", 3, "how many frames it runs in each tick")
 	flag.Parse()
 	first, _ := strconv.Atoi(os.Getenv("ARENA_INDEX"))
 	count, _ := strconv.Atoi(os.Getenv("ARENA_COUNT"))
@@ -46,7 +46,7 @@ func main() {
 	for frame := 0; ; frame++ {
 		report("frame")
 		for bot := first; bot < first+count; bot++ {
-			if tick := frame / framesPerTick; frame%framesPerTick == bot/roomSize%framesPerTick {
+			if tick := frame / *framesPerTick; frame%*framesPerTick == bot/roomSize%*framesPerTick {
 				report("%d ticked tick=%d ack=%d tickMs=0.7", bot, tick, tick)
 				report("%d input %d", bot, tick+1)
 			}
@@ -54,6 +54,6 @@ func main() {
 		if len(pending) > 0 {
 			flush()
 		}
-		time.Sleep(time.Until(began.Add(time.Duration(frame+1) * time.Second / framesPerSecond)))
+		time.Sleep(time.Until(began.Add(time.Duration(frame+1) * time.Second / time.Duration(tickRate**framesPerTick))))
 	}
 }

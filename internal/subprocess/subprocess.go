@@ -30,6 +30,9 @@ type Command struct {
 // running holds each *tree that Run has not yet ended, by its program's process id.
 var running sync.Map
 
+// forking lets one goroutine start a process at a time. Each holds one of Go's processors until its child runs, which would stall the bots.
+var forking sync.Mutex
+
 // Run runs a command until it exits or ctx ends, and then ends its children too.
 // It returns how the program exited, as in "exit status 1". An error means that it did not start.
 func Run(ctx context.Context, c Command) (exit string, err error) {
@@ -45,7 +48,9 @@ func Run(ctx context.Context, c Command) (exit string, err error) {
 	defer output.Close()
 	cmd := exec.Command(c.Args[0], c.Args[1:]...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = c.Env, writeEnd, writeEnd
+	forking.Lock()
 	t, err := startTree(cmd)
+	forking.Unlock()
 	_ = writeEnd.Close()
 	if err != nil {
 		return "", err
