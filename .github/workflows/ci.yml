@@ -46,6 +46,9 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
+      - uses: actions/setup-node@v5 # with it, the tests run a real client through --exec
+        with:
+          node-version: 22
       - run: go vet ./...
       - run: go install ./cmd/arena
       - name: Run bots, a script and a match
