@@ -48,7 +48,7 @@ func (r *Report) explanation() (paragraphs, findings []string) {
 // notes returns what is worth knowing beside the verdict.
 func (r *Report) notes() []string {
 	notes := slices.Concat(r.Capacity.cost(), r.besidesDiagnosis(r.Notes))
-	if r.Unknown.isNotable() {
+	if r.Unknown.isNotable() && len(r.Diagnosis) == 0 { // a diagnosis names unknown time where it matters
 		notes = append(notes, r.Unknown.sentence())
 	}
 	return notes

@@ -38,7 +38,7 @@ var claims = []struct {
 	{words: `^Players are kept waiting`, names: kinds{servergen.NeverStart}, also: kinds{servergen.Stall, servergen.Repeat}},
 	{words: `the server is stuck\. Check what starts`, names: kinds{servergen.NeverStart, servergen.Stall, servergen.Blocked, servergen.Repeat}},
 	{words: `got no game state. Either the server is stuck|Either the server sent no state`, names: freezes},
-	{words: `^Bots were disconnected|either the server went away, or it closed them`, names: kinds{servergen.Kick, servergen.ChatClosed}},
+	{words: `^(A bot was|Bots were) disconnected|either the server went away, or it closed them`, names: kinds{servergen.Kick, servergen.ChatClosed}},
 }
 
 // patterns holds the words of each claim, compiled.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/arena/arena/internal/judge/counter"
 	"github.com/arena/arena/internal/judge/diagnose"
@@ -72,12 +73,19 @@ func (e evidence) faults() []string {
 	return []string{"The bots themselves failed, and that ended the run" + listCauses(faults)}
 }
 
+// longStall is a stall of the generator that is worth naming.
+const longStall = 250 * time.Millisecond
+
 func (e evidence) lateness() []string {
 	if !e.IsLate() {
 		return nil
 	}
-	return []string{fmt.Sprintf("The load generator could not keep up: arena sent %s of its inputs late, and only 1%% may be. "+
-		"Give arena more CPU, or use fewer bots.%s", display.Share(e.LateInputs, e.Inputs), e.dearestPart())}
+	stalled := ""
+	if stall := e.run.Stall; stall.Value > longStall {
+		stalled = fmt.Sprintf(" It stalled for %s at %s.", display.Duration(stall.Value), display.Moment(stall.At))
+	}
+	return []string{fmt.Sprintf("The load generator could not keep up: arena sent %s of its inputs late, and only 1%% may be.%s "+
+		"Give arena more CPU or a quieter machine, or use fewer bots.%s", display.Share(e.LateInputs, e.Inputs), stalled, e.dearestPart())}
 }
 
 // hints returns what drivers have said of likely mistakes in the test.
@@ -107,24 +115,28 @@ func (e evidence) dearestPart() string {
 
 // notes says what a reader should know of a run, whatever its verdict.
 func (e evidence) notes() (notes []string) {
+	if e.Counting.RestartsTooOften {
+		notes = append(notes, fmt.Sprintf("The server's tick restarted more than once in %s, which is no progress. "+
+			"If its rounds are that short, have the script mark them with bot.waiting, or bot.joined and another room.",
+			display.Duration(counter.RestartInterval)))
+	}
+	return slices.Concat(notes, e.roundingNotes(), e.queue.notes(), e.hints(), slices.Sorted(maps.Keys(e.Notes)))
+}
+
+// asides are further notes for a run without a diagnosis. Beside one, they would repeat it or lead away from it.
+func (e evidence) asides() (notes []string) {
 	counting := e.Counting
 	if counting.TickBits > 0 {
 		notes = append(notes, fmt.Sprintf("The server's tick wraps at %d bits, which is no fault.", counting.TickBits))
 	}
-	interval := display.Duration(counter.RestartInterval)
-	switch {
-	case counting.RestartsTooOften:
-		notes = append(notes, fmt.Sprintf("The server's tick restarted more than once in %s, which is no progress. "+
-			"If its rounds are that short, have the script mark them with bot.waiting, or bot.joined and another room.", interval))
-	case counting.Restarts > 0:
-		notes = append(notes, fmt.Sprintf("The server's tick restarted, as it may once in %s for a new map.", interval))
+	if counting.Restarts > 0 && !counting.RestartsTooOften {
+		notes = append(notes, fmt.Sprintf("The server's tick restarted, as it may once in %s for a new map.", display.Duration(counter.RestartInterval)))
 	}
 	if counting.AckBits > 0 {
 		notes = append(notes, fmt.Sprintf("The server's ack wraps at %d bits, which is no fault.", counting.AckBits))
 	}
 	if share := e.LostShare(); share > 0 {
-		notes = append(notes,
-			fmt.Sprintf("%s%% of the states never arrived, going by the ticks that are missing.", display.Number(100*share)))
+		notes = append(notes, fmt.Sprintf("%s%% of the states never arrived, going by the ticks that are missing.", display.Number(100*share)))
 	}
-	return slices.Concat(notes, e.roundingNotes(), e.queue.notes(), e.hints(), slices.Sorted(maps.Keys(e.Notes)))
+	return notes
 }

@@ -51,6 +51,9 @@ func (r *Rules) judge(run reports.Run, totals *tally.Totals, stopped error, inTi
 	if !goesOn || slices.ContainsFunc(report.Checks, func(c reports.Check) bool { return !c.NotReported }) {
 		r.explain(report, all, checks)
 	}
+	if len(report.Diagnosis) == 0 {
+		report.Notes = append(all.asides(), report.Notes...)
+	}
 	r.addGroups(report, all, inTimeline)
 	return report
 }

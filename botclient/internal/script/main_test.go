@@ -94,7 +94,7 @@ func (r result) is(verdict reports.Verdict, phrases ...string) result {
 	return r.says(phrases...)
 }
 
-// says looks in the findings, the notes and the log.
+// says looks in the diagnosis, the findings, the notes and the log.
 func (r result) says(phrases ...string) result {
 	r.t.Helper()
 	for _, phrase := range phrases {

@@ -1,6 +1,9 @@
 package script_test
 
 import (
+	"context"
+	"errors"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -202,5 +205,40 @@ func TestAForgottenEnvIsNamedIfTheBotDoesNotGetIn(t *testing.T) {
 	}
 	if got := (project{"bot.js": reads + `bot.joined(); }`}).run(t, options); strings.Contains(got, "--env") {
 		t.Errorf("for a bot that got in, got:\n%s", got)
+	}
+}
+
+func TestAnUnsetEnvIsNotBlamedForAServerThatIsGone(t *testing.T) {
+	const source = `function onStart(bot) { bot.env.REGION; return bot.connect("tcp://" + bot.addr, {framing: "line"}); }`
+	synctest.Test(t, func(t *testing.T) {
+		refuse := func(context.Context, string, string) (net.Conn, error) {
+			return nil, &net.OpError{Op: "dial", Err: errors.New("connection refused")}
+		}
+		scenario := scenarios.Scenario{Addr: "game.test:1", Groups: []scenarios.Group{{Count: 2, Source: source}}}
+		report, err := botclient.Run(t.Context(), scenario, botclient.Options{Dial: refuse})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(report.Diagnosis) != 1 || !strings.HasPrefix(report.Diagnosis[0], "No bot could connect to game.test:1") || len(report.Notes) > 0 {
+			t.Errorf("got %q and the notes %q", report.Diagnosis, report.Notes)
+		}
+	})
+}
+
+func TestAColumnThatTheFileLacksIsNamed(t *testing.T) {
+	for code, want := range map[string]string{
+		`row.user; row.roomName; bot.refused()`: `reads "user" and "roomName" from`,
+		`row.user; bot.joined()`:                `because the file's first line has "User"`,
+		`row.email; bot.refused()`:              `read the column "email", which`,
+		`row.email; bot.joined()`:               "",
+		`JSON.stringify(await row); row.User; row.hasOwnProperty("a"); bot.refused()`: "",
+	} {
+		got := project{
+			"a.csv":  "User,Room name\namy,red\n",
+			"bot.js": `import rows from "./a.csv"; export async function onStart(bot) { const row = rows[0]; ` + code + ` }`,
+		}.run(t, botclient.Options{})
+		if !strings.Contains(got, want) || (want == "") == strings.Contains(got, "a.csv") {
+			t.Errorf("%s: want %q, got:\n%s", code, want, got)
+		}
 	}
 }

@@ -4,6 +4,7 @@
 package diagnose
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -102,6 +103,16 @@ func (e evidence) missed(prefixes ...string) []reports.Check {
 }
 
 func (e evidence) failed(prefixes ...string) bool { return len(e.missed(prefixes...)) > 0 }
+
+var loopback = regexp.MustCompile(`^(\w+://)?(localhost|127\.[0-9.]+|\[::1\])([:/]|$)`)
+
+// networkTest says how to tell the network from the server. A local address proves nothing, as it may be a tunnel's or a login's.
+func (e evidence) networkTest() string {
+	if loopback.MatchString(e.run.Report.Run.Addr) {
+		return "The address is on this machine, so the network is unlikely."
+	}
+	return "A run from the server's own host would rule out the network."
+}
 
 // paragraph joins the sentences that are not empty.
 func paragraph(sentences ...string) string {

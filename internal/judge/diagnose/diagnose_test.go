@@ -63,7 +63,7 @@ func TestEachFaultIsNamed(t *testing.T) {
 		"one frozen room": {
 			func(t *tick) { t.Lag = when(t.Room == 2 && t.Number == 80, time.Second) }, []string{"A freeze", `1 of 4 rooms ("room-2")`, "1.05s"},
 		},
-		"slow path":         {func(t *tick) { t.Lag = 200 * ms }, []string{"States come on time, but inputs wait about", "A ping"}},
+		"slow path":         {func(t *tick) { t.Lag = 200 * ms }, []string{"States come on time, but inputs wait about", "Either the network"}},
 		"very slow path":    {func(t *tick) { t.Lag = 400 * ms }, []string{"States come on time, but inputs wait about"}},
 		"narrow path":       {func(t *tick) { t.Lag = t.Due / 4 }, []string{"The game falls further and further behind"}},
 		"jitter":            {func(t *tick) { t.Lag = when(t.Number%10 == 0, 45*ms) }, []string{"States come in bursts", "Either"}},

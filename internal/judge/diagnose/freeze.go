@@ -72,7 +72,7 @@ func (e evidence) lastsToTheEnd(s measure.Silence) bool {
 func (e evidence) whereItFroze(hit reach) string {
 	s, longest := e.Cadence.Silence, e.Timed[measure.Tick].Longest
 	const between = "a pause of the process (garbage collection, a blocking call, a busy host) or a break in the network"
-	const tells = "A run from the server's own host rules out the network."
+	tells := e.networkTest()
 	switch {
 	case longest.Value >= s.Value/2:
 		return fmt.Sprintf("One tick took %s, so look for what a tick can block on, such as a lock, a database or the disk.",

@@ -54,14 +54,18 @@ func (e evidence) longTicks() string {
 	if !e.failed(workChecks) {
 		return ""
 	}
-	period := measure.Period(e.target.TickRate)
+	period, limit := measure.Period(e.target.TickRate), e.missed(workChecks)[0].LimitMs
 	took := "up to " + display.Duration(e.work.Max)
-	if median := e.work.Percentile(50); median > period/2 {
+	if median := e.work.Percentile(50); display.Milliseconds(median) > limit {
 		took = "typically " + display.Duration(median)
 	}
+	why := "but must start one every " + display.Duration(period)
+	if e.work.Percentile(99) <= period && limit > 0 {
+		why = fmt.Sprintf("where the limit of %s leaves room to spare in a period of %s", display.Ms(limit), display.Duration(period))
+	}
 	hit, _ := e.whoAndWhen(wholeRooms, measure.Tick, cell.TooLate(cell.Work))
-	return paragraph(fmt.Sprintf("Ticks take too long: the server reports %s of work for a tick, and must start one every %s.",
-		took, display.Duration(period)), hit, "Profile the server's tick, or try fewer players in a room.")
+	return paragraph(fmt.Sprintf("Ticks take too long: the server reports %s of work for a tick, %s.", took, why),
+		hit, "Profile the server's tick, or try fewer players in a room.")
 }
 
 // skips explains states that are missing between the ticks of those that came.
@@ -82,8 +86,8 @@ func (e evidence) skips() string {
 		return paragraph(what+", and this connection loses nothing, so the server leaves them out.", hit,
 			r.advise("Look for a send queue that drops states, or for updates that are sent only when something changed."))
 	default:
-		return paragraph(fmt.Sprintf("%s: %s never arrived.", what, display.Share(e.Loss.States, e.Loss.States+e.States)), hit,
-			"That is either packet loss, or a server that leaves them out. A run from the server's own host rules out the network.")
+		return paragraph(fmt.Sprintf("%s: %s of the states never arrived.", what, display.Share(e.Loss.States, e.Loss.States+e.States)), hit,
+			"That is either packet loss in the network, or a server that leaves them out.", e.networkTest())
 	}
 }
 
@@ -102,7 +106,7 @@ func (e evidence) bursts() string {
 	hit, r := e.whoAndWhen(canBePlayers, measure.Arrival, cell.TooLate(cell.Gaps), cell.Slow(cell.States))
 	return paragraph(fmt.Sprintf("States come in bursts: none for up to %s, and then several at once.", display.Duration(e.gaps.Max)), hit,
 		r.advise("Either the server runs late and catches up, or something holds its messages back: a send buffer, Nagle's algorithm "+
-			"(set TCP_NODELAY), a proxy or the network. A run from the server's own host rules out the last two."))
+			"(set TCP_NODELAY) or the network. "+e.networkTest()))
 }
 
 // offRate returns the finding on ticks, or else on states, that a rate was missed on one side.
@@ -151,7 +155,7 @@ func (e evidence) tooSlow() string {
 	if e.fallsBehind() {
 		return paragraph(fmt.Sprintf("The game falls further and further behind: it moves at %s, and inputs wait up to %s for their acks.",
 			seen, display.Duration(e.acks.Max)), hit, "Either the network or a send queue cannot carry the states, "+
-			"or the server ticks too slowly and queues its inputs. A run from the server's own host rules out the network.")
+			"or the server ticks too slowly and queues its inputs.", e.networkTest())
 	}
 	if !ofTicks {
 		seen = "states come at " + seen
@@ -200,7 +204,7 @@ func (e evidence) lateAcks() string {
 	if e.acksAreSteadilyLate() {
 		return paragraph(fmt.Sprintf("States come on time, but inputs wait about %s for the server to acknowledge them.",
 			display.Duration(e.acks.Percentile(50))), hit,
-			"Either the network is that slow, or the server buffers its inputs. A ping to the server tells which.")
+			"Either the network is that slow, or the server buffers its inputs.", e.networkTest())
 	}
 	return paragraph(fmt.Sprintf("States come on time, but inputs wait up to %s for the server to acknowledge them.", display.Duration(e.acks.Max)),
 		hit, r.advise("Look at how the server reads and queues its inputs, and check that the script passes the right field as ack."))
@@ -217,5 +221,5 @@ func (e evidence) uneven() string {
 		causes = "Either the server pauses, ticks too slowly, sends in bursts or leaves states out at times, or the network has jitter."
 	}
 	return paragraph(fmt.Sprintf("States come unevenly: up to %s apart, where %s is due.", display.Duration(e.gaps.Max), display.Duration(e.period)),
-		hit, causes, "A run from the server's own host rules out the network.")
+		hit, causes, e.networkTest())
 }

@@ -42,14 +42,7 @@ func (e evidence) wentAway() string {
 	}
 }
 
-// firstDrop returns when a bot first lost a connection for good. A script may go on trying for some time before that counts as a drop.
-func (e evidence) firstDrop() time.Duration {
-	at := e.run.Summary.All.CausesOf(measure.Drop)[0].At
-	if e.droppedInSilence() {
-		return min(at, e.Cadence.Silence.At)
-	}
-	return at
-}
+func (e evidence) firstDrop() time.Duration { return e.run.Summary.All.CausesOf(measure.Drop)[0].At }
 
 // droppedInSilence reports whether the longest gap is that of a bot that had lost its connection, and never got it back.
 func (e evidence) droppedInSilence() bool {
@@ -70,13 +63,16 @@ func (e evidence) drops() string {
 	if !e.failed(measure.Dropped) || e.run.Summary.All.Count(measure.Drop) == 0 {
 		return ""
 	}
-	gap := ""
-	if e.droppedInSilence() && e.failed(gapChecks) {
-		gap = " That also explains the longest gap between states."
+	at := display.Moment(e.firstDrop())
+	what := fmt.Sprintf("A bot was disconnected at %s.", at)
+	if drops := e.run.Summary.All.Count(measure.Drop); drops > 1 {
+		what = fmt.Sprintf("Bots were disconnected %d times, starting at %s.", drops, at)
 	}
-	return fmt.Sprintf("Bots were disconnected: %s ended early, the first at %s.%s Look in the server's log at that time for a kick, "+
-		"a timeout or an error. If it closes connections by design, have the script connect again or call bot.finished.",
-		display.Plural(e.run.Summary.All.Count(measure.Drop), "connection"), display.Moment(e.firstDrop()), gap)
+	if s := e.Cadence.Silence; e.droppedInSilence() && e.failed(gapChecks) {
+		what += fmt.Sprintf(" That is also why %s%s got no state for %s.", botName(s.Bot), inRoom(s.Room), display.Duration(s.Value))
+	}
+	return what + " Look in the server's log at that time for a kick, a timeout or an error. " +
+		"If it closes connections by design, have the script connect again or call bot.finished."
 }
 
 func (e evidence) refusals() string {

@@ -65,7 +65,8 @@ func (e evidence) constantTick() string {
 func (e evidence) splitStates() string {
 	c := &e.Cadence
 	extra := float64(c.Gaps) - c.Time.Seconds()*e.target.StateRate
-	if e.WithTick > 0 || !e.finding(cell.Fast(cell.States)).Missed() || extra <= 0 || !isNear(float64(c.Bunched), extra, 0.3) {
+	onTheBeat := isNear(float64(c.Bunched), extra, 0.3) && e.gaps.Percentile(95) > e.period*2/3
+	if e.WithTick > 0 || !e.finding(cell.Fast(cell.States)).Missed() || !onTheBeat {
 		return ""
 	}
 	_, states := c.Rates()
@@ -140,9 +141,13 @@ func (e evidence) isSteady() bool {
 	alike := float64(e.gaps.Percentile(40)) > 0.7*mean && float64(e.gaps.Percentile(95)) < 1.4*mean && float64(e.gaps.Max) < 3*mean
 	// A server that kept to the target for anyone, at any time, is not set to another rate.
 	for _, step := range e.run.Summary.Timeline {
-		if gaps := step.Timed[measure.Arrival].All; len(e.run.Cohorts) == 1 && gaps.Count >= 10 {
+		if gaps := step.Timed[measure.Arrival].All; len(e.run.Cohorts) == 1 && gaps.Count >= 10 && 4*mean < float64(e.run.Summary.Step) {
 			alike = alike && isNear(float64(gaps.Percentile(50)), mean, 0.2)
 		}
+	}
+	for _, window := range []cell.Finding{e.Windows[cell.Slow(cell.States)], e.Windows[cell.Fast(cell.States)]} {
+		const jitter = 2 / 5.0 // two states in a window
+		alike = alike && (window.Grade == 0 || math.Abs(window.Figure-states) <= 0.02*states+jitter)
 	}
 	hit := max(e.finding(cell.Slow(cell.States)).Bots, e.finding(cell.Fast(cell.States)).Bots,
 		e.finding(cell.Slow(cell.Ticks)).Bots, e.finding(cell.Fast(cell.Ticks)).Bots)

@@ -168,7 +168,11 @@ func (m *Meter) lose(e *Event) {
 		m.Connected() // so that the run is judged, even if the link let no bot through
 	}
 	doubtful := e.Doubt != nil || m.stalledFatally(e.Felt, waits) || m.phase == Dialling && m.joinWasCrowded(e.Felt)
-	m.cause(kind, e.Cause, e.Detail, e.Felt, doubtful)
+	at := e.Felt
+	if kind == measure.Drop && m.offline.To == Forever { // the bot has since been trying to replace that connection
+		at = m.offline.From
+	}
+	m.cause(kind, e.Cause, e.Detail, at, doubtful)
 }
 
 // leave ends the session. Its driver may still record timeouts, until the loop's turn is over.
