@@ -5,8 +5,8 @@
 //
 // In JavaScript, put /** @type {Hooks["onInput"]} */ before the function.
 
-// A script has these of a browser's globals, and no others. TypeScript's own library declares them, as SDKs' types expect,
-// along with a page's, such as document, which tsc therefore accepts and arena refuses.
+// A script can use the browser globals in this list, and no others. SDKs' types need TypeScript's whole "dom" library,
+// so tsc also accepts names such as document, which fail when arena runs the script.
 //
 //   AbortController AbortSignal Blob CloseEvent CryptoKey CustomEvent DOMException Event EventTarget File FinalizationRegistry
 //   FormData Headers MessageEvent Request Response TextDecoder TextEncoder URL URLSearchParams WeakRef WebSocket XMLHttpRequest
@@ -16,42 +16,42 @@
 /// <reference lib="dom" />
 /// <reference lib="dom.iterable" />
 
-/** A script's exports, or its top-level functions. Each is optional. Message is what the connection brings. */
+/** The functions that arena calls, if the script exports or declares them. Message is the type of what onMessage gets. */
 interface Hooks<Message = string | Uint8Array> {
-  /** Begins a session, in place of arena's own dial and Join. */
+  /** Runs when a session begins: log in and connect here. Without it, arena connects and speaks its own protocol. */
   onStart(bot: Bot): void | Promise<void>;
-  /** Runs at the input rate while the bot plays. seq counts from 1 through the session. */
+  /** Send one input here. Runs at the input rate while the bot plays, with seq counting from 1 in each session. */
   onInput(bot: Bot, seq: number): void;
   /** Gets each state of arena's protocol, in a script without onStart. */
   onState(bot: Bot, state: State): void;
   /** Gets each whole message of the connections from bot.connect. */
   onMessage(bot: Bot, data: Message, connection: Connection): void;
-  /** Hears that the server closed one. That is a drop, unless the bot calls finished or connects again within the join timeout. */
+  /** Runs when the server closes a connection. That is a drop, unless the bot calls finished or connects again within the join timeout. */
   onClose(bot: Bot, status: CloseStatus, connection: Connection): void;
-  /** Ends a session, however that came about. The bot can still send, record and count. */
+  /** Runs when the session ends, for any reason. The bot can still send, record and count. */
   onStop(bot: Bot): void;
 }
 
-/** One session of one bot. A bot that rejoins gets a new one. */
+/** One bot during one session, from connecting to leaving. A bot that rejoins gets a new object. */
 interface Bot {
   /** Its number in the run, from 0. */
   readonly index: number;
-  /** The run's address, as typed. */
+  /** The value of --addr, as typed. */
   readonly addr: string;
-  /** Its group's room, or "". */
+  /** The value of --room, or the room of its group in a scenario, or "". */
   readonly room: string;
-  /** ARENA_TOKEN, or "". */
+  /** The environment variable ARENA_TOKEN, or "". */
   readonly token: string;
   /** The values of --env. */
   readonly env: Readonly<Record<string, string>>;
-  /** For the bot's own state. Top-level variables are shared with other bots. */
+  /** Keep the bot's own state here, because top-level variables are shared with other bots. */
   data: Record<string, any>;
 
-  /** A number from 0 up to 1, which follows from --seed and index. */
+  /** Returns a random number from 0 up to 1. The same --seed and index give the same numbers. */
   random(): number;
-  /** Sets the keys that arena's protocol sends. */
+  /** Sets the keys that the bot holds. Only for arena's own protocol, in a script without onStart. */
   press(keys?: { up?: boolean; down?: boolean; left?: boolean; right?: boolean }): void;
-  /** Makes an HTTP request. Any status is an answer; it rejects if none comes. */
+  /** Makes an HTTP request. It resolves for any status, even 500, and rejects only if no response comes. */
   fetch(url: string | URL, options?: FetchOptions): Promise<FetchAnswer>;
   /** Opens a connection: ws://, wss://, tcp://, tls://, udp://, enet:// or kcp2k://. A bot may hold several. */
   connect(url: string | URL, options?: ConnectOptions): Promise<Connection>;
@@ -59,33 +59,33 @@ interface Bot {
   send(data: string | Bytes, options?: SendOptions): void;
   /** Closes the newest open connection. The session goes on. */
   close(): void;
-  /** Calls fn once, unless the session has ended. */
+  /** Calls fn after ms milliseconds, unless the session has ended by then. */
   after(ms: number, fn: () => void): void;
 
-  /** Says that the bot is in, and where. A round begins: inputs start, and states are due. */
+  /** Call this when play begins. arena starts to call onInput, and expects states from now on. The report names the room. */
   joined(room?: string | number | bigint): void;
-  /** Says that the bot is in, but in a queue, a lobby or a results screen. No states are due, and onInput pauses. */
+  /** Call this on entering a queue, a lobby or a results screen. Until the next joined, no states are expected and onInput pauses. */
   waiting(): void;
   /** Ends the session as planned. The bot then begins a new one. */
   finished(): void;
-  /** Says that the message in hand is a state. */
+  /** Call this for each state from the server, in the handler that receives it. arena measures the rate and the gaps. */
   ticked(state?: Ticked): void;
   /** Has arena measure states and repeat inputs while the bot plays, so that the script runs less often. A later call replaces the rules. */
   offload(rules: Offload): void;
-  /** Ends the session as the server's doing: a failure to join or, after joined, a drop. */
+  /** Call this when the server turns the bot away. It ends the session, as a failed join or, after joined or waiting, a drop. */
   refused(reason?: string): void;
   /** Adds a sample to the measure custom.NAME. */
   record(name: string, ms: number): void;
   /** Adds n, or 1, to the counter custom.NAME. */
   count(name: string, n?: number): void;
-  /** Counts a violation. The bot plays on. */
+  /** Reports that the server broke a rule of your game, which fails the check "violations". The bot plays on. */
   fail(text: string): void;
 }
 
 interface Connection {
   /** Sends one message. A string goes as UTF-8, and as text on a WebSocket. */
   send(data: string | Bytes, options?: SendOptions): void;
-  /** Closes it, without a call of onClose. */
+  /** Closes the connection. onClose is not called. */
   close(): void;
 }
 
@@ -110,7 +110,7 @@ interface Ticked {
   tick?: number | bigint;
   /** The newest seq from onInput that the server has applied. */
   ack?: number | bigint;
-  /** How long the server worked on a tick. 0 means not measured. */
+  /** How many milliseconds the server worked on a tick. 0 means not measured. */
   tickMs?: number;
 }
 
@@ -119,7 +119,7 @@ interface Offload {
   state?: MessageFilter & { tick?: FieldPath; ack?: FieldPath; tickMs?: FieldPath };
   /** Which of the script's messages are inputs, and where their seq is. Without it, onInput makes every input. */
   input?: MessageFilter & { seq?: FieldPath };
-  /** The states that the script gets, and the calls of onInput, in a second. 2 by default. With 0, it makes one input a round. */
+  /** How many states, and calls of onInput, the script gets in a second: 2 by default. With 0, onInput runs once a round. */
   rate?: number;
 }
 
@@ -153,11 +153,11 @@ interface FetchAnswer {
 }
 
 interface ConnectOptions {
-  /** How tcp:// and tls:// mark messages. */
+  /** For tcp:// and tls://: how a message ends. "line" is a newline, "raw" is no framing, and the rest are length prefixes. */
   framing?: "line" | "u16be" | "u16le" | "u32be" | "u32le" | "varint" | "raw";
   /** For a WebSocket's opening request. */
   headers?: Record<string, string | number>;
-  /** The fixed-size length before each message counts its own bytes too. */
+  /** Set this if a length prefix of 2 or 4 bytes counts those bytes too. */
   lengthIncludesItself?: boolean;
   /** The WebSocket subprotocols to offer. */
   protocols?: string | string[];
@@ -169,6 +169,7 @@ interface ConnectOptions {
   data?: number;
 }
 
+/** A state of arena's own coin game, as onState gets it. */
 interface State {
   tick: number;
   ack: number;

@@ -12,7 +12,12 @@ func (p *process) botsCommand() *cobra.Command {
 	flags := p.newLoadFlags()
 	cmd := &cobra.Command{
 		Use:   "bots",
-		Short: "Run a number of bots against a server, and judge it",
+		Short: "Load a server with bots, and give a verdict",
+		Long: `Load a server with bots, and check that it holds its tick rate. For your own game, give --script
+or --exec. Without either, the bots speak arena's own protocol.
+
+The exit code is 0 for PASS, 1 for FAIL, 2 if the run could not start, and 3 for INVALID, which
+means that arena could not tell, for example because this machine was too busy.`,
 		Example: `  arena bots --count 20 --serve
   arena bots --addr game.internal:7777 --count 500 --duration 2m --require 'arrival.p99<=60ms'
   arena bots --addr localhost:8080 --script my-game.js --tick-rate 30

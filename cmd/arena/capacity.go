@@ -23,8 +23,9 @@ func (p *process) capacityCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "capacity [FILE|NAME]",
 		Short: "Find the most bots with which the server still passes",
-		Long: `Find the most bots with which the server still passes, to within 5%: double them until
-a step fails, bisect, and repeat the steps at the edge. A scenario is scaled to each step.`,
+		Long: `Find the most bots with which the server still passes, to within 5%. arena runs one test, or step,
+after another. It doubles the bots until a step fails, bisects, and repeats the last pass and the
+first failure to be sure of them. Given a scenario, it scales that to each step's number of bots.`,
 		Example: `  arena capacity --serve
   arena capacity evening-peak.yaml --addr game.internal:7777 --max 5000 --html capacity.html`,
 		Args:              cobra.MaximumNArgs(1),

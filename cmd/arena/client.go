@@ -44,7 +44,7 @@ Given a scenario, it runs a bot of the first group that has a script or a comman
 	set.StringVar(&flags.player.Room, "room", "", "the `ROOM` to join (default: any open one)")
 	set.IntVar(&flags.count, "count", 1, "the `NUMBER` of bots, for a match that needs several")
 	set.DurationVar(&flags.duration, "duration", 0, "the `TIME` to play (default: until Ctrl-C)")
-	set.Uint64Var(&flags.seed, "seed", 0, "the `NUMBER` that the bot's random choices follow from")
+	set.Uint64Var(&flags.seed, "seed", 0, "seed the bot's random choices with this `NUMBER`")
 	flags.addNetworkFlag(cmd)
 	flags.env.add(cmd)
 	groupFlags(cmd, "Bot")

@@ -16,9 +16,9 @@ func (p *process) compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare OLD.json NEW.json",
 		Short: "Tell whether a run is worse than an earlier one",
-		Long: `Set two runs' measures side by side, and exit with 1 on a regression: a figure that
-got worse by more than both thresholds, a check that fails now and did not before, or more
-CPU or traffic under the same load.`,
+		Long: `Compare two reports that were saved with --json. The exit code is 1 if the new run is worse:
+a check fails that did not before, a time or a rate is worse by over both --percent and --absolute,
+or the server takes more CPU or sends more bytes under the same load.`,
 		Example: `  arena compare last-night.json tonight.json
   arena compare old.json new.json --percent 10 --absolute 500us --html diff.html`,
 		Args: reportFiles(2),
@@ -42,8 +42,8 @@ CPU or traffic under the same load.`,
 		},
 	}
 	cmd.Flags().SortFlags = false
-	cmd.Flags().Float64Var(&thresholds.Percent, "percent", 25, "a figure must get worse by over `N` percent")
-	cmd.Flags().DurationVar(&thresholds.Absolute, "absolute", 2*time.Millisecond, "and by over this much `TIME`")
+	cmd.Flags().Float64Var(&thresholds.Percent, "percent", 25, "a regression must be worse by over `N` percent")
+	cmd.Flags().DurationVar(&thresholds.Absolute, "absolute", 2*time.Millisecond, "a regression must also be worse by over this `TIME`")
 	addOutputFlag(cmd, &out, "html", "a page that overlays the runs", (*reports.Comparison).WriteHTML)
 	addOutputFlag(cmd, &out, "markdown", "a job summary", (*reports.Comparison).WriteMarkdown)
 	return cmd

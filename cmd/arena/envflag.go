@@ -15,7 +15,7 @@ var envName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 type envFlag []string
 
 func (f *envFlag) add(cmd *cobra.Command) {
-	const usage = "give scripts and commands a variable, by `NAME=VALUE`, or by NAME for a secret in arena's environment; repeatable"
+	const usage = "pass `NAME=VALUE` to scripts and --exec; NAME alone passes a secret from arena's environment; repeatable"
 	cmd.Flags().StringArrayVar((*[]string)(f), "env", nil, usage)
 }
 

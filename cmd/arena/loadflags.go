@@ -47,7 +47,7 @@ func (p *process) newLoadFlags() loadFlags {
 // addRunFlags adds what every run takes, after the verb's own flags for the load. addr is the default that the help shows.
 func (f *loadFlags) addRunFlags(cmd *cobra.Command, addr string) {
 	f.set = cmd.Flags()
-	f.set.Uint64Var(&f.seed, "seed", 0, "the `NUMBER` that the bots' random choices follow from")
+	f.set.Uint64Var(&f.seed, "seed", 0, "seed the bots' random choices with this `NUMBER`")
 	f.addNetworkFlag(cmd)
 	f.env.add(cmd)
 	groupFlags(cmd, "Load")
@@ -63,9 +63,9 @@ func (f *loadFlags) addRunFlags(cmd *cobra.Command, addr string) {
 	f.set.StringArrayVar(&f.require, "require", nil, "add or replace a `CHECK`, as in 'arrival.p99<=60ms' or 'tick off'; repeatable")
 	f.addJoinTimeoutFlag(cmd)
 	f.set.StringVar(&f.runner.Watch, "watch", "",
-		"follow the server's CPU and leaks at a Prometheus `URL` or in a local process tree, by its id, or \"off\" (default: on with --serve)")
+		"check the server's CPU and leaks: give a Prometheus `URL`, a local process id, or \"off\" (default: on with --serve)")
 	f.set.StringArrayVar(&f.runner.WatchMetrics, "watch-metric", nil,
-		"say which metric holds a figure, by `NAME=METRIC`, as in memory=my_rss_bytes or rooms=game_rooms; repeatable")
+		"watch a Prometheus metric of your own, as `NAME=METRIC`: memory=my_rss_bytes or rooms=game_rooms; repeatable")
 	f.set.BoolVar(&f.runner.Bots.FailFast, "fail-fast", false, "end the run as soon as its failure is certain")
 	groupFlags(cmd, "Checks")
 
@@ -84,7 +84,7 @@ func (f *loadFlags) addJoinTimeoutFlag(cmd *cobra.Command) {
 
 func (f *loadFlags) addNetworkFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.network, "network", "",
-		"simulate a `LINK` for each bot: wifi, 4g, 3g, or parts as in delay=75ms,jitter=10ms,loss=2%,rate=1mbit")
+		"simulate a network `LINK` for each bot: wifi, 4g, 3g, or settings as in delay=75ms,jitter=10ms,loss=2%,rate=1mbit")
 }
 
 // addPlayerFlags adds the flags that say how the bots play.

@@ -12,8 +12,8 @@ func (p *process) reportCommand() *cobra.Command {
 	var out output.Files[*reports.Report]
 	cmd := &cobra.Command{
 		Use:   "report RUN.json",
-		Short: "Draw a saved report again, in any format",
-		Long:  "Draw a saved report again, in any format. The exit code is 0 whatever the run's verdict was.",
+		Short: "Print a saved JSON report, or convert it to HTML or another format",
+		Long:  "Print a report that was saved with --json, or convert it. The exit code is 0 whatever the run's verdict was.",
 		Example: `  arena report run.json
   arena report run.json --html run.html --junit run.xml`,
 		Args: reportFiles(1),

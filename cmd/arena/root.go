@@ -38,8 +38,12 @@ func (p *process) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "arena",
 		Short: "Learn whether a game server holds its tick rate, with how many players, and why not",
-		Example: `  arena bots --count 20 --serve    # try it on a server of its own
-  arena soak --minutes 10          # the nightly job`,
+		Long: `arena loads a game server with bots, and tells you whether it holds its tick rate, with how many
+players, and why not. For your own game, the bots run a script (--script) or your real client (--exec).`,
+		Example: `  arena bots --count 20 --serve                  # a first run, on the built-in server
+  arena client --script bot.ts --addr game:7777  # try one bot on your own server
+  arena bots --script bot.ts --addr game:7777    # then load it
+  arena soak --minutes 10                        # the nightly job`,
 		Version:       version.String(),
 		SilenceUsage:  true,
 		SilenceErrors: true,

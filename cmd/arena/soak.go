@@ -16,7 +16,11 @@ func (p *process) soakCommand() *cobra.Command {
 	var minutes float64
 	cmd := &cobra.Command{
 		Use:   "soak",
-		Short: "Hold a load for a long time, with a fifth of the bots coming and going",
+		Short: "Hold a load for a long time, to find leaks and rare stalls",
+		Long: `Hold a load for a long time, to find leaks and rare stalls. A fifth of the bots keep leaving and
+rejoining. Add --watch to check your server's memory. Without --addr, this tests the built-in server.
+
+The exit codes are those of "arena bots".`,
 		Example: `  arena soak --minutes 10
   arena soak --addr game.internal:7777 --count 1000 --minutes 60 --html soak.html`,
 		Args: cobra.NoArgs,
