@@ -10,7 +10,7 @@ import (
 
 // The methods here fill measure.Cadence, which only the diagnosis reads.
 
-// countCadence takes the gap that a new state has just closed. It began at from.
+// countCadence counts the gap that began at from, and that a new state has just closed.
 func (m *Meter) countCadence(e *Event, from time.Duration, move counter.Move, g gap) {
 	rec, length := m.recorder, e.Wire-from
 	c := &rec.stats.Cadence
@@ -52,7 +52,7 @@ func statesLeftOut(step int64, rates counter.Rates) (missing int64, whole bool) 
 	return int64(states) - 1, math.Abs(float64(step)-states*perState) < 1
 }
 
-// noteSilence takes a gap that is longer than usual.
+// noteSilence keeps the longest silence, and what else happened during it. x is a gap that is longer than usual.
 func (m *Meter) noteSilence(x measure.Sample) {
 	rec, end := m.recorder, x.Began+x.Value
 	c := &rec.stats.Cadence
