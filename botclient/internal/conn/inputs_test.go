@@ -28,9 +28,9 @@ func TestAcksOnAConnectionOfTheirOwnAreJudgedBehindALink(t *testing.T) {
 			if lines.Scan(); lines.Text() == "states" {
 				every(period, conn, func(tick int) []byte { return fmt.Appendf(nil, "{\"tick\":%d}\n", tick) })
 			}
-			for lines.Scan() {
-				seq := lines.Text()
-				time.AfterFunc(delay, func() { fmt.Fprintf(conn, "{\"ack\":%s}\n", seq) })
+			for inputs := 1; lines.Scan(); inputs++ {
+				seq, late := lines.Text(), delay*time.Duration(min(inputs, 40))/40 // it falls behind little by little
+				time.AfterFunc(late, func() { fmt.Fprintf(conn, "{\"ack\":%s}\n", seq) })
 			}
 		})
 		for _, network := range []string{"none", "wifi", "4g,loss=0"} {
