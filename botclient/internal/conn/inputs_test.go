@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/reports"
+	"github.com/arena/arena/scenarios"
 )
 
 var ackDelays = map[time.Duration]reports.Verdict{0: reports.Pass, 400 * time.Millisecond: reports.Fail}
@@ -61,5 +62,27 @@ func TestInputsOverHTTPAreJudgedBehindALink(t *testing.T) {
 			})
 			t.Run(fmt.Sprint(delay, " ", network), func(t *testing.T) { trial{server: game, source: source, network: network}.run(t).is(want) })
 		}
+	}
+}
+
+func TestLateAcksAreSeenHoweverManyInputsTheLinkHolds(t *testing.T) {
+	for delay, want := range ackDelays {
+		game := raw(func(conn net.Conn) {
+			var ack atomic.Value
+			ack.Store("0")
+			go func() {
+				for lines := bufio.NewScanner(conn); lines.Scan(); {
+					seq := lines.Text()
+					time.AfterFunc(delay, func() { ack.Store(seq) })
+				}
+			}()
+			for tick := 1; ; tick++ {
+				if _, err := fmt.Fprintln(conn, tick, ack.Load()); err != nil {
+					return
+				}
+				time.Sleep(period)
+			}
+		})
+		trial{server: game, source: lineBot("tcp"), network: "delay=400ms", group: scenarios.Group{InputRate: 200}}.run(t).is(want)
 	}
 }

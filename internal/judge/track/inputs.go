@@ -10,8 +10,11 @@ import (
 )
 
 const (
-	inputMemory = 128 // the latest inputs, whose times are kept. Older ones are assumed to be a period apart.
-	maxLumps    = 64  // the most samples for one ack, so that an ack for a day of inputs takes no long loop
+	// The times of the latest inputs are kept, and older ones are taken to be a period apart.
+	// A simulated link may hold many, and only their own times show how long the server took.
+	leastMemory, mostMemory = 128, 2048
+
+	maxLumps = 64 // the most samples for one ack, so that an ack for a day of inputs takes no long loop
 )
 
 // inputs tracks a session's inputs, from when each was due until it is acked.
@@ -21,7 +24,7 @@ type inputs struct {
 	latest, leftAt    time.Duration // when the newest input was due, and when the newest one left the link
 	// times stays nil while every input is exactly a period after the last and leaves at once, since its time can then be
 	// computed.
-	times *[inputMemory]inputTimes
+	times []inputTimes
 
 	pausedUntil time.Duration // the end of the latest gap that the user allows
 	expectsAcks bool
@@ -31,25 +34,35 @@ type inputs struct {
 type inputTimes struct{ felt, wire time.Duration }
 
 func (in *inputs) add(seq int64, felt, wire time.Duration) {
-	if in.times == nil && (wire != felt || in.acked < in.sent && felt != in.latest+in.period) {
-		times := new([inputMemory]inputTimes)
-		for earlier := max(0, in.sent-inputMemory+1); earlier <= in.sent; earlier++ {
-			times[earlier%inputMemory] = in.timesOf(earlier)
-		}
-		in.times = times
+	switch size := in.memory(); {
+	case size == 0 && (wire != felt || in.acked < in.sent && felt != in.latest+in.period):
+		in.remember(leastMemory)
+	case wire == OnItsWay && in.expectsAcks && seq-in.acked > size && size < mostMemory:
+		in.remember(2 * size)
 	}
 	in.sent, in.latest = seq, felt
 	if in.times != nil {
-		in.times[seq%inputMemory] = inputTimes{felt, wire}
+		in.times[seq%in.memory()] = inputTimes{felt, wire}
 	}
 	if wire != OnItsWay {
 		in.left = seq
 	}
 }
 
+func (in *inputs) memory() int64 { return int64(len(in.times)) }
+
+// remember makes room for the times of so many inputs.
+func (in *inputs) remember(size int64) {
+	times := make([]inputTimes, size)
+	for seq := max(0, in.sent-size+1); seq <= in.sent; seq++ {
+		times[seq%size] = in.timesOf(seq)
+	}
+	in.times = times
+}
+
 func (in *inputs) leave(seq int64, at time.Duration) {
-	for next := max(in.left+1, in.sent-inputMemory+1); next <= seq; next++ {
-		in.times[next%inputMemory].wire = at
+	for next := max(in.left+1, in.sent-in.memory()+1); next <= seq; next++ {
+		in.times[next%in.memory()].wire = at
 	}
 	in.left, in.leftAt = max(in.left, seq), at
 }
@@ -67,8 +80,8 @@ func (in *inputs) timesOf(seq int64) inputTimes {
 		at := in.latest - time.Duration(in.sent-seq)*in.period
 		return inputTimes{at, at}
 	}
-	kept := max(seq, in.sent-inputMemory+1)
-	times, earlier := in.times[kept%inputMemory], time.Duration(kept-seq)*in.period
+	kept := max(seq, in.sent-in.memory()+1)
+	times, earlier := in.times[kept%in.memory()], time.Duration(kept-seq)*in.period
 	switch times.wire {
 	case times.felt:
 		return inputTimes{times.felt - earlier, times.wire - earlier}
