@@ -58,3 +58,11 @@ func TestFailFastLeavesAnAckThatIsAlwaysEmptyInDoubt(t *testing.T) {
 		t.Error(describe(deaf, report, truth))
 	}
 }
+
+func TestARoomThatSendsOnlyAcksDoesNotPass(t *testing.T) {
+	runTrials(t, map[string]trial{"beside one with ticks": {
+		game:   servergen.Game{Bots: 4, Acks: servergen.AcksAlone},
+		hooks:  "const usual = onMessage; onMessage = (bot, line) => bot.index >= 2 && line.startsWith('state') ? 0 : usual(bot, line);",
+		failed: []string{"played"}, inDoubt: true, says: []string{"got only acks"},
+	}})
+}

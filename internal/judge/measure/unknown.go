@@ -10,10 +10,14 @@ type Reason struct {
 
 // The reasons that the judge finds by itself. Drivers define further ones.
 var (
-	Stalled = Reason{"arena itself stalled", "Give the bots a quieter machine, or use fewer."}
-	Late    = Reason{"arena sent its inputs late, and a server may slow down for late clients", "Give arena more CPU, or use fewer bots."}
-	Held    = Reason{"the server may have been waiting for a message that the simulated link held", "Run again without the link."}
-	Lost    = Reason{
+	Stalled  = Reason{"arena itself stalled", "Give the bots a quieter machine, or use fewer."}
+	Late     = Reason{"arena sent its inputs late, and a server may slow down for late clients", "Give arena more CPU, or use fewer bots."}
+	Held     = Reason{"the server may have been waiting for a message that the simulated link held", "Run again without the link."}
+	OnlyAcks = Reason{
+		"some bots got only acks, which may or may not be states, while others got tick numbers",
+		"Check that the server sends states to every room, and pass their tick to bot.ticked.",
+	}
+	Lost = Reason{
 		"the simulated link lost a message that may have been a state, or the start or end of a round",
 		"Run again with loss=0%, or have the game send those messages reliably.",
 	}

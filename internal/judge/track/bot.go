@@ -19,12 +19,13 @@ type Bot struct {
 	asWhole      cell.Subject
 	inWindows    cell.Subject
 
-	standing standing
-	played   bool          // it got a state
-	silenced bool          // it counts in Cadence.Silenced
-	timeIn   time.Duration // waiting or playing, in the sessions that have ended
-	leftAt   time.Duration // when the latest session ended
-	wait     wait
+	standing   standing
+	played     bool          // it got a state
+	silenced   bool          // it counts in Cadence.Silenced
+	beyondAcks bool          // one of its states had more than an ack
+	timeIn     time.Duration // waiting or playing, in the sessions that have ended
+	leftAt     time.Duration // when the latest session ended
+	wait       wait
 }
 
 type standing uint8

@@ -81,6 +81,10 @@ type State struct {
 	Lossy               bool          // the state came unreliably, so a real network could have lost it
 }
 
+func (s *State) isOnlyAck() bool {
+	return (s.HasAck || s.EmptyAck) && !s.HasTick && !s.EmptyTick && s.Work == 0
+}
+
 // Unseen is a message that a simulated link has discarded or still holds. No driver has decoded it, so only its time and size are
 // known.
 type Unseen struct {

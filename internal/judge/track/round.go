@@ -14,14 +14,15 @@ const longestLoss = time.Second
 
 // round is an unbroken stretch of play in one room. Its moments are Wire times.
 type round struct {
-	last     time.Duration // the start of the gap that is open
-	heard    time.Duration // when the latest state came, even a stale one
-	afterOne bool          // the open gap began with a state, and not with the start of play
-	gotState bool
-	repeats  int32 // repeats of the newest tick number that counted as new states
-	stale    int32 // stale states since the latest new one
-	began    time.Duration
-	slack    time.Duration // of the latest state
+	last       time.Duration // the start of the gap that is open
+	heard      time.Duration // when the latest state came, even a stale one
+	afterOne   bool          // the open gap began with a state, and not with the start of play
+	gotState   bool
+	beyondAcks bool  // a state of the session has had more than an ack
+	repeats    int32 // repeats of the newest tick number that counted as new states
+	stale      int32 // stale states since the latest new one
+	began      time.Duration
+	slack      time.Duration // of the latest state
 
 	ticks  counter.Tick
 	paces  [2]pace // by cell.Ticks and cell.States
@@ -67,11 +68,12 @@ func (m *Meter) gotState(e *Event) {
 	case state.HasTick:
 		stats.WithTick++
 		lost = m.followTick(e)
-	case (state.HasAck || state.EmptyAck && !state.EmptyTick) && state.Work == 0 && r.ticks.Started(): // an ack in a message of its own
+	case state.isOnlyAck() && r.ticks.Started(): // an ack in a message of its own
 	default:
 		lost = m.newState(e, counter.Move{})
 	}
 	m.countWork(e)
+	r.beyondAcks = r.beyondAcks || !state.isOnlyAck()
 	r.heard = max(r.heard, sent-e.Slack)
 	if state.EmptyTick {
 		stats.EmptyTicks++
@@ -252,6 +254,8 @@ func (m *Meter) stopPlay(e *Event) {
 func (m *Meter) closeRound() {
 	m.closeSecond()
 	m.countPlayer(false)
+	game := &m.recorder.games[m.bot.group]
+	game.hasTicks, m.bot.beyondAcks = game.hasTicks || m.round.ticks.Started(), m.bot.beyondAcks || m.round.beyondAcks
 	m.bot.closeRound()
 }
 

@@ -118,8 +118,13 @@ func (b *Bot) handOverStranded() {
 	if w.last != nil {
 		stats.LongWaits = append(stats.LongWaits, *w.last)
 	}
-	if w.wantsPlay && !b.played {
-		stats.Unplayed = append(stats.Unplayed,
-			measure.Unplayed{Bot: b.index, TimeIn: b.timeIn, Room: b.lastRoom, Queued: w.last != nil, Doubtful: w.doubt != nil})
+	unplayed := measure.Unplayed{Bot: b.index, TimeIn: b.timeIn, Room: b.lastRoom, Queued: w.last != nil, Doubtful: w.doubt != nil}
+	switch {
+	case w.wantsPlay && !b.played:
+		stats.Unplayed = append(stats.Unplayed, unplayed)
+	case b.played && !b.beyondAcks && b.recorder.games[b.group].hasTicks: // so what counted as its states may have been none
+		unplayed.Doubtful = true
+		stats.Unplayed, stats.Played = append(stats.Unplayed, unplayed), stats.Played-1
+		stats.AddUnknown(measure.OnlyAcks, measure.Unknown{Doubts: 1})
 	}
 }
