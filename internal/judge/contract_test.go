@@ -66,3 +66,15 @@ func TestARoomThatSendsOnlyAcksDoesNotPass(t *testing.T) {
 		failed: []string{"played"}, inDoubt: true, says: []string{"got only acks"},
 	}})
 }
+
+func TestARoomIsAsLargeAsItsBotsOfAllCohorts(t *testing.T) {
+	game := trial{game: servergen.Game{Bots: 14, RoomSize: 5, Fault: fault(servergen.NeverStart, 2, all, 0, forever, 0)}}.filledIn()
+	report, truth := playOnFakeClock(t, game, func(s *scenarios.Scenario, _ *botclient.Options) {
+		a, b := s.Groups[0], s.Groups[0]
+		a.Count, a.Name, b.Count, b.Name, b.StateRate = 7, "a", 7, "b", 20.01
+		s.Groups = []scenarios.Group{a, b}
+	})
+	if report.Verdict != reports.Pass || report.Bots.Leftover != 4 {
+		t.Error(describe(game, report, truth))
+	}
+}

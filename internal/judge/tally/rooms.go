@@ -31,15 +31,15 @@ type Rooms struct {
 	Shared   bool // some name stands for several rooms
 }
 
-func (all *Rooms) add(room *Room) {
+func (all *Rooms) add(room *Room, size int) {
 	all.Count++
 	if room.Badness > 1 {
 		all.Missed++
 	}
 	all.Ranked = append(all.Ranked, room)
-	if room.Name != "" && room.Size > 0 {
+	if room.Name != "" && size > 0 {
 		all.Played++
-		all.Smallest = min(cmp.Or(all.Smallest, room.Size), room.Size)
+		all.Smallest = min(cmp.Or(all.Smallest, size), size)
 		all.Shared = all.Shared || room.Shared
 	}
 }
@@ -79,7 +79,7 @@ func (t *Totals) giveUpIdleRooms() {
 	for _, room := range idle[:len(idle)-maxIdleRooms/2] {
 		delete(t.rooms, roomKey{room.Cohort, room.Name})
 		room.judge(&t.Cohorts[room.Cohort], t.Length, &t.Stats[room.Cohort])
-		t.givenUp.add(room)
+		t.givenUp.add(room, room.Size)
 	}
 	t.givenUp.rank()
 	t.givenUp.Ranked = slices.Clone(t.givenUp.Ranked[:WorstRooms])
@@ -89,15 +89,16 @@ func (t *Totals) giveUpIdleRooms() {
 func (t *Totals) judgeRooms(length time.Duration, stats []measure.Stats) Rooms {
 	all := t.givenUp
 	all.Ranked = slices.Clone(all.Ranked)
-	worstOfName := map[string]*Room{}
+	worstOfName, sizes := map[string]*Room{}, map[string]int{} // bots of several cohorts may share a room
 	for _, room := range t.sortedRooms() {
 		room.judge(&t.Cohorts[room.Cohort], length, &stats[room.Cohort])
+		sizes[room.Name] += room.Size
 		if other := worstOfName[room.Name]; other == nil || room.Badness > other.Badness {
 			worstOfName[room.Name] = room
 		}
 	}
 	for _, room := range worstOfName {
-		all.add(room)
+		all.add(room, sizes[room.Name])
 	}
 	all.rank()
 	return all
