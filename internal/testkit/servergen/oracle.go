@@ -52,6 +52,10 @@ func consultOracle(game Game, sessions []*session) Truth {
 	for _, s := range sessions {
 		o.truth.Ended = max(o.truth.Ended, s.left)
 	}
+	// The oracle sees only the players that got in. A blocked server's socket can overflow, and so lose a bot's hello.
+	if f := game.Fault; f.Kind == Blocked && o.truth.Grade == Healthy && f.From < o.truth.Ended+time.Second && f.To-f.From > time.Second {
+		o.truth.Grade, o.truth.Why = Unclear, "the process was blocked while no bot played"
+	}
 	o.truth.LostBoundary = slices.ContainsFunc(sessions, o.lostBoundary)
 	o.truth.Unprovable = o.unprovable(sessions)
 	return o.truth
