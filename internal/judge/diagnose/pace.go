@@ -84,7 +84,8 @@ func (e evidence) skips() string {
 			"Look at its send timer: one that restarts from the present time, and not from when it was due, falls behind.")
 	case e.Loss.Runs == 0:
 		return paragraph(what+", and this connection loses nothing, so the server leaves them out.", hit,
-			r.advise("Look for a send queue that drops states, or for updates that are sent only when something changed."))
+			r.advise("Look for a send queue that drops states, or for updates that are sent only when something changed. "+
+				"If it sends less often by design, give its rate with --state-rate."))
 	default:
 		return paragraph(fmt.Sprintf("%s: %s of the states never arrived.", what, display.Share(e.Loss.States, e.Loss.States+e.States)), hit,
 			"That is either packet loss in the network, or a server that leaves them out.", e.networkTest())
@@ -125,6 +126,9 @@ func (e evidence) tooFast() string {
 	f, seen, ofTicks := e.offRate(cell.Fast)
 	if slow, _, _ := e.offRate(cell.Slow); !f.Missed() || slow.Excess > f.Excess {
 		return ""
+	}
+	if e.failed(gapChecks) && f.Excess < 3 {
+		return "" // where a burst falls in a short round moves its rate a little
 	}
 	hit, _ := e.hit(f, wholeRooms)
 	if e.WithTick == 0 {

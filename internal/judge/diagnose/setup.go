@@ -46,7 +46,7 @@ func (e evidence) clockAsTick() string {
 		}
 		return fmt.Sprintf("The script seems to pass %s as the tick: it goes up by %s a second, not by %s. %s",
 			what, display.Number(ticks), display.Number(e.target.TickRate), remedy)
-	case isNear(ticks, 1, 0.1) && repeats > 0.7 && e.target.TickRate > 2 && e.gaps.Max < 2*time.Second:
+	case e.Cadence.Ticks == e.Cadence.Gaps && isNear(e.gaps.Percentile(75).Seconds(), 1, 0.2) && repeats > 0.7 && e.gaps.Max < 2*time.Second:
 		return "The script seems to pass a clock in seconds as the tick: states keep coming, but it goes up only once a second. " + remedy
 	default:
 		return ""
@@ -88,6 +88,9 @@ func (e evidence) otherRate() string {
 	}
 	if meant.StateRate = likelySetting(states, e.target.StateRate); e.WithTick > 0 && isNear(states, ticks, 0.005) {
 		meant.StateRate = meant.TickRate
+	}
+	if e.WithTick == 0 && e.failed(workChecks) && meant.StateRate < e.target.StateRate { // its ticks are too long only for the target
+		meant.TickRate = meant.StateRate
 	}
 	if meant == e.target || min(meant.TickRate, meant.StateRate) < measure.MinRate || meant.StateRate > measure.MaxRate {
 		return ""
@@ -134,7 +137,7 @@ func (e evidence) settingsFor(meant measure.Target) string {
 func (e evidence) isSteady() bool {
 	c := &e.Cadence
 	_, states := c.Rates()
-	if c.Gaps < int64(2*max(1, e.Played)) {
+	if c.Gaps < int64(2*max(1, e.Played)) || e.Counting.RestartsTooOften {
 		return false
 	}
 	mean := float64(measure.Period(states))

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/internal/judge/cell"
+	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/judge/tally"
 	"github.com/arena/arena/internal/text/display"
 )
@@ -58,6 +59,10 @@ func (e evidence) reachOf(f cell.Finding, smallest scope) reach {
 	switch {
 	case f.Bots == bots && bots == 1:
 		return reach{who: "the only bot"}
+	case !e.sawEveryBot() && f.Bot == cell.WholeRoom:
+		return reach{who: "the players" + inRoom(f.Room) + ", and perhaps others"}
+	case !e.sawEveryBot() && e.Cadence.Silenced < bots:
+		return reach{who: botName(f.Bot) + inRoom(f.Room) + ", and perhaps others"}
 	case f.Bots == bots && bots == 2:
 		return reach{who: "both bots"}
 	case f.Bots == bots:
@@ -76,6 +81,17 @@ func (e evidence) reachOf(f cell.Finding, smallest scope) reach {
 	default:
 		return reach{who: "the room"}
 	}
+}
+
+// sawEveryBot reports whether the counts of bots and rooms can be trusted. They take in misses that are in doubt,
+// and leave out what a bot that failed would have seen.
+func (e evidence) sawEveryBot() bool {
+	for _, unknown := range e.Unknown {
+		if unknown.Longest.Value > measure.LongestGapPeriods*e.period {
+			return false
+		}
+	}
+	return len(e.run.Faults) == 0
 }
 
 // roomsAt returns the rooms that had players at a moment, and those of them that missed a check. The worst is first.

@@ -17,7 +17,7 @@ import (
 func evaluate(t *testing.T, rows *table.Table, expression string) string {
 	t.Helper()
 	b := lazy.NewBuilder(goja.New())
-	_ = b.VM.Set("rows", rows.Rows(b, secret.Mask{}))
+	_ = b.VM.Set("rows", rows.Rows(b, b.ObjectPrototype, secret.Mask{}))
 	result, err := b.VM.RunString(expression)
 	if err != nil {
 		t.Fatal(err)
