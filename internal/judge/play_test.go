@@ -51,7 +51,7 @@ func playOnFakeClock(t *testing.T, game servergen.Game, changes ...change) (repo
 			startWorkers(ctx, t, &options)
 		}
 		// A run that would never end is interrupted, and so gets no verdict.
-		ctx, cancel := context.WithTimeout(ctx, game.Queue+game.Duration+2*time.Minute)
+		ctx, cancel := context.WithTimeout(ctx, game.Queue+game.Duration+2*time.Minute+time.Duration(game.Bots)*game.Client.Startup)
 		defer cancel()
 		var err error
 		if report, err = botclient.Run(ctx, scenario, options); err != nil {

@@ -30,7 +30,9 @@ type queue struct {
 }
 
 func newQueue(run *tally.Summary, limits measure.Limits, target measure.Target) queue {
-	all, length := &run.All, run.Length
+	// The time before any bot was in, as while clients start, is no part of the run that a bot could have missed.
+	empty := slices.IndexFunc(run.Timeline, func(step measure.Stats) bool { return step.InRooms > 0 })
+	all, length := &run.All, run.Length-time.Duration(max(0, empty))*run.Step
 	q := queue{roomSize: run.Rooms.Smallest, bots: all.Joined}
 	// A bot is late if it was in for less time than another needed, or only for a wait that is allowed, and a small part of the run.
 	needed := all.LongestServedWait + measure.Periods(measure.LongestGapPeriods, target.StateRate)
