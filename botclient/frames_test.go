@@ -69,6 +69,18 @@ func TestAHungClientsDropOrFailedJoinIsNotTheServers(t *testing.T) {
 	}}.gives(t, reports.Invalid, "frame")
 }
 
+func TestAnEndlessWaitIsTheServersOnlyIfFramesGoOn(t *testing.T) {
+	execTrial{main: func(p *pipeproc.Process) int {
+		p.Report("%d waiting", p.First)
+		return idle(p)
+	}}.gives(t, reports.Fail)
+	execTrial{main: func(p *pipeproc.Process) int {
+		p.Report("%d waiting", p.First)
+		p.Sleep(time.Hour)
+		return 0
+	}}.gives(t, reports.Invalid, `"frame"`)
+}
+
 func TestALongFrameBeforePlayIsNoMatter(t *testing.T) {
 	execTrial{main: func(p *pipeproc.Process) int {
 		p.Report("frame\n%d waiting", p.First)

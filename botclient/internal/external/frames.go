@@ -116,8 +116,8 @@ func (b *bot) doubt(e *track.Event) *measure.Reason {
 	switch {
 	case isLoss && b.endedWith == finished && e.Felt-b.since < lateClose:
 		return &refusedAfterFinished
-	case f.count == 0: // any silence may be a hang, but while the bot is not playing, a line that ends one explains it
-		if e.Felt-b.heard >= fatalHang && (b.session.Playing() || isLoss && !b.refusing) {
+	case f.count == 0: // any silence may be a hang, but a refusal before play has a reason of its own
+		if e.Felt-b.heard >= fatalHang && (b.session.Playing() || !b.refusing) {
 			return &noFrames
 		}
 	case hang < fatalHang:

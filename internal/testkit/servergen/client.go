@@ -115,10 +115,11 @@ type clientBot struct {
 	playing  bool
 	seq      int64
 	inputDue time.Duration
+	lines    []byte // of this frame. They share a datagram, as the burst after a hang would overflow the port.
 }
 
 func (b *clientBot) report(format string, args ...any) {
-	b.process.Report(strconv.Itoa(b.index)+" "+format, args...)
+	b.lines = fmt.Appendf(b.lines, strconv.Itoa(b.index)+" "+format+"\n", args...)
 }
 
 func (b *clientBot) update() {
@@ -134,6 +135,10 @@ func (b *clientBot) update() {
 		b.seq++
 		fmt.Fprintln(b.conn, b.seq)
 		b.report("input %d", b.seq)
+	}
+	if len(b.lines) > 0 {
+		b.process.Report("%s", b.lines)
+		b.lines = b.lines[:0]
 	}
 }
 
