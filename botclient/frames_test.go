@@ -81,6 +81,13 @@ func TestAnEndlessWaitIsTheServersOnlyIfFramesGoOn(t *testing.T) {
 	}}.gives(t, reports.Invalid, `"frame"`)
 }
 
+func TestAClientThatHangsBetweenRoundsForGoodIsNoPass(t *testing.T) {
+	execTrial{main: then("N waiting", func(p *pipeproc.Process) int {
+		p.Sleep(time.Hour)
+		return 0
+	})}.gives(t, reports.Invalid, "unknown.max", "a client hung")
+}
+
 func TestALongFrameBeforePlayIsNoMatter(t *testing.T) {
 	execTrial{main: func(p *pipeproc.Process) int {
 		p.Report("frame\n%d waiting", p.First)

@@ -180,6 +180,7 @@ func (m *Meter) lose(e *Event) {
 func (m *Meter) leave(e *Event) {
 	if m.phase != Dialling {
 		withoutState := m.phase == Playing && !m.round.gotState
+		m.accountHiddenWait(e.Felt)
 		m.stopPlay(e)
 		m.countTraffic(false, e.Felt)
 		m.recorder.stats.Present--

@@ -105,3 +105,16 @@ func (m *Meter) doubtState(why measure.Reason) {
 	m.second.unknown += m.recorder.period
 	m.recorder.stats.AddUnknown(why, measure.Unknown{})
 }
+
+// accountHiddenWait is for a bot that leaves while it waits. If the last quarter of its session or more
+// is unknown, that counts as it would in play, since the server may have begun a round that the bot never saw.
+func (m *Meter) accountHiddenWait(now time.Duration) {
+	if !m.secondHand || m.phase == Playing {
+		return
+	}
+	for _, s := range m.unknown.stretches {
+		if s.to >= now && 4*(now-s.from) >= now-m.entered {
+			m.recorder.stats.AddUnknown(s.why, measure.Unknown{Longest: measure.Maximum{Value: now - s.from, At: s.from, Bot: m.bot.index}})
+		}
+	}
+}
