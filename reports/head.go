@@ -68,6 +68,8 @@ func (r *Report) tally() string {
 		return misses + " The verdict comes when the run ends."
 	case r.Verdict == running:
 		return "So far, " + holding + ". The verdict comes when the run ends."
+	case r.Verdict == Invalid && len(r.checksThatAre(doubtful)) > 0:
+		return "This run neither passes nor fails the server. " + r.doubtLegend()
 	case !r.Verdict.conclusive():
 		return "This run neither passes nor fails the server."
 	case r.Verdict == Fail:
@@ -77,6 +79,15 @@ func (r *Report) tally() string {
 	default:
 		return holding + "."
 	}
+}
+
+// doubtLegend explains the table of an INVALID run, whose words are not PASS and FAIL.
+func (r *Report) doubtLegend() string {
+	legend := `A check that "held" kept to its limit. A "doubtful" one did not, but the server may not be why.`
+	if slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Name == "unknown.max" }) {
+		legend += " unknown.max is the longest time in which arena could not watch the server."
+	}
+	return legend
 }
 
 // misses says who missed which checks, and how many are doubtful. It is empty if all held.
@@ -90,7 +101,9 @@ func (r *Report) misses() string {
 	}
 	var sentences []string
 	own, felt, unsure := r.checksThatAre(missed), r.checksThatAre(missedAsFelt), len(r.checksThatAre(doubtful))
-	if len(own) > 0 {
+	if len(own) > 0 && r.SetupInDoubt {
+		sentences = append(sentences, "The run missed "+named(own))
+	} else if len(own) > 0 {
 		sentences = append(sentences, "The server missed "+named(own))
 	} else if len(felt) > 0 && unsure == 0 && len(r.checksOn(measure.StateRate)) > 0 {
 		sentences = append(sentences, "The server kept its pace.")

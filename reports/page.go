@@ -116,8 +116,11 @@ func (r *Report) subject() string {
 	if r.Verdict == running && r.Bots.Requested == 0 {
 		return "The bots are starting."
 	}
-	subject := fmt.Sprintf("%s in %s on %s for %s",
-		display.Plural(r.Bots.Requested, "bot"), display.Plural(r.Rooms.Count, "room"), r.Run.Addr, seconds(r.Run.DurationS))
+	bots := display.Plural(r.Bots.Requested, "bot")
+	if r.Rooms.Count > 0 {
+		bots += " in " + display.Plural(r.Rooms.Count, "room")
+	}
+	subject := fmt.Sprintf("%s on %s for %s", bots, r.Run.Addr, seconds(r.Run.DurationS))
 	if r.isOff("tick_rate") {
 		return subject
 	}

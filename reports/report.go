@@ -29,6 +29,8 @@ type Report struct {
 	Findings []string `json:"findings,omitempty"` // plain sentences on why it is no PASS
 	// Diagnosis has a paragraph for each cause of a FAIL or an INVALID: what it is, who it hit and when, and what to try.
 	Diagnosis []string `json:"diagnosis,omitempty"`
+	// SetupInDoubt marks a diagnosis that points to the test's address, flags or script, and not to the server.
+	SetupInDoubt bool `json:"setup_in_doubt,omitempty"`
 	// Notes are sentences on what is worth knowing, but is no failure.
 	Notes []string `json:"notes,omitempty"`
 

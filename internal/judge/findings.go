@@ -34,7 +34,7 @@ func (r *Rules) explain(report *reports.Report, all evidence, checks []result) {
 	}
 	causes := diagnose.Explain(run)
 	if report.Verdict != reports.Interrupted {
-		report.Diagnosis = causes
+		report.Diagnosis, report.SetupInDoubt = causes, diagnose.DoubtsSetup(run)
 	}
 	if report.Verdict != reports.Fail { // the findings alone must say why a run has no result
 		report.Findings = slices.Concat(causes, report.Findings)
@@ -84,7 +84,7 @@ func (e evidence) lateness() []string {
 	if stall := e.run.Stall; stall.Value > longStall {
 		stalled = fmt.Sprintf(" It stalled for %s at %s.", display.Duration(stall.Value), display.Moment(stall.At))
 	}
-	return []string{fmt.Sprintf("The load generator could not keep up: arena sent %s of its inputs late, and only 1%% may be.%s "+
+	return []string{fmt.Sprintf("The load generator could not keep up: arena sent %s of its inputs late, and the limit is 1%%.%s "+
 		"Give arena more CPU or a quieter machine, or use fewer bots.%s", display.Share(e.LateInputs, e.Inputs), stalled, e.dearestPart())}
 }
 
@@ -130,7 +130,8 @@ func (e evidence) asides() (notes []string) {
 		notes = append(notes, fmt.Sprintf("The server's tick wraps at %d bits, which is no fault.", counting.TickBits))
 	}
 	if counting.Restarts > 0 && !counting.RestartsTooOften {
-		notes = append(notes, fmt.Sprintf("The server's tick restarted, as it may once in %s for a new map.", display.Duration(counter.RestartInterval)))
+		notes = append(notes, fmt.Sprintf("The server's tick restarted, as it may once in %s for a new map.",
+			display.Duration(counter.RestartInterval)))
 	}
 	if counting.AckBits > 0 {
 		notes = append(notes, fmt.Sprintf("The server's ack wraps at %d bits, which is no fault.", counting.AckBits))

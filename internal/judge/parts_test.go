@@ -95,7 +95,7 @@ func TestTheWorstPartOfALongRun(t *testing.T) {
 	deaf := long(fault(servergen.LateAcks, 0, 1, 40*time.Second, 42*time.Second, 0))
 	runTrials(t, map[string]trial{
 		"a slow spell": {game: spell, failed: []string{"tick_rate", "state_rate"},
-			says: []string{"ticks too slowly: 16/s, not 20/s", "worst from 40"}},
+			says: []string{"ticks too slowly: 16/s in the worst 5s, not 20/s", "worst from 40"}},
 		"a slight one":                  {game: long(fault(servergen.Slow, all, all, 40*time.Second, 46*time.Second, 0.3))},
 		"under rates that are loosened": {game: spell, require: []string{"tick_rate >= 17", "state_rate >= 17"}},
 		"or off":                        {game: spell, require: []string{"tick_rate off", "state_rate off"}},

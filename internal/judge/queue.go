@@ -117,7 +117,8 @@ func (e evidence) played(r require.Requirement) outcome {
 	o := outcome{value: fmt.Sprintf("%d of %d", e.Played, e.bots), ok: e.holdsCount(r, int64(e.Played)), certain: !e.cutShort}
 	o.finding = fmt.Sprintf("%s bots got to play, and that must be %s.", o.value, r.LimitText())
 	if len(unplayed) > 0 {
-		o.finding = fmt.Sprintf("%d of the %d bots that connected never received a game state, such as bot %d.", len(unplayed), e.bots, unplayed[0].Bot)
+		o.finding = fmt.Sprintf("%d of the %d bots that connected never received a game state, such as bot %d.",
+			len(unplayed), e.bots, unplayed[0].Bot)
 		if e.Played == 0 {
 			o.finding = display.Plural(e.bots, "bot") + " connected, but no state ever arrived."
 		}

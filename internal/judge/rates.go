@@ -31,7 +31,8 @@ func (e evidence) rate(r require.Requirement, rate int) outcome {
 	case whole.Missed():
 		// The jitter that a whole run would have evened out can miss an exact limit in a run that was cut short.
 		o.certain, o.worst = whole.Grade == cell.Missed && (!e.cutShort || whole.Excess > 2 || whole.Allowed > 0), stretchOf(whole)
-		o.finding = fmt.Sprintf("%s was too %s for %s: %s, and must be %s.", r.Measure, slowOrFast(whole, r), e.whoMissed(whole), o.value, r.LimitText())
+		o.finding = fmt.Sprintf("%s was too %s for %s: %s, and must be %s.",
+			r.Measure, slowOrFast(whole, r), e.whoMissed(whole), o.value, r.LimitText())
 	case whole.Grade == cell.TooShort && r.Op == require.Near && off > cell.WindowTolerance:
 		return outcome{value: tooShort, notReported: true}
 	case r.Op == require.Near && off > cell.WholeTolerance:

@@ -42,7 +42,8 @@ func (r *Rules) unknownChecks(all evidence) []result {
 			o.worst = stretch(longest.Bot, longest.Room, longest.At, longest.At+longest.Value, 0)
 			o.finding = fmt.Sprintf("arena cannot tell what the server did for %s from %s, because %s. %s%s",
 				o.value, display.Moment(longest.At), why.What, why.Remedy, all.dearestPart())
-			return []result{o.result(reports.Check{Name: "unknown.max", Limit: "<= " + display.Duration(limit), LimitMs: display.Milliseconds(limit)})}
+			check := reports.Check{Name: "unknown.max", Limit: "<= " + display.Duration(limit), LimitMs: display.Milliseconds(limit)}
+			return []result{o.result(check)}
 		}
 	}
 	return nil

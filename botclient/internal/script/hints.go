@@ -122,7 +122,8 @@ func (b *bot) giveHints() {
 	case h.playing && h.closedAt > 0 && len(b.connections) == 0 && now-h.closedAt > hintAfter:
 		b.hint(rt.file + " closed its connection and did not connect again. States are due until it calls bot.waiting or bot.finished.")
 	case h.playing && hadMessages && !rt.hints.measures:
-		b.hint("Messages came, but " + rt.file + " did not call bot.ticked. Either the server sent no state, or the script does not recognise it. " +
+		b.hint("Messages came, but " + rt.file + " did not call bot.ticked. " +
+			"Either the server sent no state, or the script does not recognise it. " +
 			`"arena client --script" shows the messages.`)
 	}
 	b.hintAtMissingValues()

@@ -55,6 +55,15 @@ func Explain(run Run) []string {
 	return paragraphs
 }
 
+// DoubtsSetup reports whether the causes that Explain finds lie in the test's address, flags or script.
+func DoubtsSetup(run Run) bool {
+	e := newEvidence(run)
+	if e.wentAway() != "" {
+		return run.Summary.All.Joins == 0
+	}
+	return len(e.hints()) > 0 || e.mistake() != ""
+}
+
 // evidence has the figures of the first cohort that missed a check on its pace, or else those of all bots.
 type evidence struct {
 	run Run

@@ -53,10 +53,11 @@ func (e evidence) freeze() string {
 		return paragraph(fmt.Sprintf("The server's tick did not advance for %s, while it kept sending states.", length), whoAndWhen,
 			"Look for what stops the simulation. If the game pauses or restarts its tick by design, have the script call bot.waiting then.")
 	case s.Closed && s.Ended:
-		return paragraph(fmt.Sprintf("A reconnect left a gap of %s: the server closed a connection, and states were slow to come on the new one.", length),
+		return paragraph(fmt.Sprintf("A reconnect left a gap of %s: the server closed a connection, "+
+			"and states were slow to come on the new one.", length),
 			whoAndWhen, "Either the server froze then, or it is slow to take a player back. Its log should say why it closed the connection.")
 	case e.lastsToTheEnd(s):
-		return paragraph(fmt.Sprintf("A freeze that did not end: no state came in the last %s of the run.", length), whoAndWhen,
+		return paragraph(fmt.Sprintf("A freeze that has not ended: no state has come for %s.", length), whoAndWhen,
 			hit.advise("The server is stuck or gone, or the game ended and the script did not call bot.waiting or bot.finished. "+
 				"Check that the server still runs, and read the end of its log."))
 	default:
@@ -80,7 +81,8 @@ func (e evidence) whereItFroze(hit reach) string {
 	case hit.isPlayers:
 		return hit.advise("")
 	case float64(s.Ticks) > 0.8*s.Value.Seconds()*e.target.TickRate:
-		return "The tick went on counting meanwhile, so either those states were lost or never sent, or the server paused and skipped ahead. " + tells
+		return "The tick went on counting meanwhile, so either those states were lost or never sent, " +
+			"or the server paused and skipped ahead. " + tells
 	case e.work.Count == 0:
 		return "That fits one long tick, " + between + ". Pass each tick's duration to bot.ticked as tickMs to tell the first from the others."
 	default:

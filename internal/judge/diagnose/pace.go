@@ -41,7 +41,8 @@ func (e evidence) worst(name string, rules ...int) (f cell.Finding, counted bool
 	return cell.Finding{Bot: longest.Bot, Room: longest.Room, Span: cell.Span{From: longest.At, To: longest.At + longest.Value}}, false
 }
 
-// whoAndWhen is hit for the first of some rules that was missed. Without one, only the run's percentile was, and it points to the worst sample.
+// whoAndWhen is hit for the first of some rules that was missed.
+// Without one, only the run's percentile was, and it points to the worst sample.
 func (e evidence) whoAndWhen(smallest scope, name string, rules ...int) (string, reach) {
 	f, counted := e.worst(name, rules...)
 	if !counted {
@@ -57,11 +58,11 @@ func (e evidence) longTicks() string {
 	period, limit := measure.Period(e.target.TickRate), e.missed(workChecks)[0].LimitMs
 	took := "up to " + display.Duration(e.work.Max)
 	if median := e.work.Percentile(50); display.Milliseconds(median) > limit {
-		took = "typically " + display.Duration(median)
+		took = "about " + display.Duration(median)
 	}
 	why := "but must start one every " + display.Duration(period)
 	if e.work.Percentile(99) <= period && limit > 0 {
-		why = fmt.Sprintf("where the limit of %s leaves room to spare in a period of %s", display.Ms(limit), display.Duration(period))
+		why = fmt.Sprintf("over the limit of %s, which keeps a margin in its period of %s", display.Ms(limit), display.Duration(period))
 	}
 	hit, _ := e.whoAndWhen(wholeRooms, measure.Tick, cell.TooLate(cell.Work))
 	return paragraph(fmt.Sprintf("Ticks take too long: the server reports %s of work for a tick, %s.", took, why),
@@ -79,7 +80,8 @@ func (e evidence) skips() string {
 	const what = "States are missing, though the server keeps ticking"
 	switch {
 	case c.OffBeat > c.Skips:
-		return paragraph(fmt.Sprintf("The server sends states too seldom: they should be %s ticks apart, and are often further. Lost packets cannot do that.",
+		return paragraph(fmt.Sprintf("The server sends states too seldom: they should be %s ticks apart, and are often further. "+
+			"Lost packets cannot do that.",
 			display.Number(e.target.TickRate/e.target.StateRate)), hit,
 			"Look at its send timer: one that restarts from the present time, and not from when it was due, falls behind.")
 	case e.Loss.Runs == 0:
@@ -112,14 +114,18 @@ func (e evidence) bursts() string {
 
 // offRate returns the finding on ticks, or else on states, that a rate was missed on one side.
 func (e evidence) offRate(side func(int) int) (f cell.Finding, seen string, ofTicks bool) {
-	f, target, ofTicks := e.finding(side(cell.Ticks)), e.target.TickRate, true
+	f, target, rate := e.finding(side(cell.Ticks)), e.target.TickRate, cell.Ticks
 	if !f.Missed() || !e.failed(measure.TickRate) {
-		f, target, ofTicks = e.finding(side(cell.States)), e.target.StateRate, false
+		f, target, rate = e.finding(side(cell.States)), e.target.StateRate, cell.States
 	}
 	if !f.Missed() || isNear(f.Figure, target, cell.WholeTolerance/2) { // what was missed is then a limit of the user's own
 		return cell.Finding{}, "", false
 	}
-	return f, fmt.Sprintf("%s, not %s", perSecond(f.Figure), perSecond(target)), ofTicks
+	seen = perSecond(f.Figure)
+	if f.Span != e.Whole[side(rate)].Span {
+		seen += " in the worst " + display.Duration(cell.WindowLength)
+	}
+	return f, seen + ", not " + perSecond(target), rate == cell.Ticks
 }
 
 func (e evidence) tooFast() string {
@@ -139,7 +145,7 @@ func (e evidence) tooFast() string {
 		return paragraph("The server sends states too fast: at "+seen+".", hit, "Look at its timer, and for a second loop that also sends.")
 	}
 	return paragraph("The server ticks too fast: at "+seen+".", hit,
-		"The game then runs fast too. Look at how its loop works out the next tick's time, and for a loop that was started twice.")
+		"The game then runs fast too. Look at how its loop works out the next tick's time.")
 }
 
 func (e evidence) tooSlow() string {
@@ -210,8 +216,9 @@ func (e evidence) lateAcks() string {
 			display.Duration(e.acks.Percentile(50))), hit,
 			"Either the network is that slow, or the server buffers its inputs.", e.networkTest())
 	}
-	return paragraph(fmt.Sprintf("States come on time, but inputs wait up to %s for the server to acknowledge them.", display.Duration(e.acks.Max)),
-		hit, r.advise("Look at how the server reads and queues its inputs, and check that the script passes the right field as ack."))
+	return paragraph(fmt.Sprintf("States come on time, but inputs wait up to %s for the server to acknowledge them.",
+		display.Duration(e.acks.Max)), hit,
+		r.advise("Look at how the server reads and queues its inputs, and check that the script passes the right field as ack."))
 }
 
 // uneven is for late states that nothing else explains.
@@ -224,6 +231,6 @@ func (e evidence) uneven() string {
 	if skipsShow := e.WithTick > 0 && e.target.StateRate <= e.target.TickRate && len(e.Unknown) == 0; !skipsShow || e.Cadence.Skips > 0 {
 		causes = "Either the server pauses, ticks too slowly, sends in bursts or leaves states out at times, or the network has jitter."
 	}
-	return paragraph(fmt.Sprintf("States come unevenly: up to %s apart, where %s is due.", display.Duration(e.gaps.Max), display.Duration(e.period)),
-		hit, causes, e.networkTest())
+	return paragraph(fmt.Sprintf("States come unevenly: up to %s apart, where %s is due.",
+		display.Duration(e.gaps.Max), display.Duration(e.period)), hit, causes, e.networkTest())
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/arena/arena/internal/text/display"
 )
 
-const watchAdvice = "Check that it still runs, and read the end of its log. With --watch PID, arena reports an exit."
+const watchAdvice = "Read the end of its log, and see whether it still runs. To have arena notice an exit, run again with --watch PID."
 
 // wentAway speaks if the server could not be reached, or all bots lost it.
 func (e evidence) wentAway() string {
@@ -64,15 +64,19 @@ func (e evidence) drops() string {
 		return ""
 	}
 	at := display.Moment(e.firstDrop())
+	s, drops := e.Cadence.Silence, e.run.Summary.All.Count(measure.Drop)
 	what := fmt.Sprintf("A bot was disconnected at %s.", at)
-	if drops := e.run.Summary.All.Count(measure.Drop); drops > 1 {
+	switch explainsGap := e.droppedInSilence() && e.failed(gapChecks); {
+	case drops == 1 && explainsGap:
+		what = fmt.Sprintf("A bot was disconnected at %s: %s%s. It got no states while arena waited %s for it to connect again, "+
+			"which explains its rates, gap and acks below.", at, botName(s.Bot), inRoom(s.Room), display.Duration(s.Offline))
+	case explainsGap:
+		what = fmt.Sprintf("Bots were disconnected %d times, starting at %s. That also explains the longest gap between states.", drops, at)
+	case drops > 1:
 		what = fmt.Sprintf("Bots were disconnected %d times, starting at %s.", drops, at)
 	}
-	if s := e.Cadence.Silence; e.droppedInSilence() && e.failed(gapChecks) {
-		what += fmt.Sprintf(" That is also why %s%s got no state for %s.", botName(s.Bot), inRoom(s.Room), display.Duration(s.Value))
-	}
 	return what + " Look in the server's log at that time for a kick, a timeout or an error. " +
-		"If it closes connections by design, have the script connect again or call bot.finished."
+		"If the server closes connections by design, have the script's onClose connect again, or call bot.finished to end the session."
 }
 
 func (e evidence) refusals() string {
@@ -103,6 +107,11 @@ func (e evidence) queue() string {
 	advice := "Check what starts a match: enough players, a ready message, a free room."
 	if all.Played == 0 {
 		advice = "No bot ever played, so either no match started while the bots were there, or the server is stuck. " + advice
+	}
+	if !e.failed(waitChecks) && all.Played > 0 {
+		return fmt.Sprintf("Players are kept waiting in a queue or a lobby: while others played, %s%s still had no match after %s, "+
+			"when it left. %s If so long a wait is normal, run for longer.",
+			cmp.Or(botName(wait.Bot), "a bot"), inRoom(wait.Room), display.Duration(wait.Value), advice)
 	}
 	return fmt.Sprintf("Players are kept waiting in a queue or a lobby: %s waited %s%s, from %s. %s",
 		cmp.Or(botName(wait.Bot), "a bot"), display.Duration(wait.Value), inRoom(wait.Room), display.Moment(wait.At), advice)

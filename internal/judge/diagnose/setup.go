@@ -41,7 +41,8 @@ func (e evidence) clockAsTick() string {
 		return ""
 	case ticks > measure.MaxRate:
 		what := "a clock or some other number"
-		if unit := clockUnits[math.Pow(10, math.Round(math.Log10(ticks)))]; unit != "" && isNear(math.Log10(ticks), math.Round(math.Log10(ticks)), 0.01) {
+		power := math.Pow(10, math.Round(math.Log10(ticks)))
+		if unit := clockUnits[power]; unit != "" && isNear(ticks, power, 0.1) {
 			what = "a clock in " + unit
 		}
 		return fmt.Sprintf("The script seems to pass %s as the tick: it goes up by %s a second, not by %s. %s",
@@ -71,7 +72,7 @@ func (e evidence) splitStates() string {
 	}
 	_, states := c.Rates()
 	return fmt.Sprintf("Each update seems to be split into several messages, which the script counts as separate states: "+
-		"they come at %s, not %s, and the extra ones right behind another. "+
+		"it counts %s, not %s, and the extra messages arrive together with the ones before them. "+
 		"Call bot.ticked once for each update, or pass the update's number, as in bot.ticked({ tick }).",
 		perSecond(states), perSecond(e.target.StateRate))
 }

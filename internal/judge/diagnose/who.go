@@ -121,7 +121,7 @@ func (e evidence) hit(f cell.Finding, smallest scope) (sentence string, r reach)
 	r = e.reachOf(f, smallest)
 	when := fmt.Sprintf("from %s to %s", display.Moment(f.From), display.Moment(f.To))
 	if length := f.To - f.From; length > e.run.Summary.Length*8/10 {
-		when = "over the run as a whole"
+		return fmt.Sprintf("It hit %s.", r.who), r // a figure over the whole run does not say when
 	} else if length < cell.WindowLength+time.Second {
 		when = "worst " + when
 	}

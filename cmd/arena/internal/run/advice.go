@@ -42,7 +42,8 @@ func advice(s scenarios.Scenario, report *reports.Report) []string {
 	case report.Verdict != reports.Fail, report.ServerExit != nil:
 		return nil
 	case !isScripted(s) && !runsCommands(s) && !answered:
-		return []string{"The server never answered in arena's own protocol, which these bots speak. For a server with its own, give --script or --exec."}
+		return []string{"The server never answered in arena's own protocol, which these bots speak. " +
+			"For a server with its own, give --script or --exec."}
 	case wanders && lacksStates:
 		return []string{`The MUD sends no steady states, so it needs other checks: "arena run mud" has them.`}
 	default:

@@ -46,7 +46,9 @@ func (r *Runner) Run(ctx context.Context, scenario scenarios.Scenario) (*reports
 	return r.served(scenario, func() (*reports.Report, error) {
 		report, err := r.runOnce(ctx, scenario)
 		if err == nil {
-			report.Diagnosis = append(advice(scenario, report), report.Diagnosis...)
+			if mistake := advice(scenario, report); mistake != nil {
+				report.Diagnosis, report.SetupInDoubt = append(mistake, report.Diagnosis...), true
+			}
 		}
 		return report, err
 	})
