@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/internal/text/page"
 )
@@ -23,11 +24,11 @@ func serverCharts(views []view) []chart {
 		}
 	}
 	cpu.Marks = last.exitMarks()
-	for _, check := range last.checksOn(serverCPUName) {
+	for _, check := range last.checksOn(measure.ServerCPU) {
 		limit, _ := quantityOf(check.Limit)
 		cpu.Limits = append(cpu.Limits, page.Limit{Label: "limit of the mean " + wordCPU(limit.value), Y: page.Value(limit.value)})
 	}
-	charts := []chart{{Chart: cpu, shows: last.isOn(serverCPUName), isLoad: true}, {Chart: gc, shows: last.isOn(), isLoad: true}}
+	charts := []chart{{Chart: cpu, shows: last.isOn(measure.ServerCPU), isLoad: true}, {Chart: gc, shows: last.isOn(), isLoad: true}}
 	for _, trend := range last.Watch.Trends {
 		charts = append(charts, chart{Chart: trendChart(trend, views), shows: last.isOn("leak." + trend.Name)})
 	}

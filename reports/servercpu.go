@@ -5,10 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/page"
 )
-
-const serverCPUName = "server_cpu"
 
 // serverCPU returns the watched server's mean CPU use, in percent of one core. An older report has only points, whose median stands in.
 func (r *Report) serverCPU() (percent float64, known bool) {
@@ -30,8 +29,8 @@ func wordCPU(percent float64) string { return fmt.Sprintf("%g%%", math.Round(10*
 
 // addServerCPU gives server_cpu a row among the checks even if it has no limit.
 func (r *Report) addServerCPU(checks *page.Table) {
-	if r.Watch != nil && r.Watch.ServerCPU != nil && len(r.checksOn(serverCPUName)) == 0 && !r.isOff(serverCPUName) {
-		checks.Add(page.Plain, serverCPUName, "none", wordCPU(*r.Watch.ServerCPU)+" of a core", none)
+	if r.Watch != nil && r.Watch.ServerCPU != nil && len(r.checksOn(measure.ServerCPU)) == 0 && !r.isOff(measure.ServerCPU) {
+		checks.Add(page.Plain, measure.ServerCPU, "none", wordCPU(*r.Watch.ServerCPU)+" of a core", none)
 	}
 }
 
@@ -43,11 +42,11 @@ func (c *Comparison) compareServerCPU() {
 	switch {
 	case !known:
 	case !wasKnown:
-		c.add(serverCPUName, "not measured", wordCPU(after))
-	case len(c.loadCaveats()) > 0 || c.after.isOff(serverCPUName):
-		c.show(serverCPUName, before, after, wordCPU)
+		c.add(measure.ServerCPU, "not measured", wordCPU(after))
+	case len(c.loadCaveats()) > 0 || c.after.isOff(measure.ServerCPU):
+		c.show(measure.ServerCPU, before, after, wordCPU)
 	default:
 		allowed := max(leastPoints, before*c.thresholds.Percent/100)
-		c.judge(serverCPUName, before, after, allowed, wordCPU).rule = "may rise to " + wordCPU(before+allowed) // "by 5%" would be ambiguous
+		c.judge(measure.ServerCPU, before, after, allowed, wordCPU).rule = "may rise to " + wordCPU(before+allowed) // "by 5%" would be ambiguous
 	}
 }

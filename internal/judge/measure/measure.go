@@ -54,6 +54,9 @@ const (
 	Violations = "violations"
 )
 
+// ServerCPU is the watched server's mean CPU use, in percent of one core. The bots cannot see it, so the watcher judges it.
+const ServerCPU = "server_cpu"
+
 // The built-in counters.
 const (
 	StaleTicks    = "stale_ticks" // states with a repeated or older tick

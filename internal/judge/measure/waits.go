@@ -14,7 +14,6 @@ type LongWait struct {
 type Unplayed struct {
 	Bot      int
 	TimeIn   time.Duration
-	Room     string
 	Queued   bool // it was last waiting in no room
 	Doubtful bool // a simulated link may be why
 }

@@ -17,7 +17,7 @@ import (
 
 var measureNames = slices.Concat(measure.TimedNames[:], measure.TrafficNames[:], []string{
 	measure.TickRate, measure.StateRate, measure.Joined, measure.Played, measure.Dropped, measure.Violations,
-	measure.StaleTicks, measure.Reconnects, ServerCPU,
+	measure.StaleTicks, measure.Reconnects, measure.ServerCPU,
 })
 
 // The statistics of a timed measure, besides percentiles.
@@ -135,7 +135,7 @@ func (r *Requirement) setLimit(text string) error {
 		r.Limit = float64(limit)
 		return nil
 	}
-	if r.Measure == ServerCPU {
+	if r.Measure == measure.ServerCPU {
 		return r.setPercentOfCore(text)
 	}
 	if r.isBytes() {
@@ -144,7 +144,7 @@ func (r *Requirement) setLimit(text string) error {
 	if r.Measure == measure.Joined || r.Measure == measure.Played || r.Measure == measure.Dropped {
 		text, r.Percent = strings.CutSuffix(text, "%")
 	}
-	if r.IsRate() || r.IsTraffic() {
+	if r.isRate() || r.IsTraffic() {
 		text = strings.TrimSuffix(text, "/s") // as the table shows it
 	}
 	if !numberForm.MatchString(text) {
@@ -171,8 +171,8 @@ func (r Requirement) Name() string {
 // IsTimed reports whether the limit is a time.
 func (r Requirement) IsTimed() bool { return r.Stat != "" && r.Stat != Count }
 
-// IsRate reports whether the limit is in events a second.
-func (r Requirement) IsRate() bool {
+// isRate reports whether the limit is in events a second.
+func (r Requirement) isRate() bool {
 	return r.Measure == measure.TickRate || r.Measure == measure.StateRate
 }
 
@@ -219,7 +219,7 @@ func (r Requirement) LimitText() string {
 		figure = r.TrafficText(r.Limit)
 	case r.Percent:
 		figure += "%"
-	case r.IsRate():
+	case r.isRate():
 		figure += "/s"
 	}
 	return string(r.Op) + " " + figure

@@ -5,10 +5,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-)
 
-// ServerCPU is the watched server's mean CPU use, in percent of one core. The bots cannot see it, so the watcher judges it.
-const ServerCPU = "server_cpu"
+	"github.com/arena/arena/internal/judge/measure"
+)
 
 // setPercentOfCore insists on the percent sign, since 0.5 could mean half a core.
 func (r *Requirement) setPercentOfCore(text string) error {
@@ -23,7 +22,7 @@ func (r *Requirement) setPercentOfCore(text string) error {
 // CutServerCPU returns the requirements on server_cpu that are in force, and the texts of all the others.
 func CutServerCPU(texts []string) (onCPU []Requirement, others []string) {
 	for _, text := range texts {
-		if r, err := Parse(text); err == nil && r.Measure == ServerCPU {
+		if r, err := Parse(text); err == nil && r.Measure == measure.ServerCPU {
 			onCPU = append(slices.DeleteFunc(onCPU, r.Replaces), r)
 		} else {
 			others = append(others, text)

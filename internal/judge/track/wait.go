@@ -118,7 +118,7 @@ func (b *Bot) handOverStranded() {
 	if w.last != nil {
 		stats.LongWaits = append(stats.LongWaits, *w.last)
 	}
-	unplayed := measure.Unplayed{Bot: b.index, TimeIn: b.timeIn, Room: b.lastRoom, Queued: w.last != nil, Doubtful: w.doubt != nil}
+	unplayed := measure.Unplayed{Bot: b.index, TimeIn: b.timeIn, Queued: w.last != nil, Doubtful: w.doubt != nil}
 	switch {
 	case w.wantsPlay && !b.played:
 		stats.Unplayed = append(stats.Unplayed, unplayed)

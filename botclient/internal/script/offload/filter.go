@@ -60,8 +60,8 @@ var OverHTTP = Miss{stage: overHTTP}
 // Matched reports whether nothing was amiss.
 func (m Miss) Matched() bool { return m.stage == matched }
 
-// Closer returns the miss that came closer to a match, which says most about a wrong rule.
-func (m Miss) Closer(other Miss) Miss {
+// closer returns the miss that came closer to a match, which says most about a wrong rule.
+func (m Miss) closer(other Miss) Miss {
 	if other.stage > m.stage {
 		return other
 	}

@@ -41,7 +41,7 @@ func NewMisses(began time.Duration) Misses { return Misses{began: began, last: b
 // Add notes a message that did not match.
 func (m *Misses) Add(miss Miss, at time.Duration) {
 	m.Count++
-	m.Closest, m.longestGap, m.last = m.Closest.Closer(miss), max(m.longestGap, at-m.last), max(m.last, at)
+	m.Closest, m.longestGap, m.last = m.Closest.closer(miss), max(m.longestGap, at-m.last), max(m.last, at)
 }
 
 // Hit notes a message that counted.

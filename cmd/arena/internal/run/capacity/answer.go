@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/arena/arena/botclient"
+	"github.com/arena/arena/cmd/arena/internal/run/watch"
 	"github.com/arena/arena/internal/judge"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/text/display"
@@ -105,7 +106,7 @@ func (s *search) cutShort(end ending, why ...string) *reports.Report {
 	var own reports.Report
 	switch end {
 	case serverGone:
-		own.Checks = []reports.Check{{Name: "server", Limit: "keeps running", Value: "gone"}}
+		own.Checks = []reports.Check{watch.ExitCheck("gone")}
 		if s.fatal != nil {
 			report.Capacity.DiedAt = s.fatal.Bots.Requested
 		}

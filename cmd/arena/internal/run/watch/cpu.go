@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/arena/arena/internal/judge"
+	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/judge/require"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
@@ -83,7 +84,7 @@ func offLevel(timeline []reports.Interval) (off []reports.Interval) {
 // judgeCPU adds a check for each of the user's limits on server_cpu.
 func (w *Watcher) judgeCPU(report *reports.Report) {
 	for _, limit := range w.options.CPU {
-		check := reports.Check{Name: require.ServerCPU, Limit: limit.LimitText()}
+		check := reports.Check{Name: measure.ServerCPU, Limit: limit.LimitText()}
 		switch used := report.Watch.ServerCPU; {
 		case limit.Op == require.Off:
 			report.Off = append(report.Off, check.Name)

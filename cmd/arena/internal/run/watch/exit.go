@@ -32,12 +32,17 @@ const (
 	whole                 // every watched process
 )
 
+// ExitCheck is the check that a server fails by exiting. value says what became of it, as in "gone".
+func ExitCheck(value string) reports.Check {
+	return reports.Check{Name: "server", Limit: "keeps running", Value: value}
+}
+
 // AddExit puts the server's exit into a report. It explains all that followed, so it replaces the diagnosis.
 func AddExit(report *reports.Report, exit reports.ServerExit) {
 	at := display.MomentS(exit.AtS)
 	report.ServerExit = &exit
 	report.Diagnosis = []string{fmt.Sprintf("The server exited at %s: %s. Look for the reason at the end of its log.", at, exit.How)}
-	report.Checks = append(report.Checks, reports.Check{Name: "server", Limit: "keeps running", Value: "exited at " + at})
+	report.Checks = append(report.Checks, ExitCheck("exited at "+at))
 	report.Verdict = judge.Decide(report, report.Verdict == reports.Interrupted)
 }
 
