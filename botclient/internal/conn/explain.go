@@ -50,16 +50,13 @@ func (n *network) Explain(e track.Event) track.Event {
 	return e
 }
 
-// followStates takes the connection in hand for the one that carries the states. It reports whether it never has before:
-// a game whose acks, or some of whose states, come on a second connection does not move with each of them.
+// followStates takes the connection in hand for the one that carries the states. It reports whether another did before.
 func (n *network) followStates() (moved bool) {
-	s := n.inHand
-	if s == nil || s == n.states[0] {
+	if n.inHand == nil || n.inHand == n.states[0] {
 		return false
 	}
-	n.states = [2]*simulated{s, n.states[0]}
-	moved, s.carriedStates = !s.carriedStates, true
-	return moved
+	n.states = [2]*simulated{n.inHand, n.states[0]}
+	return n.states[1] != nil
 }
 
 // unseen lists the messages that may have been states, and that the bot has not got.

@@ -160,3 +160,16 @@ func TestWhoIsBlamedForADropOrAFailedJoin(t *testing.T) {
 		t.Run(name, func(t *testing.T) { c.run(t).is(c.want, c.phrase) })
 	}
 }
+
+func TestAServerThatOnlyAnswersInputsIsNotBlamedForTheirDelays(t *testing.T) {
+	answers := raw(func(conn net.Conn) {
+		for tick, lines := 1, bufio.NewScanner(conn); lines.Scan(); tick++ {
+			_, _ = fmt.Fprintln(conn, tick, lines.Text())
+		}
+	})
+	for network, want := range map[string]reports.Verdict{"delay=50ms": reports.Pass, "4g": reports.Invalid, "3g": reports.Invalid} {
+		tr := trial{server: answers, source: lineBot("tcp"), network: network}
+		tr.group.Count = 10
+		tr.run(t).is(want)
+	}
+}

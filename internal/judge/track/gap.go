@@ -102,6 +102,10 @@ func (m *Meter) closePiece(g *gap, until, slack time.Duration, whole bool) {
 		if g.doubtFrom > 0 {
 			m.Hide(max(from, g.doubtFrom), until, measure.Lost)
 		}
+		// Some servers send a state only in answer to an input. That can explain a gap which ends as soon as an input gets through.
+		if held, released := m.inputs.heldBack(from); held < min(released, until) && released >= until-rec.period/2 {
+			m.Hide(max(from, held), min(released, until), measure.Held)
+		}
 	}
 	unknown, forRates := m.accountUnknown(from, until)
 	g.unknown += forRates

@@ -75,6 +75,25 @@ func (in *inputs) recall(after time.Duration) {
 	}
 }
 
+// heldBack returns the stretch after a moment in which an input was due at the server, and a simulated link let none through.
+func (in *inputs) heldBack(after time.Duration) (from, to time.Duration) {
+	if in.times == nil {
+		return 0, 0
+	}
+	to = Forever
+	for seq := in.left; seq > max(0, in.sent-in.memory()); seq-- {
+		times := in.timesOf(seq)
+		if times.wire <= after {
+			if times.wire == times.felt || seq == in.sent {
+				break
+			}
+			return times.wire + in.period, to
+		}
+		to = times.wire
+	}
+	return 0, 0
+}
+
 func (in *inputs) timesOf(seq int64) inputTimes {
 	if in.times == nil {
 		at := in.latest - time.Duration(in.sent-seq)*in.period
