@@ -106,11 +106,9 @@ func (c *Comparison) compareRates() {
 		}
 		// The absolute threshold applies to the period.
 		slower := 1 / (1/before + c.thresholds.Absolute.Seconds())
-		c.judge(name, before, after, -max(before*c.thresholds.Percent/100, before-slower), perSecond)
+		c.judge(name, before, after, -max(before*c.thresholds.Percent/100, before-slower), display.PerSecond)
 	}
 }
-
-func perSecond(rate float64) string { return display.Number(rate) + "/s" }
 
 func (c *Comparison) compareCapacity() {
 	before, after := c.before.Capacity, c.after.Capacity

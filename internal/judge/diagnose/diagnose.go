@@ -11,7 +11,6 @@ import (
 
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/judge/tally"
-	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
 )
 
@@ -127,5 +126,3 @@ func (e evidence) networkTest() string {
 func paragraph(sentences ...string) string {
 	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
 }
-
-func perSecond(rate float64) string { return display.Number(rate) + "/s" }

@@ -121,11 +121,11 @@ func (e evidence) offRate(side func(int) int) (f cell.Finding, seen string, ofTi
 	if !f.Missed() || isNear(f.Figure, target, cell.WholeTolerance/2) { // what was missed is then a limit of the user's own
 		return cell.Finding{}, "", false
 	}
-	seen = perSecond(f.Figure)
+	seen = display.PerSecond(f.Figure)
 	if f.Span != e.Whole[side(rate)].Span {
 		seen += " in the worst " + display.Duration(cell.WindowLength)
 	}
-	return f, seen + ", not " + perSecond(target), rate == cell.Ticks
+	return f, seen + ", not " + display.PerSecond(target), rate == cell.Ticks
 }
 
 func (e evidence) tooFast() string {

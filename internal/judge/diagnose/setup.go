@@ -74,7 +74,7 @@ func (e evidence) splitStates() string {
 	return fmt.Sprintf("Each update seems to be split into several messages, which the script counts as separate states: "+
 		"it counts %s, not %s, and the extra messages arrive together with the ones before them. "+
 		"Call bot.ticked once for each update, or pass the update's number, as in bot.ticked({ tick }).",
-		perSecond(states), perSecond(e.target.StateRate))
+		display.PerSecond(states), display.PerSecond(e.target.StateRate))
 }
 
 // otherRate speaks if all bots got one steady rate, which is not the target and which a server may well be set to.
@@ -96,9 +96,11 @@ func (e evidence) otherRate() string {
 	if meant == e.target || min(meant.TickRate, meant.StateRate) < measure.MinRate || meant.StateRate > measure.MaxRate {
 		return ""
 	}
-	seen := fmt.Sprintf("States come steadily %s, but the test expects %s.", timesASecond(meant.StateRate), perSecond(e.target.StateRate))
+	seen := fmt.Sprintf("States come steadily %s, but the test expects %s.",
+		timesASecond(meant.StateRate), display.PerSecond(e.target.StateRate))
 	if meant.TickRate != e.target.TickRate {
-		seen = fmt.Sprintf("The server ticks steadily %s, but the test expects %s.", timesASecond(meant.TickRate), perSecond(e.target.TickRate))
+		seen = fmt.Sprintf("The server ticks steadily %s, but the test expects %s.",
+			timesASecond(meant.TickRate), display.PerSecond(e.target.TickRate))
 	}
 	return fmt.Sprintf("%s If that is intended, %s. If not, %s.", seen, e.settingsFor(meant), e.otherwise(meant))
 }

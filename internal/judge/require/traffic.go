@@ -29,7 +29,7 @@ func (r Requirement) TrafficText(perSecond float64) string {
 	if r.isBytes() {
 		return display.Bytes(perSecond) + "/s"
 	}
-	return display.Number(perSecond) + "/s"
+	return display.PerSecond(perSecond)
 }
 
 func (r *Requirement) setBytes(text string) error {

@@ -50,6 +50,9 @@ func Number(v float64) string {
 	return strconv.FormatFloat(math.Round(v*scale)/scale, 'f', -1, 64)
 }
 
+// PerSecond gives a rate to three digits, as in 29.7/s.
+func PerSecond(rate float64) string { return Number(rate) + "/s" }
+
 // Bytes gives a size to three digits, in powers of a thousand, as in 640B or 1.25MB.
 func Bytes(n float64) string {
 	units := []string{"B", "kB", "MB", "GB"}
