@@ -101,11 +101,12 @@ func (r *Report) misses() string {
 	}
 	var sentences []string
 	own, felt, unsure := r.checksThatAre(missed), r.checksThatAre(missedAsFelt), len(r.checksThatAre(doubtful))
-	if len(own) > 0 && r.SetupInDoubt {
+	switch {
+	case len(own) > 0 && r.SetupInDoubt:
 		sentences = append(sentences, "The run missed "+named(own))
-	} else if len(own) > 0 {
+	case len(own) > 0:
 		sentences = append(sentences, "The server missed "+named(own))
-	} else if len(felt) > 0 && unsure == 0 && len(r.checksOn(measure.StateRate)) > 0 {
+	case len(felt) > 0 && unsure == 0 && len(r.checksOn(measure.StateRate)) > 0:
 		sentences = append(sentences, "The server kept its pace.")
 	}
 	if len(felt) > 0 {
