@@ -23,8 +23,11 @@ func (u *Unknown) sentence() string {
 	if u == nil {
 		return ""
 	}
-	return fmt.Sprintf("arena cannot tell what the server did in %s of the play, mostly because %s. The longest stretch was %s, from %s.",
-		wordUnknown(u.Share), u.Reason, display.Ms(u.LongestMs), display.MomentS(u.AtS))
+	text := fmt.Sprintf("arena cannot tell what the server did in %s of the play, mostly because %s.", wordUnknown(u.Share), u.Reason)
+	if u.LongestMs == 0 { // its stalls all began before play did
+		return text
+	}
+	return text + fmt.Sprintf(" The longest stretch was %s, from %s.", display.Ms(u.LongestMs), display.MomentS(u.AtS))
 }
 
 func wordUnknown(share float64) string {
