@@ -50,13 +50,16 @@ func (n *network) Explain(e track.Event) track.Event {
 	return e
 }
 
-// followStates takes the connection in hand for the one that carries the states. It reports whether another did before.
+// followStates takes the connection in hand for the one that carries the states. It reports whether only others did before:
+// a game whose acks, or some of whose states, come on a second connection does not move with each of them.
 func (n *network) followStates() (moved bool) {
-	if n.inHand == nil || n.inHand == n.states[0] {
+	s := n.inHand
+	if s == nil || s == n.states[0] {
 		return false
 	}
-	n.states = [2]*simulated{n.inHand, n.states[0]}
-	return n.states[1] != nil
+	n.states = [2]*simulated{s, n.states[0]}
+	moved, s.carriedStates = n.states[1] != nil && !s.carriedStates, true
+	return moved
 }
 
 // unseen lists the messages that may have been states, and that the bot has not got.
