@@ -142,8 +142,9 @@ type ghost struct {
 
 func (g *ghost) copyOf(m *Meter) *Meter {
 	stretches := g.meter.unknown.stretches[:0]
+	stretches = append(stretches, m.unknown.stretches...)
 	g.meter = *m
-	g.meter.recorder, g.meter.bot, g.meter.unknown.stretches = g.recorder, &g.bot, append(stretches, m.unknown.stretches...)
+	g.meter.recorder, g.meter.bot, g.meter.unknown.stretches = g.recorder, &g.bot, stretches
 	if m.room != nil {
 		clear(g.room.Samples)
 		g.room.Name, g.meter.room = m.room.Name, &g.room
