@@ -105,12 +105,20 @@ var paceChecks = []string{measure.TickRate, measure.StateRate, gapChecks, workCh
 // missed returns the checks that the server missed for certain, and whose names have one of the prefixes.
 func (e evidence) missed(prefixes ...string) []reports.Check {
 	return slices.DeleteFunc(slices.Clone(e.run.Report.Checks), func(c reports.Check) bool {
-		named := slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(c.Name, prefix) })
-		return !named || !c.Failed() || c.Doubtful || c.Felt || c.Value == measure.NoSamples
+		return !isNamed(c, prefixes) || !c.Failed() || c.Doubtful || c.Felt || c.Value == measure.NoSamples
 	})
 }
 
 func (e evidence) failed(prefixes ...string) bool { return len(e.missed(prefixes...)) > 0 }
+
+// inDoubt reports whether such a check was missed only with the unknown time counted.
+func (e evidence) inDoubt(prefixes ...string) bool {
+	return slices.ContainsFunc(e.run.Report.Checks, func(c reports.Check) bool { return c.Doubtful && isNamed(c, prefixes) })
+}
+
+func isNamed(c reports.Check, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(c.Name, prefix) })
+}
 
 var loopback = regexp.MustCompile(`^(\w+://)?(localhost|127\.[0-9.]+|\[::1\])([:/]|$)`)
 

@@ -211,6 +211,10 @@ func (e evidence) lateAcks() string {
 		return ""
 	}
 	hit, r := e.whoAndWhen(canBePlayers, measure.InputAck, cell.TooLate(cell.Acks))
+	if e.inDoubt(measure.StateRate, gapChecks) {
+		return paragraph(fmt.Sprintf("Inputs wait up to %s for the server to acknowledge them.", display.Duration(e.acks.Max)), hit,
+			"arena cannot tell whether states came on time, so either the server held states back, or it is slow to read its inputs.")
+	}
 	if e.acksAreSteadilyLate() {
 		return paragraph(fmt.Sprintf("States come on time, but inputs wait about %s for the server to acknowledge them.",
 			display.Duration(e.acks.Percentile(50))), hit,

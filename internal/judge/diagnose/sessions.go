@@ -90,7 +90,7 @@ func (e evidence) refusals() string {
 			`To see what one bot sends and gets, run "arena client" with the same address and script.`
 	}
 	return fmt.Sprintf("The server let some bots in and not others, starting at %s. The reason is below. "+
-		"Look for a limit on players, connections or logins.", display.Moment(failures[0].At))
+		"Look for a limit on players, connections or logins, or for a pause of the server while they tried.", display.Moment(failures[0].At))
 }
 
 // queue explains bots that got in and did not get to play, or not soon enough.

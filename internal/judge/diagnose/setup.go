@@ -16,7 +16,8 @@ import (
 // hints returns the script's hints, if the run failed in a way that they can explain.
 func (e evidence) hints() []string {
 	stopped := e.frozen() && !e.Cadence.Silence.Ended
-	if stopped || e.failed(measure.Joined, measure.Played, measure.Violations) {
+	keptOut := e.failed(measure.Joined) && !e.frozen() // a server that freezes lets nobody in meanwhile
+	if stopped || keptOut || e.failed(measure.Played, measure.Violations) {
 		return e.run.Hints
 	}
 	return nil

@@ -17,7 +17,7 @@ func (m *Meter) countCadence(e *Event, from time.Duration, move counter.Move, g 
 	if s := &c.Silence; s.At >= from && s.Bot == m.bot.index {
 		s.Ended, s.Ticks = true, move.Step
 	}
-	m.round.stale = 0
+	m.round.quiet = 0
 	if !m.round.afterOne || move.Change == counter.Restarted || g.isPause || m.offline.To > from && m.offline.To != Forever {
 		return
 	}
@@ -65,7 +65,7 @@ func (m *Meter) noteSilence(x measure.Sample) {
 			Maximum: measure.Maximum{Value: x.Known, At: x.Began, Room: m.roomName(), Bot: m.bot.index},
 			Offline: max(0, min(end, m.offline.To)-max(x.Began, m.offline.From)),
 			Closed:  m.offline.To > 0 && m.offline.To >= x.Began,
-			Repeats: m.round.heard-x.Began > x.Value/2 && 2*time.Duration(m.round.stale)*rec.period > x.Value/2,
+			Repeats: max(m.round.quiet, end-m.round.heard) < x.Value/2,
 			First:   !m.round.afterOne,
 		}
 	}

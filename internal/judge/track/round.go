@@ -14,9 +14,9 @@ type round struct {
 	heard      time.Duration // when the latest state came, even a stale one
 	afterOne   bool          // the open gap began with a state, and not with the start of play
 	gotState   bool
-	beyondAcks bool  // a state of the session has had more than an ack
-	repeats    int32 // repeats of the newest tick number that counted as new states
-	stale      int32 // stale states since the latest new one
+	beyondAcks bool          // a state of the session has had more than an ack
+	repeats    int32         // repeats of the newest tick number that counted as new states
+	quiet      time.Duration // the longest time without even a stale state, since the latest new one
 	began      time.Duration
 	slack      time.Duration // of the latest state
 

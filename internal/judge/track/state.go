@@ -66,7 +66,7 @@ func (m *Meter) followTick(e *Event) (lost int) {
 		}
 	default:
 		rec.count(measure.StaleTicks, 1)
-		r.stale++
+		r.quiet = max(r.quiet, e.Wire-r.heard)
 		counting.RestartsTooOften = counting.RestartsTooOften || move.Change == counter.TooSoon
 		if move.Change != counter.Repeated || !m.repeatIsNew(e) {
 			return 0
