@@ -29,7 +29,7 @@ type enetLayer struct {
 
 func (l enetLayer) Close(code int, reason string) {
 	if l.peer.Ignored(l.session.Now()) {
-		l.session.Meter.JoinHint(ignoredHint)
+		l.session.Meter.Hint(ignoredHint)
 	}
 	l.reliableUDP.Close(code, reason)
 }

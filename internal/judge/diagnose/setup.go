@@ -15,9 +15,9 @@ import (
 
 // hints returns the script's hints, if the run failed in a way that they can explain.
 func (e evidence) hints() []string {
-	stopped := e.frozen() && !e.Cadence.Silence.Ended
-	keptOut := e.failed(measure.Joined) && !e.frozen() // a server that freezes lets nobody in meanwhile
-	if stopped || keptOut || e.failed(measure.Played, measure.Violations) {
+	// A script can stop the states or keep a bot out. Where both happen, a freeze of the server explains more.
+	stopped, keptOut := e.frozen() && !e.Cadence.Silence.Ended, e.failed(measure.Joined)
+	if stopped && !keptOut || keptOut && !e.frozen() || e.failed(measure.Played, measure.Violations) {
 		return e.run.Hints
 	}
 	return nil

@@ -52,7 +52,6 @@ func (b *Bot) getIn(at time.Duration) {
 	if b.standing == untried {
 		b.standing = alwaysJoined
 		b.recorder.stats.Joined++
-		b.recorder.games[b.group].admits = true
 	}
 }
 

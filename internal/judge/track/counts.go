@@ -66,15 +66,6 @@ func (m *Meter) Hint(text string) { measure.AddBounded(&m.recorder.stats.Hints, 
 // Note is Hint for a mistake that cannot make a check fail.
 func (m *Meter) Note(text string) { measure.AddBounded(&m.recorder.stats.Notes, shorten(text), 1) }
 
-// JoinHint is Hint for a mistake that would keep every bot out. Once another bot of the group has got in, it is only a Note.
-func (m *Meter) JoinHint(text string) {
-	if m.recorder.games[m.bot.group].admits {
-		m.Note(text)
-	} else {
-		m.Hint(text)
-	}
-}
-
 // Spent notes how much of the generator's time went to some part of a script.
 func (m *Meter) Spent(part string, spent time.Duration) {
 	measure.AddBounded(&m.recorder.stats.Spent, part, spent)

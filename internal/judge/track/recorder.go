@@ -45,7 +45,6 @@ type Recorder struct {
 // game is what a loop has learnt of the game that one group plays.
 type game struct {
 	timesInputs   bool // its bots time their own inputs, and one has reported one
-	admits        bool // a bot has got in
 	hasTicks      bool
 	hasAcks       bool
 	startsUnasked bool // a round's first state has come before the server could hear from the bot
