@@ -16,8 +16,9 @@ import (
 func (e evidence) finding(rule int) cell.Finding {
 	whole, window := e.Whole[rule], e.Windows[rule]
 	found := whole
-	isRate := rule < cell.TooLate(0)
-	if window.Grade == cell.Missed && (whole.Grade != cell.Missed || isRate && !isNear(window.Figure, whole.Figure, 0.05)) {
+	isRate, isSlow := rule < cell.TooLate(0), rule == cell.Slow(cell.Ticks) || rule == cell.Slow(cell.States)
+	standsOut := isRate && !isNear(window.Figure, whole.Figure, 0.05) && window.Figure < whole.Figure == isSlow
+	if window.Grade == cell.Missed && (whole.Grade != cell.Missed || standsOut) {
 		found = window
 	}
 	if found.Grade != cell.Missed {
