@@ -17,7 +17,8 @@ import (
 func (e evidence) hints() []string {
 	// A script can stop the states or keep a bot out. Where both happen, a freeze of the server explains more.
 	stopped, keptOut := e.frozen() && !e.Cadence.Silence.Ended, e.failed(measure.Joined)
-	if stopped && !keptOut || keptOut && !e.frozen() || e.failed(measure.Played, measure.Violations) {
+	if stopped && !keptOut && !e.inDoubt(measure.Joined) || keptOut && !e.frozen() ||
+		e.failed(measure.Played, measure.Violations) {
 		return e.run.Hints
 	}
 	return nil
