@@ -78,7 +78,9 @@ func testAnOpenRoomStaysOpen(browser context.Context, t *testing.T) {
 	eve.sees("#scores", "Ada")
 
 	// The room's name must not outlast the visit.
-	eve.do(chromedp.Click("#leave"), chromedp.Reload())
+	eve.do(chromedp.Click("#leave"))
+	eve.await("entrance.checkVisibility()")
+	eve.do(chromedp.Reload())
 	eve.await("entrance.checkVisibility() && room.value == ''")
 }
 

@@ -116,7 +116,8 @@ func TestLibenetEchoesReliableMessagesPastTheWrap(t *testing.T) {
 			size = 5000
 		}
 		must(t, l.Send(numberedMessage(echoReliable, 0, n, size), 2, true, l.now()))
-		must(t, l.until(func() bool { return n-got < ahead }))
+		// Echoes go on while an acknowledgement is lost, so they alone would let the sender's queue fill up.
+		must(t, l.until(func() bool { return n-got < ahead && (n%2000 > 0 || !l.Unacknowledged()) }))
 	}
 	must(t, l.until(func() bool { return got == count && !l.Unacknowledged() }))
 	l.spoil(0, 0)
