@@ -245,9 +245,12 @@ func TestABotThatNeverSeesAnAckCountsIfOthersDo(t *testing.T) {
 func TestWhatABotRecordsAsItLeavesCountsInItsRoom(t *testing.T) {
 	const source = `function onInput(bot) { bot.record("reply", 1) }
 		function onStop(bot) { for (let i = 0; bot.index == 3 && i < 4; i++) bot.record("reply", 900) }`
-	trial{server: faultserver.Config{RoomSize: 1}, scenario: scenarios.Scenario{
+	r := trial{server: faultserver.Config{RoomSize: 1}, scenario: scenarios.Scenario{
 		Duration: 2 * time.Second, Groups: []scenarios.Group{{Count: 20, Source: source}}, Require: []string{"custom.reply.p99 <= 100ms"},
 	}}.run(t).is(reports.Fail, "custom.reply.p99").says(`does not hold for room "room-`, "9.09%")
+	if r.Rooms.Missed != 1 || r.Rooms.Count != 20 {
+		t.Errorf("want 1 of 20 rooms to miss, got %+v", r.Rooms)
+	}
 }
 
 func TestAnAckedKeyMustMoveTheBot(t *testing.T) {
