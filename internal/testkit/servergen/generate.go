@@ -126,20 +126,9 @@ func (g *Game) drawStates(d dice) {
 			g.FirstTick -= 1 << (g.TickBits - 1)
 		}
 	}
-	if g.TickBits == 8 && g.Ending == ToNextMap && g.restartLooksLikeAStep() {
-		g.TickBits = 16
-	}
 	if g.TickBits == 8 { // all of it must fit in half the tick's range
 		g.History = min(g.History, 10)
 	}
-}
-
-// restartLooksLikeAStep reports whether a tick of 8 bits restarts within 16 states of where it had got to.
-// No client could tell that from states that were lost, or sent again.
-func (g *Game) restartLooksLikeAStep() bool {
-	steps := int64(g.Round / g.period())
-	distance := int64(int8(steps / g.stepsPerTick()))
-	return max(distance, -distance)*g.stepsPerTick() < 16*g.stepsPerState()
 }
 
 func (g *Game) drawFault(d dice) {
