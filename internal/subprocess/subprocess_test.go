@@ -54,7 +54,7 @@ func act(name string, args []string) {
 		}
 		_ = child.Start()
 	case "arena":
-		go func() { _, _ = Run(context.Background(), Command{Args: role("stubborn", args...), Output: io.Discard}) }()
+		go func() { _, _ = Run(context.Background(), Command{Args: role("parent", args...), Output: io.Discard}) }()
 	}
 	test, err := net.Dial("tcp", args[0])
 	if err != nil {
@@ -205,7 +205,7 @@ func TestKillAll(t *testing.T) {
 	s.wantDead("polite", false)
 }
 
-func TestAProgramDoesNotOutliveAKilledArena(t *testing.T) {
+func TestNeitherAProgramNorItsChildOutlivesAKilledArena(t *testing.T) {
 	t.Parallel()
 	if runtime.GOOS != "linux" && runtime.GOOS != "windows" {
 		t.Skip("only Linux and Windows tie a process's life to its parent's")
@@ -216,8 +216,9 @@ func TestAProgramDoesNotOutliveAKilledArena(t *testing.T) {
 	if err := arena.Start(); err != nil {
 		t.Fatal(err)
 	}
-	s.await(2)
+	s.await(3)
 	_ = arena.Process.Kill()
 	_ = arena.Wait()
-	s.wantDead("stubborn", false)
+	s.wantDead("parent", false)
+	s.wantDead("polite", false)
 }

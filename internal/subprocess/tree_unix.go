@@ -3,6 +3,7 @@
 package subprocess
 
 import (
+	"fmt"
 	"os/exec"
 	"slices"
 	"sync"
@@ -15,6 +16,7 @@ import (
 // which its children inherit. That also keeps a terminal's Ctrl-C from reaching it before arena has noted the run's end.
 type tree struct {
 	leader int
+	tether tether
 
 	mu     sync.Mutex
 	groups []int
@@ -25,7 +27,14 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	return &tree{leader: cmd.Process.Pid, groups: []int{cmd.Process.Pid}}, nil
+	t := &tree{leader: cmd.Process.Pid, groups: []int{cmd.Process.Pid}}
+	var err error
+	if t.tether, err = tie(t.leader); err != nil {
+		t.kill()
+		_ = cmd.Wait()
+		return nil, fmt.Errorf("cannot make the process end with arena: %w", err)
+	}
+	return t, nil
 }
 
 func (t *tree) terminate() {
@@ -35,7 +44,7 @@ func (t *tree) terminate() {
 
 func (t *tree) kill()       { t.signal(syscall.SIGKILL) }
 func (t *tree) alive() bool { return t.signal(0) }
-func (*tree) release()      {}
+func (t *tree) release()    { t.tether.cut() }
 
 // addOtherGroups finds the descendants that have moved to a group of their own, as those of setsid and timeout do.
 // It asks only the leaders of unknown groups for their ancestors, since reading every process's parent is slow among hundreds.

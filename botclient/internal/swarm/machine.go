@@ -15,8 +15,8 @@ const spareDescriptors = 64
 const (
 	// maxProcesses is for one machine. Waiting for a process takes a thread, and Go allows 10,000.
 	maxProcesses = 5000
-	// descriptorsPerProcess are its event socket, its output and its handle.
-	descriptorsPerProcess = 3
+	// descriptorsPerProcess are its event socket, its output, its handle, and the pipe that ends it with arena.
+	descriptorsPerProcess = 5
 )
 
 // MachineError means that this machine cannot hold a run's bots.
