@@ -18,15 +18,21 @@ type credentials []credential
 // plainWords are in many a URL's query and in many a message, and are nobody's secret.
 var plainWords = []string{"true", "false", "null", "json", "polling", "websocket"}
 
-// isWorthHiding spares values such as "1" and "eu", which would be found in every message.
-func isWorthHiding(value string) bool {
-	const minBytes = 4
-	return len(value) >= minBytes && !slices.Contains(plainWords, value)
+// shortBytes is the length under which a value, such as "1" or "eu", would be found in every message.
+const shortBytes = 4
+
+func isDistinctive(value string) bool {
+	return len(value) >= shortBytes && !slices.Contains(plainWords, value)
+}
+
+// isShort reports whether a credential, such as a PIN of three digits, can be told from ordinary text only by the words before it.
+func (c credential) isShort() bool {
+	return c.value != "" && len(c.value) < shortBytes && IsSecretField(c.name)
 }
 
 func (all *credentials) add(name, value string) {
-	if isWorthHiding(value) {
-		*all = append(*all, credential{name, value})
+	if c := (credential{name, value}); isDistinctive(value) || c.isShort() {
+		*all = append(*all, c)
 	}
 }
 
@@ -60,6 +66,9 @@ func (all *credentials) addBasic(encoded string) {
 	decoded, _ := base64.StdEncoding.DecodeString(encoded) // what is no base64 has no password to find
 	user, password, _ := strings.Cut(string(decoded), ":")
 	all.add("password", cmp.Or(password, user))
+	if password != "" && len(password) < shortBytes {
+		all.add("user:password", string(decoded))
+	}
 }
 
 func (all *credentials) addHeader(header http.Header) {

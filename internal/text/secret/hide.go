@@ -23,7 +23,7 @@ func (m Mask) Excerpt(text string, n int) string {
 	for at := 0; at < n; {
 		replacement, length := text[at:at+1], 0
 		for _, x := range indexes { // the longest secret wins, since one may begin with another
-			if name, found := x.longestAtStart(text[at:]); found > length {
+			if name, found := x.longestAt(text, at); found > length {
 				replacement, length = "["+name+"]", found
 			}
 		}

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"html"
@@ -9,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 )
 
 // index finds credentials in a text, however they are spelled. It can grow during a run, which a strings.Replacer cannot.
@@ -16,42 +19,76 @@ type index struct {
 	mu      sync.RWMutex
 	names   map[string]string // by spelling
 	lengths map[byte][]int    // of the spellings that begin with each byte, in order
+	short   map[string]string // the names of the short credentials, by value
 	longest int
 }
 
 func (x *index) add(all ...credential) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.names == nil {
-		x.names, x.lengths = map[string]string{}, map[byte][]int{}
-	}
 	for _, c := range all {
-		if _, known := x.names[c.value]; known {
+		if !c.isShort() {
+			x.addSpellings(c)
 			continue
 		}
-		for _, spelling := range spellings(c.value) {
-			if _, known := x.names[spelling]; !known {
-				x.names[spelling] = c.name
-			}
-			if i, found := slices.BinarySearch(x.lengths[spelling[0]], len(spelling)); !found {
-				x.lengths[spelling[0]] = slices.Insert(x.lengths[spelling[0]], i, len(spelling))
-			}
-			x.longest = max(x.longest, len(spelling))
+		if x.short == nil {
+			x.short = map[string]string{}
 		}
+		x.short[c.value] = cmp.Or(x.short[c.value], c.name)
+		x.longest = max(x.longest, shortBytes) // the byte after it shows whether it is a whole word
 	}
 }
 
-// longestAtStart returns the longest credential that text begins with, or a length of 0. The caller holds mu.
-func (x *index) longestAtStart(text string) (name string, length int) {
-	for _, length := range slices.Backward(x.lengths[text[0]]) {
-		if length > len(text) {
+// addSpellings has a credential found anywhere, also inside a word. The caller holds mu, or is the only one with x.
+func (x *index) addSpellings(c credential) {
+	if x.names == nil {
+		x.names, x.lengths = map[string]string{}, map[byte][]int{}
+	}
+	if _, known := x.names[c.value]; known {
+		return
+	}
+	for _, spelling := range spellings(c.value) {
+		if _, known := x.names[spelling]; !known {
+			x.names[spelling] = c.name
+		}
+		if i, found := slices.BinarySearch(x.lengths[spelling[0]], len(spelling)); !found {
+			x.lengths[spelling[0]] = slices.Insert(x.lengths[spelling[0]], i, len(spelling))
+		}
+		x.longest = max(x.longest, len(spelling))
+	}
+}
+
+// longestAt returns the longest credential that begins at an offset of text, or a length of 0. The caller holds mu.
+func (x *index) longestAt(text string, at int) (name string, length int) {
+	rest := text[at:]
+	for _, length := range slices.Backward(x.lengths[rest[0]]) {
+		if length > len(rest) {
 			continue
 		}
-		if name, found := x.names[text[:length]]; found {
+		if name, found := x.names[rest[:length]]; found {
+			return name, length
+		}
+	}
+	if len(x.short) == 0 || isWordByte(text, at-1) {
+		return "", 0
+	}
+	for length := min(shortBytes-1, len(rest)); length > 0; length-- {
+		if name, found := x.short[rest[:length]]; found && !isWordByte(rest, length) && announcesSecret(text[:at]) {
 			return name, length
 		}
 	}
 	return "", 0
+}
+
+func isWordByte(text string, at int) bool {
+	return at >= 0 && at < len(text) && (text[at] >= utf8.RuneSelf || unicode.IsLetter(rune(text[at])) || unicode.IsDigit(rune(text[at])))
+}
+
+// announcesSecret reports whether one of the last words of text names a secret, as in `"pin": ` or "wrong password for ann: ".
+func announcesSecret(text string) bool {
+	const lastBytes, lastWords = 64, 3
+	words := strings.FieldsFunc(text[max(0, len(text)-lastBytes):], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return slices.ContainsFunc(words[max(0, len(words)-lastWords):], IsSecretField)
 }
 
 // uriComponent turns Go's escaping of a query into that of JavaScript's encodeURIComponent.
@@ -68,7 +105,7 @@ func spellings(value string) []string {
 		html.EscapeString(value), strings.ReplaceAll(html.EscapeString(value), "&#34;", "&quot;"), fmt.Sprintf("% x", value),
 	}
 	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); isWorthHiding(line) {
+		if line = strings.TrimSpace(line); isDistinctive(line) {
 			all = append(all, line)
 		}
 	}

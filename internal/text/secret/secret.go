@@ -25,8 +25,8 @@ type Mask struct {
 // NewMask hides token as "[token]", each value of env as "[env.NAME]", and the credentials in addr.
 func NewMask(token string, env map[string]string, addr string) Mask {
 	m := Mask{given: &index{}, data: &index{}}
-	if token != "" { // however short it is
-		m.given.add(credential{"token", token})
+	if token != "" { // anywhere, however short it is
+		m.given.addSpellings(credential{"token", token})
 	}
 	var found credentials
 	for _, name := range slices.Sorted(maps.Keys(env)) {
@@ -44,8 +44,10 @@ func NewMask(token string, env map[string]string, addr string) Mask {
 
 // AddField hides a value of imported data as "[name]", for the rest of the run.
 func (m Mask) AddField(name, value string) {
-	if m.data != nil && isWorthHiding(value) {
-		m.data.add(credential{name, value})
+	if m.data != nil {
+		var found credentials
+		found.add(name, value)
+		m.data.add(found...)
 	}
 }
 

@@ -32,13 +32,31 @@ func TestASecretCanBeAddedLater(t *testing.T) {
 	mask := secret.NewMask("t0k", nil, "")
 	earlier := mask
 	mask.AddField("password", "a b&c")
-	mask.AddField("password", "abc")
 	const text = "t0k a+b%26c abc é"
 	if got := earlier.Hide(text); got != "[token] [password] abc é" {
 		t.Errorf("got %q", got)
 	}
 	if got := earlier.Given().Hide(text); got != "[token] a+b%26c abc é" {
 		t.Errorf("of the given secrets, got %q", got)
+	}
+}
+
+func TestAShortSecretIsHiddenOnlyAfterAWordThatAnnouncesIt(t *testing.T) {
+	mask := secret.NewMask("", map[string]string{"OTP": "77", "SHARD": "1"}, "ann:x7!@host/?key=k9&v=2")
+	mask.AddField("pin", "401")
+	mask.AddField("pin", "123")
+	for text, want := range map[string]string{
+		`wrong PIN 123`:                      `wrong PIN [pin]`,
+		`{"user":"ann","userPin":123,"n":1}`: `{"user":"ann","userPin":[pin],"n":1}`,
+		`/in?pin=123&otp=77&key=k9&v=2`:      `/in?pin=[pin]&otp=[env.OTP]&key=[key]&v=2`,
+		`bad password for ann: "x7!"`:        `bad password for ann: "[password]"`,
+		`no ws://ann:x7!@host`:               `no ws://[user:password]@host`,
+		`HTTP 401 at tick 123, ping 77`:      `HTTP 401 at tick 123, ping 77`,
+		`pin 1234, pin a123, token 1`:        `pin 1234, pin a123, token 1`,
+	} {
+		if got := mask.Hide(text); got != want {
+			t.Errorf("Hide(%q) = %q, want %q", text, got, want)
+		}
 	}
 }
 
