@@ -105,8 +105,14 @@ func TestASlowedServerFails(t *testing.T) {
 
 func TestABotWithoutAnIDIsToldWhatGodotNeeds(t *testing.T) {
 	t.Parallel()
-	report, text := play(t, startGodot(t, 0), strings.Replace(script, ", data: id", "", 1))
-	if report.Bots.Joined > 0 || !strings.Contains(text, "Godot does that unless the data option") {
-		t.Errorf("want advice on the data option:\n%s", text)
+	addr := startGodot(t, 0)
+	for data, want := range map[string]reports.Verdict{"": reports.Invalid, ", data: 7": reports.Fail} { // with one id for all, one bot plays
+		t.Run(string(want), func(t *testing.T) {
+			t.Parallel()
+			report, text := play(t, addr, strings.Replace(script, ", data: id", data, 1))
+			if report.Verdict != want || report.Bots.Joined > 1 || !strings.Contains(text, "Godot does that unless the data option") {
+				t.Errorf("want %s, with advice on the data option:\n%s", want, text)
+			}
+		})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/arena/arena/internal/judge/diagnose"
 	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/reports"
 )
@@ -34,10 +35,11 @@ func Decide(report *reports.Report, interrupted bool) reports.Verdict {
 	}
 }
 
-// doubtIfMisread clears the server of what was measured with the wrong framing or paths, which make up states and their gaps.
-func (e evidence) doubtIfMisread(checks []result) {
+// doubtIfMisspoken clears the server if the bots did not speak its protocol. The wrong framing or paths make up states and their gaps,
+// and the wrong handshake keeps every bot out.
+func (e evidence) doubtIfMisspoken(checks []result) {
 	misread := func(c measure.Cause) bool { return c.Name == measure.WrongFraming || c.Name == measure.WrongOffload }
-	if !slices.ContainsFunc(e.CausesOf(measure.GeneratorFault), misread) {
+	if !slices.ContainsFunc(e.CausesOf(measure.GeneratorFault), misread) && !diagnose.AllIgnored(e.Stats, e.bots) {
 		return
 	}
 	for i := range checks {

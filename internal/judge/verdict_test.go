@@ -46,7 +46,7 @@ func TestAMissWithTheWrongFramingIsNotTheServers(t *testing.T) {
 		e := evidence{Stats: &measure.Stats{}}
 		e.AddCause(measure.Cause{Kind: measure.GeneratorFault, Name: cause, Count: 1})
 		checks := []result{{finding: "Gaps were long."}}
-		e.doubtIfMisread(checks)
+		e.doubtIfMisspoken(checks)
 		if got := Decide(&reports.Report{Checks: []reports.Check{checks[0].Check}}, false); got != want {
 			t.Errorf("%s: got %s, want %s", cause, got, want)
 		}

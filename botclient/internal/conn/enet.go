@@ -10,11 +10,9 @@ import (
 	"github.com/arena/arena/botclient/internal/conn/datagram"
 	"github.com/arena/arena/botclient/internal/conn/enet"
 	"github.com/arena/arena/botclient/internal/swarm"
+	"github.com/arena/arena/internal/judge/diagnose"
 	"github.com/arena/arena/internal/net/prefetch"
 )
-
-const ignoredHint = "The ENet server finished the handshake, and then ignored the bot. Godot does that unless the data option of " +
-	"bot.connect is the player's id: a number from 2 to 2147483647 that no other player has."
 
 type enetClient struct {
 	*enet.Client
@@ -29,7 +27,7 @@ type enetLayer struct {
 
 func (l enetLayer) Close(code int, reason string) {
 	if l.peer.Ignored(l.session.Now()) {
-		l.session.Meter.Hint(ignoredHint)
+		l.session.Meter.Hint(diagnose.IgnoredByENet)
 	}
 	l.reliableUDP.Close(code, reason)
 }

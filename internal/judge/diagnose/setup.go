@@ -13,12 +13,21 @@ import (
 	"github.com/arena/arena/internal/text/display"
 )
 
+// IgnoredByENet is the hint that a bot gives when an ENet server has not taken it up.
+const IgnoredByENet = "The ENet server finished the handshake, and then ignored the bot. Godot does that unless the data option of " +
+	"bot.connect is the player's id: a number from 2 to 2147483647 that no other player has."
+
+// AllIgnored reports whether the server answered the handshake of every bot, so it was alive, and yet took up none, so it was not full.
+func AllIgnored(all *measure.Stats, bots int) bool {
+	return all.States == 0 && all.Hints[IgnoredByENet] >= max(1, bots)
+}
+
 // hints returns the script's hints, if the run failed in a way that they can explain.
 func (e evidence) hints() []string {
 	// A script can stop the states or keep a bot out. Where both happen, a freeze of the server explains more.
 	stopped, keptOut := e.frozen() && !e.Cadence.Silence.Ended, e.failed(measure.Joined)
 	if stopped && !keptOut && !e.inDoubt(measure.Joined) || keptOut && !e.frozen() ||
-		e.failed(measure.Played, measure.Violations) {
+		e.failed(measure.Played, measure.Violations) || AllIgnored(e.Stats, e.run.Report.Bots.Requested) {
 		return e.run.Hints
 	}
 	return nil
