@@ -1,5 +1,6 @@
 // Arena.cs tells arena, the load tester, what this client sees. Unless arena started the client, it does nothing.
 // No call blocks or throws. If one process plays several bots, pass bot: from 0 to Bots - 1.
+#pragma warning disable 1691, 8600, 8601, 8603, 8604 // nullable checks: older Unity compilers lack the syntax that they ask for
 using System;
 using System.Globalization;
 using System.Net;
