@@ -141,6 +141,8 @@ type Check struct {
 	// NotReported marks a default check that there was no data for, such as a
 	// field that the protocol never supplied. It has neither passed nor failed.
 	NotReported bool `json:"not_reported,omitempty"`
+	// TooFast marks a check on a rate that failed only because the rate was too high.
+	TooFast bool `json:"too_fast,omitempty"`
 	// LimitMs is the limit of a check on a time.
 	LimitMs float64 `json:"limit_ms,omitempty"`
 	// Worst says who fared worst against a check that failed, and when, where that is known.

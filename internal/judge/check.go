@@ -36,6 +36,7 @@ type outcome struct {
 	finding        string // one short line on what was missed; the diagnosis says who and when
 	certain        bool   // the generator cannot have caused the failure
 	explainsItself bool   // the finding says why the server may not be to blame
+	tooFast        bool   // a rate was nowhere too low
 	worst          *reports.Stretch
 }
 
@@ -64,7 +65,7 @@ type result struct {
 func (o outcome) result(check reports.Check) result {
 	check.Value, check.Limit, check.OK, check.NotReported = o.value, cmp.Or(o.limit, check.Limit), o.ok, o.notReported
 	if check.Failed() {
-		check.Doubtful, check.Worst = !o.certain, o.worst
+		check.Doubtful, check.TooFast, check.Worst = !o.certain, o.tooFast, o.worst
 	}
 	return result{Check: check, finding: o.finding, explainsItself: o.explainsItself}
 }
@@ -104,7 +105,7 @@ func (r *Rules) checks(all evidence) (checks []result) {
 		checks = append(checks, check)
 	}
 	checks = slices.Concat(checks, r.unknownChecks(all), all.inputChecks(), abuses)
-	all.doubtIfMisread(checks)
+	all.doubtIfMisspoken(checks)
 	return checks
 }
 

@@ -107,6 +107,25 @@ func TestTheWorstPartOfALongRun(t *testing.T) {
 	})
 }
 
+func TestARateIsTooFastOnlyIfItWasNowhereTooSlow(t *testing.T) {
+	for name, c := range map[string]struct {
+		fault    servergen.Fault
+		declared float64 // the server's own rate is 20
+		tooFast  bool
+	}{
+		"too fast":              {declared: 16, tooFast: true},
+		"too slow":              {declared: 25},
+		"a slow spell":          {declared: 20, fault: fault(servergen.Slow, all, all, 10*time.Second, 16*time.Second, 0.5)},
+		"too fast, and a slump": {declared: 16, fault: fault(servergen.Freeze, all, all, 10*time.Second, 13*time.Second, 0)},
+	} {
+		game := trial{game: servergen.Game{Duration: time.Minute, Fault: c.fault}}.filledIn()
+		report, _ := playOnFakeClock(t, game, func(s *scenarios.Scenario, _ *botclient.Options) { s.TickRate, s.StateRate = c.declared, c.declared })
+		if rate := report.Checks[1]; rate.Name != "state_rate" || !rate.Failed() || rate.TooFast != c.tooFast {
+			t.Errorf("%s: got %+v", name, rate)
+		}
+	}
+}
+
 func TestNeitherShortRoundsNorSharedNamesHideAFault(t *testing.T) {
 	slow := fault(servergen.Slow, all, all, 0, forever, 0.25) // 6% under
 	crowd := func(names servergen.Names, f servergen.Fault) servergen.Game {

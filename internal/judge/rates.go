@@ -50,6 +50,7 @@ func (e evidence) rate(r require.Requirement, rate int) outcome {
 		o.worst = nil // the 5 s say best when it happened
 		o.addPart(part)
 	}
+	o.tooFast = r.Op.IsCeiling() || !e.Whole[cell.Slow(rate)].Missed() && !e.Windows[cell.Slow(rate)].Missed()
 	return o
 }
 

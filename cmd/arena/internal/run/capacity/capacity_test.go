@@ -298,21 +298,16 @@ func TestASearchEndsWhateverItsStepsSay(t *testing.T) {
 }
 
 func TestARateThatIsTooHighIsNoLimitOfTheServers(t *testing.T) {
-	rate := func(value string) reports.Check {
-		return reports.Check{Name: "state_rate", Limit: "30/s ± 1%", Value: value}
-	}
-	slumped := rate("45.00/s")
-	slumped.Worst = &reports.Stretch{Rate: new(12.0)}
+	slow := reports.Check{Name: "state_rate", Limit: "30/s ± 1%", Value: "25.00/s"}
+	fast := reports.Check{Name: "state_rate", Limit: "30/s ± 1%", Value: "60.00/s", TooFast: true}
 	for name, c := range map[string]struct {
 		missed []reports.Check
 		limit  reports.Limit
 		says   string
 	}{
-		"split states":          {[]reports.Check{rate("60.00/s")}, reports.SetupLimit, "split a large state"},
-		"too slow":              {[]reports.Check{rate("25.00/s")}, reports.ServerLimit, "state_rate: 25.00/s"},
-		"a slow spell":          {[]reports.Check{rate("30.01/s, but 20.00/s for 5s")}, reports.ServerLimit, "state_rate"},
-		"split, and a slump":    {[]reports.Check{slumped}, reports.ServerLimit, "state_rate"},
-		"split, and overloaded": {[]reports.Check{rate("50.00/s"), {Name: "arrival.p99"}}, reports.ServerLimit, "break was arrival.p99"},
+		"split states":          {[]reports.Check{fast}, reports.SetupLimit, "split a large state"},
+		"too slow":              {[]reports.Check{slow}, reports.ServerLimit, "state_rate: 25.00/s"},
+		"split, and overloaded": {[]reports.Check{fast, {Name: "arrival.p99"}}, reports.ServerLimit, "break was arrival.p99"},
 	} {
 		report := mustSearch(t, 20, 1000, func(bots int, _ *reports.Capacity) (*reports.Report, error) {
 			r := runOf(bots, reports.Pass)

@@ -1,9 +1,7 @@
 package capacity
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/arena/arena/internal/judge"
@@ -53,26 +51,7 @@ func verdictWithout(report *reports.Report, isLeftOut func(reports.Check) bool) 
 	return judge.Decide(&rest, false)
 }
 
-var perSecond = regexp.MustCompile(`([0-9.]+)/s`)
-
-// isTooFast reports whether a check on a rate failed, though every rate that it names is above its limit. A report has them only in words.
-func isTooFast(c reports.Check) bool {
-	ratesIn := func(text string) (rates []float64) {
-		for _, match := range perSecond.FindAllStringSubmatch(text, -1) {
-			rate, _ := strconv.ParseFloat(match[1], 64)
-			rates = append(rates, rate)
-		}
-		return rates
-	}
-	measured, limits := ratesIn(c.Value), ratesIn(c.Limit)
-	if !c.Failed() || (c.Name != measure.TickRate && c.Name != measure.StateRate) || len(measured) == 0 || len(limits) == 0 {
-		return false
-	}
-	if c.Worst != nil && c.Worst.Rate != nil {
-		measured = append(measured, *c.Worst.Rate)
-	}
-	return slices.Min(measured) > slices.Max(limits)
-}
+func isTooFast(c reports.Check) bool { return c.TooFast }
 
 // players returns the most bots that played at once. In a game without states, such as a MUD, that is all who got in.
 func players(report *reports.Report) int {
