@@ -226,7 +226,7 @@ func TestClientsThatMisbehaveMakeARunInvalid(t *testing.T) {
 		main func(*pipeproc.Process) int
 		says string
 	}{
-		"a crash at the start": {crash, `exited before it sent arena a line (exit status 3)`},
+		"a crash at the start": {crash, `exited before its arena reporter sent anything (exit status 3)`},
 		"a crash in play":      {then("", crash), `its last output: Error: no file \x1b[2J[env.PASSWORD]`},
 		"a clean exit in play": {then("", exit), `exited without "finished" or "refused" (exit status 0)`},
 		"an exit after one of two has finished": {func(p *pipeproc.Process) int {
@@ -269,7 +269,7 @@ func TestHowSessionsEnd(t *testing.T) {
 		r.near("processes", float64(len(lives)), 4, 0).near("joins", float64(r.Metrics["join"].Count), 8, 0)
 	})
 	t.Run("finished, and nothing more", func(t *testing.T) {
-		r, _ := execTrial{main: then("N finished", idle)}.gives(t, reports.Fail, "not welcomed within 10 s", "join again, or exit")
+		r, _ := execTrial{main: then("N finished", idle)}.gives(t, reports.Fail, "the join did not finish within 10 s", "join again, or exit")
 		r.near("the run's length", r.took.Seconds(), 12, 0.1)
 	})
 	t.Run("refused, and an exit", func(t *testing.T) {
@@ -277,7 +277,7 @@ func TestHowSessionsEnd(t *testing.T) {
 		r.near("processes", float64(len(lives)), 4*4, 0) // each plays for 2 s, and is away for 1 s
 	})
 	t.Run("never in", func(t *testing.T) {
-		execTrial{main: idle}.gives(t, reports.Fail, "not welcomed within 10 s")
+		execTrial{main: idle}.gives(t, reports.Fail, "the join did not finish within 10 s")
 	})
 	t.Run("a broken rule", func(t *testing.T) {
 		execTrial{main: then("N fail walked through a wall\nN waiting", idle)}.gives(t, reports.Fail, "walked through a wall")

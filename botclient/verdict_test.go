@@ -53,7 +53,7 @@ func TestOneFreezeInALongRun(t *testing.T) {
 		if t.Due == 200*time.Second {
 			t.Late = 2 * time.Second
 		}
-	})}.run(t).is(reports.Fail, "tick_rate", "state_rate", "arrival.max", "input_ack.p99").says("2.05s", "the only bot, from 3m20s")
+	})}.run(t).is(reports.Fail, "tick_rate", "state_rate", "arrival.max", "input_ack.p99").says("2.05s", "the only bot, 3m20s into the run")
 	r.near("arrival.p99", r.Metrics["arrival"].P99Ms, 50, 0.1)
 	if len(r.Timeline) > 128 {
 		t.Errorf("the timeline has %d steps", len(r.Timeline))
@@ -110,7 +110,7 @@ func TestOnlySomeBotsGetIn(t *testing.T) {
 
 func TestNoWelcome(t *testing.T) {
 	r := trial{server: faultserver.Config{Mute: true}, scenario: bots(100, time.Hour)}.run(t).
-		says("missed 1 check: joined.", "0 of 100", "100 × not welcomed within 10 s")
+		says("missed 1 check: joined.", "0 of 100", "100 × the join did not finish within 10 s")
 	if r.Verdict != reports.Fail || r.took > 12*time.Second {
 		t.Errorf("want a FAIL as soon as all bots are gone, got after %s:\n%s", r.took, r)
 	}
@@ -306,6 +306,6 @@ func TestALobbyThatNeverStartsIsNoPass(t *testing.T) {
 func TestTheJoinTimeoutIsTheUsers(t *testing.T) {
 	s := bots(1, time.Second)
 	s.JoinTimeout = 2500 * time.Millisecond
-	r := trial{server: faultserver.Config{Mute: true}, scenario: s}.run(t).says("not welcomed within 2.5 s")
+	r := trial{server: faultserver.Config{Mute: true}, scenario: s}.run(t).says("the join did not finish within 2.5 s")
 	r.near("seconds", r.took.Seconds(), 2.5, 0.1)
 }

@@ -89,7 +89,7 @@ func (c *Capacity) whoseLimit() string {
 	case c.Limit == GeneratorLimit:
 		return "The limit is the generator's, not the server's."
 	default:
-		return "The limit is --max, not the server's."
+		return "The search stopped at --max, so the server may hold more."
 	}
 }
 

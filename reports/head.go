@@ -83,7 +83,7 @@ func (r *Report) tally() string {
 
 // doubtLegend explains the table of an INVALID run, whose words are not PASS and FAIL.
 func (r *Report) doubtLegend() string {
-	legend := `A check that "held" kept to its limit. A "doubtful" one did not, but the server may not be why.`
+	legend := `In the table, "held" means that a check met its limit. "doubtful" means that it did not, but the server may not be at fault.`
 	if slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Name == "unknown.max" }) {
 		legend += " unknown.max is the longest time in which arena could not watch the server."
 	}

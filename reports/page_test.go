@@ -87,7 +87,7 @@ func TestTrafficIsShown(t *testing.T) {
 	r := sample(t)
 	r.Traffic = &Traffic{DownBytesPerS: 2040, UpBytesPerS: 160, DownMessagesPerS: 20, UpMessagesPerS: 20}
 	for _, format := range []string{"text", "markdown", "html"} {
-		if out := drawn(t, formats(r)[format]); !strings.Contains(out, "2.04kB") || !strings.Contains(out, "1,000 players take 7.34 GB") {
+		if out := drawn(t, formats(r)[format]); !strings.Contains(out, "2.04kB") || !strings.Contains(out, "would send 7.34 GB an hour") {
 			t.Errorf("%s lacks the traffic", format)
 		}
 	}

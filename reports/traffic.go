@@ -35,7 +35,8 @@ func (r *Report) trafficSection() page.Section {
 		s.Table.Add(page.Plain, "down, from the server", display.Bytes(t.DownBytesPerS), display.Number(t.DownMessagesPerS))
 		s.Table.Add(page.Plain, "up, to the server", display.Bytes(t.UpBytesPerS), display.Number(t.UpMessagesPerS))
 		gigabytes := t.DownBytesPerS * 1000 * 3600 / 1e9
-		s.Text = fmt.Sprintf("1,000 players take %s GB out of the server an hour, before IP, TCP and UDP headers.", display.Number(gigabytes))
+		s.Text = fmt.Sprintf("To 1,000 players, the server would send %s GB an hour, plus IP, TCP and UDP headers.",
+			display.Number(gigabytes))
 	}
 	return s
 }

@@ -23,11 +23,12 @@ func (u *Unknown) sentence() string {
 	if u == nil {
 		return ""
 	}
-	text := fmt.Sprintf("arena cannot tell what the server did in %s of the play, mostly because %s.", wordUnknown(u.Share), u.Reason)
-	if u.LongestMs == 0 { // its stalls all began before play did
-		return text
+	text := fmt.Sprintf("arena cannot tell what the server did in %s of the playing time, mostly because %s.",
+		wordUnknown(u.Share), u.Reason)
+	if u.LongestMs > 0 { // or else its stalls all began before play did
+		text += fmt.Sprintf(" The longest stretch lasted %s, and began %s into the run.", display.Ms(u.LongestMs), display.MomentS(u.AtS))
 	}
-	return text + fmt.Sprintf(" The longest stretch was %s, from %s.", display.Ms(u.LongestMs), display.MomentS(u.AtS))
+	return text + " The verdict takes this into account."
 }
 
 func wordUnknown(share float64) string {

@@ -14,7 +14,7 @@ func stalled(t *testing.T) *Report {
 }
 
 func TestEveryFormatGivesTheUnknownTimeOnce(t *testing.T) {
-	for share, want := range map[float64]string{0.4: "in 40% of the play", 0.002: "in 0.2% of the play", 1e-7: "in under 0.01% of the play"} {
+	for share, want := range map[float64]string{0.4: "in 40% of the playing time", 0.002: "in 0.2% of the playing time", 1e-7: "in under 0.01% of the playing time"} {
 		r := sample(t)
 		r.Unknown = &Unknown{Share: share, LongestMs: 20, AtS: 1, Reason: "arena itself stalled"}
 		for _, format := range []string{"text", "markdown", "html", "junit"} {

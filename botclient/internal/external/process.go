@@ -139,7 +139,7 @@ func (p *process) judgeExit() {
 	p.trace(p.party.Now(), "exited", p.exit)
 	switch {
 	case !p.heard:
-		p.abort("a client exited before it sent arena a line ("+p.exit+")", p.output.summary())
+		p.abort("a client exited before its arena reporter sent anything ("+p.exit+")", p.output.summary())
 	case slices.ContainsFunc(p.bots, bot.unfinished):
 		p.abort(`a client exited without "finished" or "refused" (`+p.exit+")", p.output.summary())
 	default:

@@ -149,7 +149,7 @@ func (b *bot) hintStillWaiting() {
 		rt.hints.waiting = map[int]bool{}
 	}
 	rt.hints.waiting[b.session.Index] = true
-	b.hint("{bots} still waiting: messages came, but " + rt.file + " called neither bot.joined nor bot.waiting. " +
+	b.hint("{bots} not in the game: messages came, but " + rt.file + " called neither bot.joined nor bot.waiting. " +
 		`"arena client --script" shows the messages.`)
 }
 

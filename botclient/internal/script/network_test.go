@@ -150,7 +150,7 @@ func TestAFailedFetchOrConnectIsTheServersDoing(t *testing.T) {
 	}{
 		"unexpected HTTP response status: 404":  {dial, web(http.NotFound)},
 		"stopped after 10 redirects":            {fetch, web(func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, r.URL.String(), http.StatusFound) })},
-		"not welcomed within 10 s":              {fetch, mute},
+		"the join did not finish within 10 s":   {fetch, mute},
 		"game.test:1 failed: no answer within ": {"bot.joined(); await new Promise(go => bot.after(1, go));" + fetch, mute},
 		"failed: no answer within 15s":          {"bot.joined();" + dial, mute},
 	} {

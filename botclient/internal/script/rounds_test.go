@@ -133,12 +133,12 @@ func TestTheVerdictNamesAFieldThatIsMisspeltOrAlwaysEmpty(t *testing.T) {
 
 func TestBotsThatNeverCallJoinedAreCounted(t *testing.T) {
 	hook := `async function onStart(bot) {` + connect + `if (bot.index < 4) bot.joined(bot.index); }`
-	trial{source: honest + hook, group: scenarios.Group{Count: 6}}.run(t).is(reports.Fail, "2 bots are still waiting")
+	trial{source: honest + hook, group: scenarios.Group{Count: 6}}.run(t).is(reports.Fail, "2 bots are not in the game")
 }
 
 func TestABotThatWaitsThroughSeveralSessionsCountsOnce(t *testing.T) {
 	hook := `async function onStart(bot) {` + connect + `bot.index ? bot.after(2000, () => bot.finished()) : bot.joined(); }`
-	trial{source: honest + hook, group: scenarios.Group{Count: 3}}.run(t).says("2 bots are still waiting")
+	trial{source: honest + hook, group: scenarios.Group{Count: 3}}.run(t).says("2 bots are not in the game")
 }
 
 func TestAScriptWithoutOnInputHasNoInputsToBeLate(t *testing.T) {

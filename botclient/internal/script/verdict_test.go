@@ -69,7 +69,7 @@ func TestAScriptCannotEarnAPassByMistake(t *testing.T) {
 		verdict reports.Verdict
 		says    string
 	}{
-		"never joins":       {`async function onStart(bot) {` + connect + `}`, reports.Fail, "1 bot is still waiting"},
+		"never joins":       {`async function onStart(bot) {` + connect + `}`, reports.Fail, "1 bot is not in the game"},
 		"never connects":    {`function onStart(bot) { bot.joined(); } function onInput() {}`, reports.Fail, "no state ever arrived"},
 		"never ticks":       {`function onMessage() {}`, reports.Fail, "did not call bot.ticked"},
 		"hangs up":          {`function onInput(bot, seq) { seq === 100 ? bot.close() : bot.send(String(seq)); }`, reports.Fail, "did not connect again"},

@@ -53,7 +53,9 @@ func (s *Session) Lost(cause, detail string) {
 	}
 }
 
-func (s *Session) joinTimedOut() { s.lostWhileJoining("not welcomed " + s.withinJoinTimeout()) }
+func (s *Session) joinTimedOut() {
+	s.lostWhileJoining("the join did not finish " + s.withinJoinTimeout())
+}
 
 // lostWhileJoining prefers the server's own reason, if it has closed a connection.
 func (s *Session) lostWhileJoining(cause string) {

@@ -56,7 +56,7 @@ func TestEachFaultIsNamed(t *testing.T) {
 		"late ticks":             {func(t *tick) { t.Late = 59 * ms }, []string{"The server ticks too slowly: 16.", "1ms, so they start late"}},
 		"very late ticks":        {func(t *tick) { t.Late = 299 * ms }, []string{"The server ticks too slowly: 3."}},
 		"no tick time":           {func(t *tick) { t.Late, t.Work = 60*ms, 0 }, []string{"The server ticks too slowly: 16.", "Either", "tickMs"}},
-		"freeze":                 {freeze, []string{"A freeze: no state came for 2.05s", "all 12 bots, from 4.0s", "No tick took over 1ms"}},
+		"freeze":                 {freeze, []string{"A freeze: no state came for 2.05s", "all 12 bots, 4.0s into the run", "No tick took over 1ms"}},
 		"freeze inside a tick":   {func(t *tick) { t.Work += when(t.Due == 4*time.Second, time.Second) }, []string{"A freeze", "One tick took 1s"}},
 		"freezes that recur":     {func(t *tick) { t.Late = when(t.Number%40 == 0, 500*ms) }, []string{"A freeze", "all 12 bots about 4 times"}},
 		"one slow room":          {func(t *tick) { t.Work += when(t.Room == 3, 70*ms) }, []string{"Ticks take too long", `1 of 4 rooms ("room-3")`, "71ms"}},

@@ -36,11 +36,11 @@ func (e evidence) lossExplainsSilence() bool {
 func (e evidence) freeze() string {
 	s := e.Cadence.Silence
 	length, hit := display.Duration(s.Value), e.silenced()
-	whoAndWhen := fmt.Sprintf("It hit %s, from %s.", hit.who, display.Moment(s.At))
+	whoAndWhen := fmt.Sprintf("It hit %s, %s into the run.", hit.who, display.Moment(s.At))
 	if hit.who == "" {
 		whoAndWhen = fmt.Sprintf("It began at %s, for %s%s.", display.Moment(s.At), botName(s.Bot), inRoom(s.Room))
 	} else if times := e.gaps.CountOver(s.Value/2) / int64(e.Cadence.Silenced); times > 2 {
-		whoAndWhen = fmt.Sprintf("It hit %s about %d times, the worst from %s.", hit.who, times, display.Moment(s.At))
+		whoAndWhen = fmt.Sprintf("It hit %s about %d times, and the worst was %s into the run.", hit.who, times, display.Moment(s.At))
 	}
 	switch {
 	case e.droppedInSilence():

@@ -62,7 +62,7 @@ func (e evidence) longTicks() string {
 	}
 	why := "but must start one every " + display.Duration(period)
 	if e.work.Percentile(99) <= period && limit > 0 {
-		why = fmt.Sprintf("over the limit of %s, which keeps a margin in its period of %s", display.Ms(limit), display.Duration(period))
+		why = fmt.Sprintf("and the limit is %s, to leave time to spare in each period of %s", display.Ms(limit), display.Duration(period))
 	}
 	hit, _ := e.whoAndWhen(wholeRooms, measure.Tick, cell.TooLate(cell.Work))
 	return paragraph(fmt.Sprintf("Ticks take too long: the server reports %s of work for a tick, %s.", took, why),
@@ -85,7 +85,7 @@ func (e evidence) skips() string {
 			display.Number(e.target.TickRate/e.target.StateRate)), hit,
 			"Look at its send timer: one that restarts from the present time, and not from when it was due, falls behind.")
 	case e.Loss.Runs == 0:
-		return paragraph(what+", and this connection loses nothing, so the server leaves them out.", hit,
+		return paragraph(what+". arena saw no sign of packet loss, so the server leaves them out.", hit,
 			r.advise("Look for a send queue that drops states, or for updates that are sent only when something changed. "+
 				"If it sends less often by design, give its rate with --state-rate."))
 	default:

@@ -273,7 +273,7 @@ func TestOneWorldWithAQueue(t *testing.T) {
 	}
 	for most, want := range map[int]string{
 		1000: "[16 32 64 20 20] Capacity: 20 bots. The limit is the server's.",
-		32:   "[16 32 20 20] Capacity: at least 20 bots. The limit is --max",
+		32:   "[16 32 20 20] Capacity: at least 20 bots. The search stopped at --max",
 	} {
 		report := mustSearch(t, 16, most, world)
 		_, answer, _ := strings.Cut(textOf(t, report), "\nCapacity")

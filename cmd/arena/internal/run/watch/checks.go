@@ -67,7 +67,7 @@ func (v view) judgeLeaks(report *reports.Report, timeline []reports.Interval) {
 		report.Watch.FromS, report.Watch.ToS = window.FromS, window.ToS
 		v.amendMissing(report)
 	} else {
-		judge.Amend(report, unjudged("leak", "too short to tell: needs 1m of level load"), "")
+		judge.Amend(report, unjudged("leak", "too short to tell: needs 1m of steady load"), "")
 	}
 	if v.failures > 0 && report.ServerExit == nil {
 		v.amendFailures(report)
@@ -125,7 +125,7 @@ func (v view) check(t *track, trend *reports.Trend) (check reports.Check, findin
 		return unjudged(name, "+"+rate+", too short to tell from garbage: needs 5m"), ""
 	default:
 		return reports.Check{Name: name, Limit: noGrowth, Value: "+" + rate},
-			fmt.Sprintf("The server's %s grew steadily under a level load, by %s: %s went from %s between %s and %s.",
+			fmt.Sprintf("The server's %s grew steadily under a constant load, by %s: %s went from %s between %s and %s.",
 				t.role, rate, t.name, fromTo, display.MomentS(result.From.AtS), display.MomentS(result.To.AtS))
 	}
 }
