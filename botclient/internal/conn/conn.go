@@ -85,6 +85,9 @@ type Conn struct {
 func (c *Conn) Send(m Message) {
 	if c.open {
 		c.session.Meter.Sent(0, 1)
+		if c.link != nil {
+			c.link.noteMessage()
+		}
 		c.top.Send(m)
 	}
 }
@@ -125,7 +128,7 @@ func (g *gate) Received(m Message) {
 		g.session.Meter.Received(0, 1)
 	}
 	g.session.InHand = &g.Path
-	if g.link != nil && g.link.carrier != stream {
+	if g.link != nil {
 		g.link.handOver(m, g.handler)
 	} else {
 		g.handler.Received(m)

@@ -15,6 +15,7 @@ type outbound struct {
 	missing []datagram.Piece // reliable data that was lost, and has not been sent again
 	pieces  []datagram.Piece // of the latest datagram
 	newest  map[uint8]uint16
+	asking  bool  // the bot has sent a message that is no input, and has got none since
 	inputs  bool  // the bot sends its inputs here
 	request int64 // the seq of the input in the HTTP request that is about to go out; 0 if it holds none
 }

@@ -33,7 +33,7 @@ func (n *network) Explain(e track.Event) track.Event {
 			e.Hold = n.opening.latestBy(e.Wire)
 		}
 	case track.Joined:
-		n.beginOpening(track.Answer, e.Felt)
+		n.beginOpening(track.FirstInput, e.Felt)
 		// States may have overtaken the message that began the round, and the bot could not count them.
 		n.opening.add(track.Hold{Length: max(0, n.delivered-e.Wire), Until: n.delivered, Of: track.Start})
 		if n.session.Meter.Phase() != track.Playing {
@@ -58,16 +58,21 @@ func (n *network) followStates() (moved bool) {
 		return false
 	}
 	n.states = [2]*simulated{s, n.states[0]}
-	moved, s.carriedStates = n.states[1] != nil && !s.carriedStates, true
-	return moved
+	return n.states[1] != nil && !s.conn.Path.CarriedStates
 }
 
-// unseen lists the messages that may have been states, and that the bot has not got.
+// unseen lists the messages that may have been states, and that the bot has not got. Mostly they are all in one ledger, whose
+// list then needs no copy.
 func (n *network) unseen(e *track.Event) []track.Unseen {
+	var current []track.Unseen
 	n.merged = n.merged[:0]
-	for _, s := range n.states {
-		if s != nil {
-			s.ledger.forgetLost(n.session.Meter.JudgedUntil())
+	for i, s := range n.states {
+		if s == nil {
+			break
+		}
+		if s.ledger.forgetLost(n.session.Meter.JudgedUntil()); i == 0 {
+			current = s.ledger.unseen
+		} else {
 			n.merged = append(n.merged, s.ledger.unseen...)
 		}
 	}
@@ -76,6 +81,10 @@ func (n *network) unseen(e *track.Event) []track.Unseen {
 			n.merged = append(n.merged, track.Unseen{Wire: u.Wire}) // the states may be moving there
 		}
 	}
+	if len(n.merged) == 0 {
+		return current
+	}
+	n.merged = append(n.merged, current...)
 	slices.SortFunc(n.merged, func(a, b track.Unseen) int { return cmp.Compare(a.Wire, b.Wire) })
 	return n.merged
 }

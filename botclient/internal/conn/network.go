@@ -81,6 +81,7 @@ func (n *network) connectTime(now time.Duration) time.Duration {
 func (n *network) holdHandshake(from, to time.Duration) {
 	n.handshakes += max(0, to-max(from, n.heldTill))
 	n.heldTill = max(n.heldTill, to)
+	n.opening.noteHandshake(to, n.handshakes)
 }
 
 // carry returns when a packet that sets out now gets to the other end.

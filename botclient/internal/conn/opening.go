@@ -1,6 +1,7 @@
 package conn
 
 import (
+	"slices"
 	"time"
 
 	"github.com/arena/arena/internal/judge/track"
@@ -37,10 +38,30 @@ func (n *network) beginOpening(of track.Held, now time.Duration) {
 		o.before += max(0, now-n.handWire)
 	}
 	o.listening, o.of, o.began, o.handshakes = true, max(o.of, of), now, n.handshakes
+	if slices.ContainsFunc(n.layers, func(s *simulated) bool { return s.out.asking }) {
+		o.of = max(o.of, track.Answer)
+	}
 	for _, s := range n.layers {
 		if s.out.clearAt > now {
 			o.noteDeparture(now, s.out.clearAt, n.handshakes)
 		}
+	}
+}
+
+// noteMessage takes a message that the bot sends. The server may wait for it, unless it is an input. Over plain UDP it must wait even
+// for that, to learn the bot's address.
+func (s *simulated) noteMessage() {
+	n := s.network
+	isInput := n.input.sending || n.input.seq > 0 && !n.input.passed && !n.input.lost // an SDK may send it after onInput
+	if !isInput || s.carrier == datagrams && !s.heard {
+		s.out.asking, n.opening.of = true, max(n.opening.of, track.Answer)
+	}
+}
+
+// noteHandshake takes a packet of a connection that was dialled in play. The server can send no state on it any sooner.
+func (o *opening) noteHandshake(due, handshakes time.Duration) {
+	if o.of == track.Handshake {
+		o.noteDeparture(due, due, handshakes)
 	}
 }
 

@@ -38,8 +38,6 @@ type simulated struct {
 	heard      bool          // the bot has got a message
 	out        outbound
 
-	carriedStates bool
-
 	paused    bool
 	saturated bool
 	heldBack  time.Duration // when the server was last held back
@@ -210,9 +208,14 @@ func (s *simulated) deliverDue() {
 	}
 }
 
-// handOver gives the bot a message that came in datagrams, and learns from the bot whether it was a state.
+// handOver gives the bot a message. If it came in datagrams, the ledger learns from the bot whether it was a state.
 func (s *simulated) handOver(m Message, to Handler) {
 	n := s.network
+	s.out.asking = false
+	if s.carrier == stream {
+		to.Received(m)
+		return
+	}
 	n.handWire = s.ledger.take(m.Data, s.twin != nil && !m.Unreliable, s.packetWire)
 	s.heard, n.isState = true, false
 	playing := n.session.Meter.Phase() == track.Playing

@@ -100,13 +100,17 @@ func (s *Session) enter(kind track.Kind, room string, at time.Duration) {
 
 // Ticked notes that the message in hand, which arrived at a moment, is a state.
 func (s *Session) Ticked(state track.State, at time.Duration) {
-	if path := s.InHand; path != nil {
-		state.Lossy = path.Lossy
-		if path != s.statesOn {
-			s.statesMoved(path)
-		}
+	e, path := track.Event{Kind: track.GotState, Felt: at, State: state}, s.InHand
+	if path != nil {
+		e.State.Lossy = path.Lossy
 	}
-	s.Observe(&track.Event{Kind: track.GotState, Felt: at, State: state})
+	if path == nil || path == s.statesOn {
+		s.Observe(&e)
+		return
+	}
+	s.statesMoved(path)
+	s.Observe(&e)
+	path.CarriedStates = true
 }
 
 // RecordRoundTrip adds a sample to one of arena's own measures of a request and its answer.

@@ -10,11 +10,11 @@ import (
 
 // Path is one of a session's connections, as the rule on drops sees it.
 type Path struct {
-	Lossy bool // a real network can lose its messages
+	Lossy         bool // a real network can lose its messages
+	CarriedStates bool // it has brought a state before the one in hand
 
-	opened        time.Duration
-	carriedStates bool
-	replaces      bool // it has stood in for one that the server closed
+	opened   time.Duration
+	replaces bool // it has stood in for one that the server closed
 }
 
 // disconnect is a connection that the server has closed, and that the bot may still replace.
@@ -45,7 +45,7 @@ func (s *Session) Disconnected(path *Path, err error) {
 // because it carried the bot's states and they have moved to another.
 func (s *Session) Replaced(path *Path) bool {
 	heir := s.statesOn
-	if !path.carriedStates || heir == path || heir.replaces {
+	if !path.CarriedStates || heir == path || heir.replaces {
 		return false
 	}
 	heir.replaces = true
@@ -63,8 +63,8 @@ func (s *Session) Opened(path *Path) {
 
 // statesMoved lets a connection that was already open replace the one that carried the states.
 func (s *Session) statesMoved(to *Path) {
-	s.statesOn, to.carriedStates = to, true
-	i := slices.IndexFunc(s.disconnects, func(d *disconnect) bool { return d.path.carriedStates && to.opened <= d.at })
+	s.statesOn = to
+	i := slices.IndexFunc(s.disconnects, func(d *disconnect) bool { return d.path.CarriedStates && to.opened <= d.at })
 	if i >= 0 && !to.replaces {
 		s.replace(i, to)
 	}

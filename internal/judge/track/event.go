@@ -104,7 +104,8 @@ type Held uint8
 
 // What a link can hold up.
 const (
-	Start     Held = iota + 1 // the message that began the round; the server did not wait for an answer
-	Answer                    // the message that began the round, and the bot's answer to it
-	Handshake                 // the opening of a connection
+	Start      Held = iota + 1 // the message that began the round, which later ones overtook
+	FirstInput                 // that message, and the bot's first input. The bot sent nothing else.
+	Answer                     // that message, and one that the bot sent in answer, such as "ready"
+	Handshake                  // the opening of a connection, up to the bot's first input on it
 )

@@ -71,20 +71,29 @@ func (m *Meter) passUnseen(e *Event, missing int) (g gap) {
 	return g
 }
 
-// passHold takes the link's delay out of the wait for a first state, since the server was probably waiting for the bot. That is
-// not certain if the state did not follow at once, or if this server has begun other rounds without the bot's answer. In those
-// cases the delay becomes unknown time.
+// passHold handles the link's part of the wait for a first state. That part is left out if the server was waiting for the bot: the
+// state follows at once on a new connection's opening, or on the bot's answer to the round's start. Otherwise the server may as
+// well have hung, so it is unknown time.
 func (m *Meter) passHold(e *Event) {
 	r, rec, hold := &m.round, m.recorder, e.Hold
-	game := &rec.games[m.bot.group]
-	game.startsUnasked = game.startsUnasked || hold.Of == Start && e.Kind == GotState
-	switch held := min(hold.Length, e.Wire-r.last-rec.period); {
+	game, wait := &rec.games[m.bot.group], e.Wire-r.last
+	if hold.Of == Start && e.Kind == GotState && !game.startsUnasked {
+		game.startsUnasked = true
+		if game.longestAsked.Value > 0 { // so that earlier wait may have been a hang after all
+			rec.stats.AddUnknown(measure.Held, measure.Unknown{Longest: game.longestAsked})
+		}
+	}
+	waited := hold.Of == Handshake || hold.Of == Answer && !game.startsUnasked
+	switch held := min(hold.Length, wait-rec.period); {
 	case held <= 0:
-	case e.Wire-hold.Until > usualGap(rec.period), hold.Of == Answer && game.startsUnasked:
-		m.Hide(hold.Until-held, hold.Until, measure.Held)
-	default:
+	case waited && e.Wire-hold.Until <= usualGap(rec.period):
+		if hold.Of == Answer && e.Kind == GotState {
+			game.longestAsked.Merge(measure.Maximum{Value: wait, At: r.last, Room: m.roomName(), Bot: m.botIndex})
+		}
 		r.last += held
 		r.restartPaces()
+	case wait > usualGap(rec.period):
+		m.Hide(hold.Until-held, hold.Until, measure.Held)
 	}
 }
 

@@ -49,6 +49,7 @@ type visit struct {
 	playFrom         time.Duration     // when states became due
 	sentBefore       int64             // inputs sent before playFrom
 	offline          cell.Span         // from when the server last closed a connection, until the bot replaced it
+	steady           cell.Span         // the latest unbroken run of states that came outside a round
 	givenName        string            // the room's name as the driver gave it, not shortened
 	early            []measure.Samples // by series: samples from before the bot had a room, which go to its next room
 }
@@ -86,6 +87,8 @@ func (m *Meter) Observe(e *Event) {
 	case GotState:
 		if m.phase == Playing {
 			m.gotState(e)
+		} else {
+			m.gotStateBeforeRound(e.Wire)
 		}
 	case SentInput:
 		m.inputs.add(e.Seq, e.Felt, e.Wire)

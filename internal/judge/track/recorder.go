@@ -48,6 +48,8 @@ type game struct {
 	hasTicks      bool
 	hasAcks       bool
 	startsUnasked bool // a round's first state has come before the server could hear from the bot
+	// longestAsked is the longest wait for a first state that was put down to the bot's answer being on its way.
+	longestAsked measure.Maximum
 }
 
 // NewRecorder returns a recorder for a loop with the given stalls.

@@ -25,9 +25,20 @@ type round struct {
 	worked measure.TickTime
 }
 
-// expectStates opens the first gap.
+// gotStateBeforeRound notes a state that is not due. A simulated link may have let it overtake the message that began its round.
+func (m *Meter) gotStateBeforeRound(at time.Duration) {
+	if m.steady.To == 0 || at-m.steady.To > usualGap(m.recorder.period) {
+		m.steady.From = at
+	}
+	m.steady.To = at
+}
+
+// expectStates opens the first gap: at the round's start, or after the states that overtook it, if those came steadily from then on.
 func (m *Meter) expectStates(e *Event) {
 	m.round.last, m.round.afterOne, m.round.paces = e.Wire, false, [2]pace{}
+	if m.steady.From <= e.Wire+usualGap(m.recorder.period) {
+		m.round.last = max(e.Wire, m.steady.To)
+	}
 	m.inputs.acked = m.inputs.sent
 	m.playFrom, m.sentBefore = e.Felt, m.inputs.sent
 	m.recorder.playing.change(+1, e.Felt)

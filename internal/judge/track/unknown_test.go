@@ -58,6 +58,43 @@ func TestAServerThatStartsRoundsUnaskedIsNotTakenToWaitForAnAnswer(t *testing.T)
 	}
 }
 
+func TestALinksDelayOfAnythingButAnAnswerOrAHandshakeIsUnknown(t *testing.T) {
+	for of, want := range map[Held]time.Duration{Start: 350 * ms, FirstInput: 350 * ms, Answer: 0, Handshake: 0} {
+		l := newLoop(cohort)
+		l.join(0, "a").Observe(&Event{Kind: GotState, Felt: l.at(350 * ms), Wire: 350 * ms, Hold: Hold{300 * ms, 300 * ms, of}})
+		if gaps := l.end(350 * ms).Timed[measure.Arrival]; gaps.All.Max != want || gaps.Known.Max > period {
+			t.Errorf("hold %d: a gap of %s, of which %s is known", of, gaps.All.Max, gaps.Known.Max)
+		}
+	}
+}
+
+func TestALaterRoundThatStartsUnaskedPutsAnEarlierWaitInDoubt(t *testing.T) {
+	l := newLoop(cohort)
+	p := l.join(0, "a")
+	p.Observe(&Event{Kind: GotState, Felt: l.at(350 * ms), Wire: 350 * ms, Hold: Hold{300 * ms, 300 * ms, Answer}})
+	p.Joined("b", 360*ms)
+	p.Observe(&Event{Kind: GotState, Felt: l.at(400 * ms), Wire: 400 * ms, Hold: Hold{Of: Start}})
+	if longest := l.end(400 * ms).Unknown[measure.Held].Longest.Value; longest != 350*ms {
+		t.Errorf("the longest unknown stretch is %s", longest)
+	}
+}
+
+func TestStatesThatOvertookARoundsStartCountOnlyIfTheyCameSteadily(t *testing.T) {
+	for first, want := range map[int64]time.Duration{1: 0, 8: 9 * period} {
+		l := newLoop(cohort)
+		p := l.dial(0)
+		for n := first; n < 9; n++ {
+			p.Ticked(tick(n), l.at(time.Duration(n)*period))
+		}
+		now := l.at(9 * period)
+		p.Observe(&Event{Kind: Joined, Felt: now})
+		p.Observe(&Event{Kind: GotState, State: tick(9), Felt: now, Wire: now, Hold: Hold{8 * period, 8 * period, Start}})
+		if gaps := l.end(now).Timed[measure.Arrival]; gaps.All.Max != want || gaps.Known.Max > period {
+			t.Errorf("from tick %d: a gap of %s, of which %s is known", first, gaps.All.Max, gaps.Known.Max)
+		}
+	}
+}
+
 func TestAnInputsWaitStartsWhenItLeavesTheLink(t *testing.T) {
 	linked := cohort
 	linked.ByGroup = true
