@@ -110,6 +110,13 @@ func blamesOnlyWhoWasHit(game servergen.Game, paragraph string) bool {
 	return !strings.Contains(paragraph, "It hit all") && !strings.Contains(paragraph, "It hit both") || hits(0) && hits(game.Bots-1)
 }
 
+func TestAFreezeThatTwoRoundsShareIsNamedAsAFreeze(t *testing.T) {
+	game := servergen.GenerateWithClient(839)
+	if report, truth := playOnFakeClock(t, game); !namesFault(game, report.Diagnosis) {
+		t.Error(describe(game, report, truth))
+	}
+}
+
 func TestBurstsThatMoveARateAreNamedAsBursts(t *testing.T) {
 	const ms = time.Millisecond
 	for _, game := range []servergen.Game{

@@ -6,6 +6,16 @@ var widths = [...]int{8, 16, 32}
 
 func fits(value int64, bits int) bool { return -1<<(bits-1) <= value && value < 1<<bits }
 
+// wrapped returns the step and the counter's width if going from one value to a lower one can be a wrap. Otherwise it returns zeros.
+func wrapped(from, to int64) (step int64, bits int) {
+	for _, bits := range widths {
+		if step := to + 1<<bits - from; fits(from, bits) && fits(to, bits) && step > 0 && step < 1<<(bits-1) {
+			return step, bits
+		}
+	}
+	return 0, 0
+}
+
 // Ack follows the acks of one session.
 type Ack struct {
 	last, highest int64 // as the server gave them

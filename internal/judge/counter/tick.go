@@ -1,8 +1,8 @@
 package counter
 
 import (
+	"cmp"
 	"math"
-	"slices"
 	"time"
 )
 
@@ -15,6 +15,14 @@ type Rates struct{ Ticks, States float64 }
 
 // PerState is how far the tick moves from one new state to the next.
 func (r Rates) PerState() float64 { return max(1, r.Ticks/r.States) }
+
+// period is the time between two states.
+func (r Rates) period() time.Duration { return time.Duration(float64(time.Second) / r.States) }
+
+// timeFor is how long so many ticks take.
+func (r Rates) timeFor(ticks int64) time.Duration {
+	return time.Duration(float64(ticks) * float64(time.Second) / r.Ticks)
+}
 
 // Change is what a tick number did.
 type Change uint8
@@ -48,10 +56,11 @@ type Tick struct {
 	habit   int64   // the usual step of a counter that is faster than expected: the lesser of its last two
 	behind  float64 // how far the tick has fallen behind the clock; the server may catch up by this much
 
-	run, runFirst seen // the latest and the first older tick since newest, which may be a restart; at is 0 if none
+	repeatedAt time.Duration // when newest last came again
+	run        run
 
 	hasBefore bool
-	before    seen          // the last tick before the latest wrap, restart or round, and when that came about
+	before    seen          // the last tick before the latest restart or round, and when that came about
 	restartOK time.Duration // the earliest time for another restart
 }
 
@@ -74,89 +83,78 @@ func (t *Tick) NewRound(at time.Duration) {
 // Read classifies the tick number of a state that arrived at the given time.
 func (t *Tick) Read(tick int64, at time.Duration, expected Rates) Move {
 	now, rates := seen{tick, at}, t.rates(expected)
-	step, elapsed := tick-t.newest.tick, at-t.newest.at
-	switch {
-	case !t.started:
+	if !t.started {
 		t.started, t.newest = true, now
-		t.hasBefore = t.hasBefore && !near(tick, t.before.tick, rates) // or the tick goes on from the last round
+		t.hasBefore = t.hasBefore && !t.near(tick-t.before.tick, rates) // or the tick goes on from the last round
 		return Move{Change: Restarted}
+	}
+	step, bits := t.stepFrom(t.newest, now, rates)
+	switch {
+	case step == 0 && tick != t.newest.tick:
+		return t.leap(now, rates, expected)
+	case t.run.isOpen() && t.runReachesNewest(now, step, rates):
+		return t.restart(now, t.run.first, expected)
 	case step == 0:
+		t.repeatedAt, t.run = at, run{}
 		return Move{Change: Repeated}
-	case step > 0 && (t.Strict || step == t.step || plausible(step, elapsed, rates)):
-		return t.advance(now, step, expected)
 	}
-	if step, bits := t.wrapped(tick, elapsed, rates); bits == 32 || bits > 0 && !t.Strict {
-		t.hasBefore, t.before = true, seen{t.newest.tick, at}
-		return Move{Step: t.advance(now, step, expected).Step, Bits: bits}
+	t.advance(now, step, expected)
+	return Move{Step: step, Bits: bits}
+}
+
+// stepFrom returns how far the tick has counted up since an earlier one, or 0 if it cannot have in that time. If it has wrapped, as
+// from 255 to 0, bits is its width.
+func (t *Tick) stepFrom(from, now seen, rates Rates) (step int64, bits int) {
+	elapsed := now.at - from.at
+	if step := now.tick - from.tick; step > 0 && (t.Strict || step == t.step || plausible(step, elapsed, rates)) {
+		return step, 0
 	}
-	return t.leap(now, rates, expected)
+	if step, bits := wrapped(from.tick, now.tick); (bits == 32 || bits > 0 && !t.Strict) && (step == t.step || plausible(step, elapsed, rates)) {
+		return step, bits
+	}
+	return 0, 0
 }
 
 // leap classifies a tick that went back, or jumped further ahead than the elapsed time explains. It is a late copy, a server that
 // catches up, or a restart.
 func (t *Tick) leap(now seen, rates, expected Rates) Move {
-	step := now.tick - t.newest.tick
-	fromBefore := t.hasBefore && (now.at-t.before.at).Seconds() <= max(1, 4/rates.States) && near(now.tick, t.before.tick, rates)
-	mayRestart, isNear := now.at >= t.restartOK, near(now.tick, t.newest.tick, rates)
+	step, mayRestart := now.tick-t.newest.tick, now.at >= t.restartOK
+	fromBefore := t.hasBefore && (now.at-t.before.at).Seconds() <= max(1, 4/rates.States) && t.near(now.tick-t.before.tick, rates)
+	var began time.Duration
 	switch {
+	case t.Strict:
+		return Move{Change: Stale}
 	case fromBefore && now.tick > t.before.tick && t.step == 0 && t.restartOK > 0:
 		t.newest, t.hasBefore, t.restartOK = now, false, 0
 		return Move{Change: Resumed, Step: now.tick - t.before.tick}
-	case t.Strict, step > 0 && (fromBefore || t.precedesWrap(now.tick, rates)), step < 0 && isNear && !t.goesOnFromOlder(now, rates):
-		return Move{Change: Stale}
-	case step > 0 && (!mayRestart || t.step == 0 || step/2 <= t.step || plausible(step-int64(math.Ceil(t.behind)), now.at-t.newest.at, rates)):
-		return t.advance(now, step, expected) // it is fast, or catching up
-	case !mayRestart:
+	case fromBefore || t.isCopyOfOlder(now.tick, t.newest.tick, rates):
+		if !t.runGoesOn(now, rates) {
+			return Move{Change: Stale}
+		}
+		began = t.run.first
+	case step > 0 && (!mayRestart || t.step == 0 || step <= 2*t.step || plausible(step-int64(math.Round(t.behind)), now.at-t.newest.at, rates)):
+		t.advance(now, step, expected) // it is fast, or catching up
+		return Move{Step: step}
+	}
+	if !mayRestart {
 		return Move{Change: TooSoon}
 	}
+	return t.restart(now, began, expected)
+}
+
+func (t *Tick) restart(now seen, began time.Duration, expected Rates) Move {
 	t.hasBefore, t.before = true, seen{t.newest.tick, now.at}
-	t.restartOK = now.at + RestartInterval - time.Duration(float64(time.Second)/expected.States) // a map of just 5 s has jitter too
-	move := Move{Change: Restarted}
-	if step < 0 && isNear {
-		move.Began = t.runFirst.at
-	}
-	t.newest, t.step, t.run = now, 0, seen{}
-	return move
+	t.restartOK = cmp.Or(began, now.at) + RestartInterval - expected.period() // a map of just 5 s has jitter too
+	t.newest, t.step, t.run = now, 0, run{}
+	return Move{Change: Restarted, Began: began}
 }
 
-// goesOnFromOlder reports whether a tick that is a little older than the newest is a restart. After a late copy, new ticks soon
-// return. So it is a restart once the older ticks have counted up for three states with no new one in between.
-func (t *Tick) goesOnFromOlder(now seen, rates Rates) bool {
-	step := now.tick - t.run.tick
-	if t.run.at == 0 || float64(-step) > 4*rates.PerState() || !plausible(step, now.at-t.run.at, rates) {
-		t.run, t.runFirst = now, now
-	} else if step > 0 {
-		t.run = now
-	}
-	return t.run.tick > t.runFirst.tick && (t.run.at-t.runFirst.at).Seconds()*rates.States >= 2.5
-}
-
-func (t *Tick) advance(now seen, step int64, expected Rates) Move {
+func (t *Tick) advance(now seen, step int64, expected Rates) {
 	t.behind = max(0, t.behind+(now.at-t.newest.at).Seconds()*expected.Ticks-float64(step))
 	if t.habit = 0; !plausible(step, now.at-t.newest.at, expected) {
 		t.habit = min(t.step, step)
 	}
-	t.newest, t.step, t.run = now, step, seen{}
-	return Move{Step: step}
-}
-
-// wrapped returns the step and the counter's width if a lower tick can be a wrap, as from 255 to 0. Otherwise it returns zeros.
-func (t *Tick) wrapped(tick int64, elapsed time.Duration, rates Rates) (step int64, bits int) {
-	for _, bits := range widths {
-		step := tick + 1<<bits - t.newest.tick
-		inRange := fits(tick, bits) && fits(t.newest.tick, bits) && step > 0 && step < 1<<(bits-1)
-		if inRange && (step == t.step || plausible(step, elapsed, rates)) {
-			return step, bits
-		}
-	}
-	return 0, 0
-}
-
-// precedesWrap reports whether a high tick is a late copy from just before the counter wrapped.
-func (t *Tick) precedesWrap(tick int64, rates Rates) bool {
-	return slices.ContainsFunc(widths[:], func(bits int) bool {
-		return fits(tick, bits) && fits(t.newest.tick, bits) && float64(t.newest.tick+1<<bits-tick) <= 4*rates.PerState()
-	})
+	t.newest, t.step, t.run = now, step, run{}
 }
 
 // rates returns the expected rates or, if the counter steps at least twice as fast, the observed ones. A user who has turned
@@ -173,7 +171,14 @@ func plausible(step int64, elapsed time.Duration, rates Rates) bool {
 	return float64(step) <= max(rates.PerState(), elapsed.Seconds()*rates.Ticks)+rates.PerState()+0.5
 }
 
-// near reports whether two ticks are close enough for their states to have changed places on the way: a second, or four states.
-func near(a, b int64, rates Rates) bool {
-	return math.Abs(float64(a-b)) <= max(rates.Ticks, 4*rates.PerState())
+// near reports whether two ticks that are so far apart may have changed places on the way: within a second, or four states. The
+// last step stands for a state too, in case the expected rates are wrong.
+func (t *Tick) near(apart int64, rates Rates) bool {
+	return math.Abs(float64(apart)) <= max(rates.Ticks, 4*rates.PerState(), 4*float64(t.step))
+}
+
+// isCopyOfOlder reports whether a tick is a little older than another, even if the counter wrapped between them.
+func (t *Tick) isCopyOfOlder(tick, than int64, rates Rates) bool {
+	back, bits := wrapped(tick, than)
+	return tick < than && t.near(than-tick, rates) || bits > 0 && t.near(back, rates)
 }

@@ -14,12 +14,15 @@ import (
 func (e evidence) frozen() bool {
 	c := &e.Cadence
 	s := c.Silence
+	_, states := c.Rates()
 	switch {
 	case !e.failed(measure.TickRate, measure.StateRate, gapChecks, ackChecks) || s.Value < 12*e.period/5 || e.behindSlowPath():
 		return false
 	case s.Value > measure.LongestGapPeriods*e.period:
 		allAreLong := c.Gaps > 2*int64(e.Played) && 2*c.Late > c.Gaps && e.gaps.Percentile(50) > s.Value/3
 		return !allAreLong && !e.lossExplainsSilence()
+	case c.Late == 0 && isNear(states, e.target.StateRate, 0.05): // states came on time, except at the start or end of a round
+		return true
 	default: // too short to fail by itself, so each bot must have had only this one
 		return e.gaps.CountOver(s.Value/2) <= int64(e.Played) && e.gaps.CountOver(3*e.period/2) <= 2*e.gaps.CountOver(s.Value/2)
 	}

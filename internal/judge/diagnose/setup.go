@@ -53,7 +53,7 @@ func (e evidence) clockAsTick() string {
 	case ticks > measure.MaxRate:
 		what := "a clock or some other number"
 		power := math.Pow(10, math.Round(math.Log10(ticks)))
-		if unit := clockUnits[power]; unit != "" && isNear(ticks, power, 0.1) {
+		if unit := clockUnits[power]; unit != "" && isNear(ticks, power, 0.2) { // a game's clock runs 16% fast if 144 Hz is cut to 6 ms
 			what = "a clock in " + unit
 		}
 		return fmt.Sprintf("The script seems to pass %s as the tick: it goes up by %s a second, not by %s. %s",
@@ -159,7 +159,9 @@ func (e evidence) isSteady() bool {
 	// A server that kept to the target for anyone, at any time, is not set to another rate.
 	for _, step := range e.run.Summary.Timeline {
 		if gaps := step.Timed[measure.Arrival].All; len(e.run.Cohorts) == 1 && gaps.Count >= 10 && 4*mean < float64(e.run.Summary.Step) {
-			alike = alike && isNear(float64(gaps.Percentile(50)), mean, 0.2)
+			// The median need not be the mean: a transport that sends every 10 ms turns gaps of 16.7 ms into 10 and 20.
+			median := float64(gaps.Percentile(50))
+			alike = alike && (isNear(median, mean, 0.2) || isNear(median, float64(e.gaps.Percentile(50)), 0.05))
 		}
 	}
 	for _, window := range []cell.Finding{e.Windows[cell.Slow(cell.States)], e.Windows[cell.Fast(cell.States)]} {

@@ -17,7 +17,8 @@ var (
 		"some bots got only acks, which may or may not be states, while others got tick numbers",
 		"Check that the server sends states to every room, and pass their tick to bot.ticked.",
 	}
-	Lost = Reason{
+	MayRestart = Reason{"play ended on older ticks, which are either late copies or the start of a new map", "Run again, a little longer."}
+	Lost       = Reason{
 		"the simulated link lost a message that may have been a state, or the start or end of a round",
 		"Run again with loss=0%, or have the game send those messages reliably.",
 	}

@@ -30,12 +30,14 @@ func (p *pace) inHistory(at, period time.Duration) bool { return p.started && at
 
 // advance handles an arrival that brought came ticks or states, and returns the count and the time to add to the rate. period is
 // the expected time between such arrivals, and statePeriod that between states.
-func (p *pace) advance(at time.Duration, came float64, period, statePeriod time.Duration) (rate cell.Rate) {
+func (p *pace) advance(e *Event, came float64, period, statePeriod time.Duration) (rate cell.Rate) {
+	at := e.Wire
 	switch elapsed := at - p.since; {
-	case p.steady, p.started && elapsed > usualGap(period):
+	case p.steady, p.started && elapsed-e.Slack > usualGap(period):
 		rate, p.steady = cell.Rate{Came: came, Time: elapsed}, true
 	case p.started:
-		p.steady = at-p.first >= usualGap(period)
+		// The second arrival could start the timing only by being late, which would raise the rate of every short round.
+		p.steady = at-p.first >= usualGap(period) && p.since > p.first
 	default:
 		rate.Time = p.overdue(period, statePeriod)
 		p.started, p.first = true, at

@@ -89,6 +89,9 @@ func (m *Meter) stopPlay(e *Event) {
 	rec.playing.change(-1, e.Felt)
 	if e.Kind != Aborted {
 		e.Wire, e.Slack = max(e.Wire, r.last), max(e.Slack, r.slack)
+		if from, to := r.ticks.Undecided(rec.rates); to > from {
+			m.Hide(from, min(to, e.Wire), measure.MayRestart)
+		}
 		m.sampleOverdue(e)
 		m.countOwnInputs(e)
 		part := cell.Cell{Span: cell.Span{From: r.last, To: e.Wire}}

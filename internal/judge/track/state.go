@@ -68,7 +68,11 @@ func (m *Meter) followTick(e *Event) (lost int) {
 		rec.count(measure.StaleTicks, 1)
 		r.quiet = max(r.quiet, e.Wire-r.heard)
 		counting.RestartsTooOften = counting.RestartsTooOften || move.Change == counter.TooSoon
-		if move.Change != counter.Repeated || !m.repeatIsNew(e) {
+		if move.Change != counter.Repeated {
+			return 0
+		}
+		if !m.repeatIsNew(e) {
+			m.passUncountedRepeat(e)
 			return 0
 		}
 		r.repeats++
@@ -81,7 +85,8 @@ func (m *Meter) followTick(e *Event) (lost int) {
 	first := *e
 	first.Wire = max(r.last, move.Began)
 	lost = m.newState(&first, move)
-	r.skipTo(max(r.last, r.heard)) // the states since then came in time, or the restart would have shown sooner
+	// The states since then are not judged, but only for as long as a restart takes to show.
+	r.skipTo(max(r.last, min(r.heard, first.Wire+usualGap(rec.period)+rec.tickGap)))
 	return lost + m.newState(e, move)
 }
 
@@ -95,7 +100,7 @@ func (m *Meter) repeatIsNew(e *Event) bool {
 	}
 	// The parts of a split state arrive together, and must count once. But separate states also arrive together if the bot reads
 	// late.
-	if e.Slack >= rec.period*3/4 { // this client always reads late, so go by their number alone
+	if m.readsLate(e) { // so go by their number alone
 		return float64(r.repeats+1) < statesPerTick
 	}
 	if e.Wire-r.last >= rec.period/4 {
@@ -106,6 +111,19 @@ func (m *Meter) repeatIsNew(e *Event) bool {
 		m.doubtState(measure.Stalled)
 	}
 	return readLate
+}
+
+// readsLate reports whether a client's frames are so long that it often gets two states at once.
+func (m *Meter) readsLate(e *Event) bool { return e.Slack >= m.recorder.period*3/4 }
+
+// passUncountedRepeat is for a client that reads late, and whose tick has had all its states. One of those may have been a copy. So a
+// repeat in a later frame adds nothing to the rates, but ends the gap, as long as a state of that tick can still be due.
+func (m *Meter) passUncountedRepeat(e *Event) {
+	r, rec := &m.round, m.recorder
+	_, since := r.ticks.Newest()
+	if rec.tickGap > rec.period && m.readsLate(e) && e.Wire-r.last >= rec.period/4 && e.Wire-e.Slack-since < rec.tickGap-rec.period/2 {
+		m.second.unknown += m.closeGap(e, 0, true).unknown
+	}
 }
 
 // newState records a new state's gap, and its part of the rates. move is zero if the state has no tick number.
@@ -125,9 +143,9 @@ func (m *Meter) newState(e *Event, move counter.Move) (lost int) {
 	}
 	gap := m.closeGap(e, missing, r.afterOne)
 	part := cell.Cell{Span: cell.Span{From: from, To: e.Wire}}
-	part.Rates[cell.States] = r.paces[cell.States].advance(e.Wire, float64(1+gap.lost), rec.period, rec.period)
+	part.Rates[cell.States] = r.paces[cell.States].advance(e, float64(1+gap.lost), rec.period, rec.period)
 	if move.Step > 0 {
-		part.Rates[cell.Ticks] = r.paces[cell.Ticks].advance(e.Wire, float64(move.Step), rec.tickGap, rec.period)
+		part.Rates[cell.Ticks] = r.paces[cell.Ticks].advance(e, float64(move.Step), rec.tickGap, rec.period)
 	}
 	if !r.gotState {
 		gap.unknown += e.Slack

@@ -34,8 +34,8 @@ func GenerateMistake(seed uint64) Mistake {
 	d := dice{rand.New(rand.NewPCG(seed, 2))}
 	g := Generate(seed)
 	g.Fault, g.Link, g.PauseAt, g.Pause, g.Stay = Fault{}, Link{}, 0, 0, 0
-	// The judge needs the right rate to tell a wrap, a restart and a late copy of an old state apart.
-	g.TickBits, g.FirstTick, g.Echo, g.Ending, g.Round, g.Results = 0, 0, 0, Endless, 0, 0
+	// A tick that wraps or restarts can only be followed at the right rate.
+	g.TickBits, g.FirstTick, g.Ending, g.Round, g.Results = 0, 0, Endless, 0, 0
 	g.StateRate = min(g.StateRate, g.TickRate)
 	m := Mistake{Game: g, Kind: pick(d, WrongTickRate, WrongStateRate, ClockAsTick, ConstantAsTick, SplitStates)}
 	m.ExpectedTicks, m.ExpectedStates = g.TickRate, g.StateRate
@@ -51,7 +51,7 @@ func GenerateMistake(seed uint64) Mistake {
 	case ConstantAsTick:
 		m.NoTicks, m.tick, m.Says = false, "7", "their tick never changes. Either the script passes the wrong field as tick"
 	case SplitStates:
-		m.NoTicks, m.Copies, m.Acks = true, 2+d.IntN(2), AcksInStates
+		m.NoTicks, m.Copies, m.Echo, m.Acks = true, 2+d.IntN(2), 0, AcksInStates
 		m.Says = "seems to be split into several messages"
 	}
 	return m
