@@ -75,7 +75,11 @@ func (r *Report) tally() string {
 	case r.Verdict == Fail:
 		return misses
 	case len(open) > 0:
-		return fmt.Sprintf("%s, and %d could not be judged: %s.", holding, len(open), list(each(open, Check.title)))
+		sentence := fmt.Sprintf("%s, and %d could not be judged: %s.", holding, len(open), list(each(open, Check.title)))
+		if slices.ContainsFunc(open, func(c Check) bool { return strings.HasPrefix(c.Name+".", "leak.") }) {
+			sentence += " So this run does not rule out a leak."
+		}
+		return sentence
 	default:
 		return holding + "."
 	}

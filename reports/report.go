@@ -136,7 +136,7 @@ type Check struct {
 
 	// Felt marks a check on what players felt, those of Group if it is set, and not on the server's own pace.
 	Felt bool `json:"felt,omitempty"`
-	// Doubtful marks a failure that the generator, or a network that it simulates, may have caused.
+	// Doubtful marks a failure that the generator, or a network that it simulates, may have caused, or a leak that may be only garbage.
 	Doubtful bool `json:"doubtful,omitempty"`
 	// NotReported marks a default check that there was no data for, such as a
 	// field that the protocol never supplied. It has neither passed nor failed.

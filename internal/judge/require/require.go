@@ -17,7 +17,7 @@ import (
 
 var measureNames = slices.Concat(measure.TimedNames[:], measure.TrafficNames[:], []string{
 	measure.TickRate, measure.StateRate, measure.Joined, measure.Played, measure.Dropped, measure.Violations,
-	measure.StaleTicks, measure.Reconnects, measure.ServerCPU,
+	measure.StaleTicks, measure.Reconnects, measure.ServerCPU, Leak,
 })
 
 // The statistics of a timed measure, besides percentiles.
@@ -115,6 +115,10 @@ func (r *Requirement) setName(name string) error {
 		r.Measure = measure.CustomPrefix + r.Measure
 	case !slices.Contains(measureNames, r.Measure):
 		return fmt.Errorf("there is no measure %q: %s (a script's own is custom.NAME)", r.Measure, suggest.Among(r.Measure, measureNames))
+	case r.Measure == Leak && r.Op == Off: // the watcher knows the names of its checks
+		return nil
+	case r.Measure == Leak:
+		return errors.New("a leak has no limit to set; to do without a check, write 'leak off' or 'leak.memory off'")
 	case !timed && r.Stat != "":
 		return fmt.Errorf("%s is a single figure: leave out .%s", r.Measure, r.Stat)
 	case timed && r.Stat == "" && r.Op != Off:

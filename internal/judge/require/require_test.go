@@ -24,6 +24,7 @@ var understood = map[string]string{
 	"custom.log-in.p50<2s":       "custom.log-in.p50 < 2s",
 	"custom.errors==0":           "custom.errors == 0",
 	"input_ack OFF":              "input_ack off",
+	"leak.memory off":            "leak.memory off",
 	"arrival.max off":            "arrival.max off",
 }
 
@@ -53,6 +54,7 @@ var refused = map[string]string{
 	"arrival.p99<60ms,tick.max<1s": "a time with its unit",
 	"tick_rate.p99>19":             "leave out .p99",
 	"tick_rate>NaN":                "a plain number",
+	"leak.heap<=5":                 "no limit to set",
 	"server_cpu<=0.5":              "in percent of one core",
 	"violations<1%":                "a plain number",
 	"joined>100.1%":                "at most 100%",

@@ -94,7 +94,8 @@ type watchError struct{ error }
 // watchOptions watches a server of arena's own unasked: its load always, and its leaks if the run can show any.
 func (r *Runner) watchOptions(t *target, scenario scenarios.Scenario) watch.Options {
 	options := watch.Options{Target: r.Watch, Metrics: r.WatchMetrics, Client: r.watchClient()}
-	options.CPU, _ = require.CutServerCPU(scenario.Require)
+	options.LoadOnly = r.search != nil // a leak is no limit on the number of players
+	options.Require, _ = require.CutWatched(scenario.Require)
 	switch {
 	case r.Watch != "" || t.own == nil:
 	case r.Soak || len(r.WatchMetrics) > 0 || (r.search == nil && longEnoughToWatch(scenario)):

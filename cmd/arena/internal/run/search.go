@@ -63,7 +63,7 @@ func (r *Runner) stepper(ctx context.Context, scenario scenarios.Scenario, drain
 func (r *Runner) runIfDead(ctx context.Context, scenario scenarios.Scenario, watchErr error) (*reports.Report, error) {
 	unwatched := *r
 	unwatched.Watch = WatchOff
-	_, scenario.Require = require.CutServerCPU(scenario.Require)
+	_, scenario.Require = require.CutWatched(scenario.Require)
 	report, err := unwatched.runOnce(ctx, scenario)
 	if err == nil && report.Bots.Joined > 0 {
 		return nil, watchErr

@@ -108,10 +108,10 @@ func (t *target) run(ctx context.Context, scenario scenarios.Scenario) (*reports
 	return report, withRemedy(err)
 }
 
-// runBots leaves the requirements on server_cpu to the watcher. They stay in the scenario that repeats the run.
+// runBots leaves the requirements on server_cpu and leaks to the watcher. They stay in the scenario that repeats the run.
 func runBots(ctx context.Context, scenario scenarios.Scenario, options botclient.Options) (*reports.Report, error) {
 	forBots := scenario
-	_, forBots.Require = require.CutServerCPU(scenario.Require)
+	_, forBots.Require = require.CutWatched(scenario.Require)
 	report, err := botclient.Run(ctx, forBots, options)
 	if err == nil {
 		report.Run.Scenario = scenario.WithDefaults().YAML()

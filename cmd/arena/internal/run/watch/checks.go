@@ -46,21 +46,25 @@ func whileRunning(report *reports.Report) []reports.Interval {
 	})
 }
 
-// judgeLeaks adds the trends, and their checks unless only the load is watched.
+// judgeLeaks adds the trends, and their checks unless those are off.
 func (v view) judgeLeaks(report *reports.Report, timeline []reports.Interval) {
 	window, longEnough := leak.WindowOf(timeline)
 	v.window = window
-	judged := longEnough && !v.options.LoadOnly
+	inDoubt := false
 	for _, role := range v.leakRoles() {
 		t := v.best(role)
 		trend := reports.Trend{Name: role, Source: t.name, Bytes: t.bytes, Points: v.of(t)}
-		if judged {
+		if longEnough && v.options.judgesLeak(role) {
 			check, finding := v.check(t, &trend)
 			judge.Amend(report, check, finding)
+			inDoubt = inDoubt || check.Doubtful
 		}
 		report.Watch.Trends = append(report.Watch.Trends, trend)
 	}
-	if v.options.LoadOnly {
+	if inDoubt && report.Verdict == reports.Invalid {
+		report.Diagnosis = append(report.Diagnosis, v.explainDoubt())
+	}
+	if !v.options.judgesLeak("") {
 		return
 	}
 	if longEnough {
@@ -90,9 +94,15 @@ func unjudged(name, why string) reports.Check {
 
 func (w *Watcher) amendMissing(report *reports.Report) {
 	roles := w.leakRoles()
-	for _, role := range []string{memory, "goroutines", "descriptors"} {
-		isNotGo := role == "goroutines" && (w.runtime != "" || w.pid > 0)
-		if !slices.Contains(roles, role) && !isNotGo {
+	expected := []string{memory, "descriptors"}
+	switch {
+	case w.runtime == jvm: // its resident memory may stay level while its heap leaks
+		expected = []string{memory, heap, "descriptors"}
+	case w.runtime == "" && w.pid == 0:
+		expected = []string{memory, "goroutines", "descriptors"}
+	}
+	for _, role := range expected {
+		if !slices.Contains(roles, role) && w.options.judgesLeak(role) {
 			judge.Amend(report, unjudged("leak."+role, "not reported"), "")
 		}
 	}
@@ -117,17 +127,26 @@ func (v view) check(t *track, trend *reports.Trend) (check reports.Check, findin
 		return reports.Check{Name: name, Limit: noGrowth, Value: fromTo, OK: true}, ""
 	case result.Outcome == leak.TwoSteps:
 		return unjudged(name, fromTo+" in two steps, too short to tell"), ""
-	case v.pid > 0 && v.mayBeFilling(t, result):
-		return unjudged(name, "+"+rate+", which may be a heap that is still filling: watch its Prometheus endpoint to tell"), ""
-	case v.mayBeFilling(t, result):
-		return unjudged(name, "+"+rate+", too short to tell from a heap that is still filling"), ""
 	case result.Outcome == leak.MaybeGarbage:
 		return unjudged(name, "+"+rate+", too short to tell from garbage: needs 5m"), ""
+	case v.mayBeFilling(t, result): // growth that would fail another server is no PASS, and may be no fault
+		return reports.Check{Name: name, Limit: noGrowth, Value: "+" + rate, Doubtful: true},
+			fmt.Sprintf("Doubtful: the server's %s grew steadily under a level load, from %s.", t.role, fromTo)
 	default:
 		return reports.Check{Name: name, Limit: noGrowth, Value: "+" + rate},
 			fmt.Sprintf("The server's %s grew steadily under a constant load, by %s: %s went from %s between %s and %s.",
 				t.role, rate, t.name, fromTo, display.MomentS(result.From.AtS), display.MomentS(result.To.AtS))
 	}
+}
+
+// explainDoubt says how to tell a leak from a heap that is still filling.
+func (v view) explainDoubt() string {
+	remedy := "Run for longer, or give the server a smaller heap, so that it has to collect its garbage."
+	if v.pid > 0 {
+		remedy = "Give --watch the server's Prometheus endpoint, which shows its collections, or run until its memory levels off."
+	}
+	return "The server may leak. Its memory kept growing, and arena cannot tell a leak from garbage that is not yet collected. " +
+		remedy + " To judge the rest alone, add --require 'leak off'."
 }
 
 func (m metric) word(value float64) string {

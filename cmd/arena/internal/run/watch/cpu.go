@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/arena/arena/internal/judge"
-	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/judge/require"
 	"github.com/arena/arena/internal/text/display"
 	"github.com/arena/arena/reports"
@@ -81,10 +80,10 @@ func offLevel(timeline []reports.Interval) (off []reports.Interval) {
 	return off
 }
 
-// judgeCPU adds a check for each of the user's limits on server_cpu.
+// judgeCPU adds a check for each of the user's limits on server_cpu, and lists what the user has turned off.
 func (w *Watcher) judgeCPU(report *reports.Report) {
-	for _, limit := range w.options.CPU {
-		check := reports.Check{Name: measure.ServerCPU, Limit: limit.LimitText()}
+	for _, limit := range w.options.Require {
+		check := reports.Check{Name: limit.Name(), Limit: limit.LimitText()}
 		switch used := report.Watch.ServerCPU; {
 		case limit.Op == require.Off:
 			report.Off = append(report.Off, check.Name)

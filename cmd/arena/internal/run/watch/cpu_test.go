@@ -24,8 +24,8 @@ func spending(cores curve) answers {
 }
 
 func limiting(texts ...string) Options {
-	limits, _ := require.CutServerCPU(texts)
-	return Options{CPU: limits, LoadOnly: true}
+	limits, _ := require.CutWatched(texts)
+	return Options{Require: limits, LoadOnly: true}
 }
 
 func TestServerCPUIsTheMeanUnderTheLevelLoad(t *testing.T) {

@@ -25,11 +25,12 @@ const (
 
 // The metrics that a local process offers.
 const (
-	processMemory   = "process_resident_memory_bytes"
-	processCPU      = "process_cpu_seconds_total"
-	processFDs      = "process_open_fds"
-	processThreads  = "process_num_threads"
-	processHeadroom = "memory headroom" // no endpoint's metric has a space in its name
+	processMemory        = "process_resident_memory_bytes"
+	processCPU           = "process_cpu_seconds_total"
+	processFDs           = "process_open_fds"
+	processThreads       = "process_num_threads"
+	processOldGeneration = "jvm_memory_pool_used_bytes"
+	processHeadroom      = "memory headroom" // no endpoint's metric has a space in its name
 )
 
 func canLeak(role string) bool {
@@ -70,7 +71,7 @@ var known = []metric{
 	{role: heap, name: "jvm_gc_live_data_size_bytes", least: 4e6, bytes: true, afterGC: true},
 	{role: heap, name: "jvm_memory_pool_collection_used_bytes", without: young, least: 4e6, bytes: true, afterGC: true},
 	{role: heap, name: "jvm_memory_used_after_last_gc_bytes", without: young, least: 4e6, bytes: true, afterGC: true},
-	{role: heap, name: "jvm_memory_pool_used_bytes", without: youngOrNoHeap, least: 4e6, bytes: true, garbage: true},
+	{role: heap, name: processOldGeneration, without: youngOrNoHeap, least: 4e6, bytes: true, garbage: true},
 	{role: heap, name: "jvm_memory_pool_bytes_used", without: youngOrNoHeap, least: 4e6, bytes: true, garbage: true},
 	{role: heap, name: "jvm_memory_used_bytes", without: youngOrNoHeap, least: 4e6, bytes: true, garbage: true},
 	{role: heap, name: "dotnet_gc_last_collection_heap_size_bytes", least: 4e6, bytes: true, garbage: true},

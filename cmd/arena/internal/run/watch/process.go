@@ -26,6 +26,7 @@ type tree struct {
 	parents map[int32]int32 // of every process of the machine, so that each is looked up once
 	cpuS    float64         // what the members have used, those that have ended too
 	wasRead bool
+	hadHeap bool // a JVM has shown its heap, which counts as empty while none runs
 }
 
 // member is one process of a tree.
@@ -35,6 +36,23 @@ type member struct {
 	runtime  runtime
 	original bool // it ran when the watch began, so it is no helper that comes and goes
 	cpuS     float64
+	memory   resident
+}
+
+// resident is a process's resident memory, in bytes.
+type resident struct {
+	all    float64
+	mapped float64 // the part that lies in files or shared memory, which other processes may hold too
+}
+
+// memory counts mapped memory once, as that of the member with the most. Each worker of a forked server
+// is charged for a shared page when it first touches it, so a plain sum would grow while the server does not.
+func (t *tree) memory() float64 {
+	var own, mapped float64
+	for _, m := range t.members {
+		own, mapped = own+m.memory.all-m.memory.mapped, max(mapped, m.memory.mapped)
+	}
+	return own + mapped
 }
 
 func openTree(ctx context.Context, pid int32) (source, error) {
@@ -98,6 +116,9 @@ func (t *tree) read(ctx context.Context, metrics []metric) (sample, error) {
 			failure = err
 		}
 		t.cpuS += m.cpuS - before
+		if m.runtime == jvm {
+			s.runtime = jvm
+		}
 	}
 	if len(t.members) == 0 {
 		if last != nil {
@@ -105,7 +126,12 @@ func (t *tree) read(ctx context.Context, metrics []metric) (sample, error) {
 		}
 		return s, errEnded
 	}
-	sums[processCPU] = t.cpuS
+	sums[processCPU], sums[processMemory] = t.cpuS, t.memory()
+	if _, offered := sums[processOldGeneration]; offered {
+		t.hadHeap = true
+	} else if t.hadHeap {
+		sums[processOldGeneration] = 0
+	}
 	if failure == nil { // a sum without one member would look like a fall
 		s.values = valuesOf(sums, metrics)
 	}
@@ -126,9 +152,9 @@ func (m *member) ending(of scope) ending {
 	return ending{what: fmt.Sprintf("process %d (%s) is gone", m.Pid, m.name), scope: of}
 }
 
-// addTo adds a member's figures to those of its tree, by the names of their metrics.
+// addTo reads a member, and adds the figures that are plain sums to those of its tree, by the names of their metrics.
 func (m *member) addTo(ctx context.Context, sums map[string]float64) error {
-	memory, memoryErr := m.MemoryInfoWithContext(ctx)
+	memory, memoryErr := residentOf(ctx, m.Process)
 	times, timesErr := m.TimesWithContext(ctx)
 	m.identify(ctx)
 	// IsRunning compares start times, so another process that gets the same id is not taken for this one.
@@ -138,13 +164,17 @@ func (m *member) addTo(ctx context.Context, sums map[string]float64) error {
 	if err := errors.Join(memoryErr, timesErr); err != nil {
 		return fmt.Errorf("process %d cannot be read: %w", m.Pid, err)
 	}
-	m.cpuS = times.User + times.System
-	if memory.RSS == 0 { // its parent has yet to wait for it
+	m.cpuS, m.memory = times.User+times.System, memory
+	if memory.all == 0 { // its parent has yet to wait for it
 		return errEnded
 	}
-	sums[processMemory] += float64(memory.RSS)
-	sums[processHeadroom] += m.runtime.headroom(float64(memory.RSS))
+	sums[processHeadroom] += m.runtime.headroom(memory.all)
 	// Another user's process shows less.
+	if m.runtime == jvm {
+		if used, found := oldGeneration(m.Pid); found {
+			sums[processOldGeneration] += used
+		}
+	}
 	if fds, err := m.NumFDsWithContext(ctx); err == nil {
 		sums[processFDs] += float64(fds)
 	}

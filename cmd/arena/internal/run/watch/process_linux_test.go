@@ -84,6 +84,24 @@ func TestATreeIsFollowedToItsLastProcess(t *testing.T) {
 	}
 }
 
+func TestMemoryThatProcessesShareCountsOnce(t *testing.T) {
+	const sleepers = 30 // each holds about 1 MB of the C library, and 100 kB of its own
+	shell, _, nextPID := startShell(t, fmt.Sprintf(`for i in $(seq %d); do sleep 600 & done; echo $!; wait`, sleepers))
+	nextPID()
+	source, err := openTree(t.Context(), int32(shell.Process.Pid))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := readUntil(t, source, func(s sample) bool { return valueOf(s, processThreads) == sleepers+1 })
+	var sum, largest float64
+	for _, m := range source.(*tree).members {
+		sum, largest = sum+m.memory.all, max(largest, m.memory.all)
+	}
+	if got := valueOf(s, processMemory); got <= largest || got > sum/2 {
+		t.Errorf("got %v bytes, where the largest process has %v and their sum is %v", got, largest, sum)
+	}
+}
+
 func TestArenaIsNoPartOfTheTreeThatItWatches(t *testing.T) {
 	source, err := openTree(t.Context(), int32(os.Getppid()))
 	if err != nil {

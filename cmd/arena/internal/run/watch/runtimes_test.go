@@ -20,9 +20,12 @@ func results(report *reports.Report) string {
 	var all []string
 	for _, c := range report.Checks {
 		result := "open"
-		if c.OK {
+		switch {
+		case c.OK:
 			result = "held"
-		} else if c.Failed() {
+		case c.Doubtful:
+			result = "doubtful"
+		case c.Failed():
 			result = "failed"
 		}
 		all = append(all, strings.TrimPrefix(c.Name, "leak.")+" "+result)
@@ -46,17 +49,17 @@ func TestRuntimes(t *testing.T) {
 		want    string
 	}{
 		"a young generation fills": {
-			metrics{rss: rising, eden: rising, old: level(9e6), live: level(0), committed: level(2e9)}, nil, "memory open, heap held",
+			metrics{rss: rising, eden: rising, old: level(9e6), live: level(0), committed: level(2e9)}, nil, "memory doubtful, heap held",
 		},
-		"a JVM with no other figures": {metrics{rss: rising, "jvm_info": level(1)}, nil, "memory open"},
-		"an old generation fills":     {metrics{old: rising, live: level(0)}, nil, "heap open"},
+		"a JVM with no other figures": {metrics{rss: rising, "jvm_info": level(1)}, nil, "memory doubtful, heap open"},
+		"an old generation fills":     {metrics{old: rising, live: level(0)}, nil, "heap doubtful"},
 		"a JVM's live data grows":     {metrics{old: level(900e6), live: collected(rising)}, nil, "heap failed"},
 		"a JVM leaks off its heap":    {metrics{rss: rising, old: level(9e6), committed: level(32e6)}, nil, "memory failed, heap held"},
 		"no collection to go by":      {metrics{live: level(0)}, nil, "heap open"},
-		"Node before a collection":    {metrics{rss: rising, nodeHeap: rising}, nil, "memory open, heap open"},
+		"Node before a collection":    {metrics{rss: rising, nodeHeap: rising}, nil, "memory doubtful, heap doubtful"},
 		"Node leaks":                  {metrics{rss: rising, nodeHeap: rising, majors: count}, nil, "memory failed, heap failed"},
-		".NET before a collection":    {metrics{workingSet: rising, gen0: count, dotnetGCs: level(0)}, nil, "memory open"},
-		".NET with OpenTelemetry":     {metrics{workingSet: rising, otelGen1: count}, nil, "memory open"},
+		".NET before a collection":    {metrics{workingSet: rising, gen0: count, dotnetGCs: level(0)}, nil, "memory doubtful"},
+		".NET with OpenTelemetry":     {metrics{workingSet: rising, otelGen1: count}, nil, "memory doubtful"},
 		".NET leaks":                  {metrics{workingSet: rising, dotnetGCs: count}, nil, "memory failed"},
 		"a name of the user's": {
 			metrics{`rooms{state="open"}`: level(3), `rooms{state="closed"}`: count, "my_rss": rising, rss: level(1)},
@@ -72,7 +75,39 @@ func TestRuntimes(t *testing.T) {
 			if got := results(report); !strings.Contains(got, c.want) || strings.Contains(got, "failed") != strings.Contains(c.want, "failed") {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
+			if strings.Contains(c.want, "doubtful") && (report.Verdict != reports.Invalid || len(report.Diagnosis) != 1) {
+				t.Errorf("got %s: %q", report.Verdict, report.Diagnosis)
+			}
 		})
+	}
+}
+
+func TestAPassNeverReadsAsNoLeakUnlessItIsOne(t *testing.T) {
+	const warning = "does not rule out a leak"
+	for name, c := range map[string]struct {
+		length  time.Duration
+		require []string
+		want    string
+	}{
+		"too short":          {30 * time.Second, nil, warning},
+		"too short for a GC": {2 * time.Minute, nil, warning},
+		"all checks off":     {6 * time.Minute, []string{"leak off"}, "leak │ off │ not checked"},
+		"one check off":      {6 * time.Minute, []string{"leak.memory off"}, "leak.memory │ off │ not checked"},
+	} {
+		options := limiting(c.require...)
+		options.LoadOnly = false
+		report := watchedWith(t, options, passedRun(time.Time{}, c.length, level(20)), func(w http.ResponseWriter, s float64) {
+			fmt.Fprintf(w, "process_resident_memory_bytes %g\nnodejs_heap_size_used_bytes 1\nprocess_open_fds 9\n", 100e6+s*3e5)
+		})
+		var text strings.Builder
+		_ = report.WriteText(&text, false)
+		got := strings.Join(strings.Fields(text.String()), " ")
+		if report.Verdict != reports.Pass || !strings.Contains(got, c.want) || strings.Contains(got, "leak.heap") != (c.length > time.Minute && name != "all checks off") {
+			t.Errorf("%s:\n%s", name, &text)
+		}
+	}
+	if _, err := Start(t.Context(), limiting("leak.memroy off")); err == nil || !strings.Contains(err.Error(), "such as leak.memory") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -95,11 +130,11 @@ func TestAProcessWhoseHeapMayBeFilling(t *testing.T) {
 		length time.Duration
 		want   string
 	}{
-		"a small Node heap fills": {fakeProcess{runtime: node, rss: growing(45e6, 80e3)}, 10 * time.Minute, "memory open"},
-		"a large Node heap fills": {fakeProcess{runtime: node, rss: growing(200e6, 500e3)}, 10 * time.Minute, "memory open"},
+		"a small Node heap fills": {fakeProcess{runtime: node, rss: growing(45e6, 80e3)}, 10 * time.Minute, "memory doubtful"},
+		"a large Node heap fills": {fakeProcess{runtime: node, rss: growing(200e6, 500e3)}, 10 * time.Minute, "memory doubtful"},
 		"Node leaks fast":         {fakeProcess{runtime: node, rss: growing(48e6, 2e6)}, 65 * time.Second, "memory failed"},
 		"Node leaks for an hour":  {fakeProcess{runtime: node, rss: growing(45e6, 80e3)}, time.Hour, "memory failed"},
-		".NET":                    {fakeProcess{runtime: dotnet, rss: growing(80e6, 500e3)}, 10 * time.Minute, "memory open"},
+		".NET":                    {fakeProcess{runtime: dotnet, rss: growing(80e6, 500e3)}, 10 * time.Minute, "memory doubtful"},
 		"no collector":            {fakeProcess{rss: growing(45e6, 80e3)}, 10 * time.Minute, "memory failed"},
 	} {
 		synctest.Test(t, func(t *testing.T) {

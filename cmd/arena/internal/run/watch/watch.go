@@ -24,12 +24,27 @@ type Options struct {
 	Metrics  []string // further ones, as ROLE=METRIC
 	Client   *http.Client
 	LoadOnly bool                  // add no checks on leaks
-	CPU      []require.Requirement // the user's, on server_cpu
+	Require  []require.Requirement // the user's, on server_cpu and leaks
 }
 
 // LimitsCPU reports whether the user has set a limit on server_cpu.
 func (o Options) LimitsCPU() bool {
-	return slices.ContainsFunc(o.CPU, func(r require.Requirement) bool { return r.Op != require.Off })
+	return slices.ContainsFunc(o.Require, func(r require.Requirement) bool { return r.Op != require.Off })
+}
+
+// judgesLeak reports whether the check on one role's leak is wanted or, for "", whether any may be.
+func (o Options) judgesLeak(role string) bool {
+	turnsOff := func(r require.Requirement) bool { return r.Measure == require.Leak && (r.Stat == "" || r.Stat == role) }
+	return !o.LoadOnly && !slices.ContainsFunc(o.Require, turnsOff)
+}
+
+func (o Options) checkLeakNames(metrics []metric) error {
+	for _, r := range o.Require {
+		if r.Stat != "" && !slices.ContainsFunc(metrics, func(m metric) bool { return m.role == r.Stat && canLeak(m.role) }) {
+			return fmt.Errorf("cannot turn %s off: name a check such as leak.memory or leak.heap, or write 'leak off' for all", r.Name())
+		}
+	}
+	return nil
 }
 
 // source is an endpoint or a process.
@@ -72,6 +87,9 @@ type Watcher struct {
 func Start(ctx context.Context, options Options) (*Watcher, error) {
 	metrics, err := withNamed(options.Metrics)
 	if err != nil {
+		return nil, err
+	}
+	if err := options.checkLeakNames(metrics); err != nil {
 		return nil, err
 	}
 	w := newWatcher(options, metrics)

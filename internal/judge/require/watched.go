@@ -19,14 +19,17 @@ func (r *Requirement) setPercentOfCore(text string) error {
 	return nil
 }
 
-// CutServerCPU returns the requirements on server_cpu that are in force, and the texts of all the others.
-func CutServerCPU(texts []string) (onCPU []Requirement, others []string) {
+// Leak stands for all checks on leaks, such as leak.memory. They have no limit to set, and can only be turned off.
+const Leak = "leak"
+
+// CutWatched returns the requirements in force that the server's watcher judges, on server_cpu and leaks, and the texts of all the others.
+func CutWatched(texts []string) (watched []Requirement, others []string) {
 	for _, text := range texts {
-		if r, err := Parse(text); err == nil && r.Measure == measure.ServerCPU {
-			onCPU = append(slices.DeleteFunc(onCPU, r.Replaces), r)
+		if r, err := Parse(text); err == nil && (r.Measure == measure.ServerCPU || r.Measure == Leak) {
+			watched = append(slices.DeleteFunc(watched, r.Replaces), r)
 		} else {
 			others = append(others, text)
 		}
 	}
-	return onCPU, others
+	return watched, others
 }
