@@ -115,12 +115,17 @@ func TestAPassNeverReadsAsNoLeakUnlessItIsOne(t *testing.T) {
 type fakeProcess struct {
 	runtime runtime
 	rss     curve
+	oldGen  curve // which a JVM shows once it has started
 	started time.Time
 }
 
 func (p fakeProcess) read(_ context.Context, metrics []metric) (sample, error) {
-	rss := p.rss(time.Since(p.started).Seconds())
-	return sample{values: valuesOf(map[string]float64{processMemory: rss, processHeadroom: p.runtime.headroom(rss)}, metrics)}, nil
+	s := time.Since(p.started).Seconds()
+	sums := map[string]float64{processMemory: p.rss(s), processHeadroom: p.runtime.headroom(p.rss(s))}
+	if p.oldGen != nil && s >= 3 {
+		sums[processOldGeneration] = p.oldGen(s)
+	}
+	return sample{values: valuesOf(sums, metrics), runtime: p.runtime}, nil
 }
 
 func TestAProcessWhoseHeapMayBeFilling(t *testing.T) {
@@ -130,12 +135,14 @@ func TestAProcessWhoseHeapMayBeFilling(t *testing.T) {
 		length time.Duration
 		want   string
 	}{
-		"a small Node heap fills": {fakeProcess{runtime: node, rss: growing(45e6, 80e3)}, 10 * time.Minute, "memory doubtful"},
-		"a large Node heap fills": {fakeProcess{runtime: node, rss: growing(200e6, 500e3)}, 10 * time.Minute, "memory doubtful"},
-		"Node leaks fast":         {fakeProcess{runtime: node, rss: growing(48e6, 2e6)}, 65 * time.Second, "memory failed"},
-		"Node leaks for an hour":  {fakeProcess{runtime: node, rss: growing(45e6, 80e3)}, time.Hour, "memory failed"},
-		".NET":                    {fakeProcess{runtime: dotnet, rss: growing(80e6, 500e3)}, 10 * time.Minute, "memory doubtful"},
-		"no collector":            {fakeProcess{rss: growing(45e6, 80e3)}, 10 * time.Minute, "memory failed"},
+		"a small Node heap fills":  {fakeProcess{runtime: node, rss: growing(45e6, 80e3)}, 10 * time.Minute, "memory doubtful"},
+		"a large Node heap fills":  {fakeProcess{runtime: node, rss: growing(200e6, 500e3)}, 10 * time.Minute, "memory doubtful"},
+		"Node leaks fast":          {fakeProcess{runtime: node, rss: growing(48e6, 2e6)}, 65 * time.Second, "memory failed"},
+		"Node leaks for an hour":   {fakeProcess{runtime: node, rss: growing(45e6, 80e3)}, time.Hour, "memory failed"},
+		".NET":                     {fakeProcess{runtime: dotnet, rss: growing(80e6, 500e3)}, 10 * time.Minute, "memory doubtful"},
+		"a touched JVM heap leaks": {fakeProcess{runtime: jvm, rss: level(2e9), oldGen: growing(9e6, 200e3)}, 10 * time.Minute, "memory held, heap doubtful"},
+		"a JVM hides its heap":     {fakeProcess{runtime: jvm, rss: level(2e9)}, 10 * time.Minute, "memory held, heap open"},
+		"no collector":             {fakeProcess{rss: growing(45e6, 80e3)}, 10 * time.Minute, "memory failed"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			c.started = time.Now()

@@ -9,7 +9,7 @@ type track struct {
 	metric
 	step     float64
 	points   []reports.Point
-	required bool          // the first scrape had it
+	required bool          // the server has shown it from its start
 	last     reports.Point // as it was scraped
 	total    *track        // of CPU use: the seconds used so far. Points hold peaks, so they cannot give a mean.
 }

@@ -3,6 +3,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -222,6 +223,9 @@ func (w *Watcher) run(ctx context.Context) {
 	}
 }
 
+// startTime is how long a process that was started with the run may take to show all its figures, as a JVM behind a script does.
+const startTime = 15 * time.Second
+
 func (w *Watcher) record(s sample, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -231,11 +235,13 @@ func (w *Watcher) record(s sample, err error) {
 		}
 	}
 	w.addEndings(s.endings)
+	w.runtime = cmp.Or(w.runtime, s.runtime)
 	for i, t := range w.tracks {
 		value, offered := s.values[i]
 		switch {
 		case offered && t == nil: // some clients leave a metric out until the first collection
 			w.tracks[i] = w.newTrack(i, value)
+			w.tracks[i].required = w.pid > 0 && canLeak(w.metrics[i].role) && time.Since(w.started) < startTime
 		case offered:
 			t.record(reports.Point{AtS: time.Since(w.started).Seconds(), Value: value})
 		case t != nil && t.required && err == nil:
