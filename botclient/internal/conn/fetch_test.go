@@ -36,7 +36,7 @@ func fetches(code string) string {
 func login(w http.ResponseWriter, r *http.Request) {
 	switch r.URL.Path {
 	case "/login":
-		http.SetCookie(w, &http.Cookie{Name: "sid", Value: r.URL.RawQuery})
+		http.SetCookie(w, &http.Cookie{Name: "seat", Value: r.URL.RawQuery})
 		http.Redirect(w, r, "/home", http.StatusFound)
 	case "/play":
 		upgrader := ws.HTTPUpgrader{Header: http.Header{"Set-Cookie": {"node=2"}}}
@@ -59,7 +59,7 @@ func TestEachSessionHasOneJarForHTTPAndWebSocket(t *testing.T) {
 		await get("http://other.test/home");
 		await bot.connect("ws://game.test:7000/play");
 		await get("/home");`)}.run(t)
-	r.logs("[]", "[sid=0]", "[own=1]", "[]", "ws sid=0", "[sid=0; node=2]")
+	r.logs("[]", "[seat=0]", "[own=1]", "[]", "ws seat=0", "[seat=0; node=2]")
 	if !strings.Contains(r.trace, "302") || !strings.Contains(r.trace, "http://game.test/home") {
 		t.Errorf("the trace lacks the redirect:\n%s", r.trace)
 	}
@@ -102,7 +102,7 @@ func TestHTTPConnectionsAreReusedAndEndWithTheSession(t *testing.T) {
 	trial{server: secure(t, tls.VersionTLS13, counting), group: scenarios.Group{Count: 3}, source: fetches(`
 		const get2 = () => Promise.all([get("https://game.test/login?1"), get("https://game.test/login?1")]);
 		await get2();
-		await get2();`)}.run(t).logs("[sid=1]", "[sid=1]", "[sid=1]", "[sid=1]")
+		await get2();`)}.run(t).logs("[seat=1]", "[seat=1]", "[seat=1]", "[seat=1]")
 	if opened.Load() != 6 || closed.Load() != 6 {
 		t.Errorf("3 bots, each with 2 requests at once, opened %d connections and closed %d", opened.Load(), closed.Load())
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,11 +85,18 @@ func isWordByte(text string, at int) bool {
 	return at >= 0 && at < len(text) && (text[at] >= utf8.RuneSelf || unicode.IsLetter(rune(text[at])) || unicode.IsDigit(rune(text[at])))
 }
 
-// announcesSecret reports whether one of the last words of text names a secret, as in `"pin": ` or "wrong password for ann: ".
+var (
+	lastWord     = regexp.MustCompile(`(\w+)\W*$`)
+	lastWordWith = regexp.MustCompile(`(\w+) (?:is|was|for \S+)\W*$`)
+)
+
+// announcesSecret reports whether text ends by naming a secret, as in `"pin": `, "the PIN is " or "wrong password for ann: ".
 func announcesSecret(text string) bool {
-	const lastBytes, lastWords = 64, 3
-	words := strings.FieldsFunc(text[max(0, len(text)-lastBytes):], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return slices.ContainsFunc(words[max(0, len(words)-lastWords):], IsSecretField)
+	const lastBytes = 64
+	return slices.ContainsFunc([]*regexp.Regexp{lastWord, lastWordWith}, func(form *regexp.Regexp) bool {
+		match := form.FindStringSubmatch(text[max(0, len(text)-lastBytes):])
+		return match != nil && IsSecretField(match[1])
+	})
 }
 
 // uriComponent turns Go's escaping of a query into that of JavaScript's encodeURIComponent.

@@ -51,6 +51,8 @@ func TestAShortSecretIsHiddenOnlyAfterAWordThatAnnouncesIt(t *testing.T) {
 		`/in?pin=123&otp=77&key=k9&v=2`:      `/in?pin=[pin]&otp=[env.OTP]&key=[key]&v=2`,
 		`bad password for ann: "x7!"`:        `bad password for ann: "[password]"`,
 		`no ws://ann:x7!@host`:               `no ws://[user:password]@host`,
+		`pin=123; node=401`:                  `pin=[pin]; node=401`,
+		`the PIN is 123, error 401`:          `the PIN is [pin], error 401`,
 		`HTTP 401 at tick 123, ping 77`:      `HTTP 401 at tick 123, ping 77`,
 		`pin 1234, pin a123, token 1`:        `pin 1234, pin a123, token 1`,
 	} {
