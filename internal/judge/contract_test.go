@@ -67,6 +67,14 @@ func TestARoomThatSendsOnlyAcksDoesNotPass(t *testing.T) {
 	}})
 }
 
+func TestStatesWithAnOldTickAreNotSaidToBeLeftOut(t *testing.T) {
+	runTrials(t, map[string]trial{"every tenth": {
+		hooks: `const usual = readState;
+			readState = (words) => { const state = usual(words); if (state.tick % 10 == 0) state.tick -= 2; return state };`,
+		failed: []string{"state_rate", "arrival.p99"}, says: []string{"Either it leaves them out, or it sends them with the wrong tick"},
+	}})
+}
+
 func TestARoomIsAsLargeAsItsBotsOfAllCohorts(t *testing.T) {
 	game := trial{game: servergen.Game{Bots: 14, RoomSize: 5, Fault: fault(servergen.NeverStart, 2, all, 0, forever, 0)}}.filledIn()
 	report, truth := playOnFakeClock(t, game, func(s *scenarios.Scenario, _ *botclient.Options) {

@@ -35,6 +35,7 @@ var claims = []struct {
 	{words: `^The server (ticks|sends states) too fast|the server runs too fast|server sends too often`, names: kinds{servergen.Fast}},
 	{words: `^States come in bursts`, names: kinds{servergen.Bursts, servergen.Stall, servergen.Blocked}},
 	{words: `^States come on time, but inputs wait`, names: kinds{servergen.LateAcks, servergen.Deaf}},
+	{words: `has not acknowledged a single input`, names: kinds{servergen.Deaf, servergen.LateAcks}},
 	{words: `either the server held states back, or it is slow to read`, names: append(kinds{servergen.LateAcks, servergen.Deaf, servergen.Skipped, servergen.Bursts}, freezes...)},
 	{words: `or for a pause of the server while they tried`, names: kinds{servergen.Blocked, servergen.Stall}},
 	{words: `^Players are kept waiting`, names: kinds{servergen.NeverStart}, also: kinds{servergen.Stall, servergen.Repeat}},

@@ -90,11 +90,7 @@ func TestWithoutOnStartABotSpeaksArenasProtocol(t *testing.T) {
 
 func TestHooksThatWouldBeIgnoredArePointedOut(t *testing.T) {
 	healthy := arena(faultserver.Config{})
-	trial{server: healthy, source: `function onstart() {}`}.run(t).is(reports.Pass, "has none of onStart")
-	trial{server: healthy, source: "function onState() {}\nfunction onstop() {}"}.run(t).
-		is(reports.Pass, ":2: onstop is never called: did you mean onStop?")
-	trial{server: healthy, source: "export function onState() {}\nexport const on_input = () => {};"}.run(t).
-		is(reports.Pass, ":2: on_input is never called: did you mean onInput?")
+	trial{server: healthy, source: `function start() {}`}.run(t).is(reports.Pass, "has none of onStart")
 	trial{server: healthy, source: `function onMessage() {}`}.run(t).is(reports.Pass, "onMessage is never called")
 	trial{server: healthy, source: `function onState(bot) { bot.send("x"); }`}.run(t).is(reports.Invalid, "bot.send is for a script with onStart")
 	trial{server: healthy, source: `function onState(bot) { bot.press({Up: true}); }`}.run(t).is(reports.Invalid, `did you mean "up"?`)

@@ -94,17 +94,21 @@ func nearestField(key string) int {
 	return -1
 }
 
-// adviseOnMisspeltHooks points out a function such as onstop or on_input, whose checks or inputs would be left out in silence.
+// misspeltHook refuses a function such as onstop or on_input, since a run could pass without its checks or its inputs.
 // A name that the script uses again is its own helper.
-func (rt *Runtime) adviseOnMisspeltHooks() {
+func (rt *Runtime) misspeltHook() *fault {
 	for _, name := range slices.Sorted(maps.Keys(rt.lines)) {
 		for _, hook := range hookNames {
-			misspelt := name != hook && strings.EqualFold(strings.ReplaceAll(name, "_", ""), hook)
-			if misspelt && strings.Count(rt.source, name) == 1 {
-				rt.output.advise(fmt.Sprintf("%s:%d: %s is never called: did you mean %s?", rt.file, rt.lines[name], name, hook))
+			misspelt := strings.EqualFold(strings.ReplaceAll(name, "_", ""), hook) && absent(rt.vm.Get(hook))
+			if misspelt && name != hook && strings.Count(rt.source, name) == 1 {
+				return &fault{
+					place: fmt.Sprintf("%s:%d", rt.file, rt.lines[name]), unsupported: true,
+					problem: fmt.Sprintf("nothing calls %s: rename it to %s, or delete it", name, hook),
+				}
 			}
 		}
 	}
+	return nil
 }
 
 // giveHints runs when a session ends.

@@ -93,6 +93,17 @@ func TestHooksAreExportsOrTopLevelFunctions(t *testing.T) {
 	})
 }
 
+func TestAMisspeltHookIsRefused(t *testing.T) {
+	const start = `function onStart() { console.log("played"); }` + "\n"
+	checkProjects(t, map[string]project{
+		"refused: game/bot.js:1: nothing calls onstart: rename it to onStart, or delete it": {"bot.js": `function onstart() {}`},
+		"refused: game/bot.js:2: nothing calls onstop: rename it to onStop":                 {"bot.js": start + `function onstop() {}`},
+		"refused: game/bot.ts:2: nothing calls on_input: rename it to onInput":              {"bot.ts": start + `export const on_input = () => {};`},
+		"0: a helper": {"bot.js": `function onStart() { onmessage(); }` + "\n" + `function onmessage() { console.log("a helper"); }`},
+		"0: played":   {"bot.js": start + "function onInput() {}\nfunction oninput() {}"},
+	})
+}
+
 func TestImportsResolveAsForABrowser(t *testing.T) {
 	const logs = "\nexport function onStart() { console.log(value); }"
 	checkProjects(t, map[string]project{

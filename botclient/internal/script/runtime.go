@@ -106,8 +106,9 @@ func NewRuntime(config Config) (*Runtime, error) {
 		return nil, err
 	}
 
-	rt.fault = rt.load()
-	rt.adviseOnMisspeltHooks()
+	if rt.fault = rt.load(); rt.fault == nil {
+		rt.fault = rt.misspeltHook()
+	}
 	switch {
 	case rt.fault != nil && rt.fault.unsupported:
 		return nil, rt.fault

@@ -48,6 +48,7 @@ func Explain(run Run) []string {
 	default:
 		paragraphs = slices.Concat(paragraphs, e.play(), e.errors())
 	}
+	paragraphs = append(paragraphs, e.unrecorded())
 	if paragraphs = slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" }); len(paragraphs) == 0 {
 		return nil
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/arena/arena/internal/judge/tally"
 	"github.com/arena/arena/internal/testkit/faultserver"
 	"github.com/arena/arena/internal/testkit/pipenet"
+	"github.com/arena/arena/proto"
 	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )
@@ -21,12 +22,12 @@ const ms = time.Millisecond
 type tick = faultserver.Tick
 
 // run plays twelve bots in rooms of roomSize for ten seconds of a fake clock.
-func run(t *testing.T, roomSize int, fault func(*tick)) (report *reports.Report) {
+func run(t *testing.T, roomSize int, fault func(*tick), require ...string) (report *reports.Report) {
 	synctest.Test(t, func(t *testing.T) {
 		listener := pipenet.Listen()
 		defer faultserver.Start(listener, faultserver.Config{RoomSize: roomSize, Fault: fault}).Close()
 		var err error
-		report, err = botclient.Run(t.Context(), scenarios.Scenario{Groups: []scenarios.Group{{Count: 12}}},
+		report, err = botclient.Run(t.Context(), scenarios.Scenario{Groups: []scenarios.Group{{Count: 12}}, Require: require},
 			botclient.Options{Dial: listener.Dial})
 		if err != nil {
 			t.Fatal(err)
@@ -44,6 +45,16 @@ func when(condition bool, d time.Duration) time.Duration {
 }
 
 func freeze(t *tick) { t.Late = when(t.Due == 4*time.Second, 2*time.Second) }
+
+// sending changes each state before it is sent.
+func sending(change func(*proto.State)) func(*tick) {
+	return func(t *tick) {
+		t.Send = func(_ uint16, state proto.State) []byte {
+			change(&state)
+			return state.Append(nil)
+		}
+	}
+}
 
 func TestEachFaultIsNamed(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -67,6 +78,7 @@ func TestEachFaultIsNamed(t *testing.T) {
 		"very slow path":    {func(t *tick) { t.Lag = 400 * ms }, []string{"States come on time, but inputs wait about"}},
 		"narrow path":       {func(t *tick) { t.Lag = t.Due / 4 }, []string{"The game falls further and further behind"}},
 		"jitter":            {func(t *tick) { t.Lag = when(t.Number%10 == 0, 45*ms) }, []string{"States come in bursts", "Either"}},
+		"no ack":            {sending(func(s *proto.State) { s.Ack = 0 }), []string{"States come, but the server has not acknowledged a single"}},
 		"every other state": {func(t *tick) { t.Withhold = t.Number%2 == 0 }, []string{"States come steadily 10 times", "`--state-rate 10`"}},
 		"one state a second": {
 			func(t *tick) { t.Withhold = t.Number%20 != 0 }, []string{"States come steadily once a second", "If that is intended, add `--state-rate 1`."},
@@ -106,6 +118,25 @@ func TestClaimsNoMoreThanItSees(t *testing.T) {
 				t.Errorf("got %s: %s", report.Verdict, said)
 			}
 		})
+	}
+}
+
+func TestALimitThatIsSetWronglyIsNamed(t *testing.T) {
+	jitter := func(t *tick) { t.Lag = when(t.Number%10 == 0, 45*ms) }
+	for _, c := range []struct {
+		require string
+		fault   func(*tick)
+		want    string
+	}{
+		{"arrival.p99<=20ms", nil, "The limit on arrival.p99 is too low for this rate: states come every 50ms, as they should, and arrival is"},
+		{"input_ack.max<=30ms", nil, "The limit on input_ack.max is too low for this rate: states come every 50ms, as they should, and an input"},
+		{"arrival.p99<=20ms", freeze, "A freeze"},
+		{"arrival.p99<=20ms", jitter, "States come in bursts"},
+		{"custom.login.p99<=1s", nil, "No bot recorded what custom.login.p99 checks"},
+	} {
+		if report := run(t, 3, c.fault, c.require); len(report.Diagnosis) != 1 || !strings.HasPrefix(report.Diagnosis[0], c.want) {
+			t.Errorf("with %s, got %s: %q\nwant %q", c.require, report.Verdict, report.Diagnosis, c.want)
+		}
 	}
 }
 

@@ -78,12 +78,16 @@ func (e evidence) skips() string {
 	}
 	hit, r := e.whoAndWhen(canBePlayers, measure.Arrival, cell.Slow(cell.States), cell.TooLate(cell.Gaps))
 	const what = "States are missing, though the server keeps ticking"
+	stale := e.Counters[measure.StaleTicks]
 	switch {
 	case c.OffBeat > c.Skips:
 		return paragraph(fmt.Sprintf("The server sends states too seldom: they should be %s ticks apart, and are often further. "+
 			"Lost packets cannot do that.",
 			display.Number(e.target.TickRate/e.target.StateRate)), hit,
 			"Look at its send timer: one that restarts from the present time, and not from when it was due, falls behind.")
+	case e.Loss.Runs == 0 && isNear(float64(stale), float64(c.Skips), 0.5):
+		return paragraph(what+fmt.Sprintf(". Either it leaves them out, or it sends them with the wrong tick: %d states had a repeated "+
+			"or an older tick, and so did not count.", stale), hit, `"arena client" with the same flags shows the tick of each state.`)
 	case e.Loss.Runs == 0:
 		return paragraph(what+". arena saw no sign of packet loss, so the server leaves them out.", hit,
 			r.advise("Look for a send queue that drops states, or for updates that are sent only when something changed. "+
@@ -214,6 +218,10 @@ func (e evidence) lateAcks() string {
 	if e.inDoubt(measure.StateRate, gapChecks) {
 		return paragraph(fmt.Sprintf("Inputs wait up to %s for the server to acknowledge them.", display.Duration(e.acks.Max)), hit,
 			"arena cannot tell whether states came on time, so either the server held states back, or it is slow to read its inputs.")
+	}
+	if e.Acked == 0 {
+		return "States come, but the server has not acknowledged a single input. Either it ignores the inputs, or the bots report the " +
+			`wrong field as ack. "arena client" with the same flags shows each input and each state.`
 	}
 	if e.acksAreSteadilyLate() {
 		return paragraph(fmt.Sprintf("States come on time, but inputs wait about %s for the server to acknowledge them.",

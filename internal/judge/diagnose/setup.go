@@ -38,7 +38,37 @@ func (e evidence) mistake() string {
 	if !e.failed(paceChecks...) {
 		return ""
 	}
-	return cmp.Or(e.clockAsTick(), e.constantTick(), e.splitStates(), e.otherRate())
+	return cmp.Or(e.clockAsTick(), e.constantTick(), e.splitStates(), e.otherRate(), e.limitBelowPeriod())
+}
+
+// limitBelowPeriod speaks if the server keeps its pace, and all that it missed are limits that are shorter than the time between two states.
+func (e evidence) limitBelowPeriod() string {
+	missed := e.missed(paceChecks...)
+	for _, c := range missed {
+		if !isNamed(c, []string{gapChecks, ackChecks}) || c.LimitMs >= display.Milliseconds(e.period) {
+			return ""
+		}
+	}
+	if onTime := 3 * e.period / 2; e.gaps.Percentile(99) > onTime || e.acks.Percentile(99) > onTime {
+		return ""
+	}
+	why := "arrival is the gap between two of them"
+	if isNamed(missed[0], []string{ackChecks}) {
+		why = "an input waits for the next one"
+	}
+	return fmt.Sprintf("The limit on %s is too low for this rate: states come every %s, as they should, and %s. "+
+		"Raise the limit to over %[2]s.", missed[0].Name, display.Duration(e.period), why)
+}
+
+// unrecorded names a measure of the script's own that a check needs, and that no bot recorded.
+func (e evidence) unrecorded() string {
+	for _, c := range e.run.Report.Checks {
+		if isNamed(c, []string{measure.CustomPrefix}) && c.Failed() && c.Value == measure.NoSamples && e.run.Summary.All.Joins > 0 {
+			return "No bot recorded what " + c.Name + " checks. Either the limit and the script use different names, " +
+				"or the bots never got as far as that call of bot.record or bot.count."
+		}
+	}
+	return ""
 }
 
 var clockUnits = map[float64]string{1e3: "milliseconds", 1e6: "microseconds", 1e7: "units of 100 ns", 1e9: "nanoseconds"}

@@ -44,6 +44,7 @@ type Stats struct {
 	Ticks      int64 // advanced, summed over bots
 	WithTick   int64 // states that carried a tick
 	WithAck    int64 // states that carried an ack
+	Acked      int64 // inputs that those acknowledged
 	EmptyTicks int64 // states for which the script passed a tick with no value
 	EmptyAcks  int64 // the same for the ack
 	Inputs     int64
@@ -144,6 +145,7 @@ func (s *Stats) Merge(other *Stats) {
 	s.Ticks += other.Ticks
 	s.WithTick += other.WithTick
 	s.WithAck += other.WithAck
+	s.Acked += other.Acked
 	s.EmptyTicks += other.EmptyTicks
 	s.EmptyAcks += other.EmptyAcks
 	s.Inputs += other.Inputs

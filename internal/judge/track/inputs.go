@@ -149,6 +149,7 @@ func (m *Meter) acknowledged(e *Event, at time.Duration) {
 		seq, bits = in.counter.Read(seq, in.acked, in.sent)
 		rec.stats.Counting.AckBits = max(rec.stats.Counting.AckBits, bits)
 	}
+	rec.stats.Acked += max(0, seq-in.acked)
 	m.sampleAcks(seq, at, e)
 }
 
