@@ -69,6 +69,24 @@ func TestAHungClientsDropOrFailedJoinIsNotTheServers(t *testing.T) {
 	}}.gives(t, reports.Invalid, "frame")
 }
 
+func TestAClientThatIsTooBusyToGetInDoesNotFailTheServer(t *testing.T) {
+	for frame, want := range map[time.Duration]reports.Verdict{
+		100 * time.Millisecond: reports.Fail, 300 * time.Millisecond: reports.Invalid, 2 * time.Second: reports.Invalid,
+	} {
+		for _, waits := range []bool{false, true} {
+			execTrial{main: func(p *pipeproc.Process) int {
+				if p.Report("frame"); waits {
+					p.Report("%d waiting", p.First)
+				}
+				for p.Sleep(frame) {
+					p.Report("frame")
+				}
+				return 0
+			}}.gives(t, want)
+		}
+	}
+}
+
 func TestAnEndlessWaitIsTheServersOnlyIfFramesGoOn(t *testing.T) {
 	execTrial{main: func(p *pipeproc.Process) int {
 		p.Report("%d waiting", p.First)

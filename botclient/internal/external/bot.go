@@ -18,17 +18,19 @@ type bot struct {
 	inputs  inputs
 	reads   reads
 
-	since     time.Duration // when it dialled, or began to wait or to play
-	heard     time.Duration // its latest line, not counting the one in hand
-	refusing  bool          // the line in hand is a refusal
-	endedWith verb          // finished or refused, from that line until the bot is in again
+	since      time.Duration // when it dialled, or began to wait or to play
+	busyBefore time.Duration // its process's busy time until then
+	heard      time.Duration // its latest line, not counting the one in hand
+	refusing   bool          // the line in hand is a refusal
+	endedWith  verb          // finished or refused, from that line until the bot is in again
 }
 
 // unfinished reports whether the process still owes this bot's session an end.
 func (b bot) unfinished() bool { return b.session != nil && b.endedWith == 0 }
 
 func (b *bot) dial(at time.Duration) {
-	b.inputs, b.since, b.heard = inputs{open: b.inputs.open[:0]}, at, at
+	b.inputs, b.heard = inputs{open: b.inputs.open[:0]}, at
+	b.beginPhase(at)
 	b.process.party.Dial(b.offset, at, func(session *swarm.Session) swarm.Driver {
 		b.session = session
 		session.ReportedBy(b)
@@ -88,8 +90,12 @@ func (b *bot) handle(l *line, at time.Duration) (err error) {
 
 func (b *bot) entered(isNew bool, at time.Duration) {
 	if b.endedWith = 0; isNew {
-		b.since = at
+		b.beginPhase(at)
 	}
+}
+
+func (b *bot) beginPhase(at time.Duration) {
+	b.since, b.busyBefore = at, b.process.frames.busyUntil(at)
 }
 
 func (b *bot) tick(state track.State, at time.Duration) {

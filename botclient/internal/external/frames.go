@@ -20,6 +20,8 @@ const (
 	// A client that hangs for fatalHang may miss a server's timeout, and so cause a drop within the next hangMemory.
 	fatalHang  = time.Second
 	hangMemory = 15 * time.Second
+	// Frames of busyFrame or more slow down a login, which needs a frame for each of its steps.
+	busyFrame = 200 * time.Millisecond
 	// lateClose is how long after "finished" the server may take to close that session's connection.
 	lateClose = time.Second
 )
@@ -49,6 +51,15 @@ type frames struct {
 	count             int64
 	previous, current time.Duration // when the latest two frames began
 	hungFor, hungTo   time.Duration // the latest hang of fatalHang or more
+	busy              time.Duration // the sum of the ended frames of busyFrame or more
+}
+
+// busyUntil returns how long the process has spent in frames of busyFrame or more, the open one included.
+func (f *frames) busyUntil(now time.Duration) time.Duration {
+	if open := now - f.current; f.count > 0 && open >= busyFrame {
+		return f.busy + open
+	}
+	return f.busy
 }
 
 func (f *frames) ordinary() time.Duration { return ordinaryPeriods * f.period }
@@ -78,6 +89,7 @@ func (p *process) beginFrame(at time.Duration) {
 			f.hungFor, f.hungTo = length, at
 		}
 	}
+	f.busy = f.busyUntil(at)
 	f.count, f.previous, f.current = f.count+1, f.current, at
 }
 
@@ -113,6 +125,7 @@ func (b *bot) doubt(e *track.Event) *measure.Reason {
 	if e.Felt-f.hungTo <= hangMemory {
 		hang = max(hang, f.hungFor)
 	}
+	busy := max(hang, f.busyUntil(e.Felt)-b.busyBefore) // a join or a wait is in doubt if it was mostly that
 	switch {
 	case isLoss && b.endedWith == finished && e.Felt-b.since < lateClose:
 		return &refusedAfterFinished
@@ -120,8 +133,7 @@ func (b *bot) doubt(e *track.Event) *measure.Reason {
 		if e.Felt-b.heard >= fatalHang && (b.session.Playing() || !b.refusing) {
 			return &noFrames
 		}
-	case hang < fatalHang:
-	case isLoss && b.session.Admitted(), 2*hang >= e.Felt-b.since: // a join or a wait must be mostly hang
+	case hang >= fatalHang && isLoss && b.session.Admitted(), busy >= fatalHang && 2*busy >= e.Felt-b.since:
 		return &longFrame
 	}
 	return nil
