@@ -26,6 +26,8 @@ func (r *Rules) explain(report *reports.Report, all evidence, checks []result) {
 		report.Findings = missedLines(slices.DeleteFunc(slices.Clone(checks), func(c result) bool { return c.Doubtful }))
 	case slices.ContainsFunc(checks, func(c result) bool { return c.Failed() && !c.Doubtful }):
 		report.Findings = missedLines(checks)
+	case diagnose.AllIgnored(all.Stats, all.bots): // its hint is the whole reason
+		report.Findings = missedLines(checks)
 	case slices.ContainsFunc(checks, func(c result) bool { return c.Doubtful }):
 		run.Shortfalls = all.explainDoubt(checks)
 		report.Findings = missedLines(slices.DeleteFunc(slices.Clone(checks), func(c result) bool { return c.explainsItself }))
