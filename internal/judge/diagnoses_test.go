@@ -111,10 +111,14 @@ func blamesOnlyWhoWasHit(game servergen.Game, paragraph string) bool {
 	return !strings.Contains(paragraph, "It hit all") && !strings.Contains(paragraph, "It hit both") || hits(0) && hits(game.Bots-1)
 }
 
-func TestAFreezeThatTwoRoundsShareIsNamedAsAFreeze(t *testing.T) {
-	game := servergen.GenerateWithClient(839)
-	if report, truth := playOnFakeClock(t, game); !namesFault(game, report.Diagnosis) {
-		t.Error(describe(game, report, truth))
+func TestFaultsThatWereOnceMisnamed(t *testing.T) {
+	for _, seed := range []uint64{14353, 15767, 19312} { // a skip beside unknown time, a skip at a new map, and one slow round of two
+		if o := playSeed(t, seed, servergen.Generate(seed)); !namesFault(o.game, o.report.Diagnosis) {
+			t.Error(describe(o.game, o.report, o.truth))
+		}
+	}
+	if o := playSeed(t, 839, servergen.GenerateWithClient(839)); !namesFault(o.game, o.report.Diagnosis) { // a freeze that two rounds share
+		t.Error(describe(o.game, o.report, o.truth))
 	}
 }
 

@@ -94,8 +94,11 @@ func TestClientsThatOnceShiftedTheBlame(t *testing.T) {
 			Duration: 84 * time.Second, Bots: 1, RoomSize: 1, TickRate: 20, StateRate: 20, Names: servergen.FreshNames,
 			Ending: servergen.ToNextRoom, Round: 1519 * ms, Client: servergen.Client{Frame: 100 * ms},
 		},
-		"a copy is taken for a tick's second state": servergen.GenerateWithClient(31376),
-		"each round's second state is read late":    servergen.GenerateWithClient(6360),
+		"a copy is taken for a tick's second state":  servergen.GenerateWithClient(31376),
+		"copies make up for states that are skipped": servergen.GenerateWithClient(100589),
+		"a client without frames hangs in a wait":    servergen.GenerateWithClient(102654),
+		"frames blur the rate at a new map":          servergen.GenerateWithClient(101596),
+		"each round's second state is read late":     servergen.GenerateWithClient(6360),
 	} {
 		if o := playSeed(t, 1, game); o.mistake() != "" || o.truth.Grade == servergen.Unclear {
 			t.Errorf("%s: %s", name, describe(game, o.report, o.truth))

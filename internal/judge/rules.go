@@ -119,7 +119,7 @@ func (r *Rules) Cohorts() []measure.Cohort {
 // whole run, so that whatever the user has loosened or turned off stays so.
 func (r *Rules) limits(target measure.Target) measure.Limits {
 	limits := measure.Limits{P99: map[string]time.Duration{}}
-	limits.Rates[cell.Ticks] = cell.Band{Target: target.TickRate, Most: math.Inf(1), PerState: max(1, target.TickRate/target.StateRate)}
+	limits.Rates[cell.Ticks] = cell.Band{Target: target.TickRate, Most: math.Inf(1), PerState: target.PerState()}
 	limits.Rates[cell.States] = cell.Band{Target: target.StateRate, Most: math.Inf(1), PerState: 1}
 	for _, limit := range slices.Concat(r.paceDefaults(target), r.waitDefaults(), r.userLimits()) {
 		if limit.Group != "" {

@@ -19,6 +19,7 @@ func (p *process) Received(datagram []byte, arrival time.Time) {
 			continue
 		}
 		p.begin(at)
+		p.lastLine = at
 		if err := p.handle(text, at); err != nil {
 			secrets := p.runner.Secrets
 			p.abort("a client sent a line that arena cannot use", secrets.Sprintf("%.100q: %s", string(text), secrets.HideQuoted(err.Error())))

@@ -101,11 +101,21 @@ func (b *bot) hideOpenFrame(now time.Duration) {
 	}
 }
 
+// hideLastSilence is for a waiting bot whose client sends no frames. If the client has said nothing for the last quarter of its life,
+// it may have hung, and never seen the round that the server began.
+func (b *bot) hideLastSilence(now time.Duration) {
+	p := b.process
+	if silence := now - p.lastLine; !b.session.Playing() && silence >= fatalHang && 4*silence >= now-p.firstLine {
+		b.session.Meter.Hide(p.lastLine, now, noFrames)
+	}
+}
+
 // Explain implements swarm.Reporter.
 func (b *bot) Explain(e track.Event) track.Event {
 	f := &b.process.frames
 	if f.count == 0 {
 		e.Blind = &noFrames
+		b.hideLastSilence(e.Felt)
 	} else {
 		b.hideOpenFrame(e.Felt)
 		e.Slack = f.slack(e.Felt)

@@ -30,13 +30,14 @@ type process struct {
 	frames  frames
 	output  output
 
-	ctx        context.Context // ends with Stop
-	cancel     context.CancelFunc
-	socket     *poll.Socket
-	deadline   *swarm.Timer // for the first line, and later for the last ones
-	endStartup func()       // lets another process start
-	heard      bool         // it has sent a line
-	exit       string       // how it ended, as in "exit status 1"; empty until then
+	ctx                 context.Context // ends with Stop
+	cancel              context.CancelFunc
+	socket              *poll.Socket
+	deadline            *swarm.Timer // for the first line, and later for the last ones
+	endStartup          func()       // lets another process start
+	heard               bool         // it has sent a line
+	firstLine, lastLine time.Duration
+	exit                string // how it ended, as in "exit status 1"; empty until then
 }
 
 func newProcess(r *Runner, command Command, party *swarm.Party) *process {
@@ -170,7 +171,7 @@ func (p *process) begin(at time.Duration) {
 	if p.heard {
 		return
 	}
-	p.heard = true
+	p.heard, p.firstLine = true, at
 	p.endStartup()
 	if p.exit == "" {
 		p.deadline.Stop()

@@ -23,6 +23,8 @@ const (
 type Cell struct {
 	Rates [2]Rate
 	Late  [3]Late
+	// Blur is by how much the rates' Time may be wrong, because a client reads the first and last state of a stretch up to a frame late.
+	Blur time.Duration
 	Span
 }
 
@@ -62,6 +64,7 @@ func (c *Cell) addShare(other *Cell, share float64) {
 	for i := range other.Late {
 		c.Late[i].AddShare(&other.Late[i], share)
 	}
+	c.Blur += time.Duration(share * float64(other.Blur))
 	c.Cover(other.Span)
 }
 

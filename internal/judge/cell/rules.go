@@ -42,7 +42,7 @@ func (l *Limits) JudgeWhole(c *Cell, whole Whole) (found Findings) {
 		if band.Own && rate.Time >= min(WindowLength, whole.RunLength/2) {
 			allowed = 0
 		}
-		found[Slow(i)], found[Fast(i)] = band.judge(rate, allowed, tolerance)
+		found[Slow(i)], found[Fast(i)] = band.judge(rate, c.Blur, allowed, tolerance)
 	}
 	found.judgeLate(c, WholeShareLate)
 	return found
@@ -54,8 +54,9 @@ func (l *Limits) JudgeWindow(c, soFar *Cell) (found Findings) {
 	for i, band := range l {
 		rate := c.Rates[i]
 		tolerance := band.tolerance(WindowTolerance, 1, rate.Time)
-		found[Slow(i)], found[Fast(i)] = band.judge(rate, tolerance, tolerance)
-		if _, ahead := band.judge(soFar.Rates[i], tolerance*rate.Time.Seconds()/soFar.Rates[i].Time.Seconds(), tolerance); !ahead.Missed() {
+		found[Slow(i)], found[Fast(i)] = band.judge(rate, c.Blur, tolerance, tolerance)
+		allowed := tolerance * rate.Time.Seconds() / soFar.Rates[i].Time.Seconds()
+		if _, ahead := band.judge(soFar.Rates[i], 0, allowed, tolerance); !ahead.Missed() {
 			found[Fast(i)] = Finding{}
 		}
 	}
@@ -74,16 +75,17 @@ func (b Band) tolerance(share, jitter float64, span time.Duration) float64 {
 }
 
 // judge compares a rate with the lower and the upper limit. The rate may be off by allowed. Excess is in units of tolerance.
-func (b Band) judge(rate Rate, allowed, tolerance float64) (slow, fast Finding) {
+func (b Band) judge(rate Rate, blur time.Duration, allowed, tolerance float64) (slow, fast Finding) {
 	if rate.Time <= 0 {
 		return slow, fast
 	}
 	const rounding = 1e-6
 	came, known := rate.Came/rate.Time.Seconds(), rate.Known/rate.Time.Seconds()
+	doubt := b.Target * blur.Seconds() / rate.Time.Seconds()
 	side := func(off, knownOff float64) Finding {
 		f := Finding{Grade: Held, Figure: came, Allowed: allowed, Excess: 1 + (off-allowed)/tolerance}
 		switch {
-		case off > allowed+rounding && knownOff > allowed+rounding:
+		case off > allowed+rounding && knownOff-doubt > allowed+rounding:
 			f.Grade = Missed
 		case off > allowed+rounding:
 			f.Grade = Doubtful

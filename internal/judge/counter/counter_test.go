@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/arena/arena/internal/judge/measure"
 )
 
 func TestWhatEachTickIs(t *testing.T) {
@@ -25,7 +27,7 @@ func TestWhatEachTickIs(t *testing.T) {
 		var got strings.Builder
 		counter := Tick{Strict: c.strict}
 		for i, tick := range c.ticks {
-			got.WriteString(letters[counter.Read(tick, time.Duration(i+1)*50*time.Millisecond, Rates{20, 20}).Change])
+			got.WriteString(letters[counter.Read(tick, time.Duration(i+1)*50*time.Millisecond, measure.Target{TickRate: 20, StateRate: 20}).Change])
 		}
 		if got.String() != c.want {
 			t.Errorf("%s: got %s, want %s", name, &got, c.want)

@@ -4,25 +4,13 @@ import (
 	"cmp"
 	"math"
 	"time"
+
+	"github.com/arena/arena/internal/judge/measure"
 )
 
 // RestartInterval is the least time between two restarts of the tick number, as for a new map. A state that restarts it sooner
 // does not count as new.
 const RestartInterval = 5 * time.Second
-
-// Rates are those that the user expects, in events a second.
-type Rates struct{ Ticks, States float64 }
-
-// PerState is how far the tick moves from one new state to the next.
-func (r Rates) PerState() float64 { return max(1, r.Ticks/r.States) }
-
-// period is the time between two states.
-func (r Rates) period() time.Duration { return time.Duration(float64(time.Second) / r.States) }
-
-// timeFor is how long so many ticks take.
-func (r Rates) timeFor(ticks int64) time.Duration {
-	return time.Duration(float64(ticks) * float64(time.Second) / r.Ticks)
-}
 
 // Change is what a tick number did.
 type Change uint8
@@ -56,7 +44,8 @@ type Tick struct {
 	habit   int64   // the usual step of a counter that is faster than expected: the lesser of its last two
 	behind  float64 // how far the tick has fallen behind the clock; the server may catch up by this much
 
-	repeatedAt time.Duration // when newest last came again
+	repeats    int           // how often newest has come again
+	repeatedAt time.Duration // and when it last did
 	run        run
 
 	hasBefore bool
@@ -75,14 +64,22 @@ func (t *Tick) Started() bool { return t.started }
 // Newest returns the newest tick, and when it came.
 func (t *Tick) Newest() (tick int64, at time.Duration) { return t.newest.tick, t.newest.at }
 
+// Repeats returns how often the newest tick has come again.
+func (t *Tick) Repeats() int { return t.repeats }
+
 // NewRound lets the next tick be any number.
 func (t *Tick) NewRound(at time.Duration) {
 	*t = Tick{Strict: t.Strict, hasBefore: t.started, before: seen{t.newest.tick, at}}
 }
 
 // Read classifies the tick number of a state that arrived at the given time.
-func (t *Tick) Read(tick int64, at time.Duration, expected Rates) Move {
-	now, rates := seen{tick, at}, t.rates(expected)
+func (t *Tick) Read(tick int64, at time.Duration, expected measure.Target) Move {
+	now := seen{tick, at}
+	if t.step > 0 && tick-t.newest.tick == t.step && !t.run.isOpen() { // steady play, which needs none of the rest
+		t.advance(now, t.step, expected)
+		return Move{Step: t.step}
+	}
+	rates := t.rates(expected)
 	if !t.started {
 		t.started, t.newest = true, now
 		t.hasBefore = t.hasBefore && !t.near(tick-t.before.tick, rates) // or the tick goes on from the last round
@@ -95,7 +92,7 @@ func (t *Tick) Read(tick int64, at time.Duration, expected Rates) Move {
 	case t.run.isOpen() && t.runReachesNewest(now, step, rates):
 		return t.restart(now, t.run.first, expected)
 	case step == 0:
-		t.repeatedAt, t.run = at, run{}
+		t.repeats, t.repeatedAt, t.run = t.repeats+1, at, run{}
 		return Move{Change: Repeated}
 	}
 	t.advance(now, step, expected)
@@ -104,12 +101,13 @@ func (t *Tick) Read(tick int64, at time.Duration, expected Rates) Move {
 
 // stepFrom returns how far the tick has counted up since an earlier one, or 0 if it cannot have in that time. If it has wrapped, as
 // from 255 to 0, bits is its width.
-func (t *Tick) stepFrom(from, now seen, rates Rates) (step int64, bits int) {
+func (t *Tick) stepFrom(from, now seen, rates measure.Target) (step int64, bits int) {
 	elapsed := now.at - from.at
-	if step := now.tick - from.tick; step > 0 && (t.Strict || step == t.step || plausible(step, elapsed, rates)) {
+	if step := now.tick - from.tick; step > 0 && (t.Strict || step == t.step || Plausible(step, elapsed, rates)) {
 		return step, 0
 	}
-	if step, bits := wrapped(from.tick, now.tick); (bits == 32 || bits > 0 && !t.Strict) && (step == t.step || plausible(step, elapsed, rates)) {
+	step, bits = wrapped(from.tick, now.tick)
+	if (bits == 32 || bits > 0 && !t.Strict) && (step == t.step || Plausible(step, elapsed, rates)) {
 		return step, bits
 	}
 	return 0, 0
@@ -117,9 +115,10 @@ func (t *Tick) stepFrom(from, now seen, rates Rates) (step int64, bits int) {
 
 // leap classifies a tick that went back, or jumped further ahead than the elapsed time explains. It is a late copy, a server that
 // catches up, or a restart.
-func (t *Tick) leap(now seen, rates, expected Rates) Move {
+func (t *Tick) leap(now seen, rates, expected measure.Target) Move {
 	step, mayRestart := now.tick-t.newest.tick, now.at >= t.restartOK
-	fromBefore := t.hasBefore && (now.at-t.before.at).Seconds() <= max(1, 4/rates.States) && t.near(now.tick-t.before.tick, rates)
+	fromBefore := t.hasBefore && (now.at-t.before.at).Seconds() <= max(1, 4/rates.StateRate) && t.near(now.tick-t.before.tick, rates)
+	catchesUp := Plausible(step-int64(math.Round(t.behind)), now.at-t.newest.at, rates)
 	var began time.Duration
 	switch {
 	case t.Strict:
@@ -132,8 +131,8 @@ func (t *Tick) leap(now seen, rates, expected Rates) Move {
 			return Move{Change: Stale}
 		}
 		began = t.run.first
-	case step > 0 && (!mayRestart || t.step == 0 || step <= 2*t.step || plausible(step-int64(math.Round(t.behind)), now.at-t.newest.at, rates)):
-		t.advance(now, step, expected) // it is fast, or catching up
+	case step > 0 && (!mayRestart || t.step == 0 || step <= 2*t.step || catchesUp):
+		t.advance(now, step, expected) // it is only fast
 		return Move{Step: step}
 	}
 	if !mayRestart {
@@ -142,43 +141,43 @@ func (t *Tick) leap(now seen, rates, expected Rates) Move {
 	return t.restart(now, began, expected)
 }
 
-func (t *Tick) restart(now seen, began time.Duration, expected Rates) Move {
+func (t *Tick) restart(now seen, began time.Duration, expected measure.Target) Move {
 	t.hasBefore, t.before = true, seen{t.newest.tick, now.at}
-	t.restartOK = cmp.Or(began, now.at) + RestartInterval - expected.period() // a map of just 5 s has jitter too
-	t.newest, t.step, t.run = now, 0, run{}
+	t.restartOK = cmp.Or(began, now.at) + RestartInterval - measure.Period(expected.StateRate) // a map of just 5 s has jitter too
+	t.newest, t.step, t.repeats, t.run = now, 0, 0, run{}
 	return Move{Change: Restarted, Began: began}
 }
 
-func (t *Tick) advance(now seen, step int64, expected Rates) {
-	t.behind = max(0, t.behind+(now.at-t.newest.at).Seconds()*expected.Ticks-float64(step))
-	if t.habit = 0; !plausible(step, now.at-t.newest.at, expected) {
+func (t *Tick) advance(now seen, step int64, expected measure.Target) {
+	t.behind = max(0, t.behind+(now.at-t.newest.at).Seconds()*expected.TickRate-float64(step))
+	if t.habit = 0; !Plausible(step, now.at-t.newest.at, expected) {
 		t.habit = min(t.step, step)
 	}
-	t.newest, t.step, t.run = now, step, run{}
+	t.newest, t.step, t.repeats, t.run = now, step, 0, run{}
 }
 
 // rates returns the expected rates or, if the counter steps at least twice as fast, the observed ones. A user who has turned
 // tick_rate off may not have given the real rate.
-func (t *Tick) rates(expected Rates) Rates {
+func (t *Tick) rates(expected measure.Target) measure.Target {
 	if float64(t.habit) >= 2*expected.PerState() {
-		expected.Ticks = float64(t.habit) * min(expected.Ticks, expected.States)
+		expected.TickRate = float64(t.habit) * min(expected.TickRate, expected.StateRate)
 	}
 	return expected
 }
 
-// plausible reports whether the tick can have made a step in the time that has elapsed, give or take one state.
-func plausible(step int64, elapsed time.Duration, rates Rates) bool {
-	return float64(step) <= max(rates.PerState(), elapsed.Seconds()*rates.Ticks)+rates.PerState()+0.5
+// Plausible reports whether the tick can have made a step in the time that has elapsed, give or take one state.
+func Plausible(step int64, elapsed time.Duration, rates measure.Target) bool {
+	return float64(step) <= max(rates.PerState(), elapsed.Seconds()*rates.TickRate)+rates.PerState()+0.5
 }
 
 // near reports whether two ticks that are so far apart may have changed places on the way: within a second, or four states. The
 // last step stands for a state too, in case the expected rates are wrong.
-func (t *Tick) near(apart int64, rates Rates) bool {
-	return math.Abs(float64(apart)) <= max(rates.Ticks, 4*rates.PerState(), 4*float64(t.step))
+func (t *Tick) near(apart int64, rates measure.Target) bool {
+	return math.Abs(float64(apart)) <= max(rates.TickRate, 4*rates.PerState(), 4*float64(t.step))
 }
 
 // isCopyOfOlder reports whether a tick is a little older than another, even if the counter wrapped between them.
-func (t *Tick) isCopyOfOlder(tick, than int64, rates Rates) bool {
+func (t *Tick) isCopyOfOlder(tick, than int64, rates measure.Target) bool {
 	back, bits := wrapped(tick, than)
 	return tick < than && t.near(than-tick, rates) || bits > 0 && t.near(back, rates)
 }

@@ -38,6 +38,9 @@ func (e evidence) worst(name string, rules ...int) (f cell.Finding, counted bool
 		}
 	}
 	longest := e.Timed[name].Longest
+	if name == measure.Arrival && e.Cadence.Silence.Value > 0 { // which leaves out unknown time
+		longest = e.Cadence.Silence.Maximum
+	}
 	return cell.Finding{Bot: longest.Bot, Room: longest.Room, Span: cell.Span{From: longest.At, To: longest.At + longest.Value}}, false
 }
 
@@ -240,7 +243,8 @@ func (e evidence) uneven() string {
 	}
 	hit, _ := e.whoAndWhen(canBePlayers, measure.Arrival, cell.TooLate(cell.Gaps))
 	causes := "Either the server pauses, ticks too slowly or sends in bursts at times, or the network has jitter."
-	if skipsShow := e.WithTick > 0 && e.target.StateRate <= e.target.TickRate && len(e.Unknown) == 0; !skipsShow || e.Cadence.Skips > 0 {
+	skipsShow := e.WithTick > 0 && e.target.StateRate <= e.target.TickRate && len(e.Unknown) == 0 && e.Counting.Restarts == 0
+	if !skipsShow || e.Cadence.Skips > 0 {
 		causes = "Either the server pauses, ticks too slowly, sends in bursts or leaves states out at times, or the network has jitter."
 	}
 	return paragraph(fmt.Sprintf("States come unevenly: up to %s apart, where %s is due.",

@@ -180,7 +180,7 @@ func (e evidence) settingsFor(meant measure.Target) string {
 // isSteady reports whether the gaps were alike, for every bot and all through the run.
 func (e evidence) isSteady() bool {
 	c := &e.Cadence
-	_, states := c.Rates()
+	ticks, states := c.Rates()
 	if c.Gaps < int64(2*max(1, e.Played)) || e.Counting.RestartsTooOften {
 		return false
 	}
@@ -198,8 +198,14 @@ func (e evidence) isSteady() bool {
 		const jitter = 2 / 5.0 // two states in a window
 		alike = alike && (window.Grade == 0 || math.Abs(window.Figure-states) <= 0.02*states+jitter)
 	}
-	hit := max(e.finding(cell.Slow(cell.States)).Bots, e.finding(cell.Fast(cell.States)).Bots,
-		e.finding(cell.Slow(cell.Ticks)).Bots, e.finding(cell.Fast(cell.Ticks)).Bots)
+	hit := 0 // bots that missed the target on the side where the mean is
+	for rate, isSlow := range []bool{cell.Ticks: ticks < e.target.TickRate, cell.States: states < e.target.StateRate} {
+		if isSlow {
+			hit = max(hit, e.finding(cell.Slow(rate)).Bots)
+		} else {
+			hit = max(hit, e.finding(cell.Fast(rate)).Bots)
+		}
+	}
 	return alike && 10*hit >= 9*e.Played
 }
 

@@ -88,6 +88,12 @@ type Target struct {
 	TickRate, StateRate float64
 }
 
+// PerState is how far the tick moves from one new state to the next.
+func (t Target) PerState() float64 { return max(1, t.TickRate/t.StateRate) }
+
+// TickGap is the time between two states with different ticks.
+func (t Target) TickGap() time.Duration { return Period(min(t.TickRate, t.StateRate)) }
+
 // Period is the time between two events at a rate.
 func Period(rate float64) time.Duration { return time.Duration(float64(time.Second) / rate) }
 

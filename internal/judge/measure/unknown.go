@@ -17,6 +17,11 @@ var (
 		"some bots got only acks, which may or may not be states, while others got tick numbers",
 		"Check that the server sends states to every room, and pass their tick to bot.ticked.",
 	}
+	Frames = Reason{"a client's frames are too long to time the rates of so short a round", "Raise its frame rate, or play longer rounds."}
+	Copies = Reason{
+		"a client read several messages with one tick in one frame, which may be separate states or copies of one",
+		"Raise its frame rate to twice the state rate.",
+	}
 	MayRestart = Reason{"play ended on older ticks, which are either late copies or the start of a new map", "Run again, a little longer."}
 	Lost       = Reason{
 		"the simulated link lost a message that may have been a state, or the start or end of a round",

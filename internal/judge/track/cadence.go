@@ -43,7 +43,7 @@ func (m *Meter) countCadence(e *Event, from time.Duration, move counter.Move, g 
 }
 
 // statesLeftOut returns how many states a step of the tick passes over. whole is false if it lands between two of them.
-func statesLeftOut(step int64, rates counter.Rates) (missing int64, whole bool) {
+func statesLeftOut(step int64, rates measure.Target) (missing int64, whole bool) {
 	perState := rates.PerState()
 	if float64(step) <= math.Ceil(perState) {
 		return 0, true

@@ -1,11 +1,11 @@
 package track
 
 import (
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/arena/arena/internal/judge/cell"
-	"github.com/arena/arena/internal/judge/measure"
 )
 
 // read gives a player the ticks that its client found at the end of a frame.
@@ -15,24 +15,25 @@ func (l *loop) read(p *player, at, frame time.Duration, ticks ...int64) {
 	}
 }
 
-func TestACopyThatASlowClientTakesForAStateLeavesNoGap(t *testing.T) {
+func TestCopiesPassNoServerBehindASlowClientAndFailNone(t *testing.T) {
 	twice := cohort
-	twice.TickRate = 10
-	// Tick 1 has one state in each of two frames, or else it stalls. Each state comes twice.
+	twice.TickRate, twice.Limits.Rates[cell.Ticks] = 10, cell.Band{Target: 10, Least: 10, Most: 10, PerState: 1}
 	for name, c := range map[string]struct {
-		frames [][]int64
-		want   time.Duration
+		messages func(tick int64) int // with that tick, all in one frame
+		want     cell.Grade
 	}{
-		"healthy": {[][]int64{{0, 0, 0, 0}, {1, 1}, {1, 1}, {2, 2, 2, 2, 3, 3}}, period},
-		"stalled": {[][]int64{{0, 0, 0, 0}, {1, 1}, {1, 1}, {1, 1}, {1, 1}, {1, 1}, {2, 2}}, 6 * period},
+		"two states":                      {func(int64) int { return 2 }, cell.Held},
+		"one of them is left out":         {func(n int64) int { return 2 - int(n/50) }, cell.Missed},
+		"two states, each twice":          {func(int64) int { return 4 }, cell.Doubtful},
+		"each twice, and one is left out": {func(n int64) int { return 4 - 2*int(n/50) }, cell.Doubtful},
 	} {
 		l := newLoop(twice)
 		p := l.join(0, "a")
-		for i, ticks := range c.frames {
-			l.read(p, time.Duration(i)*2*period, 2*period, ticks...)
+		for n := range int64(100) {
+			l.read(p, time.Duration(n)*2*period, 2*period, slices.Repeat([]int64{n}, c.messages(n))...)
 		}
-		if s := l.end(time.Duration(len(c.frames)-1) * 2 * period); s.Timed[measure.Arrival].All.Max != c.want || s.States > 8 {
-			t.Errorf("%s: %d states, and a gap of %s", name, s.States, s.Timed[measure.Arrival].All.Max)
+		if got := worst(l.end(198 * period)); got != c.want {
+			t.Errorf("%s: grade %d", name, got)
 		}
 	}
 }

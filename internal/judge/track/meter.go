@@ -122,7 +122,6 @@ func (m *Meter) join(e *Event) {
 	if m.phase == Playing { // the open gap runs on into the new room
 		m.passUnseen(e, anyMissing)
 		m.sampleOverdue(e)
-		m.second.unknown += m.round.slack // the round's last state may have come that much earlier
 		m.closeRound()
 	} else {
 		m.expectStates(e)

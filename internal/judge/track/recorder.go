@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/arena/arena/internal/judge/counter"
 	"github.com/arena/arena/internal/judge/measure"
 )
 
@@ -24,7 +23,7 @@ const (
 // that loop's goroutine. In steady play, recording a sample allocates nothing.
 type Recorder struct {
 	cohort  measure.Cohort
-	rates   counter.Rates
+	rates   measure.Target
 	period  time.Duration // between two states, at the target rate
 	tickGap time.Duration // between two states with different ticks
 	stalls  *Stalls
@@ -61,8 +60,8 @@ func NewRecorder(cohort measure.Cohort, stalls *Stalls) *Recorder {
 
 func newRecorder(cohort measure.Cohort, stalls *Stalls) *Recorder {
 	r := &Recorder{
-		cohort: cohort, rates: counter.Rates{Ticks: cohort.TickRate, States: cohort.StateRate}, stalls: stalls,
-		period: measure.Period(cohort.StateRate), tickGap: measure.Period(min(cohort.StateRate, cohort.TickRate)),
+		cohort: cohort, rates: cohort.Target, stalls: stalls,
+		period: measure.Period(cohort.StateRate), tickGap: cohort.TickGap(),
 		custom: map[string]int{}, rooms: map[string]*room{}, groups: map[int]*group{},
 	}
 	for _, name := range seriesNames {

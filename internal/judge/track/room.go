@@ -44,7 +44,7 @@ func (r *room) compareTick(m *Meter) {
 		return
 	}
 	tick, at := ticks.Newest()
-	origin := float64(tick) - at.Seconds()*rates.Ticks
+	origin := float64(tick) - at.Seconds()*rates.TickRate
 	if !r.hasOrigin {
 		r.origin, r.hasOrigin = origin, true
 	}

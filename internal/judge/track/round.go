@@ -15,6 +15,7 @@ type round struct {
 	afterOne   bool          // the open gap began with a state, and not with the start of play
 	gotState   bool
 	beyondAcks bool          // a state of the session has had more than an ack
+	hasCopies  bool          // a tick of the session has come more often than it has states
 	repeats    int32         // repeats of the newest tick number that counted as new states
 	quiet      time.Duration // the longest time without even a stale state, since the latest new one
 	began      time.Duration
@@ -101,7 +102,6 @@ func (m *Meter) stopPlay(e *Event) {
 		if gap.longest > rec.cohort.Limits.Pause && (r.ticks.Started() || !r.gotState) {
 			part.Rates[cell.Ticks].Time = r.paces[cell.Ticks].overdue(rec.tickGap, rec.period)
 		}
-		gap.unknown += e.Slack
 		m.countRates(&part, gap)
 		if m.felt != nil {
 			m.feelGap(e.Felt, false)
@@ -111,6 +111,7 @@ func (m *Meter) stopPlay(e *Event) {
 }
 
 func (m *Meter) closeRound() {
+	m.second.unknown += m.round.slack // the round's last state may have come that much earlier
 	m.closeSecond()
 	m.countPlayer(false)
 	game := &m.recorder.games[m.bot.group]

@@ -17,7 +17,8 @@ const longestLoss = time.Second
 func (m *Meter) gotState(e *Event) {
 	r, stats, state := &m.round, &m.recorder.stats, &e.State
 	if e.Moved {
-		m.inputs.recall(r.heard - measure.AckPeriods*m.recorder.period)
+		unknown := m.unknownBetween(m.inputs.timesOf(m.inputs.acked+1).wire, r.heard, roundTrip)
+		m.inputs.recall(r.heard - unknown - measure.AckPeriods*m.recorder.period) // all but those that were surely overdue already
 	}
 	sent, lost := e.Wire, 0
 	e.Wire = max(e.Wire, r.last)
@@ -68,11 +69,7 @@ func (m *Meter) followTick(e *Event) (lost int) {
 		rec.count(measure.StaleTicks, 1)
 		r.quiet = max(r.quiet, e.Wire-r.heard)
 		counting.RestartsTooOften = counting.RestartsTooOften || move.Change == counter.TooSoon
-		if move.Change != counter.Repeated {
-			return 0
-		}
-		if !m.repeatIsNew(e) {
-			m.passUncountedRepeat(e)
+		if move.Change != counter.Repeated || !m.repeatIsNew(e) {
 			return 0
 		}
 		r.repeats++
@@ -94,35 +91,27 @@ func (m *Meter) followTick(e *Event) (lost int) {
 // It can only if --state-rate is above --tick-rate.
 func (m *Meter) repeatIsNew(e *Event) bool {
 	r, rec := &m.round, m.recorder
-	statesPerTick := rec.rates.States / rec.rates.Ticks
+	statesPerTick := rec.rates.StateRate / rec.rates.TickRate
+	r.hasCopies = r.hasCopies || float64(r.ticks.Repeats()) > math.Ceil(statesPerTick)
 	if statesPerTick <= 1 || float64(r.repeats) >= math.Ceil(statesPerTick) {
 		return false
 	}
 	// The parts of a split state arrive together, and must count once. But separate states also arrive together if the bot reads
 	// late.
-	if m.readsLate(e) { // so go by their number alone
+	slowClient := e.Slack >= rec.period*3/4
+	switch {
+	case slowClient && !r.hasCopies: // it always reads late, so go by their number alone
 		return float64(r.repeats+1) < statesPerTick
-	}
-	if e.Wire-r.last >= rec.period/4 {
+	case e.Wire-r.last >= rec.period/4:
 		return true
-	}
-	readLate := rec.stalls.delay(e.Wire-rec.period, e.Wire, oneWay) >= rec.period/4
-	if readLate {
+	case slowClient:
+		m.Hide(e.Wire-e.Slack, e.Wire+rec.period, measure.Copies)
+		return false
+	case rec.stalls.delay(e.Wire-rec.period, e.Wire, oneWay) >= rec.period/4:
 		m.doubtState(measure.Stalled)
-	}
-	return readLate
-}
-
-// readsLate reports whether a client's frames are so long that it often gets two states at once.
-func (m *Meter) readsLate(e *Event) bool { return e.Slack >= m.recorder.period*3/4 }
-
-// passUncountedRepeat is for a client that reads late, and whose tick has had all its states. One of those may have been a copy. So a
-// repeat in a later frame adds nothing to the rates, but ends the gap, as long as a state of that tick can still be due.
-func (m *Meter) passUncountedRepeat(e *Event) {
-	r, rec := &m.round, m.recorder
-	_, since := r.ticks.Newest()
-	if rec.tickGap > rec.period && m.readsLate(e) && e.Wire-r.last >= rec.period/4 && e.Wire-e.Slack-since < rec.tickGap-rec.period/2 {
-		m.second.unknown += m.closeGap(e, 0, true).unknown
+		return true
+	default:
+		return false
 	}
 }
 
@@ -131,7 +120,7 @@ func (m *Meter) newState(e *Event, move counter.Move) (lost int) {
 	r, rec := &m.round, m.recorder
 	from, missing := r.last, anyMissing
 	m.newStates++
-	if move.Change == counter.Advanced && move.Step > 0 && rec.rates.States <= rec.rates.Ticks {
+	if move.Change == counter.Advanced && move.Step > 0 && rec.rates.StateRate <= rec.rates.TickRate {
 		missing = int(min(math.Ceil(float64(move.Step)/rec.rates.PerState()), maxMissing)) - 1
 	}
 	if r.paces[cell.States].inHistory(e.Wire, rec.period) && e.Wire-from < rec.period/2 {
@@ -143,12 +132,14 @@ func (m *Meter) newState(e *Event, move counter.Move) (lost int) {
 	}
 	gap := m.closeGap(e, missing, r.afterOne)
 	part := cell.Cell{Span: cell.Span{From: from, To: e.Wire}}
+	if !r.paces[cell.States].started {
+		m.blurRates(e.Slack)
+	}
 	part.Rates[cell.States] = r.paces[cell.States].advance(e, float64(1+gap.lost), rec.period, rec.period)
 	if move.Step > 0 {
 		part.Rates[cell.Ticks] = r.paces[cell.Ticks].advance(e, float64(move.Step), rec.tickGap, rec.period)
 	}
 	if !r.gotState {
-		gap.unknown += e.Slack
 		m.beginPlay()
 	}
 	m.countRates(&part, gap)
@@ -174,10 +165,9 @@ func (m *Meter) beginPlay() {
 // countLoss counts the states that a real network lost. Skipped tick numbers count only if enough time has passed for them.
 func (m *Meter) countLoss(step int64, onLink int, elapsed time.Duration) {
 	rec := m.recorder
-	perState := rec.rates.PerState()
 	missing, whole := statesLeftOut(step, rec.rates)
 	missing -= int64(onLink)
-	if missing > 0 && whole && float64(step) <= elapsed.Seconds()*rec.rates.Ticks+perState+0.5 {
+	if missing > 0 && whole && counter.Plausible(step, elapsed, rec.rates) {
 		rec.stats.Loss.States += missing
 		rec.stats.Loss.Runs++
 	}

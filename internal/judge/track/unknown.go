@@ -106,6 +106,13 @@ func (m *Meter) doubtState(why measure.Reason) {
 	m.recorder.stats.AddUnknown(why, measure.Unknown{})
 }
 
+// blurRates notes that the timing of the rates starts anew, on states that may have waited for a client's frame.
+func (m *Meter) blurRates(frame time.Duration) {
+	if m.second.play.Blur += frame; frame >= m.recorder.period/2 {
+		m.recorder.stats.AddUnknown(measure.Frames, measure.Unknown{})
+	}
+}
+
 // accountHiddenWait is for a bot that leaves while it waits. If the last quarter of its session or more
 // is unknown, that counts as it would in play, since the server may have begun a round that the bot never saw.
 func (m *Meter) accountHiddenWait(now time.Duration) {

@@ -110,6 +110,24 @@ func TestAnInputsWaitStartsWhenItLeavesTheLink(t *testing.T) {
 	}
 }
 
+func TestInputsThatAnOldConnectionMayHaveLostWaitAnewOnTheNext(t *testing.T) {
+	for hidden, want := range map[time.Duration]time.Duration{0: 1200 * ms, 900 * ms: 30 * ms} {
+		l := newLoop(cohort)
+		p := l.join(0, "a")
+		p.Observe(&Event{Kind: SentInput, Seq: 1, Felt: 0, Wire: OnItsWay})
+		p.Observe(&Event{Kind: InputsLeft, Seq: 1, Wire: 100 * ms})
+		p.Hide(100*ms, 100*ms+hidden, measure.Held)
+		p.Ticked(State{HasAck: true}, l.at(time.Second))
+		p.Observe(&Event{Kind: GotState, State: State{HasAck: true}, Moved: true, Felt: l.at(1250 * ms), Wire: 1250 * ms})
+		p.Observe(&Event{Kind: SentInput, Seq: 2, Felt: 1250 * ms, Wire: OnItsWay})
+		p.Observe(&Event{Kind: InputsLeft, Seq: 2, Wire: 1270 * ms})
+		p.Ticked(State{Ack: 2, HasAck: true}, l.at(1300*ms))
+		if got := l.end(1300 * ms).Timed[measure.InputAck].Known.Max; got != want {
+			t.Errorf("with %s unknown: an ack after %s", hidden, got)
+		}
+	}
+}
+
 func TestUnknownTimeTurnsAMissIntoADoubtAndNeverIntoAPass(t *testing.T) {
 	for hidden, want := range map[time.Duration]cell.Grade{0: cell.Missed, 100 * ms: cell.Missed, 2 * time.Second: cell.Doubtful} {
 		l := newLoop(cohort)

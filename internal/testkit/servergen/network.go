@@ -106,10 +106,13 @@ func nextFrame(now time.Duration) time.Duration {
 
 // departure is when a message that is sent now leaves the machine.
 func (s *Server) departure() time.Duration {
-	if s.game.Transport.Scheme == "kcp2k" {
-		return nextFrame(s.now())
+	if s.game.Transport.Scheme != "kcp2k" {
+		return s.now()
 	}
-	return s.now()
+	if at := nextFrame(s.now()); !s.game.Fault.hits(Blocked, All, All, at) {
+		return at
+	}
+	return s.game.Fault.To // a blocked process runs no frame
 }
 
 func (s *Server) newPeer(transport Transport, socket net.PacketConn, address net.Addr) *peer {
