@@ -21,6 +21,8 @@ func TestWhatEachTickIs(t *testing.T) {
 		"a new map, and a second":        {[]int64{500, 501, 100, 501, 101, 0}, false, "RaR-a!"},
 		"a map that starts high":         {[]int64{50, 51, 9000, 9001}, false, "RaRa"},
 		"a map that starts just behind":  {[]int64{10, 11, 0, 1, 2, 3, 4}, false, "Ra---Ra"},
+		"a map from three ticks back":    {[]int64{50, 51, 49, 50, 51, 52, 53}, false, "Ra---Ra"},
+		"the copies of lost states":      {[]int64{50, 51, 49, 50, 51, 55, 56}, false, "Ra---aa"},
 		"one very late copy":             {[]int64{500, 501, 3, 503, 504}, false, "RaRUa"},
 		"no restart or 8 bits if strict": {[]int64{254, 255, 0, 1, 2, 3, 4}, true, "Ra-----"},
 	} {
@@ -31,6 +33,15 @@ func TestWhatEachTickIs(t *testing.T) {
 		}
 		if got.String() != c.want {
 			t.Errorf("%s: got %s, want %s", name, &got, c.want)
+		}
+	}
+}
+
+func TestStatesThatAreLostFromABurstAreNoRestart(t *testing.T) {
+	var counter Tick
+	for i, tick := range []int64{50, 51, 56, 57, 62} { // the last is the next period's
+		if move := counter.Read(tick, time.Second+time.Duration(i/4)*50*time.Millisecond, measure.Target{TickRate: 20, StateRate: 20}); i > 0 && move.Change != Advanced {
+			t.Errorf("tick %d: %+v", tick, move)
 		}
 	}
 }

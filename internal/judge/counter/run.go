@@ -43,13 +43,13 @@ func (t *Tick) runGoesOn(now seen, rates measure.Target) bool {
 	return r.ticks > 0 && (r.last.at-r.first).Seconds()*rates.StateRate >= runStates
 }
 
-// runReachesNewest reports whether a tick that is the newest, or step beyond it, shows a restart from just a few ticks back. It then
-// comes too late to follow the newest, and on time to follow the run.
+// runReachesNewest reports whether a tick that is the newest, or step beyond it, belongs to the run. It then comes too late to
+// follow the newest, and on time to follow the run.
 func (t *Tick) runReachesNewest(now seen, step int64, rates measure.Target) bool {
 	last, _ := t.stepFrom(t.run.last, now, rates)
 	elapsed, jitter := now.at-t.run.first, measure.Period(rates.StateRate)/2
 	due := measure.Periods(float64(t.run.ticks+last), rates.TickRate)
 	isLate := now.at-t.newest.at > measure.Periods(float64(max(1, step)), rates.TickRate)+jitter
 	onTime := elapsed >= jitter && (elapsed-due).Abs() < rates.TickGap()
-	return last > 0 && isLate && onTime && t.run.first >= t.restartOK
+	return (last > 0 || now.tick == t.run.last.tick) && isLate && onTime && t.run.first >= t.restartOK
 }

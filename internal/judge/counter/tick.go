@@ -49,7 +49,7 @@ type Tick struct {
 	run        run
 
 	hasBefore bool
-	before    seen          // the last tick before the latest restart or round, and when that came about
+	before    seen          // the last tick before the latest restart or round, and when the first after it came
 	restartOK time.Duration // the earliest time for another restart
 }
 
@@ -68,9 +68,7 @@ func (t *Tick) Newest() (tick int64, at time.Duration) { return t.newest.tick, t
 func (t *Tick) Repeats() int { return t.repeats }
 
 // NewRound lets the next tick be any number.
-func (t *Tick) NewRound(at time.Duration) {
-	*t = Tick{Strict: t.Strict, hasBefore: t.started, before: seen{t.newest.tick, at}}
-}
+func (t *Tick) NewRound() { *t = Tick{Strict: t.Strict, hasBefore: t.started, before: t.newest} }
 
 // Read classifies the tick number of a state that arrived at the given time.
 func (t *Tick) Read(tick int64, at time.Duration, expected measure.Target) Move {
@@ -81,15 +79,16 @@ func (t *Tick) Read(tick int64, at time.Duration, expected measure.Target) Move 
 	}
 	rates := t.rates(expected)
 	if !t.started {
-		t.started, t.newest = true, now
+		t.started, t.newest, t.before.at = true, now, at
 		t.hasBefore = t.hasBefore && !t.near(tick-t.before.tick, rates) // or the tick goes on from the last round
 		return Move{Change: Restarted}
 	}
 	step, bits := t.stepFrom(t.newest, now, rates)
+	endsRun := t.run.isOpen() && t.runReachesNewest(now, step, rates)
 	switch {
-	case step == 0 && tick != t.newest.tick:
+	case step == 0 && (tick != t.newest.tick || endsRun):
 		return t.leap(now, rates, expected)
-	case t.run.isOpen() && t.runReachesNewest(now, step, rates):
+	case endsRun:
 		return t.restart(now, t.run.first, expected)
 	case step == 0:
 		t.repeats, t.repeatedAt, t.run = t.repeats+1, at, run{}
@@ -119,6 +118,8 @@ func (t *Tick) leap(now seen, rates, expected measure.Target) Move {
 	step, mayRestart := now.tick-t.newest.tick, now.at >= t.restartOK
 	fromBefore := t.hasBefore && (now.at-t.before.at).Seconds() <= max(1, 4/rates.StateRate) && t.near(now.tick-t.before.tick, rates)
 	catchesUp := Plausible(step-int64(math.Round(t.behind)), now.at-t.newest.at, rates)
+	// A round may open with a burst of past ticks, and some of those may be lost.
+	inBurst := (t.newest.at-t.before.at).Seconds()*rates.StateRate < 1 && t.near(step, rates)
 	var began time.Duration
 	switch {
 	case t.Strict:
@@ -126,12 +127,12 @@ func (t *Tick) leap(now seen, rates, expected measure.Target) Move {
 	case fromBefore && now.tick > t.before.tick && t.step == 0 && t.restartOK > 0:
 		t.newest, t.hasBefore, t.restartOK = now, false, 0
 		return Move{Change: Resumed, Step: now.tick - t.before.tick}
-	case fromBefore || t.isCopyOfOlder(now.tick, t.newest.tick, rates):
+	case fromBefore || step == 0 || t.isCopyOfOlder(now.tick, t.newest.tick, rates):
 		if !t.runGoesOn(now, rates) {
 			return Move{Change: Stale}
 		}
 		began = t.run.first
-	case step > 0 && (!mayRestart || t.step == 0 || step <= 2*t.step || catchesUp):
+	case step > 0 && (!mayRestart || t.step == 0 || step <= 2*t.step || catchesUp || inBurst):
 		t.advance(now, step, expected) // it is only fast
 		return Move{Step: step}
 	}

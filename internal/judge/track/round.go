@@ -50,7 +50,7 @@ func (m *Meter) expectStates(e *Event) {
 
 func (r *round) begin(e *Event) {
 	r.began, r.gotState = e.Wire, false
-	r.ticks.NewRound(e.Wire)
+	r.ticks.NewRound()
 	r.restartPaces()
 }
 

@@ -58,6 +58,7 @@ func (m *Meter) followTick(e *Event) (lost int) {
 		counting.TickBits = max(counting.TickBits, move.Bits)
 	case counter.Resumed:
 		counting.Restarts--
+		r.restartPaces() // some of its step has been counted already
 		rec.count(measure.StaleTicks, 1)
 	case counter.Restarted:
 		move.Step = int64(math.Round(rec.rates.PerState()))
