@@ -115,7 +115,7 @@ func (l *loop) awaitTurn(alarm *time.Timer) {
 	now := l.swarm.now()
 	next := max(l.turn, now-poll.Interval).Truncate(poll.Interval) + poll.Interval
 	if l.tasks == 0 {
-		time.Sleep(next - now)
+		l.poller.Sleep(next - now)
 		return
 	}
 	alarm.Reset(next - now)

@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"runtime"
 
 	"github.com/arena/arena/internal/net/fdlimit"
 )
 
-// spareDescriptors are for the standard streams, pollers, report files and dials in flight.
-const spareDescriptors = 64
+const (
+	spareDescriptors   = 64 // for the standard streams, report files and dials in flight
+	descriptorsPerLoop = 2  // its poller's epoll and alarm
+)
 
 const (
 	// maxProcesses is for one machine. Waiting for a process takes a thread, and Go allows 10,000.
@@ -50,7 +53,7 @@ func checkMachine(plan Plan) error {
 			"%d bots need %d processes, and one machine may run %d: raise --per-process, add workers, or use fewer bots",
 			bots, processes, maxProcesses)}
 	}
-	descriptors := sockets + processes*descriptorsPerProcess + spareDescriptors
+	descriptors := sockets + processes*descriptorsPerProcess + runtime.GOMAXPROCS(0)*descriptorsPerLoop + spareDescriptors
 	if limit := fdlimit.OpenFiles(); uint64(descriptors) > limit {
 		return &MachineError{fmt.Sprintf(
 			"%d bots need %d file descriptors, and the limit is %d: raise it with \"ulimit -n %[2]d\", or use fewer bots",

@@ -19,7 +19,8 @@ import (
 // calls can block, so the frequent ones are raw: telling Go's scheduler about a
 // call wakes its monitor thread, which costs more than the call.
 type kernel struct {
-	epoll  int // open while there are sockets
+	epoll  int    // open while there are sockets
+	alarm  *alarm // likewise, once the loop has slept
 	count  int
 	events []unix.EpollEvent // one for each socket, so that one call takes all
 	busy   []int32           // the sockets that are read at each Poll, and are not in the set
@@ -113,8 +114,13 @@ func (k *kernel) poll(drained time.Time, stamps, busyToo bool) (behind bool) {
 
 // closeIfEmpty keeps an idle poller from holding a descriptor.
 func (k *kernel) closeIfEmpty() {
-	if k.count == 0 {
-		_ = unix.Close(k.epoll)
+	if k.count > 0 {
+		return
+	}
+	_ = unix.Close(k.epoll)
+	if k.alarm != nil {
+		_ = k.alarm.file.Close()
+		k.alarm = nil
 	}
 }
 

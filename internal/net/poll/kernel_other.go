@@ -16,5 +16,6 @@ type descriptor struct{}
 
 func (*kernel) adopt(net.Conn, *Socket) (socketIO, error) { return nil, nil }
 func (*kernel) poll(time.Time, bool, bool) bool           { return false }
+func (*kernel) sleep(time.Duration) bool                  { return false }
 
 func droppedDatagrams(uintptr) uint32 { return 0 }

@@ -123,6 +123,14 @@ func (p *Poller) deliverArrivals() {
 	}
 }
 
+// Sleep is time.Sleep for the wait between two Polls. With real sockets on Linux it is cheaper and more exact.
+// But while many goroutines are ready to run it ends only after them, so a loop that has started such work should use a timer.
+func (p *Poller) Sleep(wait time.Duration) {
+	if wait > 0 && !p.kernel.sleep(wait) {
+		time.Sleep(wait)
+	}
+}
+
 // Behind reports whether the latest Poll met its bound on reads, and so may
 // have left some of what had arrived for the next one.
 func (p *Poller) Behind() bool { return p.behind }
