@@ -19,6 +19,8 @@ func (e evidence) play() []string {
 		return nil
 	case e.behindSlowPath():
 		return []string{cmp.Or(e.longTicks(), e.lateAcks())}
+	case !e.failed(measure.TickRate, measure.StateRate, gapChecks, workChecks) && e.acks.Max > 3*e.gaps.Max: // no gap can explain that
+		return []string{e.lateAcks()}
 	case !e.frozen():
 		return []string{cmp.Or(e.longTicks(), e.skips(), e.bursts(), e.tooFast(), e.tooSlow(), e.lateAcks(), e.uneven())}
 	case e.work.Percentile(90) > measure.Period(e.target.TickRate)/2:
