@@ -22,7 +22,7 @@ func TestDataFilesAreImported(t *testing.T) {
 	importsRows := `import rows from "./A.CSV";` + logging("rows")
 	checkProjects(t, map[string]project{
 		`0: [{"user":"a","code":"07"}]`: {"bot.js": importsRows, "A.CSV": "\ufeffuser;code\r\na;07\r\n"},
-		`0: [{"n":"16"}]`:              {"bot.js": importsRows, "A.CSV": "\xff\xfen\x00\n\x001\x006\x00"},
+		`0: [{"n":"16"}]`:               {"bot.js": importsRows, "A.CSV": "\xff\xfen\x00\n\x001\x006\x00"},
 		`0: {"width":3,"a b":[],"default":1} 3 true`: {
 			"bot.ts": `import map, { width } from "./map.json" with { type: "json" }; import same from "./lib/same";` +
 				logging("map, width, map === same"),
