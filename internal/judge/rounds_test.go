@@ -5,7 +5,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/arena/arena/botclient"
 	"github.com/arena/arena/internal/testkit/servergen"
+	"github.com/arena/arena/reports"
 	"github.com/arena/arena/scenarios"
 )
 
@@ -92,6 +94,30 @@ func TestAClosedConnection(t *testing.T) {
 			failed: []string{"joined"}, says: []string{"finished before it got in"},
 		},
 	})
+}
+
+// A healthy server may time out a bot behind a very slow link, or one that arena has left silent.
+func TestTheGapAfterADropIsAsDoubtfulAsTheDrop(t *testing.T) {
+	kick := fault(servergen.Kick, all, 0, 8*time.Second, forever, 0)
+	for name, c := range map[string]struct {
+		game servergen.Game
+		want reports.Verdict
+	}{
+		"a fair link": {servergen.Game{Fault: kick, Link: servergen.Link{Delay: 50 * time.Millisecond, Kbit: 1000}}, reports.Fail},
+		"a slow link": {servergen.Game{Fault: kick, Link: servergen.Link{Delay: 600 * time.Millisecond, Kbit: 1000}}, reports.Invalid},
+		"a stall":     {servergen.Game{Fault: kick, PauseAt: 2 * time.Second, Pause: 5500 * time.Millisecond}, reports.Invalid},
+	} {
+		for _, failFast := range []bool{false, true} {
+			game := trial{game: c.game}.filledIn()
+			report, truth := playOnFakeClock(t, game, func(s *scenarios.Scenario, o *botclient.Options) {
+				s.Groups[0].Source, o.FailFast = s.Groups[0].Source+"\nfunction onClose() {}", failFast
+				s.JoinTimeout = 30 * time.Second // longer than arena remembers a stall or a slow link
+			})
+			if report.Verdict != c.want {
+				t.Errorf("%s, fail-fast %t: %s", name, failFast, describe(game, report, truth))
+			}
+		}
+	}
 }
 
 func TestFailFastSeesAWaitThatIsStillOpen(t *testing.T) {

@@ -111,6 +111,14 @@ func (n *network) mayEndSessions(now time.Duration) bool {
 	return lossy || n.wasSaturated(now) || n.roundTrip(now) >= fatalRoundTrip
 }
 
+// TooBadToPlay implements swarm.Link.
+func (n *network) TooBadToPlay() *measure.Reason {
+	if n.mayEndSessions(n.session.Now()) {
+		return &n.tooBad
+	}
+	return nil
+}
+
 func (n *network) wasSaturated(now time.Duration) bool {
 	return n.saturatedAt > 0 && now-n.saturatedAt < saturationMemory
 }

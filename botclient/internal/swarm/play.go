@@ -16,6 +16,8 @@ type Link interface {
 	// BeginInput and EndInput enclose the sending of one input. The link reports when it gets through.
 	BeginInput(seq int64)
 	EndInput()
+	// TooBadToPlay returns why a healthy server might now give up on the bot, or nil.
+	TooBadToPlay() *measure.Reason
 	// RoundTrip returns the longest that the link has lately taken there and back, and why that leaves a doubt.
 	RoundTrip() (time.Duration, *measure.Reason)
 }

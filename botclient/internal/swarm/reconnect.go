@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/arena/arena/internal/judge/measure"
 	"github.com/arena/arena/internal/net/poll"
 )
 
@@ -32,7 +33,11 @@ func (s *Session) Disconnected(path *Path, err error) {
 		return
 	}
 	lost := &disconnect{path: path, at: s.Now(), err: err}
-	s.Meter.Disconnected(lost.at)
+	var doubt *measure.Reason
+	if s.Link != nil {
+		doubt = s.Link.TooBadToPlay()
+	}
+	s.Meter.Disconnected(lost.at, doubt)
 	lost.deadline = s.NewTimer(func() {
 		cause, detail := describe(err)
 		s.Lost(cause, strings.TrimPrefix(detail+"; the bot did not connect again "+s.withinJoinTimeout(), "; "))

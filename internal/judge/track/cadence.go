@@ -72,7 +72,10 @@ func (m *Meter) noteSilence(x measure.Sample) {
 }
 
 // Disconnected notes that the server has closed one of the bot's connections.
-func (m *Meter) Disconnected(now time.Duration) { m.offline.From, m.offline.To = now, Forever }
+// doubt is nil unless a simulated link is bad enough to have caused that.
+func (m *Meter) Disconnected(now time.Duration, doubt *measure.Reason) {
+	m.offline.From, m.offline.To, m.closeDoubt = now, Forever, doubt
+}
 
 // Reconnected counts a connection that the server closed and the bot replaced in time.
 func (m *Meter) Reconnected(now time.Duration) {

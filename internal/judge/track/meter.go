@@ -1,6 +1,7 @@
 package track
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/arena/arena/internal/judge/cell"
@@ -49,6 +50,7 @@ type visit struct {
 	playFrom         time.Duration     // when states became due
 	sentBefore       int64             // inputs sent before playFrom
 	offline          cell.Span         // from when the server last closed a connection, until the bot replaced it
+	closeDoubt       *measure.Reason   // why a simulated link may have made the server close it
 	steady           cell.Span         // the latest unbroken run of states that came outside a round
 	givenName        string            // the room's name as the driver gave it, not shortened
 	early            []measure.Samples // by series: samples from before the bot had a room, which go to its next room
@@ -166,11 +168,12 @@ func (m *Meter) lose(e *Event) {
 		kind, waits = measure.JoinFailure, handshake
 		m.bot.failToJoin()
 	}
-	if e.Doubt != nil {
-		m.recorder.stats.AddUnknown(*e.Doubt, measure.Unknown{Doubts: 1})
+	why := cmp.Or(e.Doubt, m.doubtedOutage(e))
+	if why != nil {
+		m.recorder.stats.AddUnknown(*why, measure.Unknown{Doubts: 1})
 		m.Connected() // so that the run is judged, even if the link let no bot through
 	}
-	doubtful := e.Doubt != nil || m.stalledFatally(e.Felt, waits) || m.phase == Dialling && m.joinWasCrowded(e.Felt)
+	doubtful := why != nil || m.stalledFatally(e.Felt, waits) || m.phase == Dialling && m.joinWasCrowded(e.Felt)
 	at := e.Felt
 	if kind == measure.Drop && m.offline.To == Forever { // the bot has since been trying to replace that connection
 		at = m.offline.From
@@ -178,10 +181,26 @@ func (m *Meter) lose(e *Event) {
 	m.cause(kind, e.Cause, e.Detail, at, doubtful)
 }
 
+// doubtedOutage returns why the server may not be at fault for a connection that it closed and that the bot has not replaced.
+// It is nil if there is no such connection, or no such reason.
+func (m *Meter) doubtedOutage(e *Event) *measure.Reason {
+	switch {
+	case m.offline.To != Forever:
+		return nil
+	case m.stalledFatally(m.offline.From, oneWay), m.stalledFatally(e.Felt, oneWay):
+		return &measure.Stalled
+	default:
+		return cmp.Or(m.closeDoubt, e.Doubt)
+	}
+}
+
 // leave ends the session. Its driver may still record timeouts, until the loop's turn is over.
 func (m *Meter) leave(e *Event) {
 	if m.phase != Dialling {
 		withoutState := m.phase == Playing && !m.round.gotState
+		if why := m.doubtedOutage(e); why != nil && m.phase == Playing {
+			m.Hide(m.round.last, e.Felt, *why) // the open gap is no more the server's fault than the drop is
+		}
 		m.accountHiddenWait(e.Felt)
 		m.stopPlay(e)
 		m.countTraffic(false, e.Felt)
