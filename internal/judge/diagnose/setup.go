@@ -41,7 +41,7 @@ func (e evidence) mistake() string {
 	return cmp.Or(e.clockAsTick(), e.constantTick(), e.splitStates(), e.otherRate(), e.limitBelowPeriod())
 }
 
-// limitBelowPeriod speaks if the server keeps its pace, and all that it missed are limits that are shorter than the time between two states.
+// limitBelowPeriod speaks if the server keeps its pace, and missed only limits that are shorter than the time between two states.
 func (e evidence) limitBelowPeriod() string {
 	missed := e.missed(paceChecks...)
 	for _, c := range missed {
