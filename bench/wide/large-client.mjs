@@ -3,5 +3,5 @@ import * as three from "three/webgpu";
 
 export function onStart(bot) {
   bot.count("exports", Object.keys(three).length);
-  bot.waiting();
+  bot.joined("room"); // the duration starts here. A bot that waited would put it off for 30 s.
 }
