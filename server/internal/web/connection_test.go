@@ -38,7 +38,9 @@ func testSilenceIsNoticedAndRetried(browser context.Context, t *testing.T) {
 
 func testARestartIsSurvived(browser context.Context, t *testing.T) {
 	s := newSite(t, server.Config{})
-	ada, eve, kim := join(browser, s, "", "Ada"), join(browser, s, "match/a", "Eve"), open(browser, t, s.url)
+	ada, eve := join(browser, s, "", "Ada"), join(browser, s, "match/a", "Eve")
+	// Kim names Ada's room. Otherwise, if Kim got in before Ada, the server could open another one for Kim.
+	kim := open(browser, t, s.url+"?room="+eval[string](ada, "document.getElementById('room-name').innerText"))
 	kim.sees("#entrance", "Join a game")
 	s.stop()
 	ada.sees("#notice", "The server has shut down. Getting you back in…")
@@ -46,12 +48,14 @@ func testARestartIsSurvived(browser context.Context, t *testing.T) {
 	kim.sees("#notice", "The server cannot be reached. Trying again…")
 	kim.do(chromedp.Click("#leave"))
 	kim.isIn("left")
+	kim.await("room.value != ''")
 	kim.enter("name", "Kim")
 	s.start()
 	eve.sees("#notice", "no longer held")
 	eve.sees("#members", "Eve you · host")
 	kim.sees("#scores", "Ada")
 	ada.sees("#scores", "Kim")
+	join(browser, s, "", "Bo").sees("#scores", "Ada")
 }
 
 func testAnOpenRoomStaysOpen(browser context.Context, t *testing.T) {
