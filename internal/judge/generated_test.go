@@ -83,6 +83,18 @@ func TestGeneratedClientsNeverShiftTheBlame(t *testing.T) {
 	t.Log(counts)
 }
 
+func TestAStateThatTheLinkLostAndTheServerSentAgainIsNotLate(t *testing.T) {
+	for _, transport := range []servergen.Transport{servergen.UDP, servergen.ENet, servergen.KCP2K} {
+		game := servergen.Game{
+			Transport: transport, Link: servergen.Link{Loss: 200, Kbit: 1000}, Echo: 1, Acks: servergen.AcksAlone,
+			Duration: 20 * time.Second, Bots: 2, RoomSize: 1, TickRate: 30, StateRate: 30, Names: servergen.FixedNames,
+		}
+		if o := playSeed(t, 1, game); o.truth.Grade != servergen.Healthy || o.report.Verdict == reports.Fail {
+			t.Error(describe(game, o.report, o.truth))
+		}
+	}
+}
+
 func TestClientsThatOnceShiftedTheBlame(t *testing.T) {
 	const ms = time.Millisecond
 	for name, game := range map[string]servergen.Game{

@@ -23,7 +23,7 @@ const (
 // Explain implements swarm.Link.
 func (n *network) Explain(e track.Event) track.Event {
 	if n.inHand != nil {
-		e.Wire = min(e.Felt, n.handWire)
+		e.Wire, e.FirstCopy = min(e.Felt, n.handWire), min(e.Felt, n.firstCopy)
 	}
 	switch e.Kind {
 	case track.GotState:

@@ -50,23 +50,23 @@ func (l *ledger) add(u track.Unseen, e entry) {
 	}
 }
 
-// take removes a message that the bot is about to get, from a datagram that came at latest. It returns when the message first came.
-// Of several that are alike it is the oldest, unless it is an unreliable one from that very datagram, whose earlier copies were lost.
-func (l *ledger) take(message []byte, reliable bool, latest time.Duration) time.Duration {
-	wanted, found := entry{maphash.Bytes(contentSeed, message), reliable}, -1
-	for i, e := range slices.Backward(l.entries) {
-		if e == wanted && l.unseen[i].Wire <= latest {
-			if found = i; !reliable && l.unseen[i].Wire == latest {
-				break
-			}
+// take removes a message that the bot is about to get, from a datagram that came at latest. at is when the message came, and first is
+// when the oldest one like it did. The two differ only for an unreliable message from that very datagram, whose earlier copies were lost.
+func (l *ledger) take(message []byte, reliable bool, latest time.Duration) (at, first time.Duration) {
+	wanted := entry{maphash.Bytes(contentSeed, message), reliable}
+	found := slices.Index(l.entries, wanted)
+	if found < 0 || l.unseen[found].Wire > latest {
+		return latest, latest
+	}
+	first = l.unseen[found].Wire
+	for i := found; !reliable && i < len(l.entries); i++ {
+		if l.entries[i] == wanted && l.unseen[i].Wire == latest {
+			found = i
 		}
 	}
-	if found < 0 {
-		return latest
-	}
-	at := l.unseen[found].Wire
+	at = l.unseen[found].Wire
 	l.unseen, l.entries = slices.Delete(l.unseen, found, found+1), slices.Delete(l.entries, found, found+1)
-	return at
+	return at, first
 }
 
 // takeReads removes the reads of a stream that came by a moment.

@@ -25,6 +25,7 @@ type network struct {
 
 	inHand    *simulated     // the connection whose packet the bot is being given; nil at other times
 	handWire  time.Duration  // when that came from the server
+	firstCopy time.Duration  // when it first came, if earlier copies were lost
 	isState   bool           // the bot took it for a state
 	delivered time.Duration  // the latest such moment
 	states    [2]*simulated  // the connection that carries the states, and the one that did before it

@@ -191,7 +191,7 @@ func (s *simulated) deliverDue() {
 			break
 		}
 		s.packetWire = min(p.entered, cmp.Or(s.endedAt, p.entered))
-		n.inHand, n.handWire = s, s.packetWire
+		n.inHand, n.handWire, n.firstCopy = s, s.packetWire, s.packetWire
 		n.delivered = max(n.delivered, p.entered)
 		if s.carrier == stream {
 			s.ledger.takeReads(p.entered)
@@ -216,7 +216,7 @@ func (s *simulated) handOver(m Message, to Handler) {
 		to.Received(m)
 		return
 	}
-	n.handWire = s.ledger.take(m.Data, s.twin != nil && !m.Unreliable, s.packetWire)
+	n.handWire, n.firstCopy = s.ledger.take(m.Data, s.twin != nil && !m.Unreliable, s.packetWire)
 	s.heard, n.isState = true, false
 	playing := n.session.Meter.Phase() == track.Playing
 	to.Received(m)

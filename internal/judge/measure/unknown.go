@@ -24,7 +24,7 @@ var (
 	}
 	MayRestart = Reason{"play ended on older ticks, which are either late copies or the start of a new map", "Run again, a little longer."}
 	Lost       = Reason{
-		"the simulated link lost a message that may have been a state, or the start or end of a round",
+		"the simulated link lost a message that may have been a state, an ack, or the start or end of a round",
 		"Run again with loss=0%, or have the game send those messages reliably.",
 	}
 )

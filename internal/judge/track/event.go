@@ -57,6 +57,8 @@ type Event struct {
 	// Unseen lists the messages that reached this machine but not the bot, oldest first. It covers only the connection that
 	// carries the states.
 	Unseen []Unseen
+	// FirstCopy is when the very same bytes first reached this machine. It is before Wire if the link lost that copy.
+	FirstCopy time.Duration
 	// Hold is set on the first state of a round or a connection, or on the event that ends play before that state.
 	Hold Hold
 	// Moved is set on the first state from another connection. The server may never have read the last inputs on the old one.

@@ -26,6 +26,9 @@ type inputs struct {
 	// computed.
 	times []inputTimes
 
+	ackedAt time.Duration // when the latest message with an ack came
+	unseen  time.Duration // when the first message after that one came, of those that the bot has not got; 0 if none did
+
 	pausedUntil time.Duration // the end of the latest gap that the user allows
 	expectsAcks bool
 	counter     counter.Ack
@@ -94,6 +97,15 @@ func (in *inputs) heldBack(after time.Duration) (from, to time.Duration) {
 	return 0, 0
 }
 
+// noteUnseen looks for a message that a simulated link kept from the bot, and that may have held a newer ack.
+func (in *inputs) noteUnseen(e *Event) {
+	for _, u := range e.Unseen {
+		if in.unseen == 0 && in.ackedAt < u.Wire && u.Wire < e.Wire {
+			in.unseen = u.Wire
+		}
+	}
+}
+
 func (in *inputs) timesOf(seq int64) inputTimes {
 	if in.times == nil {
 		at := in.latest - time.Duration(in.sent-seq)*in.period
@@ -150,7 +162,13 @@ func (m *Meter) acknowledged(e *Event, at time.Duration) {
 		rec.stats.Counting.AckBits = max(rec.stats.Counting.AckBits, bits)
 	}
 	rec.stats.Acked += max(0, seq-in.acked)
-	m.sampleAcks(seq, at, e)
+	var unknown time.Duration
+	if e.State.isOnlyAck() && in.unseen > 0 && seq > in.acked { // unlike a lost state, a lost ack leaves no trace in the ticks
+		unknown = max(0, at-in.unseen)
+		rec.stats.AddUnknown(measure.Lost, measure.Unknown{})
+	}
+	in.ackedAt, in.unseen = max(in.ackedAt, at), 0
+	m.sampleAcks(seq, at, unknown, e)
 }
 
 // sampleOverdue runs at the end of a round. If the game has acks, it records each input that has waited over three periods for
@@ -169,11 +187,11 @@ func (m *Meter) sampleOverdue(e *Event) {
 	}
 	overdue := *in
 	overdue.recall(seenUntil - e.Slack - measure.AckPeriods*rec.period)
-	m.sampleAcks(overdue.left, seenUntil, e)
+	m.sampleAcks(overdue.left, seenUntil, 0, e)
 }
 
-// sampleAcks records an input_ack sample for each unacked input up to seq.
-func (m *Meter) sampleAcks(seq int64, wire time.Duration, e *Event) {
+// sampleAcks records an input_ack sample for each unacked input up to seq. The ack came at wire, or up to unknown earlier.
+func (m *Meter) sampleAcks(seq int64, wire, unknown time.Duration, e *Event) {
 	in := &m.inputs
 	lump := max(1, (seq-in.acked)/maxLumps)
 	for in.acked < seq {
@@ -187,7 +205,7 @@ func (m *Meter) sampleAcks(seq int64, wire time.Duration, e *Event) {
 			continue
 		}
 		x := m.sampleSince(times.wire, wire, roundTrip)
-		x.Value, x.Known, x.Count = max(0, x.Value-e.Slack), max(0, x.Known-e.Slack), n
+		x.Value, x.Known, x.Count = max(0, x.Value-e.Slack), max(0, x.Known-e.Slack-unknown), n
 		m.record(cell.Acks, x)
 		// Acks that waited out a pause that the user allows are not late. The second test is for a pause that ends the round.
 		if times.wire >= in.pausedUntil && !m.recorder.isPause(wire-m.round.last) {

@@ -20,6 +20,7 @@ func (m *Meter) gotState(e *Event) {
 		unknown := m.unknownBetween(m.inputs.timesOf(m.inputs.acked+1).wire, r.heard, roundTrip)
 		m.inputs.recall(r.heard - unknown - measure.AckPeriods*m.recorder.period) // all but those that were surely overdue already
 	}
+	m.inputs.noteUnseen(e)
 	sent, lost := e.Wire, 0
 	e.Wire = max(e.Wire, r.last)
 	switch {
@@ -42,7 +43,7 @@ func (m *Meter) gotState(e *Event) {
 		m.inputs.expectsAcks = true
 	}
 	if state.HasAck && !state.OwesNoAck {
-		m.acknowledged(e, sent-time.Duration(lost)*m.recorder.period) // a lost state may have carried this ack already
+		m.acknowledged(e, min(sent, e.Wire)-time.Duration(lost)*m.recorder.period) // a lost state may have carried this ack already
 	}
 }
 
@@ -123,6 +124,9 @@ func (m *Meter) newState(e *Event, move counter.Move) (lost int) {
 	m.newStates++
 	if move.Change == counter.Advanced && move.Step > 0 && rec.rates.StateRate <= rec.rates.TickRate {
 		missing = int(min(math.Ceil(float64(move.Step)/rec.rates.PerState()), maxMissing)) - 1
+		if e.FirstCopy > from { // each state has a tick of its own, so the same bytes were the same state
+			e.Wire = min(e.Wire, e.FirstCopy)
+		}
 	}
 	if r.paces[cell.States].inHistory(e.Wire, rec.period) && e.Wire-from < rec.period/2 {
 		r.skipTo(e.Wire) // a burst of past ticks for a newcomer: its tiny gaps would lower the percentiles
