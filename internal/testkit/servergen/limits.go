@@ -72,6 +72,12 @@ func (o *oracle) live(p *play) []state {
 	return p.states[first:]
 }
 
+// caughtUp is how many of a play's live states may only make up for a delay between its history and the first of them.
+func (o *oracle) caughtUp(p *play, live []state) float64 {
+	before := p.states[len(p.states)-len(live)-1]
+	return max(0, (live[0].at-before.at).Seconds()/o.period-1)
+}
+
 // speedUp is how much faster a server ticks if it cuts its period to whole milliseconds, which the upper limits allow.
 func (o *oracle) speedUp() float64 {
 	period := 1000 / max(o.game.TickRate, o.game.StateRate)
@@ -81,11 +87,12 @@ func (o *oracle) speedUp() float64 {
 // gradeRate stands for both rates: within 1%, or two ticks or one state if that is more.
 // Several rounds together can keep a server from being Healthy, but only one round makes it Bad.
 func (o *oracle) gradeRate(bot int, of string, plays []*play, oneRound bool) {
-	var due, came, silence float64
+	var due, came, silence, caughtUp float64
 	for _, p := range plays {
 		if states := o.live(p); len(states) > 0 {
 			due += (p.lastState() - states[0].at).Seconds() / o.period
 			came += float64(len(states) - 1)
+			caughtUp += o.caughtUp(p, states)
 			silence += max(0, (p.to-p.lastState()).Seconds()/o.period-1)
 		}
 	}
@@ -95,9 +102,11 @@ func (o *oracle) gradeRate(bot int, of string, plays []*play, oneRound bool) {
 	}
 	if o.ceiling == Bad {
 		silence = 0
+	} else {
+		caughtUp = 0
 	}
 	o.grade(bot, "states missing in "+of, due+silence-came, healthy, bad)
-	o.grade(bot, "states too many in "+of, came-due*o.speedUp(), healthy, bad)
+	o.grade(bot, "states too many in "+of, came-caughtUp-due*o.speedUp(), healthy, bad)
 }
 
 // spare is how many missing states a lossy link may seem to account for, by losing other datagrams just then, or a client's frames hide.

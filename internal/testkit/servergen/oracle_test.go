@@ -53,6 +53,11 @@ func TestTheOracleGradesByTheRules(t *testing.T) {
 		"history": {want: Healthy, plays: []*play{whole().edited(func(p *play) {
 			p.states = append(slices.Repeat(p.states[:1], 30), p.states...)
 		})}},
+		"a delay after the first state, and a burst that catches up": {want: Unclear, plays: []*play{whole().edited(func(p *play) {
+			for i := 1; i < 5; i++ {
+				p.states[i].at = p.states[5].at
+			}
+		})}},
 		"no input acked": {want: Bad, plays: []*play{whole().edited(func(p *play) {
 			for i := range p.states {
 				p.states[i].ack = 0
