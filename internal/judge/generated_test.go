@@ -95,6 +95,14 @@ func TestAStateThatTheLinkLostAndTheServerSentAgainIsNotLate(t *testing.T) {
 	}
 }
 
+func TestAServerThatStillResendsAfterANarrowLinkHasClearedIsNotFrozen(t *testing.T) {
+	for range 5 { // the runs differ a little
+		if o := playSeed(t, 66973, servergen.Generate(66973)); o.truth.Grade != servergen.Healthy || o.report.Verdict == reports.Fail {
+			t.Fatal(describe(o.game, o.report, o.truth))
+		}
+	}
+}
+
 func TestClientsThatOnceShiftedTheBlame(t *testing.T) {
 	const ms = time.Millisecond
 	for name, game := range map[string]servergen.Game{

@@ -90,6 +90,14 @@ func (l *ledger) forgetLost(before time.Duration) {
 	l.unseen, l.entries = l.unseen[:kept], l.entries[:kept]
 }
 
+// longestHeld returns for how long the oldest reliable message has been waiting for delivery.
+func (l *ledger) longestHeld(now time.Duration) time.Duration {
+	if oldest := slices.IndexFunc(l.entries, func(e entry) bool { return e.reliable }); oldest >= 0 {
+		return now - l.unseen[oldest].Wire
+	}
+	return 0
+}
+
 // giveUp notes that the connection is closed, so that nothing in the ledger will be delivered.
 func (l *ledger) giveUp() { clear(l.entries) }
 

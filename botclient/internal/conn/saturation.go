@@ -8,6 +8,14 @@ import (
 
 // The methods here handle a link that is too narrow for what the server sends.
 
+// An ENet or KCP server can send only so much ahead of a reliable message that the bot has not acknowledged.
+const (
+	// longestResend is for how long the link may keep losing one such message before that counts as holding the server back.
+	longestResend = 2 * time.Second
+	// resendBackoff is for how long the server may still be held back after the link has cleared, since it waits longer before each resend.
+	resendBackoff = 10 * time.Second
+)
+
 func (s *simulated) holdBack(now time.Duration) {
 	s.heldBack = now
 	s.setSaturated(true, now)
@@ -34,6 +42,7 @@ func (s *simulated) easeOff(now time.Duration) {
 		s.setPaused(false)
 		s.heldBack = now
 	case s.paused || backlog > catchUp || now < s.heldBack+catchUp || waiting && next.entered < s.heldBack+catchUp:
+	case s.carrier == reliableDatagrams && now < s.heldBack+resendBackoff:
 	default:
 		s.setSaturated(false, now)
 	}

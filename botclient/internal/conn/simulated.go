@@ -103,7 +103,7 @@ func (s *simulated) Received(m Message) {
 	case s.carrier == stream && (backlog > streamQueue || s.down.size() > maxInFlight):
 		s.setPaused(true)
 		s.holdBack(m.At)
-	case s.carrier == reliableDatagrams && backlog > datagramQueue/2:
+	case s.carrier == reliableDatagrams && (backlog > datagramQueue/2 || s.ledger.longestHeld(m.At) > longestResend):
 		s.holdBack(m.At) // the server's send window fills
 	}
 }
