@@ -137,7 +137,8 @@ func TestOneSlowSocketIOMatchFailsTheRun(t *testing.T) {
 	scenario := load(serve(t, "socketio/server.js", "--port", "0", "--ticks", "40", "--slow-match", "3"), script(t, "socketio/bot.ts"))
 	scenario.Duration = 9 * time.Second
 	r := run(t, scenario, nil)
-	if r.Verdict != reports.Fail || len(r.Errors) > 0 || r.Rates["tick_rate"].Worst > 12 || !strings.Contains(r.text, `rooms ("3")`) {
+	namesRoom := strings.Contains(r.text, `rooms ("3")`) || strings.Contains(r.text, `(in room "3")`)
+	if r.Verdict != reports.Fail || len(r.Errors) > 0 || r.Rates["tick_rate"].Worst > 12 || !namesRoom {
 		t.Errorf("want a FAIL for match 3:\n%s", r.text)
 	}
 }

@@ -73,6 +73,8 @@ func (e evidence) reachOf(f cell.Finding, smallest scope) reach {
 		return reach{who: who, isPlayers: true}
 	case len(bad) > 0 && len(bad) < len(open) && bad[0].Name != "":
 		return reach{who: fmt.Sprintf("%d of %d rooms (%s)", len(bad), len(open), worstOf(len(bad), display.Name(bad[0].Name)))}
+	case f.Bots > 0 && len(bad) == 1 && bad[0].Name != "" && e.run.Summary.Rooms.Count > 1: // the other bots were between rounds
+		return reach{who: fmt.Sprintf("%d of %d bots (in room %s)", f.Bots, bots, display.Name(bad[0].Name))}
 	case f.Bots > 0 && f.Bot != cell.WholeRoom:
 		return reach{who: fmt.Sprintf("%d of %d bots (%s)", f.Bots, bots, worstOf(f.Bots, botName(f.Bot)))}
 	case f.Bots > 0:
