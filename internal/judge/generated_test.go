@@ -103,6 +103,18 @@ func TestAServerThatStillResendsAfterANarrowLinkHasClearedIsNotFrozen(t *testing
 	}
 }
 
+func TestInputsThatAStallSkippedDoNotLeaveWithAResend(t *testing.T) {
+	for _, transport := range []servergen.Transport{servergen.ReliableENet, servergen.ReliableKCP2K} {
+		for seed := range uint64(20) { // each loses other datagrams
+			game := servergen.Generate(74777)
+			game.Transport = transport
+			if o := playSeed(t, 74777+seed, game); o.truth.Grade == servergen.Healthy && o.report.Verdict == reports.Fail {
+				t.Error(describe(game, o.report, o.truth))
+			}
+		}
+	}
+}
+
 func TestClientsThatOnceShiftedTheBlame(t *testing.T) {
 	const ms = time.Millisecond
 	for name, game := range map[string]servergen.Game{

@@ -147,13 +147,16 @@ func (s *Session) sendInput() {
 	sent := track.Event{Kind: track.SentInput, Seq: s.seq, Felt: due, Wire: due}
 	if s.Link != nil {
 		sent.Wire = track.OnItsWay
+	}
+	s.Meter.Observe(&sent)
+	if late && next <= s.loop.turn {
+		return // the link is not told, so this input counts as leaving with the next one that is really sent
+	}
+	if s.Link != nil {
 		s.Link.BeginInput(s.seq)
 		defer s.Link.EndInput()
 	}
-	s.Meter.Observe(&sent)
-	if !late || next > s.loop.turn {
-		s.driver.Input(s.seq)
-	}
+	s.driver.Input(s.seq)
 }
 
 // InputPlanned tells a driver's Input when it was due.
