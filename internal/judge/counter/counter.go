@@ -16,6 +16,17 @@ func wrapped(from, to int64) (step int64, bits int) {
 	return 0, 0
 }
 
+// ahead returns how far a value is ahead of another, even if the counter wrapped between them. It is negative for one that is behind.
+func ahead(value, of int64) int64 {
+	if step, bits := wrapped(of, value); bits > 0 {
+		return step
+	}
+	if step, bits := wrapped(value, of); bits > 0 {
+		return -step
+	}
+	return value - of
+}
+
 // Ack follows the acks of one session.
 type Ack struct {
 	last, highest int64 // as the server gave them

@@ -49,7 +49,7 @@ type Tick struct {
 	run        run
 
 	hasBefore bool
-	before    seen          // the last tick before the latest restart or round, and when the first after it came
+	before    seen          // the last tick before the latest restart, round or pause, and when the first after it came
 	restartOK time.Duration // the earliest time for another restart
 }
 
@@ -80,7 +80,7 @@ func (t *Tick) Read(tick int64, at time.Duration, expected measure.Target) Move 
 	rates := t.rates(expected)
 	if !t.started {
 		t.started, t.newest, t.before.at = true, now, at
-		t.hasBefore = t.hasBefore && !t.near(tick-t.before.tick, rates) // or the tick goes on from the last round
+		t.hasBefore = t.hasBefore && t.isBreak(ahead(tick, t.before.tick), rates) // or the tick goes on from the last round
 		return Move{Change: Restarted}
 	}
 	step, bits := t.stepFrom(t.newest, now, rates)
@@ -93,6 +93,8 @@ func (t *Tick) Read(tick int64, at time.Duration, expected measure.Target) Move 
 	case step == 0:
 		t.repeats, t.repeatedAt, t.run = t.repeats+1, at, run{}
 		return Move{Change: Repeated}
+	case t.isBreak(step, rates):
+		t.hasBefore, t.before = true, seen{t.newest.tick, at}
 	}
 	t.advance(now, step, expected)
 	return Move{Step: step, Bits: bits}
@@ -116,7 +118,8 @@ func (t *Tick) stepFrom(from, now seen, rates measure.Target) (step int64, bits 
 // catches up, or a restart.
 func (t *Tick) leap(now seen, rates, expected measure.Target) Move {
 	step, mayRestart := now.tick-t.newest.tick, now.at >= t.restartOK
-	fromBefore := t.hasBefore && (now.at-t.before.at).Seconds() <= max(1, 4/rates.StateRate) && t.near(now.tick-t.before.tick, rates)
+	pastBefore := ahead(now.tick, t.before.tick)
+	fromBefore := t.hasBefore && (now.at-t.before.at).Seconds() <= max(1, 4/rates.StateRate) && t.near(pastBefore, rates)
 	catchesUp := Plausible(step-int64(math.Round(t.behind)), now.at-t.newest.at, rates)
 	// A round may open with a burst of past ticks, and some of those may be lost.
 	inBurst := (t.newest.at-t.before.at).Seconds()*rates.StateRate < 1 && t.near(step, rates)
@@ -124,9 +127,9 @@ func (t *Tick) leap(now seen, rates, expected measure.Target) Move {
 	switch {
 	case t.Strict:
 		return Move{Change: Stale}
-	case fromBefore && now.tick > t.before.tick && t.step == 0 && t.restartOK > 0:
+	case fromBefore && pastBefore > 0 && t.step == 0 && t.restartOK > 0:
 		t.newest, t.hasBefore, t.restartOK = now, false, 0
-		return Move{Change: Resumed, Step: now.tick - t.before.tick}
+		return Move{Change: Resumed, Step: pastBefore}
 	case fromBefore || step == 0 || t.isCopyOfOlder(now.tick, t.newest.tick, rates):
 		if !t.runGoesOn(now, rates) {
 			return Move{Change: Stale}
@@ -176,6 +179,9 @@ func Plausible(step int64, elapsed time.Duration, rates measure.Target) bool {
 func (t *Tick) near(apart int64, rates measure.Target) bool {
 	return math.Abs(float64(apart)) <= max(rates.TickRate, 4*rates.PerState(), 4*float64(t.step))
 }
+
+// isBreak reports whether a step is so long that late copies from before it may no longer be near the newest tick.
+func (t *Tick) isBreak(step int64, rates measure.Target) bool { return !t.near(2*step, rates) }
 
 // isCopyOfOlder reports whether a tick is a little older than another, even if the counter wrapped between them.
 func (t *Tick) isCopyOfOlder(tick, than int64, rates measure.Target) bool {

@@ -155,6 +155,43 @@ func TestALateStateOfTheLastRoundIsNoRestart(t *testing.T) {
 	}
 }
 
+// After a pause or a new round, a server may still repeat the states from before it.
+func TestLateCopiesAreNotNewWhereverTheCounterWraps(t *testing.T) {
+	play := func(newRound bool, skipped int64, wrap func(int64) int64) *measure.Stats {
+		l := newLoop(cohort)
+		m := l.join(0, "a")
+		var sent []int64
+		for n := range int64(160) {
+			if n == 40 && newRound {
+				m.Joined("b", time.Duration(n+skipped)*period)
+			}
+			if n >= 40 {
+				n += skipped
+			}
+			sent = append(sent, wrap(n))
+			m.Ticked(tick(sent[len(sent)-1]), l.at(time.Duration(n)*period))
+			m.Ticked(tick(sent[max(0, len(sent)-4)]), time.Duration(n)*period)
+		}
+		return l.end(time.Duration(160+skipped) * period)
+	}
+	for _, newRound := range []bool{false, true} {
+		for _, skipped := range []int64{0, 5, 12, 18, 30, 60} {
+			for first := range int64(256) {
+				for name, wrap := range map[string]func(int64) int64{
+					"8 bits":         func(n int64) int64 { return int64(uint8(first + n)) },
+					"8 signed bits":  func(n int64) int64 { return int64(int8(first + n)) },
+					"16 signed bits": func(n int64) int64 { return int64(int16(32767 - first + n)) },
+				} {
+					s := play(newRound, skipped, wrap)
+					if gap := s.Timed[measure.Arrival].All.Max; s.States != 160 || gap > time.Duration(skipped+1)*period {
+						t.Errorf("%s from %d, new round %v, %d skipped: %d states, and a gap of %s", name, wrap(0), newRound, skipped, s.States, gap)
+					}
+				}
+			}
+		}
+	}
+}
+
 func TestMoreStatesThanTicksCountOnlyAsFarAsTheTargetSays(t *testing.T) {
 	twice := cohort
 	twice.TickRate = 10
