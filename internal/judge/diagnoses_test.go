@@ -38,6 +38,8 @@ var claims = []struct {
 	{words: `has not acknowledged a single input`, names: kinds{servergen.Deaf, servergen.LateAcks}},
 	{words: `either the server held states back, or it is slow to read`, names: append(kinds{servergen.LateAcks, servergen.Deaf, servergen.Skipped, servergen.Bursts}, freezes...)},
 	{words: `or for a pause of the server while they tried`, names: kinds{servergen.Blocked, servergen.Stall}},
+	{words: `So does a server that freezes just then`, names: kinds{servergen.Blocked, servergen.Stall}},
+	{words: `Either the server did not let the bot in`, also: kinds{servergen.Blocked, servergen.Stall}},
 	{words: `^Players are kept waiting`, names: kinds{servergen.NeverStart}, also: kinds{servergen.Stall, servergen.Repeat}},
 	{words: `the server is stuck\. Check what starts`, names: kinds{servergen.NeverStart, servergen.Stall, servergen.Blocked, servergen.Repeat}},
 	{words: `got no game state. Either the server is stuck|Either the server sent no state`, names: freezes},
@@ -112,7 +114,13 @@ func blamesOnlyWhoWasHit(game servergen.Game, paragraph string) bool {
 }
 
 func TestFaultsThatWereOnceMisnamed(t *testing.T) {
-	for _, seed := range []uint64{14353, 15767, 19312} { // a skip beside unknown time, a skip at a new map, and one slow round of two
+	for _, seed := range []uint64{
+		14353, // a skip beside unknown time
+		15767, // a skip at a new map
+		19312, // one slow round of two
+		71110, // a fast server behind a narrow link, whose only long gaps are unknown time
+		76940, // late acks, and late copies of a tick that wraps just after a reconnect
+	} {
 		if o := playSeed(t, seed, servergen.Generate(seed)); !namesFault(o.game, o.report.Diagnosis) {
 			t.Error(describe(o.game, o.report, o.truth))
 		}

@@ -154,6 +154,7 @@ func (b *bot) hintStillWaiting() {
 	}
 	rt.hints.waiting[b.session.Index] = true
 	b.hint("{bots} not in the game: messages came, but " + rt.file + " called neither bot.joined nor bot.waiting. " +
+		"Either the server did not let the bot in, or the script does not recognise its answer. " +
 		`"arena client --script" shows the messages.`)
 }
 

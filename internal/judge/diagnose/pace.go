@@ -112,7 +112,7 @@ func (e evidence) ticksAreAsSlow() bool {
 // bursts explains late states that are made up for by others right behind them.
 func (e evidence) bursts() string {
 	c := &e.Cadence
-	if c.Late == 0 || 2*c.Bunched < c.Late {
+	if c.Late == 0 || e.gaps.CountOver(3*e.period/2) == 0 || 2*c.Bunched < c.Late {
 		return ""
 	}
 	hit, r := e.whoAndWhen(canBePlayers, measure.Arrival, cell.TooLate(cell.Gaps), cell.Slow(cell.States))

@@ -15,7 +15,8 @@ import (
 
 // IgnoredByENet is the hint that a bot gives when an ENet server has not taken it up.
 const IgnoredByENet = "The ENet server finished the handshake, and then ignored the bot. Godot does that unless the data option of " +
-	"bot.connect is the player's id: a number from 2 to 2147483647 that no other player has."
+	"bot.connect is the player's id: a number from 2 to 2147483647 that no other player has. " +
+	"So does a server that freezes just then."
 
 // AllIgnored reports whether the server answered the handshake of every bot, so it was alive, and yet took up none, so it was not full.
 func AllIgnored(all *measure.Stats, bots int) bool {
