@@ -115,6 +115,14 @@ func TestInputsThatAStallSkippedDoNotLeaveWithAResend(t *testing.T) {
 	}
 }
 
+func TestAcksThatANarrowLinkLosesUntilTheEndAreNotOverdue(t *testing.T) {
+	for _, seed := range []uint64{84418, 88902} {
+		if o := playSeed(t, seed, servergen.Generate(seed)); o.truth.Grade != servergen.Healthy || o.report.Verdict == reports.Fail {
+			t.Error(describe(o.game, o.report, o.truth))
+		}
+	}
+}
+
 func TestClientsThatOnceShiftedTheBlame(t *testing.T) {
 	const ms = time.Millisecond
 	for name, game := range map[string]servergen.Game{

@@ -28,6 +28,7 @@ type inputs struct {
 
 	ackedAt time.Duration // when the latest message with an ack came
 	unseen  time.Duration // when the first message after that one came, of those that the bot has not got; 0 if none did
+	inState bool          // that ack came as part of a state, and not in a message of its own
 
 	pausedUntil time.Duration // the end of the latest gap that the user allows
 	expectsAcks bool
@@ -162,13 +163,9 @@ func (m *Meter) acknowledged(e *Event, at time.Duration) {
 		rec.stats.Counting.AckBits = max(rec.stats.Counting.AckBits, bits)
 	}
 	rec.stats.Acked += max(0, seq-in.acked)
-	var unknown time.Duration
-	if e.State.isOnlyAck() && in.unseen > 0 && seq > in.acked { // unlike a lost state, a lost ack leaves no trace in the ticks
-		unknown = max(0, at-in.unseen)
-		rec.stats.AddUnknown(measure.Lost, measure.Unknown{})
-	}
+	in.inState = !e.State.isOnlyAck()
+	m.sampleAcks(seq, at, e)
 	in.ackedAt, in.unseen = max(in.ackedAt, at), 0
-	m.sampleAcks(seq, at, unknown, e)
 }
 
 // sampleOverdue runs at the end of a round. If the game has acks, it records each input that has waited over three periods for
@@ -187,12 +184,17 @@ func (m *Meter) sampleOverdue(e *Event) {
 	}
 	overdue := *in
 	overdue.recall(seenUntil - e.Slack - measure.AckPeriods*rec.period)
-	m.sampleAcks(overdue.left, seenUntil, 0, e)
+	m.sampleAcks(overdue.left, seenUntil, e)
 }
 
-// sampleAcks records an input_ack sample for each unacked input up to seq. The ack came at wire, or up to unknown earlier.
-func (m *Meter) sampleAcks(seq int64, wire, unknown time.Duration, e *Event) {
+// sampleAcks records an input_ack sample for each unacked input up to seq. Its wait ends at wire.
+func (m *Meter) sampleAcks(seq int64, wire time.Duration, e *Event) {
 	in := &m.inputs
+	var unknown time.Duration
+	if !in.inState && in.unseen > 0 && seq > in.acked { // unlike a lost state, a lost ack leaves no trace in the ticks
+		unknown = max(0, wire-in.unseen)
+		m.recorder.stats.AddUnknown(measure.Lost, measure.Unknown{})
+	}
 	lump := max(1, (seq-in.acked)/maxLumps)
 	for in.acked < seq {
 		first, n := in.acked+1, min(lump, seq-in.acked)
