@@ -28,10 +28,10 @@ func (n *network) Explain(e track.Event) track.Event {
 	switch e.Kind {
 	case track.GotState:
 		n.isState, n.lostMessage = true, false
-		e.Moved = n.followStates()
 		if n.isOpening() {
-			e.Hold = n.opening.latestBy(e.Wire)
+			e.Hold = n.markHandover(n.opening.latestBy(e.Wire))
 		}
+		e.Moved = n.followStates()
 	case track.Joined:
 		n.beginOpening(track.FirstInput, e.Felt)
 		// States may have overtaken the message that began the round, and the bot could not count them.
@@ -40,7 +40,7 @@ func (n *network) Explain(e track.Event) track.Event {
 			n.followStates()
 		}
 	default:
-		e.Hold = n.holdSoFar(e.Wire)
+		e.Hold = n.markHandover(n.holdSoFar(e.Wire))
 		n.opening.open = n.isOpening() && e.Kind != track.Queued && e.Kind != track.InLobby
 	}
 	e.Unseen = n.unseen(&e)

@@ -87,6 +87,14 @@ func (o *opening) latestBy(at time.Duration) (latest track.Hold) {
 	return latest
 }
 
+// markHandover turns a Handshake into a Handover if the connection that carried the states stayed open all through it.
+func (n *network) markHandover(h track.Hold) track.Hold {
+	if old := n.states[0]; h.Of == track.Handshake && old != nil && old.conn.Path.CarriedStates && old.wasOpen(h.Until) {
+		h.Of = track.Handover
+	}
+	return h
+}
+
 // holdSoFar is for play that ends before its first state. What the link still holds may be just what the server waits for.
 func (n *network) holdSoFar(now time.Duration) track.Hold {
 	o := &n.opening

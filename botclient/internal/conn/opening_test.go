@@ -3,6 +3,7 @@ package conn_test
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"net"
 	"testing"
 	"time"
@@ -55,4 +56,41 @@ func TestAHandshakeInPlayIsNotTheServersTimeEvenIfTheBotSaysNothing(t *testing.T
 	const source = `async function onStart(bot) { bot.joined(); await bot.connect("tcp://a:1", {framing: "line"}); }
 		function onMessage(bot, data) { bot.ticked({tick: +data}); }`
 	trial{server: raw(sendTicks), source: source, network: "delay=150ms"}.run(t).is(reports.Pass)
+}
+
+func TestAHandshakeExcusesASilenceOnlyIfTheServerHadNoConnectionToSendOn(t *testing.T) {
+	const source = `async function onStart(bot) { (await bot.connect("tcp://a:1", {framing: "line"})).send("first"); bot.joined(); }
+		async function onMessage(bot, data) {
+			if (data === "move") (await bot.connect("tcp://a:1", {framing: "line"})).send("second");
+			else bot.ticked({tick: +data});
+		}
+		function onClose() {}`
+	for name, c := range map[string]struct {
+		oldZone func(conn net.Conn, send func())
+		want    reports.Verdict
+	}{
+		"the old zone goes on sending": {func(_ net.Conn, send func()) { send() }, reports.Pass},
+		"it hangs up":                  {func(conn net.Conn, _ func()) { conn.Close() }, reports.Pass},
+		"it falls silent":              {func(conn net.Conn, _ func()) { _, _ = io.Copy(io.Discard, conn) }, reports.Invalid},
+	} {
+		t.Run(name, func(t *testing.T) {
+			game := raw(func(conn net.Conn) {
+				send := func(states int) {
+					for err := error(nil); states != 0 && err == nil; states-- {
+						time.Sleep(time.Until(time.Now().Truncate(period).Add(period)))
+						_, err = fmt.Fprintln(conn, time.Now().UnixNano()/int64(period))
+					}
+				}
+				lines := bufio.NewScanner(conn)
+				if lines.Scan(); lines.Text() == "second" {
+					send(-1)
+					return
+				}
+				send(40)
+				fmt.Fprintln(conn, "move")
+				c.oldZone(conn, func() { send(-1) })
+			})
+			trial{server: game, source: source, network: "delay=150ms"}.run(t).is(c.want)
+		})
+	}
 }

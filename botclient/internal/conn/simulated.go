@@ -123,6 +123,11 @@ func (s *simulated) noteEnd(at time.Duration) {
 	s.ledger.add(track.Unseen{Wire: at}, entry{reliable: true})
 }
 
+// wasOpen reports whether neither side had closed the connection before a moment.
+func (s *simulated) wasOpen(at time.Duration) bool {
+	return (s.endedAt == 0 || s.endedAt >= at) && (s.closeBy == 0 || s.closeBy-maxGoodbye >= at)
+}
+
 func (s *simulated) discards(d *direction, q *queue, now time.Duration) bool {
 	s.network.packets++
 	lost := s.carrier != stream && (d.loses() || d.backlog(now) > datagramQueue || q.size() > maxInFlight)

@@ -110,4 +110,5 @@ const (
 	FirstInput                 // that message, and the bot's first input. The bot sent nothing else.
 	Answer                     // that message, and one that the bot sent in answer, such as "ready"
 	Handshake                  // the opening of a connection, up to the bot's first input on it
+	Handover                   // such an opening, while the server could still send states on the old connection
 )

@@ -72,8 +72,8 @@ func (m *Meter) passUnseen(e *Event, missing int) (g gap) {
 }
 
 // passHold handles the link's part of the wait for a first state. That part is left out if the server was waiting for the bot: the
-// state follows at once on a new connection's opening, or on the bot's answer to the round's start. Otherwise the server may as
-// well have hung, so it is unknown time.
+// state follows at once on the opening of a connection that it needed, or on the bot's answer to the round's start. Otherwise the
+// server may as well have hung, so it is unknown time.
 func (m *Meter) passHold(e *Event) {
 	r, rec, hold := &m.round, m.recorder, e.Hold
 	game, wait := &rec.games[m.bot.group], e.Wire-r.last
@@ -83,7 +83,7 @@ func (m *Meter) passHold(e *Event) {
 			rec.stats.AddUnknown(measure.Held, measure.Unknown{Longest: game.longestAsked})
 		}
 	}
-	waited := hold.Of == Handshake || hold.Of == Answer && !game.startsUnasked
+	waited := hold.Of == Handshake || hold.Of == Handover && !r.gotState || hold.Of == Answer && !game.startsUnasked
 	switch held := min(hold.Length, wait-rec.period); {
 	case held <= 0:
 	case waited && e.Wire-hold.Until <= usualGap(rec.period):
