@@ -120,6 +120,7 @@ func TestFaultsThatWereOnceMisnamed(t *testing.T) {
 		19312, // one slow round of two
 		71110, // a fast server behind a narrow link, whose only long gaps are unknown time
 		76940, // late acks, and late copies of a tick that wraps just after a reconnect
+		91638, // a room's freeze that one of its bots was away for
 	} {
 		if o := playSeed(t, seed, servergen.Generate(seed)); !namesFault(o.game, o.report.Diagnosis) {
 			t.Error(describe(o.game, o.report, o.truth))

@@ -100,8 +100,8 @@ func (e evidence) silenced() reach {
 		return reach{}
 	}
 	hit := e.reachOf(cell.Finding{Bot: s.Bot, Room: s.Room, Bots: bots, Span: cell.Span{From: s.At, To: s.At + s.Value}}, canBePlayers)
-	// Others may have had the same gap, only just under the limit, or have left during it.
-	othersHadNone := e.gaps.CountOver(s.Value/2) <= int64(bots) && e.Joins <= int64(e.Played)
+	// Others may have had the same gap, only just under the limit.
+	othersHadNone := e.gaps.CountOver(s.Value/2) <= int64(bots)
 	hit.isPlayers = hit.isPlayers && (s.Value > 2*measure.LongestGapPeriods*e.period || othersHadNone)
 	return hit
 }

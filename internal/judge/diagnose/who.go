@@ -70,7 +70,7 @@ func (e evidence) reachOf(f cell.Finding, smallest scope) reach {
 		return reach{who: fmt.Sprintf("all %d bots", bots)}
 	case smallest == canBePlayers && f.Bot != cell.WholeRoom && f.Bots < min(size, e.botsAt((f.From+f.To)/2)) && len(bad) <= 1:
 		who := fmt.Sprintf("%d of %d bots (%s)", f.Bots, bots, worstOf(f.Bots, botName(f.Bot)+inRoom(f.Room)))
-		return reach{who: who, isPlayers: true}
+		return reach{who: who, isPlayers: e.Joins <= int64(e.Played)} // if bots come and go, the others may have been away
 	case len(bad) > 0 && len(bad) < len(open) && bad[0].Name != "":
 		return reach{who: fmt.Sprintf("%d of %d rooms (%s)", len(bad), len(open), worstOf(len(bad), display.Name(bad[0].Name)))}
 	case f.Bots > 0 && len(bad) == 1 && bad[0].Name != "" && e.run.Summary.Rooms.Count > 1: // the other bots were between rounds
