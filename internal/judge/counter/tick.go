@@ -19,7 +19,7 @@ type Change uint8
 const (
 	Advanced  Change = iota
 	Restarted        // it began, or began again from another number, so there is no step
-	Resumed          // it continues the old sequence: the last "restart" was only a very late copy
+	Resumed          // it continues the old sequence: the last "restart" was only late copies
 	Repeated         // it is the same as the newest
 	Stale            // it is older: a late copy, or a state that was overtaken
 	TooSoon          // it restarted within RestartInterval of the last time
@@ -127,7 +127,7 @@ func (t *Tick) leap(now seen, rates, expected measure.Target) Move {
 	switch {
 	case t.Strict:
 		return Move{Change: Stale}
-	case fromBefore && pastBefore > 0 && t.step == 0 && t.restartOK > 0:
+	case fromBefore && pastBefore > 0 && !mayRestart && (t.step == 0 || step > 0 && t.near(step, rates)):
 		t.newest, t.hasBefore, t.restartOK = now, false, 0
 		return Move{Change: Resumed, Step: pastBefore}
 	case fromBefore || step == 0 || t.isCopyOfOlder(now.tick, t.newest.tick, rates):

@@ -192,6 +192,22 @@ func TestLateCopiesAreNotNewWhereverTheCounterWraps(t *testing.T) {
 	}
 }
 
+func TestCopiesThatLookedLikeARestartGiveWayToTheRealTicks(t *testing.T) {
+	s := watch(cohort, 200, func(n int64) []int64 {
+		switch {
+		case n >= 100 && n < 106: // a network loses each state, and not its late copy
+			return []int64{n - 8}
+		case n >= 108 && n < 118:
+			return []int64{n}
+		default:
+			return []int64{n, max(0, n-8)}
+		}
+	})
+	if gap := s.Timed[measure.Arrival].All.Max; gap > period || s.Counting.Restarts != 0 {
+		t.Errorf("a gap of %s, %+v", gap, s.Counting)
+	}
+}
+
 func TestMoreStatesThanTicksCountOnlyAsFarAsTheTargetSays(t *testing.T) {
 	twice := cohort
 	twice.TickRate = 10
