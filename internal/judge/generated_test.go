@@ -115,8 +115,11 @@ func TestInputsThatAStallSkippedDoNotLeaveWithAResend(t *testing.T) {
 	}
 }
 
-func TestAcksThatANarrowLinkLosesUntilTheEndAreNotOverdue(t *testing.T) {
-	for _, seed := range []uint64{84418, 88902} {
+func TestHealthyServersThatWereOnceBlamed(t *testing.T) {
+	for _, seed := range []uint64{
+		84418, 88902, // a narrow link loses every ack until the run ends
+		102485, 118821, // after a stall, a copy passes for the second state of its tick
+	} {
 		if o := playSeed(t, seed, servergen.Generate(seed)); o.truth.Grade != servergen.Healthy || o.report.Verdict == reports.Fail {
 			t.Error(describe(o.game, o.report, o.truth))
 		}

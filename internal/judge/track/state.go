@@ -111,6 +111,7 @@ func (m *Meter) repeatIsNew(e *Event) bool {
 		return false
 	case rec.stalls.delay(e.Wire-rec.period, e.Wire, oneWay) >= rec.period/4:
 		m.doubtState(measure.Stalled)
+		m.Hide(e.Wire, e.Wire+rec.period, measure.Stalled) // if it was a copy, the real state comes then, and will not count
 		return true
 	default:
 		return false
