@@ -3,7 +3,6 @@ package judge_test
 import (
 	"fmt"
 	"net"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -35,13 +34,13 @@ func TestTheMainCasesOnRealSockets(t *testing.T) {
 		for _, transport := range []servergen.Transport{servergen.TCP, servergen.UDP} {
 			game := game
 			game.Transport = transport
-			running.Go(func() { t.Run(fmt.Sprint(name, " over ", transport), func(t *testing.T) { judgeOnSockets(t, game) }) })
+			running.Go(func() { t.Run(fmt.Sprint(name, " over ", transport), func(t *testing.T) { playOnSockets(t, game) }) })
 		}
 	}
 	running.Wait()
 }
 
-func playOnSockets(t *testing.T, game servergen.Game) (*reports.Report, servergen.Truth) {
+func playOnSockets(t *testing.T, game servergen.Game) {
 	server := servergen.Start(game)
 	var addr net.Addr
 	if game.Transport == servergen.TCP {
@@ -63,19 +62,6 @@ func playOnSockets(t *testing.T, game servergen.Game) (*reports.Report, serverge
 	truth := server.Close()
 	if err != nil {
 		t.Fatal(err)
-	}
-	return report, truth
-}
-
-// judgeOnSockets plays a game again if arena was short of CPU, since INVALID is then right and shows nothing.
-// By then the other games have ended. The last try must give the exact verdict.
-func judgeOnSockets(t *testing.T, game servergen.Game) {
-	report, truth := playOnSockets(t, game)
-	for range 2 {
-		if report.Verdict == reports.Invalid && strings.Contains(strings.Join(report.Findings, " "), "load generator could not keep up") {
-			t.Log("playing again after", describe(game, report, truth))
-			report, truth = playOnSockets(t, game)
-		}
 	}
 	want := reports.Pass
 	if game.Fault.Kind != servergen.None {
