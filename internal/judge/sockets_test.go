@@ -3,7 +3,6 @@ package judge_test
 import (
 	"fmt"
 	"net"
-	"sync"
 	"testing"
 	"time"
 
@@ -14,6 +13,8 @@ import (
 
 // The fake network never meets the poller. On real sockets the machine may hold either side up,
 // but the oracle sees what the server really sent.
+//
+// The games take turns. A run that ends builds its report, which would hold up the bots of any other run in this process.
 func TestTheMainCasesOnRealSockets(t *testing.T) {
 	everyone := servergen.Fault{Room: servergen.All, Bot: servergen.All, From: time.Second, To: 4 * time.Second, Size: 0.9}
 	fault := func(kind servergen.Kind, bot int) servergen.Fault {
@@ -21,7 +22,6 @@ func TestTheMainCasesOnRealSockets(t *testing.T) {
 		f.Kind, f.Bot = kind, bot
 		return f
 	}
-	var running sync.WaitGroup
 	for name, game := range map[string]servergen.Game{
 		"a flood of other messages":   {Chatter: 200},
 		"wraps, copies and echoes":    {TickBits: 8, FirstTick: 240, Copies: 3, Echo: 2},
@@ -32,12 +32,10 @@ func TestTheMainCasesOnRealSockets(t *testing.T) {
 	} {
 		game.Duration, game.Bots, game.RoomSize, game.TickRate, game.StateRate = 6*time.Second, 3, 3, 5, 5
 		for _, transport := range []servergen.Transport{servergen.TCP, servergen.UDP} {
-			game := game
 			game.Transport = transport
-			running.Go(func() { t.Run(fmt.Sprint(name, " over ", transport), func(t *testing.T) { playOnSockets(t, game) }) })
+			t.Run(fmt.Sprint(name, " over ", transport), func(t *testing.T) { playOnSockets(t, game) })
 		}
 	}
-	running.Wait()
 }
 
 func playOnSockets(t *testing.T, game servergen.Game) {

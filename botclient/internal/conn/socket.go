@@ -75,9 +75,7 @@ func (s *socket) Send(m Message) {
 
 func (s *socket) Close(int, string) {
 	if s.cancel != nil {
-		if s.cancel != nil {
-			s.cancel()
-		}
+		s.cancel()
 	}
 	if s.polled != nil {
 		s.polled.Shutdown(nil)
